@@ -1,0 +1,1 @@
+"""The compiler: from validated rules to a short list of operations on columns of fights."""

@@ -1,0 +1,145 @@
+"""From a graph to a program: drop the steps that nothing needs, and give each value a row."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+
+from trepsim.compiler.graph import Graph, Step, Variable
+from trepsim.compiler.program import Event, Op, Program, Routine
+from trepsim.compiler.value import Value
+
+FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
+ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.TIRE)  # tiring counts the pauses
+WIDTH = 12  # of an instruction, unless a game has many stats
+
+
+def assemble(graph: Graph, standing: list[Variable], max_rounds: int) -> Program:
+    routines = _needed([graph.prologue, graph.setup, graph.round])
+    steps = [step for routine in routines for step in routine]
+    variables = dict.fromkeys([*standing, *(step.subject for step in steps if step.op is Op.LOAD)])
+    fixed = [value for step in steps for value in (*step.inputs, *step.outputs) if value.fixed]
+    lasting = dict.fromkeys([*sorted(variables, key=lambda variable: not variable.carried), *fixed])
+    rows: dict[Value | Variable, int] = {thing: row for row, thing in enumerate(lasting)}
+    for routine in routines:
+        _allocate(routine, rows, first_free=len(lasting))
+    return Program(
+        graph.bits,
+        max(rows.values()) + 1,
+        sum(variable.carried for variable in variables),
+        len(standing),
+        {rows[value]: number for number, value in graph.constants.items() if value in rows},
+        {name: rows[value] for name, value in graph.params.items() if value in rows},
+        _encode(routines[0], rows),
+        _encode(routines[1], rows),
+        _encode(routines[2], rows),
+        max_rounds,
+        tuple(graph.faults),
+    )
+
+
+def _needed(routines: list[list[Step]]) -> list[list[Step]]:
+    makers: dict[Value | Variable, list[Step]] = defaultdict(list)
+    waiting = []
+    for step in (step for routine in routines for step in routine):
+        for made in [step.subject] if step.op is Op.STORE else step.outputs:
+            makers[made].append(step)
+        if step.op in ALWAYS_NEEDED:
+            waiting.append(step)
+    needed = set()
+    while waiting:
+        needed.add(step := waiting.pop())
+        for source in [step.subject] if step.op is Op.LOAD else step.inputs:
+            waiting += makers.pop(source, [])
+    return [[step for step in routine if step in needed] for routine in routines]
+
+
+def _last_uses(steps: list[Step]) -> dict[Value, int]:
+    """The last line that needs each value. One made before a loop and used in it must outlast the loop."""
+    made: dict[Value, int] = {}
+    last: dict[Value, int] = {}
+    labels: dict[Step, int] = {}
+    for line, step in enumerate(steps):
+        made |= dict.fromkeys(step.outputs, line)
+        last |= dict.fromkeys([*step.inputs, *step.outputs], line)
+        if step.op is Op.LABEL:
+            labels[step] = line
+        elif step.op is Op.AGAIN:
+            top = labels[step.subject]
+            last |= {value: line for value, at in made.items() if at < top < last[value]}
+    return last
+
+
+def _share_rows(steps: list[Step], last: dict[Value, int], rows: dict[Value | Variable, int]) -> None:
+    """Let a value live in its variable's own row wherever that saves a copy and overwrites nothing."""
+    stores: dict[Variable, list[int]] = defaultdict(list)
+    for line, step in enumerate(steps):
+        if step.op is Op.STORE:
+            stores[step.subject].append(line)
+
+    def untouched(variable: Variable, since: int, until: int) -> bool:
+        return bisect_right(stores[variable], since) == bisect_right(stores[variable], until)
+
+    busy_until: dict[Variable, int] = defaultdict(int)
+    made_here: dict[Value, int] = {}  # since the last jump or label
+    for line, step in enumerate(steps):
+        variable = step.subject
+        if step.op is Op.LOAD:
+            busy_until[variable] = max(busy_until[variable], line)
+            if untouched(variable, line, last[value := step.outputs[0]]):
+                rows[value], busy_until[variable] = rows[variable], max(busy_until[variable], last[value])
+        elif step.op is Op.STORE:
+            value = step.inputs[0]
+            is_free = value not in rows and busy_until[variable] <= made_here.get(value, -1)
+            if is_free and untouched(variable, line, last[value]):
+                rows[value], busy_until[variable] = rows[variable], last[value]
+        elif step.op in FLOW:
+            made_here = {}
+        else:
+            made_here |= dict.fromkeys(step.outputs, line)
+
+
+def _allocate(steps: list[Step], rows: dict[Value | Variable, int], first_free: int) -> None:
+    """Reuse the most recently freed row, which is still in the processor's cache."""
+    last = _last_uses(steps)
+    _share_rows(steps, last, rows)
+    unused, free = count(first_free), list[int]()
+    ending: dict[int, list[int]] = defaultdict(list)
+    for line, step in enumerate(steps):
+        free += ending.pop(line, [])  # an operation reads all of its inputs before it writes
+        for value in step.outputs:
+            if value not in rows:
+                rows[value] = free.pop() if free else next(unused)
+                ending[max(last[value], line + 1)].append(rows[value])
+
+
+def _encode(steps: list[Step], rows: dict[Value | Variable, int]) -> Routine:
+    lines: list[list[int]] = []
+    labels, jumps, events, results, access = {}, {}, {}, {}, {}
+    for step in steps:
+        outputs, inputs = [rows[v] for v in step.outputs], [rows[v] for v in step.inputs]
+        if step.op in (Op.LOAD, Op.STORE):
+            outputs, inputs = outputs or [rows[step.subject]], inputs or [rows[step.subject]]
+        access[len(lines)] = inputs, outputs
+        if step.op is Op.LABEL:
+            labels[step] = len(lines)
+        elif step.op is Op.END:
+            results = dict(zip(step.subject, inputs, strict=True))
+        elif step.op in (Op.LOAD, Op.STORE):
+            lines += [[Op.COPY, *outputs, *inputs]] * (outputs != inputs)
+        elif step.op is Op.STOP:
+            kind, names, facts = step.subject
+            events[len(lines)] = Event(kind, dict(zip(names, inputs + outputs, strict=True)), facts)
+            lines.append([Op.STOP])
+        else:
+            if step.op in (Op.SKIP, Op.AGAIN):
+                jumps[len(lines)] = step.subject
+            # A level has any number of stats, so its numbers come before them.
+            rest = [*step.numbers, *inputs] if step.op is Op.LEVEL else [*inputs, *step.numbers]
+            lines.append([step.op, *outputs, *rest])
+    for line, label in jumps.items():
+        lines[line].append(labels[label])
+    width = max([WIDTH, *map(len, lines)])
+    code = np.array([line + [0] * (width - len(line)) for line in lines], np.int64).reshape(-1, width)
+    return Routine(code.astype(np.int32), results, [access[line] for line in range(len(lines))], events)

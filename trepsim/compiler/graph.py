@@ -1,0 +1,167 @@
+"""A list of steps under construction, with loops and variables."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from trepsim import limits
+from trepsim.compiler.program import LARGEST, Op
+from trepsim.compiler.value import Operand, Range, Value, select
+from trepsim.errors import RuleError
+
+
+class TooLarge(Exception):
+    """A constant does not fit the columns."""
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    op: Op
+    inputs: Sequence[Value] = ()
+    outputs: Sequence[Value] = ()
+    numbers: Sequence[int] = ()
+    subject: Any = None  # the variable, the label, the event or the names of the results
+
+
+class Variable:
+    """A number that lasts from one round, or one pass of a loop, to the next."""
+
+    def __init__(self, graph: Graph, first: Operand, span: Range | None = None):
+        """Without a span, it never changes."""
+        first = graph.value(first)
+        self.graph, self.span = graph, span or (first.low, first.high)
+        self.constant = first if first.fixed and not span else None
+        self.carried = graph.steps is graph.setup
+        if not self.constant:
+            self.write(first)
+
+    def read(self) -> Value:
+        graph = self.graph
+        if not self.constant and self not in graph.current:
+            graph.current[self] = Value(graph, *self.span)
+            graph.add(Step(Op.LOAD, outputs=[graph.current[self]], subject=self))
+        return self.constant or graph.current[self]
+
+    def write(self, value: Operand, mask: Operand = 1) -> None:
+        graph, mask = self.graph, self.graph.value(mask)
+        value = graph.value(value) if mask.number else select(mask, value, self.read())
+        if value is not graph.current.get(self):
+            graph.current[self] = graph.unsaved[self] = value
+
+
+class Graph:
+    def __init__(self, bits: int):
+        self.bits, self.largest = bits, LARGEST[bits]
+        self.prologue: list[Step] = []
+        self.setup: list[Step] = []
+        self.round: list[Step] = []
+        self.steps = self.setup
+        self.constants: dict[int, Value] = {}
+        self.params: dict[str, Value] = {}
+        self.faults: list[RuleError] = []
+        self.current: dict[Variable, Value] = {}
+        self.unsaved: dict[Variable, Value] = {}
+        self.known: dict[Hashable, Sequence[Value]] = {}  # so that nothing is worked out twice
+        self.hoisted: dict[Hashable, Sequence[Value]] = {}
+        self.dice_key: tuple[Sequence[Value], Value] | None = None
+
+    def value(self, number: Operand) -> Value:
+        if isinstance(number, Value):
+            return number
+        if number not in self.constants:
+            self.constants[number] = self.fixed(number, number)
+        return self.constants[number]
+
+    def param(self, name: str, span: Range) -> Value:
+        return self.value(span[0]) if span[0] == span[1] else self.params.setdefault(name, self.fixed(*span))
+
+    def fixed(self, low: int, high: int) -> Value:
+        if max(-low, high) > self.largest:
+            raise TooLarge
+        return Value(self, low, high, fixed=True)
+
+    def add(self, step: Step) -> None:
+        self.steps.append(step)
+        if len(self.steps) > limits.STEPS:
+            raise RuleError(f"these rules need over {limits.STEPS:,} steps a round: use fewer fighters or rules")
+
+    def emit(self, op: Op, inputs: Sequence[Operand], *spans: Range, numbers: Sequence[int] = ()) -> list[Value]:
+        """The outputs of an operation, one for each span. One that can be only one number is that number."""
+        values = tuple(map(self.value, inputs))
+        fixed = op < Op.GUARD and all(value.fixed for value in values)
+        known, key = self.hoisted if fixed else self.known, (op, values, tuple(numbers))
+        if key not in known:
+            step = Step(op, values, numbers=numbers)
+            known[key] = step.outputs = [Value(self, low, high, fixed, step) for low, high in spans]
+            (self.prologue.append if fixed else self.add)(step)
+        return [self.value(out.low) if out.low == out.high else out for out in known[key]]
+
+    def guard(self, value: Value, mask: Value, fault: RuleError, span: Range | None = None) -> Value:
+        """The value, having stopped the run if it leaves the span, or the columns, where the mask is on."""
+        low, high = span or (-self.largest, self.largest)
+        low, high = max(low, -self.largest), min(high, self.largest)
+        if low <= value.low and value.high <= high:
+            return value
+        key = (Op.GUARD, value, mask, low, high)
+        if key not in self.known:
+            self.faults.append(fault)
+            held = (min(max(value.low, low), high), max(min(value.high, high), low))
+            self.known[key] = self.emit(Op.GUARD, [value, mask], held, numbers=[low, high, len(self.faults)])
+        return self.known[key][0]
+
+    def stop(self, kind: str, shown: Mapping[str, Operand], asked: Range | None = None, **facts: Any) -> Value:
+        """Hand control to Python, which sees some values and, if asked, supplies one."""
+        answer = Value(self, *(asked or (0, 0)))
+        inputs = [self.value(value) for value in shown.values()]
+        self.add(Step(Op.STOP, inputs, [answer], subject=(kind, [*shown, "answer"], facts)))
+        return answer
+
+    def end(self, results: Mapping[str, Operand]) -> None:
+        """End the setup and begin the round, or end the round."""
+        self._save()
+        self.add(Step(Op.END, [self.value(result) for result in results.values()], subject=list(results)))
+        self.steps, self.current, self.known = self.round, {}, {}
+
+    @contextmanager
+    def provided(self, mask: Value) -> Iterator[None]:
+        """Steps to skip when the mask is off in every fight. They still have to mask what they write."""
+        label = Step(Op.LABEL)
+        self._save()
+        self.add(Step(Op.SKIP, [mask], subject=label))
+        known = dict(self.known)
+        yield
+        self._save()
+        self.add(label)
+        self.current, self.known = {}, known
+
+    def begin_loop(self) -> Step:
+        label = Step(Op.LABEL)
+        self._save()
+        self.add(label)
+        self.current = {}
+        return label
+
+    def again(self, label: Step, mask: Value) -> None:
+        """Go back to the start of the loop while the mask is on in any fight."""
+        self._save()
+        self.add(Step(Op.AGAIN, [mask], subject=label))
+
+    def count_to(self, last: Value) -> Iterator[Value]:
+        """Count from 1 to the highest `last` of any fight, in a loop where one is needed."""
+        if last.high <= 1:
+            yield from [self.value(1)] * last.high
+            return
+        done = Variable(self, 0, (0, last.high))
+        loop = self.begin_loop()
+        number = (done.read() + 1).within(1, last.high)
+        yield number
+        done.write(number)
+        self.again(loop, number < last)
+
+    def _save(self) -> None:
+        for variable, value in self.unsaved.items():
+            self.add(Step(Op.STORE, [value], subject=variable))
+        self.unsaved, self.dice_key = {}, None

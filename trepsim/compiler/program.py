@@ -1,0 +1,110 @@
+"""What the compiler hands to the kernel."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trepsim import limits
+from trepsim.errors import RuleError
+
+# The largest value that a column of so many bits may hold. Two of them add up without wrapping.
+LARGEST = {8: 63, 16: 16_383, 32: limits.VALUE}
+SMALL_DIE = 32  # faces
+# Odd constants that mix the fighter, the target and the action into a die's key.
+FIGHTER_SALT, TARGET_SALT, ACTION_SALT = 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F
+
+
+class Op(IntEnum):
+    """An instruction is its operation, the rows that it writes, the rows that it reads, then #numbers."""
+
+    COPY = auto()  # out ← a
+    ADD = auto()  # out ← a, b; and likewise down to AT_LEAST
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    MIN = auto()
+    MAX = auto()
+    EQUAL = auto()
+    UNEQUAL = auto()
+    ABOVE = auto()
+    AT_LEAST = auto()
+    SCALE = auto()  # out ← a, #fraction
+    SELECT = auto()  # out ← condition, yes, no
+    GUARD = auto()  # out ← a, mask, #low, #high, #fault
+    ROUND = auto()  # out
+
+    KEY = auto()  # (nothing) ← fighter, target, action
+    ROLL = auto()  # out ← (key), #is_keyed, #salt, #count, #faces
+    POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #explodes, #successes
+
+    # Each of these is the function of the same name in kernel/combat.py.
+    STRIKE = auto()
+    DRAIN = auto()
+    LEVEL = auto()
+    TRIM = auto()
+    TIRE = auto()
+    REST = auto()
+    DOSE = auto()
+    RELAPSE = auto()
+
+    SKIP = auto()  # mask, #line: jump if it is off in every fight
+    AGAIN = auto()  # mask, #line: jump if it is on in any fight
+    STOP = auto()  # hand an event to Python
+
+    # The assembler turns these into copies, or into nothing.
+    LOAD = auto()
+    STORE = auto()
+    LABEL = auto()
+    END = auto()
+
+
+class Stacking(IntEnum):
+    DIMINISHING = auto()
+    FULL = auto()
+    SINGLE = auto()
+    REFRESH = auto()
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What a program shows of its fights, beyond how they end."""
+
+    table: bool = False  # each fighter's stats, attacks, hits and damage, at the end
+    story: frozenset[str] = frozenset()  # the kinds of event to stop at
+    outside_dice: bool = False  # a stop at each dice term, for Python to supply its total
+
+
+@dataclass(frozen=True)
+class Event:
+    """A stop: the rows that tell what is happening, and the facts that hold in every fight."""
+
+    kind: str
+    rows: Mapping[str, int]
+    facts: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Routine:
+    code: NDArray[np.int32]
+    results: Mapping[str, int]  # rows to read when it ends
+    access: Sequence[tuple[Sequence[int], Sequence[int]]]  # the rows that each line reads, and writes
+    events: Mapping[int, Event]  # by the line that stops
+
+
+@dataclass(frozen=True)
+class Program:
+    bits: int
+    rows: int
+    carried: int  # the first so many rows are a fight's whole state between rounds
+    fighters: int  # the first so many of those say who stands
+    constants: Mapping[int, int]  # by row
+    params: Mapping[str, int]  # the rows of those that a sweep moves
+    prologue: Routine  # once: whatever is the same in every fight
+    setup: Routine  # once a fight
+    round: Routine
+    max_rounds: int
+    faults: tuple[RuleError, ...]

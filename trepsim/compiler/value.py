@@ -1,0 +1,176 @@
+"""A number in every fight at once. Arithmetic on it adds steps to a graph, and tracks its range.
+
+Ranges let the compiler drop whatever can't matter and choose the narrowest columns. A mask is a value
+that is 0 or 1. A range holds in every lane, even where the mask of the moment is off.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from trepsim.compiler.program import Op
+
+if TYPE_CHECKING:
+    from trepsim.compiler.graph import Graph, Step
+
+Range = tuple[int, int]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Value:
+    graph: Graph
+    low: int
+    high: int
+    fixed: bool = False  # the same in every fight and round
+    step: Step | None = None
+    implies: frozenset[Value] = frozenset()  # the masks that are on wherever this one is
+
+    @property
+    def number(self) -> int | None:
+        return self.low if self.low == self.high else None
+
+    @property
+    def is_mask(self) -> bool:
+        return self.low >= 0 and self.high <= 1
+
+    def within(self, low: int, high: int) -> Value:
+        """Narrow the range by what the caller knows to be so."""
+        self.low, self.high = max(self.low, low), min(self.high, high)
+        return self
+
+    def _make(self, op: Op, other: Value, *ends: int) -> Value:
+        return self.graph.emit(op, [self, other], (min(ends), max(ends)))[0]
+
+    def __add__(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self.number == 0 or other.number == 0:
+            return other if self.number == 0 else self
+        return self._make(Op.ADD, other, self.low + other.low, self.high + other.high)
+
+    __radd__ = __add__
+
+    def __sub__(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if other.number == 0:
+            return self
+        return self._make(Op.SUBTRACT, other, self.low - other.high, self.high - other.low)
+
+    def __neg__(self) -> Value:
+        return self.graph.value(0) - self
+
+    def __mul__(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self.is_mask or other.is_mask:
+            return select(self, other, 0) if self.is_mask else select(other, self, 0)
+        products = (a * b for a in (self.low, self.high) for b in (other.low, other.high))
+        return self._make(Op.MULTIPLY, other, *products)
+
+    def __floordiv__(self, divisor: Value) -> Value:
+        ends = [a // b for a in (self.low, self.high) for b in (divisor.low, divisor.high)]
+        by, whole = divisor.number or 0, 1 << self.graph.bits
+        if by == 1:
+            return self
+        if by > 1 and self.low >= 0 and self.high * (-whole % by) < whole:
+            # Multiplying by a fraction is far faster, and this shows that its rounding can't tell.
+            return self.graph.emit(Op.SCALE, [self], (min(ends), max(ends)), numbers=[-(-whole // by)])[0]
+        return self._make(Op.DIVIDE, divisor, *ends)
+
+    def __mod__(self, divisor: Value) -> Value:
+        if self.number is not None and divisor.number:
+            return self.graph.value(self.number % divisor.number)
+        ends = (0, divisor.high - 1) if divisor.low > 0 else (divisor.low + 1, 0)
+        # The product is within one divisor of this value, whatever the ranges suggest, so it can't wrap.
+        return self._make(Op.SUBTRACT, self // divisor * divisor, *ends)
+
+    def min(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self is other or self.high <= other.low or other.high <= self.low:
+            return self if self.high <= other.low else other
+        return self._make(Op.MIN, other, min(self.low, other.low), min(self.high, other.high))
+
+    def max(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self is other or self.low >= other.high or other.low >= self.high:
+            return self if self.low >= other.high else other
+        return self._make(Op.MAX, other, max(self.low, other.low), max(self.high, other.high))
+
+    def __gt__(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self.is_mask and other.number == 0:
+            return self
+        return self._make(Op.ABOVE, other, int(self.low > other.high), int(self.high > other.low))
+
+    def __ge__(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        return self._make(Op.AT_LEAST, other, int(self.low >= other.high), int(self.high >= other.low))
+
+    def __lt__(self, operand: Operand) -> Value:
+        return self.graph.value(operand) > self
+
+    def __le__(self, operand: Operand) -> Value:
+        return self.graph.value(operand) >= self
+
+    def equals(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self.is_mask and other.number == 1:
+            return self
+        return self._make(Op.EQUAL, other, int(self is other), int(self._overlaps(other)))
+
+    def differs(self, operand: Operand) -> Value:
+        other = self.graph.value(operand)
+        if self.is_mask and other.number == 0:
+            return self
+        return self._make(Op.UNEQUAL, other, int(not self._overlaps(other)), int(self is not other))
+
+    def _overlaps(self, other: Value) -> bool:
+        return self.low <= other.high and other.low <= self.high
+
+    def __invert__(self) -> Value:
+        return self.equals(0)
+
+    def __and__(self, operand: Operand) -> Value:
+        a, b = self.differs(0), self.graph.value(operand).differs(0)
+        if b in a.implies or a in b.implies:
+            return a if b in a.implies else b
+        if a.number is None and b.step and b.step.op is Op.EQUAL and b.step.inputs[1].number == 0:
+            both = a > b.step.inputs[0] if b.step.inputs[0].is_mask else a.min(b)  # `a and not x` in one step
+        else:
+            both = a.min(b)
+        if both.number is None:
+            both.implies |= a.implies | b.implies | {a, b}
+        return both
+
+    def __or__(self, operand: Operand) -> Value:
+        return self.differs(0).max(self.graph.value(operand).differs(0))
+
+
+Operand = Value | int
+
+
+def select(condition: Value, if_so: Operand, if_not: Operand) -> Value:
+    graph = condition.graph
+    yes, no = graph.value(if_so), graph.value(if_not)
+    if yes is no or not condition.low <= 0 <= condition.high:
+        return yes
+    if condition.number == 0:
+        return no
+    if yes.is_mask and no.number == 0:
+        return condition & yes
+    return graph.emit(Op.SELECT, [condition, yes, no], (min(yes.low, no.low), max(yes.high, no.high)))[0]
+
+
+def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
+    """The value beside whichever mask is on. At most one is; where none is, any of the values will do."""
+    options = [(mask, mask.graph.value(value)) for mask, value in cases]
+    chosen = usual = Counter(value for _, value in options).most_common(1)[0][0]
+    for mask, value in options:
+        chosen = chosen if value is usual else select(mask, value, chosen)
+    return chosen
+
+
+def any_of(masks: Iterable[Value]) -> Value:
+    return reduce(Value.__or__, masks)

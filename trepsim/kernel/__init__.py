@@ -1,0 +1,1 @@
+"""The kernel: jitted code that runs a program over a column of fights."""

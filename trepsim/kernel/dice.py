@@ -1,0 +1,105 @@
+"""Counter-based dice: a die is a hash of the seed, the fight, the round and which die it is.
+
+SplitMix64 (Steele, Lea and Flood) gives each fight a 64-bit key. One half counts the rounds, and the other
+picks one of 2**32 variants of the mixer, which is the best two-round one from Wellons's hash prospector.
+"""
+
+from typing import Any
+
+from numba import uint64
+
+from trepsim import limits
+from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, TARGET_SALT
+from trepsim.kernel.jit import jitted
+from trepsim.kernel.lanes import Lanes, capped_sum, flags, get, put, scale, where, wide
+
+GOLDEN = 0x9E3779B9
+BITS = 27  # of a hash, as a fraction that can be multiplied by a small die's faces within 32 bits
+
+
+@jitted
+def fight_key(seed: int, fight: int) -> Any:
+    return _splitmix(_splitmix(uint64(seed), uint64(0)), uint64(fight))
+
+
+@jitted
+def _splitmix(state: Any, position: Any) -> Any:
+    z = state + (position + uint64(1)) * uint64(0x9E3779B97F4A7C15)
+    z = (z ^ z >> uint64(30)) * uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> uint64(27)) * uint64(0x94D049BB133111EB)
+    return z ^ z >> uint64(31)
+
+
+@jitted
+def _mix(x: Lanes, variant: Lanes) -> Lanes:
+    """The mixer between its first shift and its last, which leaves the top 15 bits as they are."""
+    x *= 0x21F0AAAD
+    return ((x ^ x >> 15) + variant) * 0x735A2D97
+
+
+@jitted
+def round_key(counter: Lanes, round: Lanes) -> Lanes:
+    x = counter + round * GOLDEN
+    x = _mix(x ^ x >> 16, 0)
+    return x ^ x >> 15
+
+
+@jitted
+def turn_key(key: Lanes, fighter: Lanes, target: Lanes, action: Lanes) -> Lanes:
+    return key ^ wide(fighter) * FIGHTER_SALT ^ wide(target) * TARGET_SALT ^ wide(action) * ACTION_SALT
+
+
+@jitted
+def small_dice(key: Lanes, variant: Lanes, salt: int, faces: int, both: bool) -> Lanes:
+    """One die or two from one hash, each counted from 0: the first digits of a fraction in base `faces`."""
+    x = (_mix(key ^ salt, variant) >> 32 - BITS) * faces
+    if both:
+        return (x >> BITS) + ((x & (1 << BITS) - 1) * faces >> BITS)
+    return x >> BITS
+
+
+@jitted
+def pool(
+    key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes, how: Any, kept: Any, lane: int
+) -> Lanes:
+    """Any other dice, rolled one by one. `kept` is rows in which to sort them."""
+    salt, keep, explodes, successes = how
+    total, number = wide(0), 0
+    for place in range(abs(keep)):
+        put(kept, place, lane, 0)
+    while flags(count > number):
+        die, rolling, rerolls = wide(0), count > number, 0
+        while True:
+            x = _mix(key ^ salt + (number * (limits.REROLLS + 1) + rerolls) * GOLDEN, variant)
+            face = scale(x ^ x >> 15, faces) + 1
+            die += where(rolling, face, 0)
+            rolling &= face == faces
+            rerolls += 1
+            if not explodes or rerolls > limits.REROLLS or not flags(rolling):
+                break
+        if successes:
+            success = (die < mark) & successes | (die == mark) & successes >> 1 | (die > mark) & successes >> 2
+            total += success & (die > 0)
+        elif keep:
+            _sort_in(kept, abs(keep), lane, die if keep > 0 else _flip(die))
+        else:
+            total = capped_sum(total, die)
+        number += 1
+    for place in range(abs(keep)):
+        die = get(kept, place, lane)
+        total = capped_sum(total, die if keep > 0 else _flip(die))
+    return total
+
+
+@jitted
+def _flip(die: Lanes) -> Lanes:
+    """Make the lowest dice the highest, and back. 0 stays 0: it is a die that was not rolled."""
+    return where(die > 0, limits.VALUE - die, 0)
+
+
+@jitted
+def _sort_in(kept: Any, places: int, lane: int, die: Lanes) -> None:
+    for place in range(places):
+        held = get(kept, place, lane)
+        put(kept, place, lane, max(held, die))
+        die = min(held, die)

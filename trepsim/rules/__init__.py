@@ -1,0 +1,1 @@
+"""Rule files: from TOML text to validated rules."""
