@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from trepsim import limits
 from trepsim.compiler.graph import Graph, Step
-from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, SMALL_DIE, TARGET_SALT, Op
+from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, SMALL_DIE, TARGET_SALT, Op
 from trepsim.compiler.value import Range, Value
 from trepsim.rules.formula import COMPARISONS, Pool
 
@@ -30,18 +30,24 @@ def roll(identity: str, context: Sequence[Value], pool: Pool, terms: Sequence[Va
         for part, factor in zip(context, (FIGHTER_SALT, TARGET_SALT, ACTION_SALT), strict=True):
             salted ^= part.low * factor % 2**32
     # The way to roll follows the text alone, so that a param gives the same dice fixed or swept.
-    is_plain = literal and faces.high <= SMALL_DIE and not (pool.keep or pool.explodes or pool.success)
-    inputs = () if is_plain else terms
-    memo = (salted, *context, *inputs)
-    if memo not in graph.known:
-        key = _key(graph, context) if is_keyed else graph.value(0)
+    is_small = literal and faces.high <= SMALL_DIE and not (pool.keep or pool.explodes or pool.success)
+    memo = (salted, *context, *terms)
+    if memo in graph.known:
+        return graph.known[memo][0]
+    key, total = _key(graph, context) if is_keyed else graph.value(0), graph.value(0)
+    if is_small:
+        for rolled in range(0, count.high, 2):
+            now = min(2, count.high - rolled)
+            before, total = total, Value(graph, rolled + now, (rolled + now) * faces.high)
+            numbers = [is_keyed, (salted + rolled * GOLDEN) % 2**32, now, faces.high]
+            graph.add(Step(Op.ROLL, [key, before], [total], numbers))
+    else:
         compare = COMPARISONS.get(pool.success, lambda die, mark: False)
         successes = sum(compare(die, 1) << die for die in range(3))  # a bit each for below, at and above
-        how = [count.high, faces.high] if is_plain else [pool.keep, pool.explodes, successes]
         total = Value(graph, *span(pool, count, faces))
-        graph.add(Step(Op.ROLL if is_plain else Op.POOL, [key, *inputs], [total], [is_keyed, salted, *how]))
-        graph.known[memo] = [total]
-    return graph.known[memo][0]
+        graph.add(Step(Op.POOL, [key, *terms], [total], [is_keyed, salted, pool.keep, pool.explodes, successes]))
+    graph.known[memo] = [total]
+    return total
 
 
 def _key(graph: Graph, context: Sequence[Value]) -> Value:

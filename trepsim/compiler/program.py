@@ -14,6 +14,7 @@ from trepsim.errors import RuleError
 # The largest value that a column of so many bits may hold. Two of them add up without wrapping.
 LARGEST = {8: 63, 16: 16_383, 32: limits.VALUE}
 SMALL_DIE = 32  # faces
+GOLDEN = 0x9E3779B9  # the stride of every counter
 # Odd constants that mix the fighter, the target and the action into a die's key.
 FIGHTER_SALT, TARGET_SALT, ACTION_SALT = 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F
 
@@ -38,7 +39,7 @@ class Op(IntEnum):
     ROUND = auto()  # out
 
     KEY = auto()  # (nothing) ← fighter, target, action
-    ROLL = auto()  # out ← (key), #is_keyed, #salt, #count, #faces
+    ROLL = auto()  # out ← (key), the total so far, #is_keyed, #salt, #count (1 or 2), #faces
     POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #explodes, #successes
 
     # Each of these is the function of the same name in kernel/combat.py.

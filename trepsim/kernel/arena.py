@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from numba import uint64
+from numba import int64, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from trepsim.kernel.dice import fight_key
 from trepsim.kernel.jit import entry, jitted
-from trepsim.kernel.lanes import BLOCK, LANES, flags, get, put
+from trepsim.kernel.lanes import FEW, LANES, few, flags, like, put
 from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute
 
 # The totals. The first four count the fights by who still stands: nobody, side a, side b, or both.
@@ -17,83 +17,104 @@ ENDING = 3  # a record starts with the outcome, the rounds and the pauses
 
 
 @entry
-def deal(meters: Any, seed: int, first: int, offset: int, count: int) -> None:
-    """Give the lanes the fights from `first + offset`. Spare lanes repeat the last one that was asked for."""
-    for lane in range(LANES):
-        fight = min(offset + lane, count - 1)
-        key = fight_key(seed, first + fight)
-        meters[COUNTER, lane], meters[VARIANT, lane], meters[FIGHT, lane] = key, key >> uint64(32), fight
-        meters[ROUND, lane], meters[PAUSES, lane] = 1, 0
-
-
-@jitted
-def _list(lanes: Any, listed: Any, first: int, bits: Any) -> Any:
-    """Add the lanes of a block whose bits are set to a list, and give its new length."""
-    while bits:
-        lanes[listed] = first + trailing_zeros(bits)
-        listed += uint64(1)
-        bits &= bits - uint64(1)
-    return listed
-
-
-@entry
 def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records: Any, halt: Any) -> int:
     """Run `count` fights from `first`. Fresh fights are set up in the wings, a second column."""
     setup, admitted, round, results, carried, fighters, max_rounds = program
     (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, count) = column, wings, fights
-    going, a, b = results[0], results[1], results[2]
-    dealt, busy, ended, called, ready = 0, 0, uint64(LANES), uint64(0), uint64(0)
+    start = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
+    empty = free
     while not halt[0]:
-        for lane in free[:ended]:
-            while called == ready and dealt < count:
+        while len(empty) and (called < ready or dealt < count):
+            if called == ready:
                 deal(fresh_meters, seed, first, dealt, count)
-                fault = execute(setup, 0, fresh_rows, fresh_meters)
+                fault = execute(setup, start, fresh_rows, fresh_meters)
                 if fault:
                     return fault
-                called = ready = uint64(0)
-                for block in range(0, min(LANES, count - dealt), BLOCK):
-                    ready = _list(waiting, ready, block, flags(get(fresh_rows, admitted, block) != 0))
-                while ready and waiting[ready - uint64(1)] >= count - dealt:
-                    ready -= uint64(1)
+                called, ready = 0, _admit(fresh_rows, admitted, waiting, count - dealt)
                 dealt += LANES
-            source = waiting[called if called < ready else uint64(0)]
-            for row in range(carried):
-                rows[row, lane] = fresh_rows[row, source]
-            for meter in range(ROUND_KEY):
-                meters[meter, lane] = fresh_meters[meter, source]
-            if called < ready:
-                called += uint64(1)
-                busy += 1
-            else:  # an idle lane holds some fight's numbers, with nobody standing
-                for row in range(fighters):
-                    rows[row, lane] = 0
-                meters[ROUND, lane] = 0
+            entering = min(len(empty), ready - called)
+            _move(wings, waiting[called:], column, empty[:entering], carried)
+            called, busy, empty = called + entering, busy + entering, empty[entering:]
         if not busy:
             break
+        for lane in empty:  # an idle lane holds some fight's numbers, with nobody standing
+            for row in range(carried):
+                rows[row, lane] = fresh_rows[row, 0] if row >= fighters else 0
+            meters[ROUND, lane] = 0
 
-        fault = execute(round, 0, rows, meters)
+        fault = execute(round, start, rows, meters)
         if fault:
             return fault
-        ended = uint64(0)
-        for block in range(0, LANES, BLOCK):
-            number = get(meters, ROUND, block)
-            over = (number > 0) & ((get(rows, going, block) == 0) | (number >= max_rounds))
-            ended = _list(free, ended, block, flags(over))
-            put(meters, ROUND, block, number + (number > 0))
-
-        for lane in free[:ended]:
-            outcome, rounds, pauses = rows[a, lane] + 2 * rows[b, lane], meters[ROUND, lane] - 1, meters[PAUSES, lane]
-            totals[outcome] += 1
-            totals[ROUNDS] += rounds
-            totals[ROUNDS_SQUARED] += rounds * rounds
-            totals[ALL_PAUSES] += pauses
-            totals[PAUSES_SQUARED] += pauses * pauses
-            if len(records):
-                record = records[meters[FIGHT, lane]]
-                record[0], record[1], record[2] = outcome, rounds, pauses
-                for result in range(ENDING, len(record)):
-                    record[result] = rows[results[result], lane]
-            busy -= 1
+        empty = free[: _end_round(rows, meters, results[0], max_rounds, free)]
+        _count(rows, meters, empty, results, totals, records)
+        busy -= len(empty)
     return 0
+
+
+@entry
+def deal(meters: Any, seed: int, first: int, offset: int, count: int) -> None:
+    """Give the lanes the fights from `first + offset`. Spare lanes repeat the last one that was asked for."""
+    counter, variant, number = meters[COUNTER], meters[VARIANT], meters[FIGHT]
+    for lane in range(LANES):
+        fight = min(offset + lane, count - 1)
+        key = fight_key(seed, first + fight)
+        counter[lane], variant[lane], number[lane] = key, key >> uint64(32), fight
+    for at in range(0, LANES, FEW):
+        put(meters, ROUND, at, like(few(meters, ROUND, at), 1))
+        put(meters, PAUSES, at, like(few(meters, PAUSES, at), 0))
+
+
+@jitted
+def _admit(rows: Any, admitted: int, lanes: Any, wanted: int) -> int:
+    """List the lanes whose fights are this program's to run."""
+    listed, row = uint64(0), rows[admitted]
+    for lane in range(min(wanted, LANES)):
+        lanes[listed] = lane
+        listed += uint64(row[lane])
+    return int64(listed)  # type: ignore[no-any-return]
+
+
+@jitted
+def _move(wings: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
+    for index in range(len(lanes)):
+        source, lane = sources[index], lanes[index]
+        for meter in range(ROUND_KEY):
+            column[1][meter, lane] = wings[1][meter, source]
+        for row in range(carried):
+            column[0][row, lane] = wings[0][row, source]
+
+
+@jitted
+def _end_round(rows: Any, meters: Any, going: int, max_rounds: int, lanes: Any) -> int:
+    """Count the round, and list the lanes whose fights are over."""
+    listed = uint64(0)
+    for pair in range(0, LANES, 2 * FEW):
+        over = uint64(0)
+        for at in (pair, pair + FEW):
+            number = few(meters, ROUND, at)
+            ends = (number > 0) & ((few(rows, going, at) == 0) | (number >= max_rounds))
+            over |= flags(ends) << uint64(at - pair)
+            put(meters, ROUND, at, number + (number > 0))
+        while over:
+            lanes[listed] = pair + trailing_zeros(over)
+            listed, over = listed + uint64(1), over & (over - uint64(1))
+    return int64(listed)  # type: ignore[no-any-return]
+
+
+@jitted
+def _count(rows: Any, meters: Any, lanes: Any, results: Any, totals: Any, records: Any) -> None:
+    a, b, rounds, pauses = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
+    for lane in lanes:
+        outcome, length, breaths = uint64(a[lane] + 2 * b[lane]), rounds[lane] - 1, int64(pauses[lane])
+        totals[outcome] += 1
+        totals[ROUNDS] += length
+        totals[ROUNDS_SQUARED] += length * length
+        totals[ALL_PAUSES] += breaths
+        totals[PAUSES_SQUARED] += breaths * breaths
+        if len(records):
+            record = records[meters[FIGHT, lane]]
+            record[0], record[1], record[2] = outcome, length, breaths
+            for result in range(ENDING, len(record)):
+                record[result] = rows[results[result], lane]

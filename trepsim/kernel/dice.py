@@ -9,11 +9,10 @@ from typing import Any
 from numba import uint64
 
 from trepsim import limits
-from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, TARGET_SALT
+from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_SALT
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, capped_sum, flags, get, put, scale, where, wide
+from trepsim.kernel.lanes import Lanes, anywhere, capped_sum, get, like, put, scale, where
 
-GOLDEN = 0x9E3779B9
 BITS = 27  # of a hash, as a fraction that can be multiplied by a small die's faces within 32 bits
 
 
@@ -46,14 +45,15 @@ def round_key(counter: Lanes, round: Lanes) -> Lanes:
 
 @jitted
 def turn_key(key: Lanes, fighter: Lanes, target: Lanes, action: Lanes) -> Lanes:
-    return key ^ wide(fighter) * FIGHTER_SALT ^ wide(target) * TARGET_SALT ^ wide(action) * ACTION_SALT
+    key ^= like(key, fighter) * FIGHTER_SALT
+    return key ^ like(key, target) * TARGET_SALT ^ like(key, action) * ACTION_SALT
 
 
 @jitted
-def small_dice(key: Lanes, variant: Lanes, salt: int, faces: int, both: bool) -> Lanes:
+def small(key: Lanes, variant: Lanes, salt: int, count: int, faces: int) -> Lanes:
     """One die or two from one hash, each counted from 0: the first digits of a fraction in base `faces`."""
     x = (_mix(key ^ salt, variant) >> 32 - BITS) * faces
-    if both:
+    if count == 2:
         return (x >> BITS) + ((x & (1 << BITS) - 1) * faces >> BITS)
     return x >> BITS
 
@@ -64,18 +64,19 @@ def pool(
 ) -> Lanes:
     """Any other dice, rolled one by one. `kept` is rows in which to sort them."""
     salt, keep, explodes, successes = how
-    total, number = wide(0), 0
+    zero, size = like(key, 0), like(key, faces)
+    total, number = zero, 0
     for place in range(abs(keep)):
-        put(kept, place, lane, 0)
-    while flags(count > number):
-        die, rolling, rerolls = wide(0), count > number, 0
+        put(kept, place, lane, zero)
+    while anywhere(count > number):
+        die, rolling, rerolls = zero, count > number, 0
         while True:
             x = _mix(key ^ salt + (number * (limits.REROLLS + 1) + rerolls) * GOLDEN, variant)
-            face = scale(x ^ x >> 15, faces) + 1
+            face = scale(x ^ x >> 15, size) + 1
             die += where(rolling, face, 0)
-            rolling &= face == faces
+            rolling &= face == size
             rerolls += 1
-            if not explodes or rerolls > limits.REROLLS or not flags(rolling):
+            if not explodes or rerolls > limits.REROLLS or not anywhere(rolling):
                 break
         if successes:
             success = (die < mark) & successes | (die == mark) & successes >> 1 | (die > mark) & successes >> 2

@@ -1,4 +1,4 @@
-"""A numba type for one number in each of many fights, held in vector registers.
+"""A numba type for one number in each of a block of fights, held in vector registers.
 
 Rules written on it read like rules for one fight, and always compile to vector instructions: nothing is
 widened to 64 bits, and nothing depends on what LLVM's loop vectoriser makes of a loop. Arithmetic keeps the
@@ -7,191 +7,213 @@ width of its widest operand, a plain integer stands for itself in every lane, an
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 512  # fights in a column: a small game's rows all fit in the processor's first cache
-BLOCK = 64  # lanes worked on at once
+BLOCK_BITS = 1024  # worked on at once: enough to keep the processor busy, and few enough for its registers
+FEW = BLOCK_BITS // 32  # the lanes in a block of 32-bit numbers
 
 Lanes = Any  # to mypy
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, bits: int):
-        self.bits = bits
-        super().__init__(f"Lanes{bits}")
+    def __init__(self, count: int, bits: int):
+        self.count, self.bits, self.vector = count, bits, ir.VectorType(ir.IntType(bits), count)
+        super().__init__(f"Lanes{count}x{bits}")
 
 
-@register_model(LanesType)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: LanesType):
-        super().__init__(manager, kind, _vector(kind.bits))
+extending.register_model(LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, kind.vector))
 
 
-def _vector(bits: int) -> Any:
-    return ir.VectorType(ir.IntType(bits), BLOCK)
+def _widest(*kinds: Any) -> Any:
+    return max((kind for kind in kinds if isinstance(kind, LanesType)), key=lambda k: k.bits, default=None)
 
 
-def _resize(builder: Any, value: Any, bits: int, signed: bool = True) -> Any:
-    """Lanes, a mask or a plain integer as lanes of so many bits."""
-    is_vector = isinstance(value.type, ir.VectorType)
-    had, kind = (value.type.element.width, _vector(bits)) if is_vector else (value.type.width, ir.IntType(bits))
-    if had != bits:
-        value = (builder.trunc if had > bits else builder.sext if signed and had > 1 else builder.zext)(value, kind)
+def _cast(builder: Any, value: Any, like: Any, bits: int = 0, signed: bool = True) -> Any:
+    """Lanes, a mask or a plain integer as a vector like another, or with as many lanes of other bits."""
+    element, is_vector = ir.IntType(bits or like.element.width), isinstance(value.type, ir.VectorType)
+    vector, had = ir.VectorType(element, like.count), (value.type.element if is_vector else value.type).width
+    if had != element.width:
+        resize = builder.trunc if had > element.width else builder.sext if signed and had > 1 else builder.zext
+        value = resize(value, vector if is_vector else element)
     if is_vector:
         return value
-    first = builder.insert_element(_vector(bits)(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _vector(32)(None))
+    first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), like.count)(None))
 
 
-def _call(builder: Any, name: str, *values: Any) -> Any:
+def _call(name: str, builder: Any, *values: Any) -> Any:
     kind = values[0].type
-    element = f"i{kind.element.width}" if isinstance(kind.element, ir.IntType) else kind.element.intrinsic_name
-    signature = ir.FunctionType(kind, [kind] * len(values))
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{BLOCK}{element}")
+    name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * len(values)), name)
     return builder.call(function, values)
 
 
-def _binary(function: Any, build: Callable[[Any, Any, Any], Any], gives_mask: bool = False) -> None:
-    def widest(*kinds: Any) -> int:
-        return max((kind.bits for kind in kinds if isinstance(kind, LanesType)), default=0)
+def _saturate(builder: Any, value: Any, bits: int) -> Any:
+    if value.type.element.width > bits:
+        top = _cast(builder, ir.IntType(64)(2 ** (bits - 1) - 1), value.type)
+        value = _call("smax", builder, _call("smin", builder, value, top), builder.not_(top))
+    return _cast(builder, value, value.type, bits)
 
-    @type_callable(function)  # type: ignore[untyped-decorator]
-    def typing(context: Any) -> Any:
-        return lambda a, b: LanesType(1 if gives_mask else widest(a, b)) if widest(a, b) else None
+
+def _binary(build: Callable[..., Any], gives_mask: bool = False) -> Callable[[Any], Any]:
+    """Teach numba a function of two operands, at least one of them lanes."""
+
+    def result(a: Any, b: Any) -> Any:
+        kind = _widest(a, b)
+        return LanesType(kind.count, 1) if kind and gives_mask else kind
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return build(builder, *(_resize(builder, value, widest(*signature.args)) for value in values))
+        return build(builder, *(_cast(builder, value, _widest(*signature.args).vector) for value in values))
 
-    for kinds in [(LanesType, LanesType), (LanesType, types.Integer), (types.Integer, LanesType)]:
-        lower_builtin(function, *kinds)(lower)
+    def register(function: Any) -> Any:
+        extending.type_callable(function)(lambda context: result)
+        for kinds in [(LanesType, LanesType), (LanesType, types.Integer), (types.Integer, LanesType)]:
+            extending.lower_builtin(function, *kinds)(lower)
+        return function
+
+    return register
 
 
 def _floor_divide(builder: Any, a: Any, b: Any) -> Any:
     """There is no vector integer division, but floats are exact enough for numbers half their size."""
-    real = ir.VectorType(ir.DoubleType() if a.type.element.width > 16 else ir.FloatType(), BLOCK)
-    quotient = builder.fdiv(builder.sitofp(a, real), builder.sitofp(b, real))
-    return _resize(builder, builder.fptosi(_call(builder, "floor", quotient), _vector(32)), a.type.element.width)
+    real = ir.VectorType(ir.DoubleType() if a.type.element.width > 16 else ir.FloatType(), a.type.count)
+    quotient = _call("floor", builder, builder.fdiv(builder.sitofp(a, real), builder.sitofp(b, real)))
+    return _cast(builder, builder.fptosi(quotient, ir.VectorType(ir.IntType(32), real.count)), a.type)
 
 
-def _capped_product(builder: Any, a: Any, b: Any) -> Any:
+def _product(builder: Any, a: Any, b: Any, signed: bool) -> Any:
+    """The whole product, in twice the bits. Its low half, held at the ends, if signed; else its high half."""
     bits = a.type.element.width
-    product = builder.mul(_resize(builder, a, 2 * bits), _resize(builder, b, 2 * bits))
-    return _saturate(builder, product, bits)
+    whole = builder.mul(*(_cast(builder, value, a.type, 2 * bits, signed) for value in (a, b)))
+    if signed:
+        return _saturate(builder, whole, bits)
+    return _cast(builder, builder.lshr(whole, _cast(builder, ir.IntType(8)(bits), whole.type)), a.type)
 
 
-def _saturate(builder: Any, value: Any, bits: int) -> Any:
-    had = value.type.element.width
-    if had > bits:
-        top = _resize(builder, ir.IntType(had)(2 ** (bits - 1) - 1), had)
-        value = _call(builder, "smax", _call(builder, "smin", value, top), builder.not_(top))
-    return _resize(builder, value, bits)
+def _compare(sign: str, builder: Any, a: Any, b: Any) -> Any:
+    return builder.icmp_signed(sign, a, b)
 
 
-def _high_product(builder: Any, a: Any, b: Any) -> Any:
-    bits = a.type.element.width
-    product = builder.mul(*(_resize(builder, value, 2 * bits, signed=False) for value in (a, b)))
-    return _resize(builder, builder.lshr(product, _resize(builder, ir.IntType(8)(bits), 2 * bits)), bits)
+for _name in ("add", "sub", "mul", "and_", "or_", "xor"):
+    _binary(getattr(ir.IRBuilder, _name))(getattr(operator, _name))
+    _binary(getattr(ir.IRBuilder, _name))(getattr(operator, f"i{_name}".rstrip("_")))
+for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
+    _binary(partial(_compare, _sign), gives_mask=True)(getattr(operator, _name))
+_binary(ir.IRBuilder.lshr)(operator.rshift)  # unsigned, for hashes
+_binary(_floor_divide)(operator.floordiv)
+_binary(partial(_call, "smin"))(min)
+_binary(partial(_call, "smax"))(max)
 
 
+@_binary(partial(_call, "usub.sat"))
 def excess(a: Lanes, b: Lanes) -> Lanes:
     """a - b, or 0 if b is more. Neither may be negative."""
 
 
+@_binary(partial(_call, "sadd.sat"))
 def capped_sum(a: Lanes, b: Lanes) -> Lanes:
     """a + b, held at the ends of the lanes' range."""
 
 
+@_binary(partial(_call, "ssub.sat"))
 def capped_difference(a: Lanes, b: Lanes) -> Lanes:
-    """a - b, held at the ends of the lanes' range."""
+    """a - b, held likewise."""
 
 
+@_binary(partial(_product, signed=True))
 def capped_product(a: Lanes, b: Lanes) -> Lanes:
-    """a * b, held at the ends of the lanes' range."""
+    """a * b, held likewise."""
 
 
+@_binary(partial(_product, signed=False))
 def scale(a: Lanes, fraction: Lanes) -> Lanes:
     """a * fraction // 2**bits, with both read as unsigned."""
 
 
-for _name, _method in {"add": "add", "sub": "sub", "mul": "mul", "and_": "and_", "or_": "or_"}.items():
-    _binary(getattr(operator, _name), getattr(ir.IRBuilder, _method))
-    _binary(getattr(operator, f"i{_name}".rstrip("_")), getattr(ir.IRBuilder, _method))
-_binary(operator.xor, ir.IRBuilder.xor)
-_binary(operator.rshift, ir.IRBuilder.lshr)  # unsigned, for hashes
-_binary(operator.floordiv, _floor_divide)
-_binary(capped_product, _capped_product)
-_binary(scale, _high_product)
-for _function, _name in {
-    min: "smin",
-    max: "smax",
-    excess: "usub.sat",
-    capped_sum: "sadd.sat",
-    capped_difference: "ssub.sat",
-}.items():
-    _binary(_function, lambda builder, a, b, name=_name: _call(builder, name, a, b))  # type: ignore[misc]
-for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
-    _binary(getattr(operator, _name), lambda builder, a, b, s=_sign: builder.icmp_signed(s, a, b), True)  # type: ignore[misc]
-
-
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
     rows = context.make_array(signature.args[0])(context, builder, values[0])
     row, lane = (context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2))
     if context.enable_boundscheck:
         height, width = cgutils.unpack_tuple(builder, rows.shape)
         cgutils.do_boundscheck(context, builder, row, height)
-        cgutils.do_boundscheck(context, builder, builder.add(lane, lane.type(BLOCK - 1)), width)
+        cgutils.do_boundscheck(context, builder, builder.add(lane, lane.type(vector.count - 1)), width)
     start = builder.gep(rows.data, [builder.add(builder.mul(row, row.type(LANES)), lane)])
-    return builder.bitcast(start, _vector(signature.args[0].dtype.bitwidth).as_pointer())
+    return builder.bitcast(start, vector.as_pointer())
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+def _load(kind: Any, *arguments: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, kind.vector), align=1)
+
+    return kind(*arguments), lower
+
+
+@intrinsic
+def block(typing: Any, rows: Any) -> Any:
+    """How many lanes `get` gives of these rows."""
+    return types.int64(rows), lambda *_: ir.IntType(64)(BLOCK_BITS // rows.dtype.bitwidth)
+
+
+@intrinsic
 def get(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
     """The block of a row that starts at a lane."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=1)
-
-    return LanesType(rows.dtype.bitwidth)(rows, row, lane), lower
+    return _load(LanesType(BLOCK_BITS // rows.dtype.bitwidth, rows.dtype.bitwidth), rows, row, lane)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
+def few(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """Only `FEW` lanes of it, to work with 32-bit numbers."""
+    return _load(LanesType(FEW, rows.dtype.bitwidth), rows, row, lane)
+
+
+@intrinsic
 def put(typing: Any, rows: Any, row: Any, lane: Any, value: Any) -> Any:
-    """Write that block. A mask becomes 0 or 1, and a value too wide for the row is held at its ends."""
+    """Write a block. A mask becomes 0 or 1, and a value too wide for the row is held at its ends."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        fit = _saturate if isinstance(value, LanesType) else _resize
-        block = fit(builder, values[3], rows.dtype.bitwidth)
-        builder.store(block, _address(context, builder, signature, values), align=1)
+        fitted = _saturate(builder, values[3], rows.dtype.bitwidth)
+        builder.store(fitted, _address(context, builder, signature, values, fitted.type), align=1)
 
     return types.none(rows, row, lane, value), lower
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
-    bits = max(getattr(yes, "bits", 0), getattr(no, "bits", 0))
+    kind = _widest(yes, no)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(values[0], *(_resize(builder, value, bits) for value in values[1:]))
+        return builder.select(values[0], *(_cast(builder, value, kind.vector) for value in values[1:]))
 
-    return LanesType(bits)(mask, yes, no), lower
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def wide(typing: Any, value: Any) -> Any:
-    """The same numbers in 32 bits."""
-    return LanesType(32)(value), lambda context, builder, signature, values: _resize(builder, values[0], 32)
+    return kind(mask, yes, no), lower
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
+def like(typing: Any, other: Any, value: Any) -> Any:
+    """A value as lanes of the same width as others. It must fit."""
+    return other(other, value), lambda context, builder, _, values: _cast(builder, values[1], other.vector)
+
+
+@intrinsic
+def anywhere(typing: Any, mask: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.IntType(mask.count))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(mask), lower
+
+
+@intrinsic
 def flags(typing: Any, mask: Any) -> Any:
-    """A mask as an integer with a bit for each lane: 0 if it is off in all of them."""
+    """A mask of `FEW` lanes as an integer with a bit for each."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(BLOCK)), ir.IntType(64))
+        return builder.zext(builder.bitcast(values[0], ir.IntType(FEW)), ir.IntType(64))
 
     return types.uint64(mask), lower

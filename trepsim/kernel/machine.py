@@ -6,167 +6,147 @@ from typing import Any
 from trepsim.compiler.program import Op
 from trepsim.kernel import combat, dice
 from trepsim.kernel.jit import entry, jitted
-from trepsim.kernel.lanes import BLOCK, LANES, capped_product, flags, get, put, scale, where, wide
+from trepsim.kernel.lanes import FEW, LANES, anywhere, block, capped_product, few, get, like, put, scale, where
 
 # Beside its rows, a column has 32-bit meters. A fight keeps those before ROUND_KEY from round to round.
 COUNTER, VARIANT, FIGHT, ROUND, PAUSES, ROUND_KEY, TURN_KEY, KEPT = range(8)
 
 
-@jitted
-def each(function: Any, rows: Any, out: int, a: int, b: int) -> None:
-    for lane in range(0, LANES, BLOCK):
-        put(rows, out, lane, function(get(rows, a, lane), get(rows, b, lane)))
-
-
 @entry
 def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
     """Run from a line. Gives 0 at the end, the next line at a stop, or minus the number of a failed guard."""
-    blocks = range(0, LANES, BLOCK)
+    blocks, small_blocks = range(0, LANES, block(rows)), range(0, LANES, FEW)
     if line == 0:
-        for lane in blocks:
-            put(meters, ROUND_KEY, lane, dice.round_key(get(meters, COUNTER, lane), get(meters, ROUND, lane)))
+        for at in small_blocks:
+            put(meters, ROUND_KEY, at, dice.round_key(few(meters, COUNTER, at), few(meters, ROUND, at)))
     while line < len(code):
-        words = code[line]
-        op, a, b, c, d = words[0], words[1], words[2], words[3], words[4]
+        word = code[line]
+        op, a, b, c, d = word[0], word[1], word[2], word[3], word[4]
         line += 1
+
         if op == Op.COPY:
-            for lane in blocks:
-                put(rows, a, lane, get(rows, b, lane))
+            for at in blocks:
+                put(rows, a, at, get(rows, b, at))
         elif op == Op.ADD:
-            each(operator.add, rows, a, b, c)
+            _each(operator.add, rows, a, b, c)
         elif op == Op.SUBTRACT:
-            each(operator.sub, rows, a, b, c)
+            _each(operator.sub, rows, a, b, c)
         elif op == Op.MULTIPLY:
-            each(capped_product, rows, a, b, c)
+            _each(capped_product, rows, a, b, c)
         elif op == Op.DIVIDE:
-            each(operator.floordiv, rows, a, b, c)
+            for at in small_blocks:
+                put(rows, a, at, few(rows, b, at) // few(rows, c, at))
         elif op == Op.MIN:
-            each(min, rows, a, b, c)
+            _each(min, rows, a, b, c)
         elif op == Op.MAX:
-            each(max, rows, a, b, c)
+            _each(max, rows, a, b, c)
         elif op == Op.EQUAL:
-            each(operator.eq, rows, a, b, c)
+            _each(operator.eq, rows, a, b, c)
         elif op == Op.UNEQUAL:
-            each(operator.ne, rows, a, b, c)
+            _each(operator.ne, rows, a, b, c)
         elif op == Op.ABOVE:
-            each(operator.gt, rows, a, b, c)
+            _each(operator.gt, rows, a, b, c)
         elif op == Op.AT_LEAST:
-            each(operator.ge, rows, a, b, c)
+            _each(operator.ge, rows, a, b, c)
         elif op == Op.SCALE:
-            for lane in blocks:
-                put(rows, a, lane, scale(get(rows, b, lane), c))
+            for at in blocks:
+                put(rows, a, at, scale(get(rows, b, at), c))
         elif op == Op.SELECT:
-            for lane in blocks:
-                put(rows, a, lane, where(get(rows, b, lane) == 0, get(rows, d, lane), get(rows, c, lane)))
+            for at in blocks:
+                put(rows, a, at, where(get(rows, b, at) == 0, get(rows, d, at), get(rows, c, at)))
         elif op == Op.GUARD:
-            if _strays(rows, a, b, c, d, words[5]):
-                return -words[6]
+            low, high = d, word[5]
+            for at in blocks:
+                value = get(rows, b, at)
+                held = max(min(value, high), low)
+                if anywhere((held != value) & (get(rows, c, at) != 0)):
+                    return -word[6]
+                put(rows, a, at, held)
         elif op == Op.ROUND:
-            for lane in blocks:
-                put(rows, a, lane, max(get(meters, ROUND, lane), 1))  # it is 0 in an idle lane
+            for at in small_blocks:
+                put(rows, a, at, max(few(meters, ROUND, at), 1))  # it is 0 in an idle lane
+
         elif op == Op.KEY:
-            for lane in blocks:
-                context = get(rows, b, lane), get(rows, c, lane), get(rows, d, lane)
-                put(meters, TURN_KEY, lane, dice.turn_key(get(meters, ROUND_KEY, lane), *context))
+            for at in small_blocks:
+                context = few(rows, b, at), few(rows, c, at), few(rows, d, at)
+                put(meters, TURN_KEY, at, dice.turn_key(few(meters, ROUND_KEY, at), *context))
         elif op == Op.ROLL:
-            _roll(rows, meters, a, ROUND_KEY + c, d, words[5], words[6])
+            salt, count, faces = word[5], word[6], word[7]
+            for at in small_blocks:
+                pips = dice.small(few(meters, ROUND_KEY + d, at), few(meters, VARIANT, at), salt, count, faces)
+                base = few(rows, c, at)
+                put(rows, a, at, base + like(base, pips) + count)
         elif op == Op.POOL:
-            _pool(rows, meters, words)
+            faces, mark, key, how = d, word[5], ROUND_KEY + word[6], (word[7], word[8], word[9], word[10])
+            for at in small_blocks:
+                keys = few(meters, key, at), few(meters, VARIANT, at)
+                terms = few(rows, c, at), few(rows, faces, at), few(rows, mark, at)
+                put(rows, a, at, dice.pool(*keys, *terms, how, meters[KEPT:], at))
+
+        elif op == Op.STRIKE:
+            for at in blocks:
+                put(rows, a, at, combat.strike(get(rows, b, at), get(rows, c, at), get(rows, d, at)))
+        elif op == Op.DRAIN:
+            for at in blocks:
+                _put_two(rows, a, b, at, combat.drain(get(rows, c, at), get(rows, d, at)))
+        elif op == Op.LEVEL:
+            damage, stats = word[5], word[6 : 6 + d]
+            for at in blocks:
+                _put_two(rows, a, b, at, combat.level(rows, stats, at, get(rows, damage, at), c))
+        elif op == Op.TRIM:
+            height = word[5]
+            for at in blocks:
+                _put_two(rows, a, b, at, combat.trim(get(rows, c, at), get(rows, d, at), get(rows, height, at)))
+        elif op == Op.TIRE:
+            resting, limit = word[5], word[6]
+            for at in blocks:
+                state = get(rows, d, at), get(rows, resting, at)
+                _put_two(rows, a, b, at, combat.tire(get(rows, c, at), *state, get(rows, limit, at)))
+            for at in small_blocks:
+                put(meters, PAUSES, at, few(meters, PAUSES, at) + few(rows, b, at))
+        elif op == Op.REST:
+            fatigue, resting, pause = word[5], word[6], word[7]
+            for at in blocks:
+                state = get(rows, fatigue, at), get(rows, resting, at)
+                after = combat.rest(get(rows, c, at), get(rows, d, at), *state, get(rows, pause, at))
+                _put_two(rows, a, b, at, after)
+        elif op == Op.DOSE:
+            for at in blocks:
+                stack = get(rows, word[6], at), get(rows, word[7], at), get(rows, word[8], at)
+                dosed = combat.dose(get(rows, word[5], at), *stack, get(rows, word[9], at), word[10], word[11])
+                _put_two(rows, a, b, at, dosed[:2])
+                _put_two(rows, c, d, at, dosed[2:])
+        elif op == Op.RELAPSE:
+            for at in blocks:
+                stack = get(rows, word[5], at), get(rows, word[6], at), get(rows, word[7], at)
+                landed = combat.relapse(get(rows, d, at), *stack)
+                put(rows, a, at, landed[0])
+                _put_two(rows, b, c, at, landed[1:])
+
         elif op == Op.SKIP:
             line = line if _any(rows, a) else b
         elif op == Op.AGAIN:
             line = b if _any(rows, a) else line
-        elif op == Op.STOP:
-            return line
         else:
-            _fight(rows, meters, words)
+            return line
     return 0
 
 
 @jitted
-def _fight(rows: Any, meters: Any, words: Any) -> None:
-    """Feed a rule of combat from its rows."""
-    blocks = range(0, LANES, BLOCK)
-    op, a, b, c, d, e, f, g = words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]
-    if op == Op.STRIKE:
-        for lane in blocks:
-            put(rows, a, lane, combat.strike(get(rows, b, lane), get(rows, c, lane), get(rows, d, lane)))
-    elif op == Op.DRAIN:
-        for lane in blocks:
-            _put_both(rows, a, b, lane, combat.drain(get(rows, c, lane), get(rows, d, lane)))
-    elif op == Op.LEVEL:
-        for lane in blocks:
-            _put_both(rows, a, b, lane, combat.level(rows, words[6 : 6 + d], lane, get(rows, e, lane), c))
-    elif op == Op.TRIM:
-        for lane in blocks:
-            _put_both(rows, a, b, lane, combat.trim(get(rows, c, lane), get(rows, d, lane), get(rows, e, lane)))
-    elif op == Op.TIRE:
-        for lane in blocks:
-            turn, fatigue, resting = get(rows, c, lane), get(rows, d, lane), get(rows, e, lane)
-            acts, pauses = combat.tire(turn, fatigue, resting, get(rows, f, lane))
-            _put_both(rows, a, b, lane, (acts, pauses))
-            put(meters, PAUSES, lane, get(meters, PAUSES, lane) + get(rows, b, lane))
-    elif op == Op.REST:
-        for lane in blocks:
-            turn, paused, fatigue = get(rows, c, lane), get(rows, d, lane), get(rows, e, lane)
-            after = combat.rest(turn, paused, fatigue, get(rows, f, lane), get(rows, g, lane))
-            _put_both(rows, a, b, lane, after)
-    elif op == Op.DOSE:
-        for lane in blocks:
-            stack = get(rows, f, lane), get(rows, g, lane), get(rows, words[8], lane)
-            dosed = combat.dose(get(rows, e, lane), *stack, get(rows, words[9], lane), words[10], words[11])
-            _put_both(rows, a, b, lane, dosed[:2])
-            _put_both(rows, c, d, lane, dosed[2:])
-    elif op == Op.RELAPSE:
-        for lane in blocks:
-            stack = get(rows, e, lane), get(rows, f, lane), get(rows, g, lane)
-            due, doses, total = combat.relapse(get(rows, d, lane), *stack)
-            put(rows, a, lane, due)
-            _put_both(rows, b, c, lane, (doses, total))
+def _each(function: Any, rows: Any, out: int, a: int, b: int) -> None:
+    for at in range(0, LANES, block(rows)):
+        put(rows, out, at, function(get(rows, a, at), get(rows, b, at)))
 
 
 @jitted
-def _put_both(rows: Any, first: int, second: int, lane: int, values: Any) -> None:
-    put(rows, first, lane, values[0])
-    put(rows, second, lane, values[1])
+def _put_two(rows: Any, first: int, second: int, at: int, values: Any) -> None:
+    put(rows, first, at, values[0])
+    put(rows, second, at, values[1])
 
 
 @jitted
 def _any(rows: Any, mask: int) -> bool:
-    for lane in range(0, LANES, BLOCK):  # noqa: SIM110 (numba has no generator expressions)
-        if flags(get(rows, mask, lane) != 0):
-            return True
-    return False
-
-
-@jitted
-def _strays(rows: Any, out: int, source: int, mask: int, low: int, high: int) -> bool:
-    """Hold a row between two numbers. Did that change it anywhere that the mask is on?"""
-    for lane in range(0, LANES, BLOCK):
-        value = get(rows, source, lane)
-        held = max(min(value, high), low)
-        if flags((held != value) & (get(rows, mask, lane) != 0)):
-            return True
-        put(rows, out, lane, held)
-    return False
-
-
-@jitted
-def _roll(rows: Any, meters: Any, out: int, key: int, salt: int, count: int, faces: int) -> None:
-    for lane in range(0, LANES, BLOCK):
-        put(rows, out, lane, count)
-    for number in range(0, count, 2):
-        for lane in range(0, LANES, BLOCK):
-            keys = get(meters, key, lane), get(meters, VARIANT, lane)
-            pips = dice.small_dice(*keys, salt + number * dice.GOLDEN, faces, number + 1 < count)
-            put(rows, out, lane, get(rows, out, lane) + pips)
-
-
-@jitted
-def _pool(rows: Any, meters: Any, words: Any) -> None:
-    out, count, faces, mark, is_keyed = words[1], words[3], words[4], words[5], words[6]
-    how = words[7], words[8], words[9], words[10]
-    for lane in range(0, LANES, BLOCK):
-        keys = get(meters, ROUND_KEY + is_keyed, lane), get(meters, VARIANT, lane)
-        terms = wide(get(rows, count, lane)), wide(get(rows, faces, lane)), wide(get(rows, mark, lane))
-        put(rows, out, lane, dice.pool(*keys, *terms, how, meters[KEPT:], lane))
+    on = False
+    for at in range(0, LANES, block(rows)):
+        on = on or anywhere(get(rows, mask, at) != 0)
+    return on
