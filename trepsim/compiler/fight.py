@@ -11,7 +11,7 @@ from trepsim.compiler.program import Program, Watch
 from trepsim.compiler.roster import Fighter, Who, roster
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
-from trepsim.compiler.turn import initiative, most_at_once, take_turn
+from trepsim.compiler.turn import initiative, take_turn
 from trepsim.compiler.value import Range, Value, any_of
 from trepsim.rules.names import in_order
 from trepsim.rules.schema import Game
@@ -41,7 +41,7 @@ def compile_fight(
     _set_up(Scope.opening(stage), spans, order)
     _play_round(Scope.opening(stage), order)
     standing = [fighter.state["is.standing"] for fighter in stage.fighters]
-    return assemble(stage.graph, standing, game.turn.max_rounds)
+    return assemble(stage.graph, standing, stage.turns, game.turn.max_rounds)
 
 
 def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | None) -> None:
@@ -85,7 +85,7 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
         if name in game.stats or name in stage.settable:
             state[name] = Variable(graph, value, span)
     state["is.standing"] = Variable(graph, int(fighter.encounter == 1), (0, 1))
-    state["turn.place"] = Variable(graph, 0, (0, graph.value(most_at_once(scope)).high))
+    state["turn.place"] = Variable(graph, 0, (0, graph.value(stage.turns).high))
     state["fatigue"] = Variable(graph, 0, (0, largest) if stage.tires else None)
     state["resting"] = Variable(graph, 0, (0, largest) if game.exhaustion.limit else None)
     for name in (*STACK, *(f"count.{count}" for count in COUNTS)):
@@ -134,7 +134,7 @@ def _play_round(scope: Scope, order: Sequence[int] | None) -> None:
         stage.shaken |= set(stage.fighters)
     check_down(scope)
 
-    for slot in map(graph.value, sorted(order)) if order else graph.count_to(graph.value(most_at_once(scope))):
+    for slot in map(graph.value, sorted(order)) if order else graph.count_to(graph.value(stage.turns)):
         if stage.watch.outside_dice:  # where the fewest numbers tell the whole state of a fight
             graph.stop("between turns", {})
         places = map(graph.value, order) if order else (fighter["turn.place"] for fighter in stage.fighters)

@@ -107,5 +107,6 @@ class Program:
     prologue: Routine  # once: whatever is the same in every fight
     setup: Routine  # once a fight
     round: Routine
+    turns: int  # in a round
     max_rounds: int
     faults: tuple[RuleError, ...]

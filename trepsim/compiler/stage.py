@@ -12,6 +12,7 @@ class Stage:
     def __init__(self, game: Game, bits: int, watch: Watch):
         self.game, self.graph, self.watch = game, Graph(bits), watch
         self.fighters = roster(game)
+        self.turns = len(game.matchup.a) + max(map(len, [game.matchup.b, *game.matchup.then]))  # at most
         self.shared: dict[str, Variable] = {}  # params, rolls and the encounter
         self.shaken: set[Fighter] = set()  # those whose numbers have changed since `down` was checked
 

@@ -10,14 +10,9 @@ from trepsim.compiler.scope import Scope
 from trepsim.compiler.value import Value, select
 
 
-def most_at_once(scope: Scope) -> int:
-    matchup = scope.stage.game.matchup
-    return len(matchup.a) + max(map(len, [matchup.b, *matchup.then]))
-
-
 def initiative(scope: Scope) -> dict[Fighter, Value]:
     """Each standing fighter's place from 1, and 0 for the rest. Each draws lots among those it ties with."""
-    stage, most = scope.stage, most_at_once(scope)
+    stage, most = scope.stage, scope.stage.turns
     places: dict[Fighter, Value] = {}
     scores: dict[Fighter, Value] = {}
     for fighter in stage.fighters:

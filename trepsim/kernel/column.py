@@ -30,7 +30,7 @@ class Column:
     def __init__(self, program: Program):
         _prepare(program.bits)
         self.program = program
-        self.rows = _aligned(program.rows, program.bits)
+        self.rows = _aligned(program.rows + 1, program.bits)  # the last is spare, and stays 0
         self.meters = _aligned(machine.KEPT + limits.KEPT_DICE, 32)
         self.rows[list(program.constants)] = np.array(list(program.constants.values()))[:, None]
         self.execute(program.prologue)

@@ -1,0 +1,1 @@
+"""A designer's questions, answered by running or solving fights."""

@@ -1,0 +1,68 @@
+"""Answers that read as sentences, on the command line and in a notebook."""
+
+import math
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Any
+
+from trepsim.rules.rules import Rules
+
+FORMAT = 1  # of stored results
+
+
+class Answer:
+    def lines(self) -> list[str]:
+        """The answer, and then its details."""
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        first, *rest = map(escape, self.lines())
+        details = "\n".join(rest)
+        # The classes keep MathJax from reading a name such as $x$ as mathematics.
+        opening = '<div class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">'
+        return f"{opening}<p><strong>{first}</strong></p><p>{details}</p></div>"
+
+
+def decimals(reach: float) -> int:
+    """Enough places to show an interval that reaches so far."""
+    return max(1, min(6, 1 - math.floor(math.log10(3 * reach)))) if reach > 0 else 1
+
+
+def estimate(row: Any, name: str, scale: float = 1, unit: str = "", sign: str = "") -> str:
+    """Such as `51.7% (51.4% to 52.0%)`, from a mapping or a row with NAME, NAME_low and NAME_high."""
+    value, low, high = (scale * row[name + end] for end in ("", "_low", "_high"))
+    if math.isclose(low, high, abs_tol=1e-12):
+        return f"{value:{sign}.{6 if value else 0}g}{unit}".replace("-", "−")
+    places = decimals((high - low) / 2)
+    middle, first, last = (f"{number:{sign}.{places}f}{unit}" for number in (value, low, high))
+    return f"{middle} ({first} to {last})".replace("-", "−")
+
+
+def side(rules: Rules, letter: str) -> str:
+    name = rules.side_name(letter)
+    return name if name == f"side {letter}" else f"side {letter} ({name})"
+
+
+def sentence(text: str) -> str:
+    """With a capital, where it starts with our own word and not a designer's name."""
+    return text[0].upper() + text[1:] if text.startswith("side ") else text
+
+
+def listing(items: Iterable[str], word: str = "and") -> str:
+    *others, last = list(items) or ["nothing"]
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def settings(changes: Mapping[str, Any]) -> str:
+    return " ".join(f"{key}={value}" for key, value in changes.items())
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

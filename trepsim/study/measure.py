@@ -1,0 +1,68 @@
+"""Results for some rule sets: from a fixed number of fights, from as many as it takes, or exactly."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from trepsim.kernel.arena import TOTALS
+from trepsim.study import statistics
+from trepsim.study.options import Effort
+from trepsim.study.runner import Cell, Crew
+from trepsim.study.statistics import Columns
+
+VERDICT_GROWTH = 1.5  # verdicts settle anywhere from the first look to the last, so look often
+PRECISION_GROWTH, PRECISION_LOOKS = 3.0, 3  # only a lopsided fight can stop early, so look seldom
+
+
+def schedule(effort: Effort) -> tuple[list[int], float]:
+    """The numbers of fights at which to look, and the z that keeps the intervals of all looks at 95%."""
+    if not effort.precision and not effort.adaptive:
+        return [effort.fights], statistics.Z
+    growth, most = (VERDICT_GROWTH, 99) if effort.adaptive else (PRECISION_GROWTH, PRECISION_LOOKS)
+    z = statistics.Z
+    while True:  # the cap depends on z, and z on how many looks fit under the cap
+        cap = math.ceil((50 * z / effort.precision) ** 2) if effort.precision else effort.fights
+        looks = statistics.looks(cap, growth)[-most:]
+        if (needed := statistics.boundary(len(looks), growth)) <= z:
+            return looks, z
+        z = needed
+
+
+def work(effort: Effort) -> int:
+    """The most that one rule set adds to the progress bar."""
+    return 1 if effort.exact else schedule(effort)[0][-1]
+
+
+def measure(cells: Sequence[Cell], effort: Effort, crew: Crew) -> Columns:
+    if effort.exact:
+        from trepsim.study.exact import solve
+
+        totals = []
+        for solved in crew.map(solve, ((cell,) for cell in cells)):
+            totals.append(solved)
+            crew.progress.advance(1)
+        return statistics.summarise(np.array(totals), effort.tolerance, exact=True)
+
+    looks, z = schedule(effort)
+    counts, still_open = np.zeros((len(cells), TOTALS)), np.arange(len(cells))
+    for done, look in zip([0, *looks], looks, strict=False):
+        counts[still_open] += crew.tally([cells[index] for index in still_open], effort.seed, range(done, look))
+        columns = statistics.summarise(counts, effort.tolerance, z)
+        settled = _is_settled(columns, effort, z)[still_open]
+        crew.progress.advance(int(settled.sum()) * (looks[-1] - look))
+        if not len(still_open := still_open[~settled]):
+            break
+    return columns
+
+
+def _is_settled(columns: Columns, effort: Effort, z: float) -> np.ndarray:
+    settled = np.zeros(len(columns["verdict"]), bool)
+    if effort.precision:
+        reach = np.maximum(columns["win_a_high"] - columns["win_a"], columns["win_a"] - columns["win_a_low"])
+        settled |= 100 * reach <= effort.precision
+    if effort.adaptive:
+        _, fewest, most = statistics.share(columns["unresolved"], columns["fights"], z)
+        settled |= fewest > statistics.STALLING
+        settled |= (most <= statistics.STALLING) & (columns["verdict"] != "undecided")
+    return settled

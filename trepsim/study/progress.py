@@ -1,0 +1,35 @@
+"""A progress bar for long work, on a terminal or in a notebook that someone is watching."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from typing import Any
+
+PATIENCE = 0.5  # seconds. Shorter work shows nothing, and doesn't pay to import tqdm
+
+
+class Progress:
+    def __init__(self, total: int, unit: str):
+        self.total, self.unit, self.done, self.began = total, unit, 0, time.monotonic()
+        self.bar: Any = None
+        in_notebook = "ipykernel" in sys.modules and not os.environ.get("TREPSIM_UNATTENDED")
+        self.is_watched = total > 0 and (sys.stderr.isatty() or in_notebook)
+
+    def advance(self, amount: int) -> None:
+        self.done += amount
+        if self.bar is not None:
+            self.bar.update(amount)
+        elif self.is_watched and time.monotonic() - self.began > PATIENCE and self.done < self.total:
+            from tqdm.auto import tqdm
+
+            many = self.total > 10_000
+            self.bar = tqdm(total=self.total, initial=self.done, unit=f" {self.unit}", unit_scale=many, leave=False)
+
+    def __enter__(self) -> Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.bar is not None:
+            self.bar.close()

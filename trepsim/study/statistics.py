@@ -1,0 +1,101 @@
+"""From counts to shares, intervals and verdicts. docs/statistics.md gives the reasoning."""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Z = 1.959963984540054  # a single look, at 95%
+STALLING = 0.01  # the share of unresolved fights past which rules are not ranked
+FIRST_LOOK = 1_000
+Numbers = NDArray[np.float64]
+Columns = dict[str, NDArray[Any]]
+
+
+def wilson(mean: Any, variance: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers]:
+    """The score interval for the mean of scores from 0 to 1. It is Wilson's when they are all 0 or 1."""
+    weight = z * z / fights
+    reach = np.sqrt(weight * np.maximum(variance, 0) + weight * weight / 4)
+    low, high = ((mean + weight / 2 + sign * reach) / (1 + weight) for sign in (-1, 1))
+    return np.clip(low, 0, mean), np.clip(high, mean, 1)
+
+
+def share(count: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
+    mean = count / fights
+    return mean, *wilson(mean, mean * (1 - mean), fights, z)
+
+
+def lead(ups: Any, downs: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
+    """The mean of scores of +1, -1 and 0, with its interval: an edge, or a paired change in wins."""
+    mean = (ups - downs) / fights
+    low, high = wilson((1 + mean) / 2, ((ups + downs) / fights - mean * mean) / 4, fights, z)
+    return mean, np.minimum(2 * low - 1, mean), np.maximum(2 * high - 1, mean)
+
+
+def average(total: Any, squares: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
+    mean = total / fights
+    reach = z * np.sqrt(np.maximum(squares / fights - mean * mean, 0) / np.maximum(fights - 1, 1))
+    return mean, mean - reach, mean + reach
+
+
+def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool = False) -> Columns:
+    """The result columns, from a row of the kernel's totals for each rule set. Exact totals are shares."""
+    draws, wins_a, wins_b, unresolved, rounds, rounds_squared, pauses, pauses_squared = totals.T
+    fights = draws + wins_a + wins_b + unresolved
+    counts = {"fights": fights, "wins_a": wins_a, "wins_b": wins_b, "draws": draws, "unresolved": unresolved}
+    if exact:
+        fights, z, counts["fights"] = 1, 0, np.full(len(totals), None)
+    edge, low, high = (100 * part for part in lead(wins_a, wins_b, fights, z))
+    if not exact:
+        edge = 100 * (wins_a - wins_b) / fights  # so that 92 in 2,000 is 4.6 to the last digit
+        low, high = np.minimum(low, edge), np.maximum(high, edge)
+    nearest, furthest = np.maximum(0, np.maximum(low, -high)), np.maximum(high, -low)
+    slack = 1e-9 * exact  # for rounding, when an exact edge lies on the tolerance
+    verdicts = {
+        "stalls": unresolved > STALLING * fights,
+        "fair": furthest <= tolerance + slack,
+        "unfair": nearest > tolerance,
+    }
+    estimates = {
+        "win_a": share(wins_a, fights, z),
+        "edge": (edge, low, high),
+        "out_of_balance": (abs(edge), nearest, furthest),
+        "mean_rounds": average(rounds, rounds_squared, fights, z),
+        "mean_pauses": average(pauses, pauses_squared, fights, z),
+    }
+    columns: Columns = {name: count if exact else count.astype(np.int64) for name, count in counts.items()}
+    for name, parts in estimates.items():
+        columns |= dict(zip([name, f"{name}_low", f"{name}_high"], parts, strict=True))
+        if name == "out_of_balance":
+            columns["verdict"] = np.select(list(verdicts.values()), list(verdicts), "undecided")
+    return columns
+
+
+def looks(cap: int, growth: float) -> list[int]:
+    """The numbers of fights at which a sequential run looks at its results: fixed before it begins."""
+    steps = max(0, math.floor(math.log(cap / FIRST_LOOK, growth)))
+    return [math.ceil(cap / growth**step) for step in range(steps, -1, -1)]
+
+
+@cache
+def boundary(count: int, growth: float) -> float:
+    """Pocock's constant: the z that a running mean strays past at *any* of these looks 5% of the time."""
+
+    def inside(z: float) -> float:
+        """Carry the density of the z-score from look to look, dropping what crosses the boundary."""
+        edges = np.linspace(-z, z, 401)
+        x, width = (edges[1:] + edges[:-1]) / 2, 2 * z / 400
+        kept, fresh = growth**-0.5, 1 - 1 / growth
+        step = np.exp(-((x[:, None] - kept * x) ** 2) / (2 * fresh)) * width / math.sqrt(2 * math.pi * fresh)
+        mass = np.exp(-x * x / 2) * width / math.sqrt(2 * math.pi)
+        for _ in range(count - 1):
+            mass = step @ mass
+        return float(mass.sum())
+
+    low, high = Z, 4.0
+    while high - low > 1e-3 and count > 1:
+        middle = (low + high) / 2
+        low, high = (low, middle) if inside(middle) > 0.95 else (middle, high)
+    return high if count > 1 else Z

@@ -1,0 +1,74 @@
+"""Results for every cell of a grid."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Container, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from trepsim.errors import TrepsimError
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.study import runner
+from trepsim.study.grid import Axes, Grid
+from trepsim.study.measure import measure, work
+from trepsim.study.options import Effort, Options
+from trepsim.study.statistics import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BATCH_CELLS, BATCH_FIGHTS = 2048, 100_000_000  # the most that an interrupted sweep has to do again
+
+
+def sweep(
+    rules: Source,
+    axes: Axes | None = None,
+    fights: float | None = None,
+    *,
+    out: str | Path | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """A row of results for each combination of the axes' values; by default, the rule file's `[grid]`.
+
+    Every cell fights with the same dice. With `out`, the rows also go to a .csv or .parquet file as they
+    are made, and an interrupted sweep picks up where it stopped.
+    """
+    import pandas as pd
+
+    from trepsim.study import store
+
+    grid, effort = Grid(load(rules), axes), Effort.of(fights, options)
+    if out is not None:
+        store.write_sweep(grid, effort, Path(out))
+        return store.read_results(out)
+    return pd.concat([pd.DataFrame(batch) for _, batch in batches(grid, effort)], ignore_index=True)
+
+
+def batches(grid: Grid, effort: Effort, skip: Container[int] = ()) -> Iterator[tuple[int, Columns]]:
+    """The results a few cells at a time, each batch with the index of its first cell."""
+    size = max(1, min(BATCH_CELLS, 16 if effort.exact else BATCH_FIGHTS // work(effort)))
+    todo = [range(len(grid))[first : first + size] for first in range(0, len(grid), size) if first not in skip]
+    with runner.crew(effort, sum(map(len, todo)) * work(effort), "cells" if effort.exact else "fights") as crew:
+        for indices in todo:
+            results = measure(grid.cells(indices), effort, crew)
+            axes = grid.columns(indices)
+            taken = {*results, "seed", "format"}
+            yield indices.start, {f"params.{k}" if k in taken else k: v for k, v in axes.items()} | results
+
+
+def classic(rules: Rules, row: Mapping[Any, Any]) -> str:
+    """A row of a sweep as one terse line: fights, pace, settings, wins, and the imbalance in tenths of a point."""
+    if row["fights"] is None:
+        raise TrepsimError("the classic line counts fights, so it can't show an exact result")
+    keys = list(row)[: list(row).index("fights")]
+    keys = [*(key for key in rules.grid if key in keys or key in rules.params), *keys]
+    values = {rules.describe(key).short: row.get(key, rules.params.get(key)) for key in keys}
+    sides = "/".join("+".join(dict.fromkeys(side)) for side in (rules.matchup.b, rules.matchup.a))
+    rounds, pauses, tenths = (
+        math.floor(number + 0.5) for number in (row["mean_rounds"], row["mean_pauses"], 10 * row["out_of_balance"])
+    )
+    return (
+        f"{row['fights']}: (rnd avg {rounds} exh: {pauses}) ({' '.join(f'{k}:{v}' for k, v in values.items())}) "
+        f"({sides}: {row['wins_b']}/{row['wins_a']} ({tenths}))"
+    )
