@@ -39,7 +39,7 @@ def roll(identity: str, context: Sequence[Value], pool: Pool, terms: Sequence[Va
         for rolled in range(0, count.high, 2):
             now = min(2, count.high - rolled)
             before, total = total, Value(graph, rolled + now, (rolled + now) * faces.high)
-            numbers = [is_keyed, (salted + rolled * GOLDEN) % 2**32, now, faces.high]
+            numbers = [is_keyed, salted ^ rolled * GOLDEN % 2**32, now, faces.high]
             graph.add(Step(Op.ROLL, [key, before], [total], numbers))
     else:
         compare = COMPARISONS.get(pool.success, lambda die, mark: False)

@@ -29,8 +29,7 @@ def compile_fights(game: Game, bits: int, spans: Mapping[str, Range], watch: Wat
     fighters = len(roster(game))
     if fighters > FEW_FIGHTERS or game.turn.reorder or game.matchup.then:
         return [compile_fight(game, bits, spans, watch)]
-    programs = [compile_fight(game, bits, spans, watch, order) for order in permutations(range(1, fighters + 1))]
-    return [program for program in programs if program.constants.get(program.setup.results["admitted"]) != 0]
+    return [compile_fight(game, bits, spans, watch, order) for order in permutations(range(1, fighters + 1))]
 
 
 def compile_fight(
@@ -41,7 +40,7 @@ def compile_fight(
     _set_up(Scope.opening(stage), spans, order)
     _play_round(Scope.opening(stage), order)
     standing = [fighter.state["is.standing"] for fighter in stage.fighters]
-    return assemble(stage.graph, standing, stage.turns, game.turn.max_rounds)
+    return assemble(stage.graph, standing, stage.turns - bool(order), game.turn.max_rounds)
 
 
 def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | None) -> None:
@@ -74,8 +73,14 @@ def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | Non
 def _enter(scope: Scope, fighter: Fighter) -> None:
     stage, game, graph = scope.stage, scope.stage.game, scope.stage.graph
     state, largest = fighter.state, graph.largest
+    boosts, rolled = getattr(game.matchup.boost, fighter.side), {}
     for name, formula in in_order(game.numbers_of(fighter.sheet), game.define).items():
-        value = scope(formula)
+        # Stats are often shared out of one roll, so a boost to one must not come out of another.
+        value = scope.knowing(rolled)(formula) if name in game.stats else scope(formula)
+        if name in game.stats:
+            rolled[name] = value = value.max(0)
+        if name in boosts:
+            value = scope.held(value + scope(boosts[name]), boosts[name].key)
         if name in game.stats:
             value = value.max(0)
             span = (0, largest if name in stage.settable else value.high)
@@ -91,6 +96,7 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
     for name in (*STACK, *(f"count.{count}" for count in COUNTS)):
         state[name] = Variable(graph, 0, (0, largest))
     stage.shaken.add(fighter)
+    scope.tell("enter")
 
 
 def _begin_encounter(scope: Scope) -> None:
@@ -135,13 +141,13 @@ def _play_round(scope: Scope, order: Sequence[int] | None) -> None:
     check_down(scope)
 
     for slot in map(graph.value, sorted(order)) if order else graph.count_to(graph.value(stage.turns)):
-        if stage.watch.outside_dice:  # where the fewest numbers tell the whole state of a fight
-            graph.stop("between turns", {})
         places = map(graph.value, order) if order else (fighter["turn.place"] for fighter in stage.fighters)
         masks = {fighter: place.equals(slot) for fighter, place in zip(stage.fighters, places, strict=True)}
         # Fewer than the most may have been standing when the order was set.
         filled = any_of(masks.values()) if game.matchup.then or game.turn.reorder else 1
         take_turn(scope.when(filled).of(Who.among(graph, masks)))
+        if stage.watch.outside_dice and slot.low < stage.turns:  # here, few numbers tell a fight's whole state
+            graph.stop("between turns", {})
 
     if stage.stacks_poison:
         age_poison(scope)

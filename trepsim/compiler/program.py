@@ -107,6 +107,11 @@ class Program:
     prologue: Routine  # once: whatever is the same in every fight
     setup: Routine  # once a fight
     round: Routine
-    turns: int  # in a round
+    breaks: int  # how often a round stops between turns, when dice come from outside
     max_rounds: int
     faults: tuple[RuleError, ...]
+
+    @property
+    def is_needed(self) -> bool:
+        """False for an order of initiative that can't come about."""
+        return self.constants.get(self.setup.results["admitted"]) != 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numba import int64, uint64
+from numba import int64, types, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from trepsim.kernel.dice import fight_key
@@ -118,3 +118,11 @@ def _count(rows: Any, meters: Any, lanes: Any, results: Any, totals: Any, record
             record[0], record[1], record[2] = outcome, length, breaths
             for result in range(ENDING, len(record)):
                 record[result] = rows[results[result], lane]
+
+
+def compile_for(bits: int) -> None:
+    table, rows = types.int32[:, ::1], getattr(types, f"int{bits}")[:, ::1]
+    program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64])
+    column = types.Tuple([rows, table, types.uint16[::1]])
+    execute.compile((table, int64, rows, table))
+    run.compile((program, column, column, types.UniTuple(int64, 3), int64[::1], table, types.boolean[::1]))

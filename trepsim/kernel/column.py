@@ -1,20 +1,15 @@
 """Python's side of the kernel: it allocates the columns, and calls the jitted code that fills them."""
 
-import sys
-import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import event
 from numpy.typing import NDArray
 
 from trepsim import limits
-from trepsim.compiler.program import LARGEST, Program, Routine
+from trepsim.compiler.program import Program, Routine
 from trepsim.kernel import arena, machine
+from trepsim.kernel.jit import prepare
 from trepsim.kernel.lanes import LANES
 
 NO_RECORDS = np.zeros((0, arena.ENDING), np.int32)
@@ -28,7 +23,7 @@ class Column:
     """The rows and meters of `LANES` fights."""
 
     def __init__(self, program: Program):
-        _prepare(program.bits)
+        prepare(arena.compile_for, program.bits)
         self.program = program
         self.rows = _aligned(program.rows + 1, program.bits)  # the last is spare, and stays 0
         self.meters = _aligned(machine.KEPT + limits.KEPT_DICE, 32)
@@ -90,42 +85,3 @@ def _aligned(height: int, bits: int) -> NDArray[Any]:
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(f"int{bits}").reshape(height, LANES)
-
-
-def _compile(bits: int) -> None:
-    whole, table, rows = types.int64, types.int32[:, ::1], getattr(types, f"int{bits}")[:, ::1]
-    program = types.Tuple([table, whole, table, types.uint32[::1], whole, whole, whole])
-    place = types.Tuple([rows, table, types.uint16[::1]])
-    machine.execute.compile((table, whole, rows, table))
-    arena.run.compile((program, place, place, types.UniTuple(whole, 3), whole[::1], table, types.boolean[::1]))
-
-
-class _FirstRun(event.Listener):  # type: ignore[misc]
-    """Numba announces a compilation only when its cache has nothing."""
-
-    def __init__(self) -> None:
-        self.noticed = threading.Event()
-
-    def on_start(self, started: Any) -> None:
-        if not self.noticed.is_set():
-            print("trepsim: compiling the kernel. This happens once, and takes about 20 s.", file=sys.stderr)
-        self.noticed.set()
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-_compiler = ThreadPoolExecutor(1)  # a thread of its own, so that the caller still hears Ctrl-C
-
-
-@cache
-def _prepare(bits: int) -> None:
-    """Load the kernel for one width. If it has to be compiled, compile all, so that no tweak ever waits."""
-
-    def load() -> None:
-        with event.install_listener("numba:compile", first_run := _FirstRun()):
-            _compile(bits)
-            for width in LARGEST if first_run.noticed.is_set() else ():
-                _compile(width)
-
-    _compiler.submit(load).result()

@@ -71,7 +71,7 @@ def pool(
     while anywhere(count > number):
         die, rolling, rerolls = zero, count > number, 0
         while True:
-            x = _mix(key ^ salt + (number * (limits.REROLLS + 1) + rerolls) * GOLDEN, variant)
+            x = _mix(key ^ salt ^ (number * (limits.REROLLS + 1) + rerolls) * GOLDEN, variant)
             face = scale(x ^ x >> 15, size) + 1
             die += where(rolling, face, 0)
             rolling &= face == size

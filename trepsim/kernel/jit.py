@@ -1,11 +1,15 @@
 """How the kernel's functions are compiled, and cached on disk."""
 
+import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.core import event
 
 from trepsim import limits
 from trepsim.compiler import program
@@ -31,3 +35,33 @@ def entry(function: Callable[..., Any]) -> Any:
     """
     function.__qualname__ += f"_{FINGERPRINT}"
     return njit(cache=True, nogil=True, **OPTIONS)(function)
+
+
+class _FirstRun(event.Listener):  # type: ignore[misc]
+    """Numba announces a compilation only when its cache has nothing."""
+
+    noticed = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.noticed and started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.noticed = True
+            print("trepsim: compiling the kernel. This happens once, and takes a few seconds.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+_compiler = ThreadPoolExecutor(1)  # a thread of its own, so that the caller still hears Ctrl-C
+
+
+@cache
+def prepare(compile_for: Callable[[int], None], bits: int) -> None:
+    """Load code for one width of column. If it has to be compiled, compile all, so that no tweak ever waits."""
+
+    def load() -> None:
+        with event.install_listener("numba:compile", first_run := _FirstRun()):
+            compile_for(bits)
+            for width in program.LARGEST if first_run.noticed else ():
+                compile_for(width)
+
+    _compiler.submit(load).result()

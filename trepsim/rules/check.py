@@ -89,6 +89,8 @@ def _check_references(game: Game) -> None:
             _known("stat or field", [number], [*numbers, *Fighter.model_fields], f"{key}.{number}")
         if missing := [stat for stat in game.stats if stat not in fighter.numbers]:
             raise RuleError(f"this fighter has no {', '.join(missing)}", key)
+    for side, boosts in game.matchup.boost:
+        _known("stat or field", boosts, numbers, f"matchup.boost.{side}")
     _known("fighter", game.matchup.a, game.fighters, "matchup.a")
     _known("fighter", game.matchup.b, game.fighters, "matchup.b")
     _known("fighter", [name for side in game.matchup.then for name in side], game.fighters, "matchup.then")
@@ -106,6 +108,8 @@ def _formulas_in_place(game: Game, attack_rolls: frozenset[str]) -> Iterator[tup
     turn, tiring, aiming = game.turn, game.exhaustion, Place(target=True)
     yield from at(Place(target=True, rolls=attack_rolls, wound=True, aftermath=True), *game.define.values())
     yield from at(Place(fighter=False, fighting=False), *game.rolls.values())
+    for _, boosts in game.matchup.boost:
+        yield from at(Place(fighter=False, fighting=False), *boosts.values())
     yield from at(Place(fighter=False, fighting=False, dice=False), game.poison.delay)
     for numbers in (game.fields, *(fighter.numbers for fighter in game.fighters.values())):
         yield from at(Place(fighting=False), *numbers.values())

@@ -7,7 +7,7 @@ from typing import Any
 from trepsim.errors import RuleError, unknown
 
 Document = dict[str, Any]
-OPTIONAL_TABLES = ("turn", "attack", "exhaustion", "poison", "effects", "grid", "about", "published")
+OPTIONAL_TABLES = ("turn", "attack", "exhaustion", "poison", "effects", "grid", "about", "published", "promises")
 
 
 def split(key: str) -> list[str]:
@@ -64,6 +64,13 @@ def _dotted(table: Document, path: tuple[str, ...], inner: Any) -> Document:
             raise RuleError(f"'{min(twice)}' is written twice", ".".join(path))
         flat |= entries
     return flat
+
+
+def flatten(value: Any, *path: str) -> Document:
+    """Every value that is not a table, by its dotted key."""
+    if not isinstance(value, dict):
+        return {".".join(path): value}
+    return {key: leaf for name, item in value.items() for key, leaf in flatten(item, *path, name).items()}
 
 
 def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Document:

@@ -15,13 +15,15 @@ from pydantic import PrivateAttr, ValidationError
 from trepsim import limits
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.check import check
-from trepsim.rules.document import Document, find, merge, nested, revise, split, tidy
+from trepsim.rules.document import Document, find, flatten, merge, nested, revise, split, tidy
 from trepsim.rules.names import mentions
 from trepsim.rules.schema import About, Game, Section, formulas
 from trepsim.shipped import DATA
 
 Layer = tuple[str, Document]  # where some keys came from, and those keys
 TWEAK = "tweak"
+FORMAT = 1
+NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")
 
 
 class Rules(Game):
@@ -72,6 +74,15 @@ class Rules(Game):
         """What the file says about a key, with the key itself for any label that it leaves out."""
         about = self.about.get(key, About())
         return about.model_copy(update={"label": about.label or key, "short": about.short or key})
+
+    def differences(self, other: Rules) -> dict[str, tuple[Any, Any]]:
+        """Each rule that differs, by param or dotted key: this value and the other's, or None if it has none."""
+        ours, theirs = (
+            flatten({key: value for key, value in rules._document.items() if key not in NOT_RULES})
+            for rules in (self, other)
+        )
+        changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
+        return {key.removeprefix("params."): (ours.get(key), theirs.get(key)) for key in changed}
 
     def side_name(self, side: str) -> str:
         """A short name for side "a" or "b": its fighters, if they are few and tell it from the other."""
@@ -170,6 +181,9 @@ def _parse(text: str, label: str, folder: Path, chain: dict[Path, str]) -> list[
         raise
     except (ValueError, RecursionError) as error:
         raise RuleError(f"this is not valid TOML: {error}", file=label) from None
+    version = document.get("format", FORMAT)
+    if isinstance(version, int) and version > FORMAT:
+        raise RuleError(f"this file is in format {version}. Upgrade trepsim to read it", "format", file=label)
     base = document.pop("extends", None)
     if base is None:
         return [(label, document)]

@@ -20,6 +20,7 @@ from pydantic import (
 from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.rules import formula
+from trepsim.rules.promise import Promise
 
 
 def _formula(value: object) -> formula.Formula:
@@ -132,10 +133,16 @@ class Fighter(Section):
         return MappingProxyType(self.__pydantic_extra__)
 
 
+class Boost(Section):
+    a: Table[Formula]
+    b: Table[Formula]
+
+
 class Matchup(Section):
     a: Side
     b: Side
     then: Annotated[tuple[Side, ...], Field(max_length=limits.ENCOUNTERS - 1)] = ()
+    boost: Boost = default({})
 
 
 class About(Section):
@@ -157,7 +164,15 @@ class Published(Section):
     note: str = ""
 
 
+class Promises(Section):
+    that: Annotated[
+        tuple[Annotated[Promise, PlainValidator(Promise.read)], ...], Field(min_length=1), BeforeValidator(_listed)
+    ]
+    set: Table[Any]
+
+
 class Game(Section):
+    format: Literal[1] = 1
     name: str = "Untitled rules"
     description: str = ""
     stats: Stats
@@ -177,6 +192,7 @@ class Game(Section):
     grid: Table[Annotated[tuple[Any, ...], Field(min_length=1)]]
     about: Table[About]
     published: Table[Published]
+    promises: Table[Promises]
 
     def model_post_init(self, context: object) -> None:
         for key, written in formulas(self):

@@ -1,5 +1,7 @@
 """A program as a Markov chain: every way that the dice can fall, run through the kernel's own rules."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,43 +11,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim import limits
-from trepsim.compiler.program import Event, Op, Program, Routine
+from trepsim.compiler.program import LARGEST, Event, Op, Program, Routine
 from trepsim.errors import TrepsimError
 from trepsim.kernel import states
 from trepsim.kernel.column import Column
+from trepsim.kernel.jit import prepare
 from trepsim.rules.formula import Pool
 from trepsim.study.odds import dice_total
 
-States = NDArray[np.int32]  # a row for each
+States = NDArray[Any]  # a row for each, padded to whole 64-bit words
+Indices = NDArray[np.int32]
 PIECE = 32_768  # branches followed at once
 TOO_MANY = "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1"
-
-
-class Budget:
-    def __init__(self, halt: NDArray[np.bool_]):
-        self.left, self.halt = limits.EXACT_WORK, halt
-
-    def spend(self, work: int) -> None:
-        self.left -= work
-        if self.left < 0 or self.halt[0]:
-            raise TrepsimError(TOO_MANY)
 
 
 class Numbering:
     """The distinct states met so far, in the order in which they were met."""
 
-    def __init__(self, width: int):
-        self.known, self.table, self.count = np.zeros((0, width), np.int32), np.zeros(0, np.int32), 0
+    def __init__(self) -> None:
+        self.words, self.table, self.count = np.zeros((0, 0), np.uint64), np.zeros(0, np.int32), 0
 
-    def __call__(self, met: States) -> NDArray[np.int32]:
-        if self.count + len(met) > len(self.known):
-            old, room = self.known[: self.count], 1 << (self.count + len(met)).bit_length()
-            self.known, self.table = np.empty((room, old.shape[1]), np.int32), np.full(2 * room, -1, np.int32)
-            self.count = 0
-            self(old)
-        numbers = np.empty(len(met), np.int32)
-        self.count = states.number(met, self.known, self.count, self.table, numbers)
+    def __call__(self, met: States) -> Indices:
+        words = np.ascontiguousarray(met).view(np.uint64)
+        if self.count + len(words) >= len(self.words):
+            old, room = self.words[: self.count], 2 << (self.count + len(words)).bit_length()
+            self.words, self.table = np.empty((room, words.shape[1]), np.uint64), np.full(2 * room, -1, np.int32)
+            self.count = states.number(old, self.words, 0, self.table, np.empty(len(old), np.int32))
+        numbers = np.empty(len(words), np.int32)
+        self.count = states.number(words, self.words, self.count, self.table, numbers)
         return numbers
+
+    def known(self, kind: Any) -> States:
+        return self.words[: self.count].view(kind)
 
 
 @dataclass(frozen=True)
@@ -53,113 +50,115 @@ class Branches:
     """Fights at one line of a routine: the state that each came from, its chance, and its state now."""
 
     line: int
-    origins: NDArray[np.int32]
+    origins: Indices
     chances: NDArray[np.float64]
     states: States
 
-    def __getitem__(self, some: Any) -> "Branches":
-        return Branches(self.line, self.origins[some], self.chances[some], self.states[some])
-
-    def merged(self) -> "Branches":
-        numbering = Numbering(self.states.shape[1] + 1)
-        chances = np.bincount(numbering(np.column_stack([self.origins, self.states])), self.chances)
-        distinct = numbering.known[: numbering.count]
-        return Branches(self.line, distinct[:, 0], chances.astype(float), np.ascontiguousarray(distinct[:, 1:]))
+    def merged(self) -> Branches:
+        numbering = Numbering()
+        numbers = numbering(np.column_stack([self.origins.astype(np.uint64), self.states.view(np.uint64)]))
+        distinct, chances = numbering.known(np.uint64), np.bincount(numbers, self.chances).astype(float)
+        return Branches(self.line, distinct[:, 0].astype(np.int32), chances, distinct[:, 1:].copy().view(self.states.dtype))
 
 
 class Chain:
-    def __init__(self, program: Program, params: Mapping[str, int], budget: Budget):
-        self.program, self.budget, self.column = program, budget, Column(program)
+    """Both routines of a program, each able to follow given states down every fall of the dice."""
+
+    def __init__(self, program: Program, params: Mapping[str, int], halt: NDArray[np.bool_]):
+        prepare(states.compile_for, program.bits)
+        self.program, self.column, self.halt, self.work = program, Column(program), halt, 0
         self.column.set(params)
-        changing = {row for r in (program.setup, program.round) for _, written in r.access for row in written}
-        carried: set[int] = set()
-        while (in_round := _live_rows(program.round, carried))[0] - carried:
-            carried |= in_round[0]
-        live = [
-            [sorted(rows & changing) for rows in (each[-1], *each[:-1])]  # as `advance` numbers its stops
-            for each in (_live_rows(program.setup, carried), in_round)
-        ]
+        changing = {row for part in (program.setup, program.round) for _, rows in part.access for row in rows}
+        carried = _live_rows(program.round, set())[0]
+        while (more := _live_rows(program.round, carried)[0]) - carried:
+            carried |= more
         self.carried = sorted(carried & changing)
-        routines = program.setup, program.round
-        stops = [[0, *(line + 1 for line in routine.events)] for routine in routines]
-        self.width = max(len(rows[stop]) for rows, lines in zip(live, stops, strict=True) for stop in lines)
-        self.live = {id(r): np.array([self.padded(rows) for rows in each]) for r, each in zip(routines, live, strict=True)}
 
-    def padded(self, rows: list[int]) -> NDArray[np.uint32]:
-        return np.array((rows + [self.program.rows] * self.width)[: self.width], np.uint32)
+        def at_stops(routine: Routine) -> dict[int, list[int]]:
+            """By the line that the kernel gives. At the end, what the next round needs comes first."""
+            live = _live_rows(routine, carried)
+            ending = [*self.carried, *sorted(live[-1] & changing - carried)]
+            return {0: ending} | {line + 1: sorted(live[line] & changing) for line in routine.events}
 
-    def read(self, routine: Routine, branches: Branches, row: int) -> NDArray[np.int32]:
-        (places,) = np.nonzero(self.live[id(routine)][branches.line] == row)
-        fixed = np.broadcast_to(self.column.rows[row, 0], len(branches.states))
-        return branches.states[:, places[0]] if len(places) else fixed
+        layouts = at_stops(program.setup), at_stops(program.round)
+        word = 64 // program.bits
+        self.width = -(-max(len(rows) for layout in layouts for rows in layout.values()) // word) * word
+        self.setup, self.round = Walk(self, program.setup, layouts[0]), Walk(self, program.round, layouts[1])
 
-    def between_rounds(self, routine: Routine, ended: Branches) -> States:
-        """Only what the next round needs."""
-        kept = np.zeros_like(ended.states)
-        for place, row in enumerate(self.carried):
-            kept[:, place] = self.read(routine, ended, row)
-        return kept
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > limits.EXACT_WORK or self.halt[0]:
+            raise TrepsimError(TOO_MANY)
 
-    def spread(self, routine: Routine, line: int, starts: States, pauses: Any) -> Iterator[Branches]:
+
+class Walk:
+    def __init__(self, chain: Chain, routine: Routine, layout: Mapping[int, list[int]]):
+        self.chain, self.routine, self.layout = chain, routine, layout
+        self.live = np.zeros((len(routine.code) + 1, 1 + chain.width), np.uint32)
+        for line, rows in layout.items():
+            self.live[line, : 1 + len(rows)] = len(rows), *rows
+
+    def read(self, branches: Branches, row: int) -> Any:
+        """A row's value in each branch, or its one value if it is a constant."""
+        rows = self.layout[branches.line]
+        return branches.states[:, rows.index(row)] if row in rows else self.chain.column.rows[row, :1]
+
+    def spread(self, line: int, starts: States, pauses: NDArray[np.float64]) -> Iterator[Branches]:
         """Follow states from a line to the next break between turns, or the end. Add up each one's pauses."""
-        everyone = Branches(line, np.arange(len(starts), dtype=np.int32), np.ones(len(starts)), starts)
-        loaded = self.live[id(routine)][line] if line else self.padded(self.carried)
-        nothing = np.zeros(len(starts), np.int32)
-        work = [self.advance(routine, everyone, loaded, self.program.rows, (everyone.origins, nothing, 1.0), pauses)]
+        self.pauses, everyone = pauses, np.arange(len(starts), dtype=np.int32)
+        branches = Branches(line, everyone, np.ones(len(starts)), starts)
+        work = [self._advance(branches, everyone, self.chain.program.rows, np.zeros(1, np.int32), np.ones(1))]
         while work:
-            branches = next(work[-1], None)
-            if branches is None:
+            if (reached := next(work[-1], None)) is None:
                 work.pop()
-            elif branches.line and (event := routine.events[branches.line - 1]).kind == "ask":
-                work.append(self.roll(routine, branches, event, pauses))
+            elif reached.line and (event := self.routine.events[reached.line - 1]).kind == "ask":
+                work.append(self._roll(reached, event))
             else:
-                yield branches
+                yield reached
 
-    def roll(self, routine: Routine, branches: Branches, ask: Event, pauses: Any) -> Iterator[Branches]:
+    def _roll(self, branches: Branches, ask: Event) -> Iterator[Branches]:
         """Branch on every total of a dice term, in the fights that roll it."""
         if len(branches.origins) > 16 * (np.ptp(branches.origins) + 1):
             branches = branches.merged()
-        mask, *terms = (self.read(routine, branches, ask.rows[name]) for name in ("mask", "count", "faces", "mark"))
-        idle, rolling = (np.flatnonzero(mask == on).astype(np.int32) for on in (0, 1))
-        loaded, answer = self.live[id(routine)][branches.line], ask.rows["answer"]
-        yield from self.advance(
-            routine, branches, loaded, answer, (idle, np.full(len(idle), ask.facts["least"], np.int32), 1.0), pauses
-        )
-        kinds = Numbering(len(terms))
-        numbers = kinds(np.column_stack([term[rolling] for term in terms]))
-        for kind, term in enumerate(kinds.known[: kinds.count].tolist()):
+        mask, *terms = (self.read(branches, ask.rows[name]) for name in ("mask", "count", "faces", "mark"))
+        on, answer = np.broadcast_to(mask != 0, len(branches.origins)), ask.rows["answer"]
+        idle, rolling = np.flatnonzero(~on).astype(np.int32), np.flatnonzero(on).astype(np.int32)
+        most = LARGEST[self.chain.program.bits] + 1  # anything past the columns' limit fails the same guard
+        yield from self._advance(branches, idle, answer, np.array([min(ask.facts["least"], most)], np.int32), np.ones(1))
+        kinds, numbers = np.column_stack(np.broadcast_arrays(*terms)), np.zeros(1, int)
+        if len(kinds) > 1:
+            numbering = Numbering()
+            numbers, kinds = numbering(kinds[rolling].astype(np.int64)), numbering.known(np.int64)
+        for kind, term in enumerate(kinds.tolist() if len(rolling) else ()):
             totals, chances = _outcomes(*term, ask.facts["pool"])
-            parents = rolling[numbers == kind]
-            self.budget.spend(len(totals) ** 2 + len(numbers) // 8)
-            for first in range(0, len(parents), size := max(1, PIECE // len(totals))):
-                some = parents[first : first + size]
-                falls = np.repeat(some, len(totals)), np.tile(totals, len(some)), np.tile(chances, len(some))
-                yield from self.advance(routine, branches, loaded, answer, falls, pauses)
+            self.chain.spend(len(totals) ** 2 + len(numbers) // 8)
+            parents = rolling[numbers == kind] if len(kinds) > 1 else rolling
+            yield from self._advance(branches, parents, answer, totals.clip(max=most), chances)
 
-    def advance(
-        self, routine: Routine, branches: Branches, loaded: Any, answer: int, falls: tuple[Any, Any, Any], pauses: Any
-    ) -> Iterator[Branches]:
-        parents, totals, chances = falls
-        if not (count := len(parents)):
-            return
-        self.budget.spend(count * self.width + 20_000)
-        results, (stops, paused) = np.empty((count, self.width), np.int32), np.empty((2, count), np.int32)
-        before = np.ascontiguousarray(branches.states), parents, loaded, answer, totals
-        after, column = (self.live[id(routine)], results, stops, paused), self.column
-        column.checked(states.advance(routine.code, branches.line, column.rows, column.meters, before, after))
-        origins, chances = branches.origins[parents], branches.chances[parents] * chances
-        if paused.any():
-            np.add.at(pauses, origins, chances * paused)
-        lines = [int(stops[0])] if stops.min() == stops.max() else np.unique(stops).tolist()
-        for line in lines:
-            yield Branches(line, origins, chances, results)[stops == line if lines[1:] else slice(None)]
+    def _advance(self, branches: Branches, parents: Indices, answer: int, totals: Any, odds: Any) -> Iterator[Branches]:
+        """Run some branches to the next stop, each with each of some totals in the row `answer`."""
+        chain, column, line = self.chain, self.chain.column, branches.line
+        loaded = np.array(self.layout[line] if line else chain.carried, np.uint32)
+        for first in range(0, len(parents), size := max(1, PIECE // len(totals))):
+            some = parents[first : first + size]
+            chain.spend((count := len(some) * len(totals)) * (len(loaded) + 8) + 20_000)
+            results, (stops, paused) = np.zeros((count, chain.width), column.rows.dtype), np.empty((2, count), np.int32)
+            before, after = (branches.states, some, loaded, answer, totals), (self.live, results, stops, paused)
+            column.checked(states.advance(self.routine.code, line, column.rows, column.meters, before, after))
+            origins, chances = np.repeat(branches.origins[some], len(totals)), np.outer(branches.chances[some], odds).ravel()
+            if paused.any():
+                np.add.at(self.pauses, origins, chances * paused)
+            lines = [int(stops[0])] if stops.min() == stops.max() else np.unique(stops).tolist()
+            for stop in lines:
+                there = stops == stop if lines[1:] else slice(None)
+                yield Branches(stop, origins[there], chances[there], results[there])
 
 
 @lru_cache(maxsize=4096)
-def _outcomes(count: int, faces: int, mark: int, pool: Pool) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+def _outcomes(count: int, faces: int, mark: int, pool: Pool) -> tuple[Indices, NDArray[np.float64]]:
     die = dice_total(count, faces, mark, pool)
     chances = [ways / die.denominator() for ways in die.quantities()]
-    return np.array(die.outcomes()).clip(max=limits.VALUE + 1).astype(np.int32), np.array(chances)
+    return np.array(die.outcomes(), np.int32), np.array(chances)
 
 
 def _live_rows(routine: Routine, afterwards: set[int]) -> list[set[int]]:

@@ -1,101 +1,116 @@
 """Exact results: carry the chance of every state forward, round by round, until the fights are over."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array, vstack
+from scipy.sparse import coo_array, csc_array, hstack
 
-from trepsim.compiler.fight import compile_fights
-from trepsim.compiler.program import LARGEST, Op, Routine, Watch
+from trepsim.compiler.program import Op, Watch
 from trepsim.errors import TrepsimError
 from trepsim.kernel import arena
-from trepsim.kernel.column import Fault
 from trepsim.kernel.machine import ROUND
-from trepsim.study.chain import TOO_MANY, Budget, Chain, Numbering, States
+from trepsim.study.chain import TOO_MANY, Branches, Chain, Numbering, Walk
 from trepsim.study.odds import TooMuchWork
-from trepsim.study.runner import Cell, Halt
+from trepsim.study.runner import Cell, Crew, Halt, plan
 
-NEGLIGIBLE = 1e-12  # the chance that fights are still going when the solver stops following them
-ENDINGS = arena.UNRESOLVED  # a draw, a win for a and a win for b: the first columns of every matrix
+NEGLIGIBLE = 1e-9  # the chance that fights are still going when the solver stops following them
+WATCH = Watch(outside_dice=True)
+# A matrix has a row for each of the kernel's totals, one for other programs' fights, then one for each state.
+ELSEWHERE, STATES = arena.TOTALS, arena.TOTALS + 1
 
 
-def solve(halt: Halt, cell: Cell) -> NDArray[np.float64]:
-    """The kernel's totals for one fight, as expected values."""
-    rules, budget = cell.rules, Budget(halt)
-    pinned = {name: (value, value) for name, value in cell.params.items()}
-    with rules.blamed():
-        try:
-            programs = compile_fights(rules, max(LARGEST), pinned, Watch(outside_dice=True))
-            return np.sum([_solve(Chain(program, cell.params, budget)) for program in programs], 0)  # type: ignore[no-any-return]
-        except Fault as fault:
-            raise fault.args[0] from None
-        except TooMuchWork:
-            raise TrepsimError(TOO_MANY) from None
+def solve(cells: Sequence[Cell], crew: Crew) -> NDArray[np.float64]:
+    """The kernel's totals for one fight of each cell, as expected values."""
+    jobs = [(row, part) for row, cell in enumerate(cells) for part in range(len(plan(cell, WATCH).programs))]
+    totals = np.zeros((len(cells), arena.TOTALS))
+    for (row, part), solved in zip(jobs, crew.map(_solve_part, ((cells[r], p) for r, p in jobs)), strict=True):
+        totals[row] += solved
+        crew.progress.advance(part == 0)
+    return totals
+
+
+def _solve_part(halt: Halt, cell: Cell, part: int) -> NDArray[np.float64]:
+    try:
+        return plan(cell, WATCH).attempt(lambda programs: _solve(Chain(programs[part], cell.params, halt)))
+    except TooMuchWork:
+        raise TrepsimError(TOO_MANY) from None
 
 
 class Layer:
     """The states that fights can be in at one break in the round, and where each leads by the next break."""
 
-    def __init__(self, chain: Chain, routine: Routine):
-        self.chain, self.routine, self.numbering, self.line = chain, routine, Numbering(chain.width), 0
-        self.matrix, self.pauses = csr_array((0, ENDINGS)), np.zeros(0)
+    def __init__(self, walk: Walk):
+        self.walk, self.numbering, self.line = walk, Numbering(), 0
+        self.matrix: Any = csc_array((STATES, 0))
 
-    def explore(self, following: "Layer") -> None:
-        """Add a row to the matrix for each state that is new."""
-        new = self.numbering.known[len(self.pauses) : self.numbering.count]
-        if not len(new):
-            return
+    def carry(self, mass: Any, following: Layer, totals: NDArray[np.float64]) -> Any:
+        if self.numbering.count > self.matrix.shape[1]:
+            self._explore(following)
+        elif self.matrix.format == "csc":  # columns are quick to add, and rows quick to multiply
+            self.matrix = self.matrix.tocsr()
+        self.walk.chain.spend(self.matrix.nnz // 16 + 2_000)
+        moved = self.matrix @ mass
+        totals += moved[: arena.TOTALS]
+        return moved[STATES:]
+
+    def _explore(self, following: Layer) -> None:
+        """Add a column to the matrix for each state that is new."""
+        old, first = self.matrix.tocsc(), self.matrix.shape[1]
+        new = self.numbering.known(self.walk.chain.column.rows.dtype)[first:]
         pauses, edges = np.zeros(len(new)), []
-        for branches in self.chain.spread(self.routine, self.line, new, pauses):
+        for branches in self.walk.spread(self.line, new, pauses):
             following.line = branches.line
-            if branches.line:
-                edges.append((branches.chances, branches.origins, ENDINGS + following.numbering(branches.states)))
-                continue
-            results = {name: self.chain.read(self.routine, branches, row) for name, row in self.routine.results.items()}
-            going = results.get("going", results.get("admitted")) == 1
-            onward = following.numbering(self.chain.between_rounds(self.routine, branches[going]))
-            edges.append((branches.chances[going], branches.origins[going], ENDINGS + onward))
-            if "going" in results:
-                endings = (results["a"] + 2 * results["b"])[~going]
-                edges.append((branches.chances[~going], branches.origins[~going], endings))
-        chances, origins, destinations = map(np.concatenate, zip(*edges, strict=True))
-        width = ENDINGS + following.numbering.count
-        self.matrix.resize(len(self.pauses), width)
-        rows = coo_array((chances, (origins, destinations)), (len(new), width)).tocsr()
-        self.matrix, self.pauses = vstack([self.matrix, rows], "csr"), np.append(self.pauses, pauses)
+            edges.append((branches.chances, self._destinations(branches, following), branches.origins))
+        (pausing,) = np.nonzero(pauses)
+        edges.append((pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing))
+        chances, rows, columns = zip(*edges, strict=True)
+        places = [np.concatenate(indices, dtype=np.int32) for indices in (rows, columns)]
+        more = coo_array((np.concatenate(chances), places), (STATES + following.numbering.count, len(new)))
+        old.resize(more.shape[0], first)
+        self.matrix = hstack([old, more.tocsc()], "csc")
 
-    def carry(self, mass: Any, following: "Layer", totals: NDArray[np.float64]) -> Any:
-        self.explore(following)
-        self.chain.budget.spend(self.matrix.nnz // 16 + 2_000)
-        mass = np.pad(mass, (0, len(self.pauses) - len(mass))) if len(mass) < len(self.pauses) else mass
-        moved = self.matrix.T @ mass
-        totals[:ENDINGS] += moved[:ENDINGS]
-        totals[arena.ALL_PAUSES] += np.einsum("i,i", mass, self.pauses)
-        return moved[ENDINGS:]
+    def _destinations(self, branches: Branches, following: Layer) -> Any:
+        """Each branch's row of the matrix: a state or an outcome."""
+        if branches.line:
+            return STATES + following.numbering(branches.states)
+        results = {name: self.walk.read(branches, row) for name, row in self.walk.routine.results.items()}
+        ending = results["a"] + 2 * results["b"] if "going" in results else ELSEWHERE
+        going = np.broadcast_to(results.get("going", results.get("admitted")) != 0, len(branches.origins))
+        onward = branches.states.compress(going, axis=0)
+        for place in range(len(self.walk.chain.carried), len(self.walk.layout[0])):
+            onward[:, place] = 0  # results, which the next round doesn't need
+        rows = np.broadcast_to(ending, len(going)).astype(np.int32)
+        rows[going] = STATES + following.numbering(onward)
+        return rows
 
 
 def _solve(chain: Chain) -> NDArray[np.float64]:
     program, totals = chain.program, np.zeros(arena.TOTALS)
     reads_round = bool((program.round.code[:, 0] == Op.ROUND).any())
 
-    def new_layers(first: Layer) -> list[Layer]:
-        """A layer for the start of the round and one for each turn, then the first again if rounds are alike."""
-        turns = [Layer(chain, program.round) for _ in range(program.turns)]
-        return [first, *turns, Layer(chain, program.round) if reads_round else first]
+    def layers_from(first: Layer) -> list[Layer]:
+        """A layer for the start of the round and each later break; then the first again, if rounds are alike."""
+        later = [Layer(chain.round) for _ in range(program.breaks)]
+        return [first, *later, Layer(chain.round) if reads_round else first]
 
     chain.column.meters[ROUND] = 1
-    setup, layers = Layer(chain, program.setup), new_layers(Layer(chain, program.round))
-    blank: States = np.zeros((1, chain.width), np.int32)
-    setup.numbering(blank)
+    setup, layers = Layer(chain.setup), layers_from(Layer(chain.round))
+    setup.numbering(np.zeros((1, chain.width), chain.column.rows.dtype))
     mass = setup.carry(np.ones(1), layers[0], totals)
     for round in range(1, program.max_rounds + 1):
-        if (going := mass.sum()) < NEGLIGIBLE:
-            return totals
-        totals[arena.ROUNDS] += going
+        gained = np.zeros(arena.TOTALS)
+        gained[arena.ROUNDS] = going = mass.sum()
         chain.column.meters[ROUND] = round
-        for layer, following in zip(layers, layers[1:], strict=False):
-            mass = layer.carry(mass, following, totals)
-        layers = new_layers(layers[-1]) if reads_round else layers
+        for layer, following in pairwise(layers):
+            mass = layer.carry(mass, following, gained)
+        totals += gained
+        if (left := mass.sum()) < NEGLIGIBLE:  # take the rest to end as this round's fights did
+            return totals + gained * min(left / max(going - left, 1e-300), program.max_rounds - round)
+        layers = layers_from(layers[-1]) if reads_round else layers
     totals[arena.UNRESOLVED] = mass.sum()
     return totals

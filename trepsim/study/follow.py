@@ -17,7 +17,7 @@ from trepsim.kernel.machine import PAUSES, ROUND
 from trepsim.rules.rules import Rules
 
 EVENTS = (
-    *("encounter", "initiative", "round", "turn", "rest", "pause", "idle"),
+    *("enter", "encounter", "initiative", "round", "turn", "rest", "pause", "idle"),
     *("dice", "roll", "attack", "damage", "effect", "relapse", "down"),
 )
 

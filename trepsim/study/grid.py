@@ -6,25 +6,31 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError
+from trepsim.kernel.arena import TOTALS
 from trepsim.rules.rules import Rules
 from trepsim.study.options import axis, whole
 from trepsim.study.runner import Cell
+from trepsim.study.statistics import summarise
 
 Axes = Mapping[str, Any]
+Places = NDArray[np.intp]  # a row for each cell, with the place of its value on each axis
+TAKEN = {*summarise(np.ones((1, TOTALS)), 0), "seed", "format"}  # column names
 
 
 class Grid:
     """Every combination of some axes' values, with the last axis changing fastest."""
 
-    def __init__(self, rules: Rules, axes: Axes | None = None):
+    def __init__(self, rules: Rules, axes: Axes | None = None, most_cells: float = limits.CELLS):
         self.rules, self.axes = rules, {key: axis(key, values) for key, values in (axes or rules.grid).items()}
         if not self.axes:
             raise RuleError("there is nothing to sweep: give an axis, or add a [grid]", file=rules.source)
         self.shape = tuple(map(len, self.axes.values()))
-        if math.prod(self.shape) > limits.CELLS or len(self.shape) > limits.AXES:
+        self.size = math.prod(self.shape)
+        if self.size > most_cells or len(self.shape) > limits.AXES:
             raise TrepsimError(f"a grid may have at most {limits.CELLS:,} cells and {limits.AXES} axes")
         paths = {key: rules.path(key) for key in self.axes}
         if len({tuple(path) for path in paths.values()}) < len(paths):
@@ -35,40 +41,34 @@ class Grid:
             self.axes[key] = [whole(key, value, -limits.VALUE, limits.VALUE) for value in self.axes[key]]
         self.spans = tuple((name, (min(self.axes[key]), max(self.axes[key]))) for key, name in self.params.items())
         self.structure = [key for key in self.axes if key not in self.params]
+        self._plain = {key for key, values in self.axes.items() if set(map(type, values)) in ({int}, {bool})}
         self._variant = lru_cache(maxsize=1024)(self._tweak)
         # Meet a bad value now, and not hours into the sweep.
         for moved, key in enumerate(self.structure):
             for place in range(min(len(self.axes[key]), 1000)):
                 self._variant(tuple(place * (other == moved) for other in range(len(self.structure))))
 
-    def __len__(self) -> int:
-        return math.prod(self.shape)
-
     def _tweak(self, places: tuple[int, ...]) -> Rules:
         return self.rules.tweak({key: self.axes[key][at] for key, at in zip(self.structure, places, strict=True)})
 
-    def _places(self, indices: Sequence[int]) -> dict[str, list[int]]:
-        return {key: at.tolist() for key, at in zip(self.axes, np.unravel_index(indices, self.shape), strict=True)}
+    def places(self, indices: range) -> Places:
+        return np.column_stack(np.unravel_index(np.arange(indices.start, indices.stop), self.shape))
 
-    def cells(self, indices: Sequence[int]) -> list[Cell]:
-        places = self._places(indices)
-        return [
-            Cell(
-                self._variant(tuple(places[key][row] for key in self.structure)),
-                {name: self.axes[key][places[key][row]] for key, name in self.params.items()},
-                self.spans,
-            )
-            for row in range(len(indices))
-        ]
+    def settings(self, place: Sequence[int]) -> dict[str, Any]:
+        return {key: values[at] for (key, values), at in zip(self.axes.items(), place, strict=True)}
 
-    def settings(self, index: int) -> dict[str, Any]:
-        return {key: self.axes[key][at] for key, (at,) in self._places([index]).items()}
+    def cells(self, places: Places) -> list[Cell]:
+        cells = []
+        for place in places.tolist():
+            at = dict(zip(self.axes, place, strict=True))
+            params = {name: self.axes[key][at[key]] for key, name in self.params.items()}
+            cells.append(Cell(self._variant(tuple(at[key] for key in self.structure)), params, self.spans))
+        return cells
 
-    def columns(self, indices: Sequence[int]) -> dict[str, Any]:
+    def columns(self, places: Places) -> dict[str, Any]:
         """Each axis as a column: of numbers or truths if it has nothing else, and otherwise of text."""
         columns = {}
-        for key, places in self._places(indices).items():
-            values = self.axes[key]
-            is_plain = len(kinds := set(map(type, values))) == 1 and kinds <= {int, bool}
-            columns[key] = np.array([values[at] if is_plain else str(values[at]) for at in places])
+        for (key, values), rows in zip(self.axes.items(), places.T.tolist(), strict=True):
+            name = f"params.{key}" if key in TAKEN else key
+            columns[name] = np.array([values[at] if key in self._plain else str(values[at]) for at in rows])
         return columns

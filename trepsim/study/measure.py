@@ -11,18 +11,18 @@ from trepsim.study.options import Effort
 from trepsim.study.runner import Cell, Crew
 from trepsim.study.statistics import Columns
 
-VERDICT_GROWTH = 1.5  # verdicts settle anywhere from the first look to the last, so look often
+VERDICT_GROWTH = 1.5  # verdicts and paired changes settle anywhere from the first look to the last, so look often
 PRECISION_GROWTH, PRECISION_LOOKS = 3.0, 3  # only a lopsided fight can stop early, so look seldom
 
 
-def schedule(effort: Effort) -> tuple[list[int], float]:
+def schedule(effort: Effort, paired: bool = False) -> tuple[list[int], float]:
     """The numbers of fights at which to look, and the z that keeps the intervals of all looks at 95%."""
     if not effort.precision and not effort.adaptive:
         return [effort.fights], statistics.Z
-    growth, most = (VERDICT_GROWTH, 99) if effort.adaptive else (PRECISION_GROWTH, PRECISION_LOOKS)
-    z = statistics.Z
+    growth, most = (VERDICT_GROWTH, 99) if effort.adaptive or paired else (PRECISION_GROWTH, PRECISION_LOOKS)
+    z, deviation = statistics.Z, 100 if paired else 50  # the most that one fight can vary, in points
     while True:  # the cap depends on z, and z on how many looks fit under the cap
-        cap = math.ceil((50 * z / effort.precision) ** 2) if effort.precision else effort.fights
+        cap = math.ceil((deviation * z / effort.precision) ** 2) if effort.precision else effort.fights
         looks = statistics.looks(cap, growth)[-most:]
         if (needed := statistics.boundary(len(looks), growth)) <= z:
             return looks, z
@@ -38,11 +38,7 @@ def measure(cells: Sequence[Cell], effort: Effort, crew: Crew) -> Columns:
     if effort.exact:
         from trepsim.study.exact import solve
 
-        totals = []
-        for solved in crew.map(solve, ((cell,) for cell in cells)):
-            totals.append(solved)
-            crew.progress.advance(1)
-        return statistics.summarise(np.array(totals), effort.tolerance, exact=True)
+        return statistics.summarise(solve(cells, crew), effort.tolerance, exact=True)
 
     looks, z = schedule(effort)
     counts, still_open = np.zeros((len(cells), TOTALS)), np.arange(len(cells))
@@ -59,8 +55,7 @@ def measure(cells: Sequence[Cell], effort: Effort, crew: Crew) -> Columns:
 def _is_settled(columns: Columns, effort: Effort, z: float) -> np.ndarray:
     settled = np.zeros(len(columns["verdict"]), bool)
     if effort.precision:
-        reach = np.maximum(columns["win_a_high"] - columns["win_a"], columns["win_a"] - columns["win_a_low"])
-        settled |= 100 * reach <= effort.precision
+        settled |= 100 * statistics.reach(columns, "win_a") <= effort.precision
     if effort.adaptive:
         _, fewest, most = statistics.share(columns["unresolved"], columns["fights"], z)
         settled |= fewest > statistics.STALLING

@@ -28,6 +28,7 @@ from trepsim.study.progress import Progress
 T = TypeVar("T")
 Halt = NDArray[np.bool_]
 Spans = tuple[tuple[str, Range], ...]
+PLAIN = Watch()
 SMALLEST_JOB = 20_000  # fights of a duel. Fewer aren't worth another thread
 LARGEST_JOB = 1_000_000
 
@@ -58,13 +59,12 @@ class Plan:
                 continue
         raise AssertionError("the widest columns hold every constant that the rules allow")
 
-    def run(self, params: Mapping[str, int], seed: int, fights: range, halt: Halt, *records: Any) -> NDArray[Any]:
+    def attempt(self, job: Callable[[list[Program]], T]) -> T:
+        """Do a job with the programs, and again in wider columns for as long as a value outgrows them."""
         while True:
-            programs, local = self.programs, self.arenas
-            if getattr(local, "programs", None) is not programs:
-                local.programs, local.arenas = programs, [Arena(program) for program in programs]
+            programs = self.programs
             try:
-                return np.sum([arena.run(params, seed, fights, halt, *records) for arena in local.arenas], 0)  # type: ignore[no-any-return]
+                return job(programs)
             except Fault as fault:
                 with self.lock, self.rules.blamed():
                     if programs[0].bits == max(LARGEST):
@@ -72,11 +72,20 @@ class Plan:
                     if self.programs is programs:
                         self.programs = self._compile(wider_than=programs[0].bits)
 
+    def run(self, params: Mapping[str, int], seed: int, fights: range, halt: Halt, *records: Any) -> Any:
+        def fight(programs: list[Program]) -> Any:
+            if getattr(local := self.arenas, "programs", None) is not programs:
+                local.arenas = [Arena(program) for program in programs if program.is_needed]
+                local.programs = programs
+            return sum(arena.run(params, seed, fights, halt, *records) for arena in local.arenas)
+
+        return self.attempt(fight)
+
 
 _planning = threading.Lock()
 
 
-def plan(cell: Cell, watch: Watch = Watch()) -> Plan:  # noqa: B008 (it is frozen)
+def plan(cell: Cell, watch: Watch = PLAIN) -> Plan:
     with _planning:
         pinned = tuple((name, (value, value)) for name, value in cell.params.items())
         return _shared_plan(cell.rules, cell.spans, watch) or _plan(cell.rules, pinned, watch)
@@ -99,12 +108,11 @@ def tally(halt: Halt, cells: Sequence[Cell], seed: int, fights: range) -> NDArra
     return np.array([plan(cell).run(cell.params, seed, fights, halt) for cell in cells], np.float64)
 
 
-def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = Watch()) -> NDArray[np.int32]:  # noqa: B008
-    """A row for each fight: its outcome, rounds and pauses, then whatever is watched."""
+def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN) -> tuple[Any, NDArray[np.int32]]:
+    """The totals, and a row for each fight: its outcome, rounds and pauses, then whatever is watched."""
     chosen = plan(cell, watch)
     records = np.zeros((len(fights), max(ENDING, len(chosen.programs[0].round.results))), np.int32)
-    chosen.run(cell.params, seed, fights, halt, records)
-    return records
+    return chosen.run(cell.params, seed, fights, halt, records), records
 
 
 @dataclass(frozen=True)

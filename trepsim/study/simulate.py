@@ -15,6 +15,7 @@ from trepsim.study import runner
 from trepsim.study.answer import FORMAT, Answer, counted, estimate, sentence, side
 from trepsim.study.measure import measure, work
 from trepsim.study.options import SEED, Effort, Options
+from trepsim.study.statistics import Columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,6 +51,10 @@ class Result(Answer):
     mean_pauses_low: float
     mean_pauses_high: float
 
+    @classmethod
+    def of(cls, rules: Rules, effort: Effort, columns: Columns, row: int = 0) -> Result:
+        return cls(rules, effort, **{name: column.tolist()[row] for name, column in columns.items()})
+
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
 
@@ -82,7 +87,7 @@ def simulate(rules: Source, fights: float | None = None, **options: Unpack[Optio
     rules, effort = load(rules), Effort.of(fights, options)
     with runner.crew(effort, work(effort)) as crew:
         columns = measure([runner.Cell(rules)], effort, crew)
-    return Result(rules, effort, **{name: column.tolist()[0] for name, column in columns.items()})
+    return Result.of(rules, effort, columns)
 
 
 def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, workers: int | None = None) -> pd.DataFrame:
@@ -101,7 +106,7 @@ def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, work
     with runner.crew(effort, effort.fights) as crew:
         parts = []
         jobs = ((cell, effort.seed, chunk, watch) for chunk in crew.chunks(rules, range(effort.fights)))
-        for part in crew.map(runner.record, jobs):
+        for _, part in crew.map(runner.record, jobs):
             parts.append(part)
             crew.progress.advance(len(part))
     table = pd.DataFrame(np.concatenate(parts, dtype=np.int64), columns=names, copy=False).rename_axis("fight")

@@ -1,6 +1,7 @@
 """From counts to shares, intervals and verdicts. docs/statistics.md gives the reasoning."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -17,8 +18,8 @@ Columns = dict[str, NDArray[Any]]
 def wilson(mean: Any, variance: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers]:
     """The score interval for the mean of scores from 0 to 1. It is Wilson's when they are all 0 or 1."""
     weight = z * z / fights
-    reach = np.sqrt(weight * np.maximum(variance, 0) + weight * weight / 4)
-    low, high = ((mean + weight / 2 + sign * reach) / (1 + weight) for sign in (-1, 1))
+    arm = np.sqrt(weight * np.maximum(variance, 0) + weight * weight / 4)
+    low, high = ((mean + weight / 2 + sign * arm) / (1 + weight) for sign in (-1, 1))
     return np.clip(low, 0, mean), np.clip(high, mean, 1)
 
 
@@ -36,8 +37,17 @@ def lead(ups: Any, downs: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numb
 
 def average(total: Any, squares: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
     mean = total / fights
-    reach = z * np.sqrt(np.maximum(squares / fights - mean * mean, 0) / np.maximum(fights - 1, 1))
-    return mean, mean - reach, mean + reach
+    arm = z * np.sqrt(np.maximum(squares / fights - mean * mean, 0) / np.maximum(fights - 1, 1))
+    return mean, mean - arm, mean + arm
+
+
+def named(name: str, estimate: Iterable[Any]) -> Columns:
+    return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=True))
+
+
+def reach(columns: Any, name: str) -> Any:
+    """The longer arm of an interval."""
+    return np.maximum(columns[f"{name}_high"] - columns[name], columns[name] - columns[f"{name}_low"])
 
 
 def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool = False) -> Columns:
@@ -67,7 +77,7 @@ def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool 
     }
     columns: Columns = {name: count if exact else count.astype(np.int64) for name, count in counts.items()}
     for name, parts in estimates.items():
-        columns |= dict(zip([name, f"{name}_low", f"{name}_high"], parts, strict=True))
+        columns |= named(name, parts)
         if name == "out_of_balance":
             columns["verdict"] = np.select(list(verdicts.values()), list(verdicts), "undecided")
     return columns

@@ -48,13 +48,11 @@ def sweep(
 def batches(grid: Grid, effort: Effort, skip: Container[int] = ()) -> Iterator[tuple[int, Columns]]:
     """The results a few cells at a time, each batch with the index of its first cell."""
     size = max(1, min(BATCH_CELLS, 16 if effort.exact else BATCH_FIGHTS // work(effort)))
-    todo = [range(len(grid))[first : first + size] for first in range(0, len(grid), size) if first not in skip]
+    todo = [range(grid.size)[first : first + size] for first in range(0, grid.size, size) if first not in skip]
     with runner.crew(effort, sum(map(len, todo)) * work(effort), "cells" if effort.exact else "fights") as crew:
         for indices in todo:
-            results = measure(grid.cells(indices), effort, crew)
-            axes = grid.columns(indices)
-            taken = {*results, "seed", "format"}
-            yield indices.start, {f"params.{k}" if k in taken else k: v for k, v in axes.items()} | results
+            places = grid.places(indices)
+            yield indices.start, grid.columns(places) | measure(grid.cells(places), effort, crew)
 
 
 def classic(rules: Rules, row: Mapping[Any, Any]) -> str:

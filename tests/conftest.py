@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+import trepsim
+from trepsim import cli
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+
+# Seeded and quick. `EXAMPLES=5000 pytest` searches further, at random.
+settings.register_profile(
+    "trepsim",
+    max_examples=int(os.environ.get("EXAMPLES", 150)),
+    derandomize="EXAMPLES" not in os.environ,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.explicit, Phase.generate, *[Phase.shrink] * ("SHRINK" in os.environ)],
+)
+settings.load_profile("trepsim")
+
+
+def case(name, changes=None):
+    return trepsim.load(CASES / f"{name}.toml").tweak(changes)
+
+
+@pytest.fixture
+def command(capsys):
+    """Run a command line in this process: its exit status, its output and its errors."""
+
+    def run(*words):
+        return cli.run(list(map(str, words))), *capsys.readouterr()
+
+    return run

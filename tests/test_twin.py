@@ -1,0 +1,56 @@
+"""The kernel against a plain-Python twin that is fed the same dice."""
+
+import pytest
+import twin
+from conftest import CASES, case
+from hypothesis import given, note, settings
+from hypothesis import strategies as st
+from strategies import games
+
+import trepsim
+
+
+def assert_same_fights(rules, fights, seed=1):
+    table = trepsim.fight_table(rules, fights, seed=seed)
+    rows = table.to_numpy().tolist()
+    for number in range(fights):
+        assert rows[number] == twin.row(rules, seed, number), f"fight {number}"
+    # A simulation watches less, so it runs other programs, often in narrower columns.
+    result = trepsim.simulate(rules, fights, seed=seed)
+    assert (result.wins_a, result.wins_b) == ((table.winner == "a").sum(), (table.winner == "b").sum())
+    assert result.mean_rounds == pytest.approx(table.rounds.mean())
+    assert result.mean_pauses == pytest.approx(table.pauses.mean())
+    return table
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in CASES.glob("*.toml")))
+def test_the_cases(name):
+    assert_same_fights(case(name), 2 if "stalemate" in name else 40)
+
+
+@given(games(most_a_side=1), st.integers(0, 2**63 - 1))
+def test_generated_duels(rules, seed):
+    note(rules.to_toml())
+    assert_same_fights(rules, 12, seed)
+
+
+@given(games(), st.integers(0, 99))
+def test_generated_parties_and_their_replays(rules, seed):
+    note(rules.to_toml())
+    row = assert_same_fights(rules, 8, seed).iloc[5]
+    replay = trepsim.replay(rules, 5, seed=seed)
+    assert (replay.winner, replay.rounds, replay.pauses) == (row.winner, row.rounds, row.pauses)
+
+
+def test_twenty_a_side():
+    horde = {"a": ["fighter", "rogue", "cleric", "wizard"] * 5, "b": ["boss", "owlbear", "goblin", "goblin"] * 5}
+    assert_same_fights(case("d20-skirmish", {"matchup": horde}), 2)
+
+
+@settings(max_examples=max(1, settings.default.max_examples // 4))
+@given(games(most_a_side=2))
+def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
+    note(rules.to_toml())
+    for row in trepsim.sweep(rules, {"power": [0, 1, 3]}, 300).itertuples():
+        alone = trepsim.simulate(rules.tweak(power=row.power), 300)
+        assert (row.wins_a, row.wins_b, row.mean_rounds) == (alone.wins_a, alone.wins_b, alone.mean_rounds)

@@ -1,0 +1,18 @@
+from .errors import RuleError as RuleError
+from .errors import TrepsimError as TrepsimError
+from .report.replay import replay as replay
+from .rules.rules import Rules as Rules
+from .rules.rules import load as load
+from .rules.rules import loads as loads
+from .study.compare import compare as compare
+from .study.odds import odds as odds
+from .study.promises import check as check
+from .study.simulate import Result as Result
+from .study.simulate import fight_table as fight_table
+from .study.simulate import simulate as simulate
+from .study.store import read_results as read_results
+from .study.sweep import sweep as sweep
+from .study.tune import tune as tune
+from .study.worth import worth as worth
+
+__version__: str

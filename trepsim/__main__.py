@@ -1,0 +1,3 @@
+from trepsim.cli import main
+
+main()

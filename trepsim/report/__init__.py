@@ -1,0 +1,1 @@
+"""What designers see: findings, plots and tables for notebooks, and the pages that they become."""

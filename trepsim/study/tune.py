@@ -1,0 +1,159 @@
+"""Which settings reach a target: find likely cells cheaply, race them, and confirm the winners afresh."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from trepsim.kernel.arena import TOTALS
+from trepsim.rules.rules import Source, load
+from trepsim.study import runner, statistics
+from trepsim.study.answer import Answer, counted, estimate, settings, side
+from trepsim.study.grid import Axes, Grid, Places
+from trepsim.study.options import SEED, Effort, fresh, real, whole
+from trepsim.study.simulate import Result
+
+HEATS = (1_000, 4_000, 16_000, 64_000)  # the fights so far; each heat keeps a quarter of the cells
+FIELD = 1_024  # cells in the first heat. A larger space is searched for them
+GENERATIONS, POPULATION = 40, 64
+FINAL_FIGHTS = 300_000
+LENGTH_WITHIN = 0.1  # of the target length
+
+
+@dataclass(frozen=True)
+class Target:
+    win_a: float
+    within: float  # percentage points of win_a
+    rounds: float | None
+
+    def bands(self) -> dict[str, tuple[float, float]]:
+        """Each figure's aim, and how far off it may be."""
+        length = {"mean_rounds": (self.rounds, LENGTH_WITHIN * self.rounds)} if self.rounds else {}
+        return {"win_a": (self.win_a, self.within / 100), **length}
+
+    def miss(self, columns: statistics.Columns) -> Any:
+        """How far off each cell is, in allowances. Rules that stall come last."""
+        squares = sum(((columns[name] - aim) / room) ** 2 for name, (aim, room) in self.bands().items())
+        return np.sqrt(squares) + 1e9 * (columns["verdict"] == "stalls")
+
+    def is_reached(self, result: Result) -> bool:
+        ends = [(result[name + end], *band) for name, band in self.bands().items() for end in ("_low", "_high")]
+        return result.verdict != "stalls" and all(abs(end - aim) <= room for end, aim, room in ends)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    settings: Mapping[str, Any]
+    result: Result  # on a seed that the search never used
+    reaches: bool  # its intervals lie wholly within the target
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning(Answer):
+    target: Target
+    best: tuple[Candidate, ...]
+    cells: int  # in the space
+    tried: int
+    fights: int  # all that it took
+
+    @property
+    def reached(self) -> bool:
+        return any(candidate.reaches for candidate in self.best)
+
+    def to_dict(self) -> dict[str, Any]:
+        best = [{"settings": dict(c.settings), "reaches": c.reaches, **c.result.to_dict()} for c in self.best]
+        return {"reached": self.reached, "best": best, "cells": self.cells, "tried": self.tried, "fights": self.fights}
+
+    def lines(self) -> list[str]:
+        target, first = self.target, self.best[0]
+        aim = f"{side(first.result.rules, 'a')} winning {100 * target.win_a:g}% ± {target.within:g} points"
+        aim += f", in {target.rounds:g} rounds ± {LENGTH_WITHIN:.0%}" if target.rounds else ""
+        lines = [f"{settings(first.settings)} reaches the target of {aim}."]
+        if not self.reached:
+            scope = "No setting" if self.tried == self.cells else "No setting that was tried"
+            lines = [f"{scope} clearly reaches the target of {aim}. These come nearest."]
+        for candidate in self.best:
+            result = candidate.result
+            figures = f"wins {estimate(result, 'win_a', 100, '%')}, {estimate(result, 'mean_rounds')} rounds"
+            note = "stalls" if result.verdict == "stalls" else "on target" if candidate.reaches else "not on target"
+            lines.append(f"  {settings(candidate.settings)}: {figures}, {note}")
+        search = f"Tried {self.tried:,} of {counted(self.cells, 'setting')} in {self.fights:,} fights"
+        return [*lines, f"{search}. These figures are from a fresh seed, {first.result.effort.seed}."]
+
+
+def tune(
+    rules: Source,
+    axes: Axes | None = None,
+    win_a: float = 0.5,
+    rounds: float | None = None,
+    *,
+    within: float = 2.5,
+    best: int = 5,
+    seed: int = SEED,
+    workers: int | None = None,
+) -> Tuning:
+    """Search the axes, by default the `[grid]`, for a win share from 0 to 1 and, if given, a mean length."""
+    length = None if rounds is None else real("rounds", rounds, 1, 100_000)
+    target = Target(real("win_a, as a share,", win_a, 0, 1), real("within", within, 0.01, 50), length)
+    grid, best = Grid(load(rules), axes, most_cells=np.inf), whole("best", best, 1, 100)
+    effort, used = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers}), 0
+    expected = 4 * min(grid.size, FIELD) * HEATS[0] + best * FINAL_FIGHTS
+    with runner.crew(effort, expected + (grid.size > FIELD) * GENERATIONS * POPULATION * HEATS[0]) as crew:
+
+        def fight(places: Places, fights: range, seed: int = effort.seed) -> Any:
+            nonlocal used
+            used += len(places) * len(fights)
+            return crew.tally(grid.cells(places), seed, fights)
+
+        def miss(totals: Any) -> Any:
+            return target.miss(statistics.summarise(totals, effort.tolerance))
+
+        seen: dict[tuple[int, ...], Any] = {}
+
+        def first_heat(places: Places) -> Any:
+            keys = list(map(tuple, places.tolist()))
+            if new := [key for key in dict.fromkeys(keys) if key not in seen]:
+                seen.update(zip(new, fight(np.array(new), range(HEATS[0])), strict=True))
+            return miss(np.array([seen[key] for key in keys]).reshape(-1, TOTALS))
+
+        if grid.size <= FIELD:
+            first_heat(grid.places(range(grid.size)))
+        else:
+            _search(grid, first_heat, effort.seed)
+        places, totals = np.array(list(seen)), np.array(list(seen.values()))
+        for done, heat in zip(HEATS, HEATS[1:], strict=False):
+            kept = np.argsort(miss(totals), kind="stable")[: max(2 * best, min(len(places), FIELD) // 4)]
+            places = places[kept]
+            totals = totals[kept] + fight(places, range(done, heat))
+        places = places[np.argsort(miss(totals), kind="stable")[:best]]
+        final = replace(effort, seed=fresh(effort.seed))
+        columns = statistics.summarise(fight(places, range(FINAL_FIGHTS), final.seed), effort.tolerance)
+
+    candidates = []
+    for row in np.argsort(target.miss(columns), kind="stable"):
+        chosen = grid.settings(places[row])
+        result = Result.of(grid.rules.tweak(chosen), final, columns, row)
+        candidates.append(Candidate(chosen, result, target.is_reached(result)))
+    return Tuning(target, tuple(sorted(candidates, key=lambda c: not c.reaches)), grid.size, len(seen), used)
+
+
+def _search(grid: Grid, miss: Any, seed: int) -> None:
+    """Roam a large space. Every cell fights with the same dice, so the search sees no noise to chase."""
+    from scipy.optimize import differential_evolution
+
+    random = np.random.default_rng(seed)
+    differential_evolution(
+        lambda columns: miss(columns.T.round().astype(np.intp)),
+        [(0, size - 1) for size in grid.shape],
+        init=random.integers(grid.shape, size=(POPULATION, len(grid.shape))),
+        integrality=[True] * len(grid.shape),
+        maxiter=GENERATIONS,
+        tol=0,
+        polish=False,
+        vectorized=True,
+        updating="deferred",
+        seed=random,
+    )
