@@ -1,4 +1,4 @@
-"""Writing files whole or not at all."""
+"""Reading files of a bounded size, and writing them whole or not at all."""
 
 import os
 import secrets
@@ -6,7 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from trepsim.errors import TrepsimError
+from trepsim import limits
+from trepsim.errors import RuleError, TrepsimError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise RuleError(f"can't be read: {getattr(error, 'strerror', error)}", file=str(path)) from None
+    if len(content) > limits.FILE_BYTES:
+        raise RuleError(f"a file may be at most {limits.FILE_BYTES:,} bytes", file=str(path))
+    return content
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise RuleError("this is not UTF-8 text. Save it again as UTF-8, or CSV UTF-8", file=str(path)) from None
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 VALUE = 1_000_000_000  # two of these still add up within 32 bits
 FILE_BYTES = 1_000_000
+EXTENDS = 50
 FORMULA_LENGTH = 2_000
 FORMULA_DEPTH = 100  # with defines expanded
 FORMULA_TERMS = 5_000  # likewise
@@ -23,3 +24,4 @@ PRECISION = 0.002  # percentage points, which take about four billion fights
 EXACT_WORK = 700_000_000  # numbers moved: about two million states of a duel
 ODDS_WORK = 5_000_000  # pairs of outcomes to combine
 AXES = 30
+CHARACTERS = 2_000_000

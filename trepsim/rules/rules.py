@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import tomllib
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,17 +12,15 @@ from typing import Any, get_args
 
 from pydantic import PrivateAttr, ValidationError
 
-from trepsim import limits
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.check import check
 from trepsim.rules.document import Document, find, flatten, merge, nested, revise, split, tidy
 from trepsim.rules.names import mentions
+from trepsim.rules.reading import Layer, blame, parse, read
 from trepsim.rules.schema import About, Game, Section, formulas
-from trepsim.shipped import DATA
+from trepsim.shipped import built_ins
 
-Layer = tuple[str, Document]  # where some keys came from, and those keys
 TWEAK = "tweak"
-FORMAT = 1
 NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")
 
 
@@ -99,6 +97,23 @@ class Rules(Game):
         return next(source for source, _ in reversed(self._layers) if source != TWEAK)
 
     @property
+    def files(self) -> list[Path]:
+        """Every file that went into these rules, from the furthest base."""
+        known = built_ins()
+        return [known.get(source, Path(source.split("#")[0])) for source, _ in self._layers if source != TWEAK]
+
+    @property
+    def base(self) -> Rules | None:
+        """What these rules were before their tweaks, or else the file that they extend."""
+        own = max(n for n, (source, _) in enumerate(self._layers) if source != TWEAK)
+        if own + 1 < len(self._layers):
+            return _build(self._layers[: own + 1])
+        layers = list(self._layers[:own])
+        while layers and re.search(r"\.(csv|tsv|txt|xls[xm])(#.*)?$", layers[-1][0], re.IGNORECASE):
+            layers.pop()  # this file's own tables
+        return _build(layers) if layers else None
+
+    @property
     def fingerprint(self) -> str:
         """Eight characters that change whenever any key does."""
         return self._digest[:8]
@@ -112,7 +127,7 @@ class Rules(Game):
     @contextmanager
     def blamed(self) -> Iterator[None]:
         """Name the file that a faulty key came from, for faults found after loading."""
-        with _blame(self._layers):
+        with blame(self._layers):
             yield
 
     def __repr__(self) -> str:
@@ -135,61 +150,12 @@ Source = Rules | str | Path
 
 def load(source: Source) -> Rules:
     """Read a built-in game by its name, such as "trep", or a rule file by its path."""
-    return source if isinstance(source, Rules) else _build(_read(str(source), Path(), {}))
+    return source if isinstance(source, Rules) else _build(read(str(source), Path(), {}))
 
 
 def loads(text: str) -> Rules:
     """Read rules from the text of a rule file."""
-    return _build(_parse(text, "<text>", Path(), {}))
-
-
-def built_ins() -> dict[str, Path]:
-    return {path.relative_to(DATA).with_suffix("").as_posix(): path for path in sorted(DATA.rglob("*.toml"))}
-
-
-def _read(name: str, folder: Path, chain: dict[Path, str]) -> list[Layer]:
-    """The layers of a file, from its furthest base to itself. `chain` is the files that led here."""
-    known = built_ins()
-    path = known.get(name, folder / name)
-    label = name if name in known else str(path)
-    asker = {"key": "extends", "file": [*chain.values()][-1]} if chain else {}
-    try:
-        with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
-    except FileNotFoundError:
-        nearby = [str(Path(name).with_name(other.name)) for other in path.parent.glob("*.toml")]
-        raise RuleError(unknown("rule file or built-in", name, [*known, *nearby]), **asker) from None  # type: ignore[arg-type]
-    except (OSError, ValueError) as error:
-        raise RuleError(f"can't be read: {getattr(error, 'strerror', error)}", file=label) from None
-    if path.resolve() in chain:
-        loop = " → ".join([*chain.values(), label])
-        raise RuleError(f"these files extend each other: {loop}", **asker)  # type: ignore[arg-type]
-    if len(content) > limits.FILE_BYTES:
-        raise RuleError(f"a rule file may be at most {limits.FILE_BYTES:,} bytes", file=label)
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise RuleError("this is not UTF-8 text. Save it again as UTF-8", file=label) from None
-    return _parse(text, label, path.parent, chain | {path.resolve(): label})
-
-
-def _parse(text: str, label: str, folder: Path, chain: dict[Path, str]) -> list[Layer]:
-    try:
-        with _blame([(label, {})]):
-            document = tidy(tomllib.loads(text))
-    except RuleError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise RuleError(f"this is not valid TOML: {error}", file=label) from None
-    version = document.get("format", FORMAT)
-    if isinstance(version, int) and version > FORMAT:
-        raise RuleError(f"this file is in format {version}. Upgrade trepsim to read it", "format", file=label)
-    base = document.pop("extends", None)
-    if base is None:
-        return [(label, document)]
-    if not isinstance(base, str):
-        raise RuleError("expected a built-in's name or a path, in quotes", "extends", file=label)
-    return [*_read(base, folder, chain), (label, document)]
+    return _build(parse(text, "<text>", Path(), {}))
 
 
 def _graft(layer: Document, more: Document) -> Document:
@@ -199,7 +165,7 @@ def _graft(layer: Document, more: Document) -> Document:
 
 
 def _build(layers: Sequence[Layer], all_but_last: Document | None = None) -> Rules:
-    with _blame(layers):
+    with blame(layers):
         document = all_but_last or merge({}, layers[0][1])
         for _, layer in layers[-1:] if all_but_last else layers[1:]:
             document = revise(document, layer)
@@ -214,22 +180,6 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None) -> Rul
             if rules.written(key) is None:
                 raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
         return rules
-
-
-@contextmanager
-def _blame(layers: Sequence[Layer]) -> Iterator[None]:
-    try:
-        yield
-    except RuleError as error:
-        path = error.key.split(".")
-        writers = [
-            source
-            for depth in range(1, len(path) + 1)
-            for source, layer in layers
-            if find(layer, path[:depth]) is not None
-        ]
-        error.file = error.file or (writers or [layers[-1][0]])[-1]
-        raise
 
 
 def _explain(invalid: ValidationError) -> RuleError:

@@ -161,6 +161,8 @@ class Published(Section):
     settings: Table[Whole]
     win_a: Annotated[float, Field(ge=0, le=1)]
     fights: Annotated[StrictInt, Field(ge=1)] | None = None
+    mean_rounds: float | None = None
+    mean_pauses: float | None = None
     note: str = ""
 
 

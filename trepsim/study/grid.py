@@ -1,9 +1,11 @@
 """The cells of a sweep, made one by one so that a large grid takes no memory."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,20 +18,30 @@ from trepsim.study.options import axis, whole
 from trepsim.study.runner import Cell
 from trepsim.study.statistics import summarise
 
-Axes = Mapping[str, Any]
+if TYPE_CHECKING:
+    import pandas as pd
+
+Axes: TypeAlias = "Mapping[str, Any] | pd.DataFrame"
 Places = NDArray[np.intp]  # a row for each cell, with the place of its value on each axis
 TAKEN = {*summarise(np.ones((1, TOTALS)), 0), "seed", "format"}  # column names
 
 
 class Grid:
-    """Every combination of some axes' values, with the last axis changing fastest."""
+    """Every combination of some axes' values, with the last axis changing fastest; or a list of cells."""
 
     def __init__(self, rules: Rules, axes: Axes | None = None, most_cells: float = limits.CELLS):
-        self.rules, self.axes = rules, {key: axis(key, values) for key, values in (axes or rules.grid).items()}
+        self.rules, self.listed = rules, None
+        if hasattr(axes, "columns"):  # a DataFrame, whose rows are the cells
+            table: Any = axes
+            if table.empty:
+                raise TrepsimError("there is nothing to sweep: the table of cells is empty")
+            codes = {key: table[key].factorize(use_na_sentinel=False) for key in table}
+            axes, self.listed = {key: c[1] for key, c in codes.items()}, np.column_stack([c[0] for c in codes.values()])
+        self.axes = {key: axis(key, values) for key, values in (axes or rules.grid).items()}
         if not self.axes:
             raise RuleError("there is nothing to sweep: give an axis, or add a [grid]", file=rules.source)
         self.shape = tuple(map(len, self.axes.values()))
-        self.size = math.prod(self.shape)
+        self.size = math.prod(self.shape) if self.listed is None else len(self.listed)
         if self.size > most_cells or len(self.shape) > limits.AXES:
             raise TrepsimError(f"a grid may have at most {limits.CELLS:,} cells and {limits.AXES} axes")
         paths = {key: rules.path(key) for key in self.axes}
@@ -52,6 +64,8 @@ class Grid:
         return self.rules.tweak({key: self.axes[key][at] for key, at in zip(self.structure, places, strict=True)})
 
     def places(self, indices: range) -> Places:
+        if self.listed is not None:
+            return self.listed[indices.start : indices.stop]
         return np.column_stack(np.unravel_index(np.arange(indices.start, indices.stop), self.shape))
 
     def settings(self, place: Sequence[int]) -> dict[str, Any]:

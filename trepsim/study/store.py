@@ -57,7 +57,8 @@ def write_sweep(grid: Grid, effort: Effort, out: Path) -> None:
         raise TrepsimError(f"{out}: this is a folder")
     method = asdict(effort) | {"workers": None, "cluster": None}  # neither changes a result
     code = [path.read_bytes() for path in sorted(PACKAGE.glob("*/*.py")) if path.parent.name != "report"]
-    key = sha256(repr([grid.rules.to_toml(), grid.axes, method, code]).encode()).hexdigest()[:16]
+    listed = grid.listed is not None and grid.listed.tolist()
+    key = sha256(repr([grid.rules.to_toml(), grid.axes, listed, method, code]).encode()).hexdigest()[:16]
     unfinished = out.with_name(f"{out.name}.unfinished")
     with replacing(out) as draft:
         draft.touch()  # find out now if it can't be written

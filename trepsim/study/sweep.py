@@ -31,6 +31,7 @@ def sweep(
 ) -> pd.DataFrame:
     """A row of results for each combination of the axes' values; by default, the rule file's `[grid]`.
 
+    `axes` may instead be a DataFrame with a row of settings for each cell.
     Every cell fights with the same dice. With `out`, the rows also go to a .csv or .parquet file as they
     are made, and an interrupted sweep picks up where it stopped.
     """

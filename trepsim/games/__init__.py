@@ -1,0 +1,1 @@
+"""Python that is about one game. The engine imports none of it."""

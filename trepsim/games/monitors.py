@@ -1,0 +1,61 @@
+"""Monitors beyond its rule file: checks, the ladder's names, builds and traits."""
+
+from collections.abc import Iterable
+from itertools import product
+
+import pandas as pd
+
+from trepsim.errors import TrepsimError, unknown
+from trepsim.rules.rules import Source, load
+from trepsim.rules.sheets import read_sheet, spelt
+from trepsim.shipped import DATA
+from trepsim.study.odds import odds
+
+NAMES = "Herculean Formidable Challenging Tricky Average Straightforward Simple Easy Elementary"
+RANKS = dict(zip(NAMES.split(), range(-4, 5), strict=True))  # each with its net bonuses
+BASE, POINTS, CAP = 5, 20, 15  # the cap is inferred
+TRAITS_EACH = {"Homeworld": 2, "Background": 2, "Personal": 2}  # Lineage comes with the species
+
+
+def chance(stat: int, rank: int | str = 0, rules: Source = "monitors") -> float:
+    """The exact chance of passing a check, at a rank given by its name or by net bonuses."""
+    if isinstance(rank, str) and (rank := spelt(rank, RANKS)) not in RANKS:
+        raise TrepsimError(unknown("rank", rank, RANKS))
+    define, net = load(rules).define, RANKS[rank] if isinstance(rank, str) else rank
+    return float(odds(define["passes"].text, score=stat, rank=net, ladder=define["ladder"].text).mean)
+
+
+def ladder(stats: Iterable[int] = range(1, CAP + 1), rules: Source = "monitors") -> pd.DataFrame:
+    """The chance for each stat, down the rows, at each rank, across the columns."""
+    rules, stats = load(rules), list(stats)
+    chances = {rank: [chance(stat, rank, rules) for stat in stats] for rank in RANKS}
+    return pd.DataFrame(chances, pd.Index(stats, name="stat"))
+
+
+def builds(rules: Source = "monitors") -> pd.DataFrame:
+    """Every way to spend a new Monitor's points."""
+    stats = list(load(rules).stats)
+    scores, total = range(BASE, CAP + 1), BASE * len(stats) + POINTS
+    return pd.DataFrame([b for b in product(scores, repeat=len(stats)) if sum(b) == total], columns=stats)
+
+
+def traits() -> pd.DataFrame:
+    """The post's sample traits. `effect` is bonus, penalty, or either as the situation has it."""
+    rows = read_sheet(DATA / "monitors" / "traits.csv", ["category", "effect", "description"])
+    return pd.DataFrame([row.cells for row in rows]).set_index("name")
+
+
+def net_bonuses(helping: Iterable[str] = (), hindering: Iterable[str] = ()) -> int:
+    """What one Monitor's traits come to, for `chance` or a fighter's `bonuses`. The caller says which apply."""
+    table, net, held = traits(), 0, list[str]()
+    for sign, effect, names in ((1, "bonus", helping), (-1, "penalty", hindering)):
+        for name in (spelt(name, table.index) for name in ([names] if isinstance(names, str) else names)):
+            if name not in table.index:
+                raise TrepsimError(unknown("trait", name, table.index))
+            if table.effect[name] not in (effect, "either") or name in held:
+                raise TrepsimError(f"{name} can't give {'a second' if name in held else 'a'} {effect}")
+            net, held = net + sign, [*held, name]
+    for category, most in TRAITS_EACH.items():
+        if (table.category[held] == category).sum() > most:
+            raise TrepsimError(f"a Monitor has only {most} {category} traits")
+    return net

@@ -1,0 +1,6 @@
+"""Trep beyond its rule files: fighters from gear and creature tables, and character creation."""
+
+from trepsim.games.trep.characters import Character, make_character, make_characters
+from trepsim.games.trep.gear import bestiary
+
+__all__ = ["Character", "bestiary", "make_character", "make_characters"]

@@ -1,0 +1,184 @@
+"""Trep's character creation, for many characters at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trepsim import limits
+from trepsim.errors import TrepsimError, unknown
+from trepsim.games.trep.gear import STYLES, TABLES
+from trepsim.games.trep.traits import FIELDS, STATS, read_packages, read_traits
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.rules.sheets import plain
+from trepsim.study.answer import Answer
+from trepsim.study.options import SEED, whole
+
+AGEING, EARLY, EARLIEST = 32, 18, 16
+ROLLS = 3  # assumed: the most that a player asks for on each table
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How a player takes the optional steps. Every policy is our assumption."""
+
+    keenness: float  # the chance of taking each optional swap, package or change
+    hybrids: float
+    wants: Callable[[Any, np.random.Generator], Any]  # from the total: +1 a positive trait, -1 a negative, or 0
+
+
+POLICIES = {
+    "balanced": Policy(0.5, 0.2, lambda total, dice: -np.sign(total)),
+    "random": Policy(0.5, 0.2, lambda total, dice: dice.integers(-1, 2, len(total))),
+    "bare": Policy(0, 0, lambda total, dice: np.zeros_like(total)),
+}
+
+
+class Picks:
+    """Which rows of a table each character has."""
+
+    def __init__(self, table: pd.DataFrame, count: int, dice: np.random.Generator):
+        self.table, self.dice, self.has = table, dice, np.zeros((count, len(table)), bool)
+        self.allowed = np.ones_like(self.has)
+        names = table["name"].map(plain).to_numpy()
+        self.namesakes = names[:, None] == names
+        self.points = np.zeros(count, np.int64)
+
+    def rows(self, kind: str, sign: int = 0) -> Any:
+        return np.flatnonzero((self.table.kind == kind) & (self.table.points * sign >= 0))
+
+    def count(self, kind: str, sign: int) -> Any:
+        return self.has[:, self.rows(kind, sign)].sum(1)
+
+    def give(self, who: Any, row: Any) -> None:
+        self.has[who, row] = True
+        self.allowed[who] &= ~self.namesakes[row]
+        self.points[who] += self.table.points.to_numpy()[row]
+
+    def roll(self, wanted: Any, kind: str, sign: int = 0) -> bool:
+        """Roll once on a table for some characters, never giving a duplicate. Did anyone get anything?"""
+        rows, who = self.rows(kind, sign), np.flatnonzero(wanted)
+        lots = (1 + self.dice.random((len(who), len(rows)))) * self.allowed[np.ix_(who, rows)]
+        if (lucky := lots.any(1)).any():
+            self.give(who[lucky], rows[lots[lucky].argmax(1)])
+        return bool(lucky.any())
+
+    def sums(self, columns: list[str]) -> Any:
+        return (self.has.astype(np.float32) @ self.table[columns].to_numpy(np.float32)).astype(np.int64)
+
+    def names(self, kind: str) -> list[tuple[str, ...]]:
+        rows = self.rows(kind)
+        names, held = self.table["name"].to_numpy()[rows], self.has[:, rows]
+        keys = list(map(bytes, np.packbits(held, axis=1)))
+        each = {key: tuple(names[held[who]]) for key, who in dict(zip(keys, range(len(keys)), strict=True)).items()}
+        return [each[key] for key in keys]
+
+
+def make_characters(
+    count: float = 100_000,
+    *,
+    policy: str = "balanced",
+    seed: int = SEED,
+    traits: str | Path = TABLES / "traits.csv",
+    packages: str | Path = TABLES / "packages.csv",
+) -> pd.DataFrame:
+    """A row for each character. `stat_points` is step 3's total, and `trait_points` the total at the end."""
+    if policy not in POLICIES:
+        raise TrepsimError(unknown("policy", str(policy), POLICIES))
+    count, player = whole("count", count, 1, limits.CHARACTERS), POLICIES[policy]
+    dice = np.random.default_rng(whole("seed", seed, 0, 2**63 - 1))
+    changes, held = Picks(read_packages(packages), count, dice), Picks(read_traits(traits), count, dice)
+
+    # 1. Roll in order. A keen player swaps the best score into the better of STR and DEX.
+    stats = dice.integers(1, 7, (2, count, len(STATS))).sum(0)
+    keen = np.flatnonzero(dice.random(count) < player.keenness)
+    best, fighting = stats[keen].argmax(1), stats[keen, :2].argmax(1)
+    stats[keen, best], stats[keen, fighting] = stats[keen, fighting], stats[keen, best]
+    # 2. At most one package of each sign, and one change to education.
+    for kind, sign in [("package", 1), ("package", -1), ("education", 0)]:
+        changes.roll(dice.random(count) < player.keenness, kind, sign)
+    stats = np.maximum(1, stats + changes.sums(STATS))
+    # 3. The modifiers are the trait points.
+    stat_points = (stats // 3 - 2).sum(1)
+    held.points += stat_points
+    # 4. A race, or two. No more positive traits than negative ones.
+    races = _choose_races(held, player)
+    while held.roll(held.count("race", 1) > held.count("race", -1), "race", -1):
+        pass
+    _roll_traits(held, player, "race", lambda positives, negatives: positives < negatives)
+    # 5 and 6. At most two positive traits of each; and the second cultural one needs a negative.
+    _roll_traits(held, player, "training", lambda positives, negatives: positives < 2)
+    _roll_traits(held, player, "culture", lambda positives, negatives: positives < 1 + (negatives > 0))
+    # 7. Those who would age too early roll negative cultural traits, for as long as there are any.
+    while held.roll(AGEING - held.points < EARLY, "culture", -1):
+        pass
+
+    lists = {"packages": changes.names("package"), "education": changes.names("education")}
+    lists |= {f"{kind}_traits": held.names(kind) for kind in ("race", "training", "culture")}
+    totals = {"stat_points": stat_points, "trait_points": held.points, "ageing": np.maximum(EARLIEST, AGEING - held.points)}
+    numbers = dict(zip([*STATS, *FIELDS], np.column_stack([stats, held.sums(FIELDS)]).T, strict=True))
+    return pd.DataFrame(numbers | {"race": races} | totals | lists)
+
+
+def _choose_races(held: Picks, player: Policy) -> Any:
+    """Each character's race, or "first/second". Closes other races' tables, and gives the automatic traits."""
+    table, count = held.table, len(held.has)
+    races = table.race[table.kind == "race"].unique().astype(object) if len(held.rows("race")) else np.array([""], object)
+    first = held.dice.integers(len(races), size=count)
+    step = held.dice.integers(1, max(2, len(races)), count) * (held.dice.random(count) < player.hybrids)
+    second = (first + step) % len(races)
+    for row in held.rows("race"):
+        race = list(races).index(table.race[row])
+        held.allowed[:, row] &= (first == race) | (second == race)
+        if table.automatic[row]:
+            held.give((first == race) & (second == race), row)
+    return np.where(first == second, races[first], races[first] + "/" + races[second])
+
+
+def _roll_traits(held: Picks, player: Policy, kind: str, has_room: Callable[[Any, Any], Any]) -> None:
+    """A player who wants a positive trait takes a negative one first, if that makes room for it."""
+    for _ in range(ROLLS):
+        wanted = player.wants(held.points, held.dice)
+        positives, negatives = held.count(kind, 1), held.count(kind, -1)
+        must_pay = ~has_room(positives, negatives) & has_room(positives, negatives + 1)
+        held.roll((wanted < 0) | ((wanted > 0) & must_pay), kind, -1)
+        held.roll((wanted > 0) & has_room(positives, held.count(kind, -1)), kind, 1)
+
+
+@dataclass(frozen=True, repr=False)
+class Character(Answer):
+    """One row of `make_characters`, to read or to fight with."""
+
+    sheet: Mapping[Any, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self.sheet)
+
+    def lines(self) -> list[str]:
+        sheet = self.sheet
+        lists = ("packages", "education", "race_traits", "training_traits", "culture_traits")
+        edges = [f"{field} {sheet[field]:+}" for field in FIELDS if sheet[field]]
+        return [
+            f"{sheet['race'] or 'A character'}: {', '.join(f'{stat} {sheet[stat]}' for stat in STATS)}",
+            *(f"{name.replace('_', ' ').capitalize()}: {', '.join(sheet[name])}" for name in lists if sheet[name]),
+            *[f"In a fight: {', '.join(edges)}"] * bool(edges),
+            f"Trait points: {sheet['stat_points']:+} from stats, {sheet['trait_points']:+} after traits",
+            f"Ageing starts at {sheet['ageing']}",
+        ]
+
+    def against(self, *foes: str, rules: Source = "trep") -> Rules:
+        """Rules in which this character, with the weapon that suits it, is side a."""
+        rules = load(rules)
+        stock = rules.written(f"fighters.{STYLES['STR' if self.sheet['STR'] >= self.sheet['DEX'] else 'DEX']}")
+        fighter = stock | {name: int(self.sheet[name]) for name in (*rules.stats, *FIELDS)}
+        return rules.tweak({"fighters.character": fighter, "matchup.a": ["character"], "matchup.b": foes or rules.matchup.b})
+
+
+def make_character(seed: int = SEED, **options: Any) -> Character:
+    """One character. It takes the keywords of `make_characters`."""
+    return Character(make_characters(1, seed=seed, **options).to_dict("records")[0])

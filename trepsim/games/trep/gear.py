@@ -1,0 +1,91 @@
+"""Fighters from tables of gear and creatures, written in the blog's notation."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from trepsim.errors import RuleError, unknown
+from trepsim.rules.formula import Formula
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.rules.sheets import Row, plain, read_sheet, spelt
+from trepsim.shipped import DATA
+
+TABLES = DATA / "trep" / "tables"
+UNTRAINED = -3
+STYLES = {"STR": "str", "DEX": "dex"}  # a weapon's stat, and the stock fighter who uses such a weapon
+
+
+def bestiary(
+    creatures: str | Path = TABLES / "creatures.csv",
+    gear: str | Path = TABLES / "gear.csv",
+    rules: Source = "trep/complete",
+) -> Rules:
+    """The rules with a weapon for each row of gear that has a `stat`, and a fighter for each creature."""
+    rules = load(rules)
+    items = {row["name"]: row for row in read_sheet(gear, ["stat", "skill", "damage", "armour", "resistance"], ["stat"])}
+    weapons = {name: _weapon(row, rules) for name, row in items.items() if row["stat"] or row["damage"]}
+    rows = read_sheet(creatures, [*rules.stats, "gear", "skills", "armour", "resistance"], [*rules.stats, "gear"])
+    return rules.tweak({"weapons": weapons, "fighters": {row["name"]: _fighter(row, items, rules) for row in rows}})
+
+
+def _typed_damage(row: Row, column: str, rules: Rules) -> dict[str, str]:
+    """`dmg:fire(1d6)`, `dmg:fire(3)` or `dmg:fire-3`. The column says whether it is dealt or soaked."""
+    amounts = {}
+    for entry in row.entries(column):
+        found = re.fullmatch(r"dmg *: *(\w+) *(?:\((.+)\)|- *(\d+))", entry, re.IGNORECASE)
+        if not found:
+            raise row.error(column, f"can't read '{entry:.60}': write dmg:fire(1d6), dmg:fire(3) or dmg:poison-3")
+        kind, special = found[1].lower(), [kind for kind in rules.damage.types if kind != "normal"]
+        if kind not in special or kind in amounts:
+            raise row.error(column, f"{kind} is listed twice" if kind in amounts else unknown("damage type", kind, special))
+        amounts[kind] = _formula(row, column, found[2] or found[3])
+    return amounts
+
+
+def _formula(row: Row, column: str, text: str) -> str:
+    try:
+        return Formula(text).text
+    except RuleError as error:
+        raise row.error(column, str(error)) from None
+
+
+def _weapon(row: Row, rules: Rules) -> dict[str, Any]:
+    stock = rules.weapons[rules.fighters[STYLES[row.choice("stat", STYLES)]].weapon[0]]
+    return {"damage": {"normal": stock.damage["normal"].text, **_typed_damage(row, "damage", rules)}}
+
+
+def _skills(row: Row) -> dict[str, int]:
+    skills = {}
+    for entry in row.entries("skills"):
+        if not (found := re.fullmatch(r"(.+?) *\+ *(\d{1,3})", entry)):
+            raise row.error("skills", f"can't read '{entry:.60}': a skill is written with a plus, as in Blades+1")
+        skills[plain(found[1])] = int(found[2])
+    return skills
+
+
+def _fighter(row: Row, items: dict[str, Row], rules: Rules) -> dict[str, Any]:
+    carried = []
+    for entry in row.entries("gear"):
+        if (name := spelt(entry, items)) not in items:
+            raise row.error("gear", unknown("gear", entry, items))
+        carried.append(items[name])
+    weapons = [item for item in carried if item["stat"]]
+    if len(weapons) != 1:
+        raise row.error("gear", f"a creature fights with one weapon, and this has {len(weapons)}")
+    soaks: Counter[str] = Counter()
+    for source in (row, *carried):
+        soaks["armour"] += source.whole("armour")
+        for kind, amount in _typed_damage(source, "resistance", rules).items():
+            if not amount.isdigit():
+                raise source.error("resistance", f"a resistance is a whole number, as in dmg:{kind}-3")
+            soaks[f"{kind}_resistance"] += int(amount)
+    skills, stock = _skills(row), rules.fighters[STYLES[weapons[0].choice("stat", STYLES)]]
+    return {
+        "weapon": weapons[0]["name"],
+        "order": stock.order or rules.stats,
+        **{stat: _formula(row, stat, row[stat]) for stat in rules.stats},
+        "skill": skills.get(plain(weapons[0]["skill"]), UNTRAINED) if weapons[0]["skill"] else 0,
+        "hard_to_hit": skills.get("hardtohit", skills.get("hth", 0)),
+        **soaks,
+    }

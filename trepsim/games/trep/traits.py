@@ -1,0 +1,61 @@
+"""The tables that character creation rolls on."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from trepsim.errors import RuleError, unknown
+from trepsim.rules.sheets import Row, plain, read_sheet, spelt
+
+STATS = ["STR", "DEX", "END", "INT", "EDU", "SOC"]  # assumed: the blog doesn't list them
+FIELDS = ["skill", "hard_to_hit", "armour"]  # what a trait may change in a fight
+TRUTHS = {"yes": True, "y": True, "true": True, "x": True, "1": True, "no": False, "n": False, "false": False, "0": False, "": False}
+
+
+def _changes(row: Row, known: list[str]) -> dict[str, int]:
+    """From a cell such as `STR+2, END-1`."""
+    changes = dict.fromkeys(known, 0)
+    for entry in row.entries("changes"):
+        if not (found := re.fullmatch(r"(.+?) *([+-]) *(\d{1,3})", entry)):
+            raise row.error("changes", f"can't read '{entry:.60}': write a change as in {known[0]}+1")
+        if (name := spelt(found[1], known)) not in known:
+            raise row.error("changes", unknown("name", name, known))
+        changes[name] += int(found[2] + found[3])
+    return changes
+
+
+def read_packages(path: str | Path) -> pd.DataFrame:
+    """A package is positive or negative by the sum of its changes."""
+    packages = []
+    for row in read_sheet(path, ["kind", "changes"], ["kind", "changes"]):
+        kind = row.choice("kind", ["package", "education"])
+        changes = _changes(row, STATS if kind == "package" else ["EDU"])
+        if not sum(changes.values()):
+            raise row.error("changes", "these add up to 0, so the package is neither positive nor negative")
+        packages.append({"name": row["name"], "kind": kind, "points": sum(changes.values()), **dict.fromkeys(STATS, 0), **changes})
+    return pd.DataFrame(packages)
+
+
+def read_traits(path: str | Path) -> pd.DataFrame:
+    traits, races, seen = [], list[str](), set()
+    for row in read_sheet(path, ["kind", "race", "points", "automatic", "changes"], ["kind", "points"], unique=False):
+        kind, race = row.choice("kind", ["race", "training", "culture"]), spelt(row["race"], races)
+        is_automatic = TRUTHS[row.choice("automatic", TRUTHS)]
+        for column, fault, problem in [
+            ("points", not row.whole("points"), "a trait is worth some points, above or below 0"),
+            ("race", bool(race) != (kind == "race"), "a racial trait names its race, and no other trait does"),
+            ("automatic", is_automatic and not race, "only a racial trait can be automatic"),
+            ("name", (key := (plain(row["name"]), kind, race)) in seen, f"'{row['name']}' is in this table twice"),
+        ]:
+            if fault:
+                raise row.error(column, problem)
+        races.append(race)
+        seen.add(key)
+        about = {"name": row["name"], "kind": kind, "race": race, "points": row.whole("points")}
+        traits.append(about | {"automatic": is_automatic} | _changes(row, FIELDS))
+    table = pd.DataFrame(traits)
+    for name, own in table[table.kind == "race"].groupby("race"):
+        if (own.automatic & (own.points > 0)).sum() > (own.points < 0).sum():
+            raise RuleError(f"{name} has more automatic positive traits than negative traits", file=str(path))
+    return table

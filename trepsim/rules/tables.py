@@ -1,0 +1,73 @@
+"""Fighters and weapons from spreadsheets, as the keys that a rule file would have had."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from trepsim.errors import RuleError, unknown
+from trepsim.rules.document import Document, find, flatten, merge, nested
+from trepsim.rules.sheets import Row, read_sheet, spelt
+
+KINDS = ("weapons", "fighters")
+
+
+def read_tables(tables: Any, folder: Path, rules: Document) -> list[tuple[str, Document]]:
+    """A layer for each file in `[tables]`. `rules` says how names are spelt, and what the columns may be."""
+    if not isinstance(tables, dict) or not all(isinstance(file, str) for file in tables.values()):
+        raise RuleError('expected a table such as { fighters = "party.csv" }', "tables")
+    for kind in tables.keys() - KINDS:
+        raise RuleError(unknown("key", kind, KINDS), f"tables.{kind}")
+    layers = []
+    for kind in (kind for kind in KINDS if kind in tables):
+        path = folder / tables[kind]
+        layers.append((str(path), {kind: _weapons(path, rules) if kind == "weapons" else _fighters(path, rules)}))
+        rules = merge(rules, layers[-1][1])
+    return layers
+
+
+def _names(value: Any) -> list[str]:
+    """The keys of a table, or all the text in some lists. The rules are not yet validated, so take anything."""
+    if isinstance(value, list):
+        return [name for item in value for name in _names(item)]
+    return list(value) if isinstance(value, dict) else [value] * isinstance(value, str)
+
+
+def _value(text: str) -> int | str:
+    return int(text) if re.fullmatch(r"[+-]?\d{1,10}", text) else text
+
+
+def _listed(row: Row, column: str, known: Iterable[str]) -> list[str]:
+    return [spelt(entry, known) for entry in row.entries(column)]
+
+
+def _weapons(path: Path, rules: Document) -> Document:
+    types = _names(find(rules, ["damage", "types"])) or ["normal"]
+    paths = {key: [key] for key in ("hit", "when", "target", "targets", "at")} | {"damage": ["damage", "normal"]}
+    paths |= {f"{prefix}{kind}": ["damage", kind] for kind in types for prefix in ("damage.", "")}
+    paths |= {f"{prefix}{roll}": ["rolls", roll] for roll in _names(find(rules, ["attack", "rolls"])) for prefix in ("rolls.", "")}
+    carried = [value for key, value in flatten(rules.get("fighters", {})).items() if key.endswith(".weapon")]
+    weapons: Document = {}
+    for row in read_sheet(path, paths):
+        name = spelt(row["name"], _names([rules.get("weapons"), carried]))
+        weapons[name] = {}
+        for column, text in row.cells.items():
+            if column != "name":
+                value = _value(spelt(text, ["foes", "allies", "random"]))
+                weapons[name] = merge(weapons[name], nested(paths[column], value))
+    return weapons
+
+
+def _fighters(path: Path, rules: Document) -> Document:
+    stats, fields = _names(rules.get("stats")), _names(rules.get("fields"))
+    known = _names([rules.get("fighters"), *flatten(rules.get("matchup", {})).values()])
+    fighters: Document = {}
+    for row in read_sheet(path, ["weapon", "order", "spread", *stats, *fields]):
+        special = {
+            "weapon": _listed(row, "weapon", _names(rules.get("weapons"))),
+            "order": _listed(row, "order", stats),
+            "spread": row["spread"].lower(),
+        }
+        cells = {column: text for column, text in row.cells.items() if column != "name"}
+        fighters[spelt(row["name"], known)] = {key: special.get(key, _value(text)) for key, text in cells.items()}
+    return fighters
