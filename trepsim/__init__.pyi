@@ -1,6 +1,7 @@
 from .errors import RuleError as RuleError
 from .errors import TrepsimError as TrepsimError
 from .report.replay import replay as replay
+from .report.workbench import explore as explore
 from .rules.rules import Rules as Rules
 from .rules.rules import load as load
 from .rules.rules import loads as loads

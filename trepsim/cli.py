@@ -73,13 +73,9 @@ def _rules(given: Given) -> Rules:
 
 
 def _axes(given: Given) -> dict[str, Any]:
-    """The axes asked for; or the file's grid, with whatever is set held still."""
-    axes, held = _pairs(given.axis, str), _pairs(given.set)
-    if both := axes.keys() & held.keys():
-        raise TrepsimError(f"{min(both)} can't be both set and swept")
-    rules = trepsim.load(given.rules)
-    still = {tuple(rules.path(key)): [value] for key, value in held.items()}
-    return axes or {key: still.get(tuple(rules.path(key)), values) for key, values in _rules(given).grid.items()}
+    from trepsim.study.grid import chosen_axes
+
+    return chosen_axes(_rules(given), _pairs(given.axis, str), _pairs(given.set))
 
 
 def _effort(given: Given) -> dict[str, Any]:
@@ -170,7 +166,8 @@ def check(given: Given) -> int:
 @command("rules --notebook --set --axis --fights --seed --tolerance --parameter --every-cell --to --no-index")
 def report(given: Given) -> None:
     """Write HTML reports."""
-    from trepsim.publish.site import write_index, write_reports
+    from trepsim.publish.reports import write_reports
+    from trepsim.publish.site import write_index
 
     options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance") if getattr(given, name)}
     options |= {"axes": _pairs(given.axis, str)} if given.axis else {}
@@ -187,6 +184,22 @@ def index(given: Given) -> None:
     from trepsim.publish.site import write_index
 
     print(f"Wrote {write_index(given.to)}")
+
+
+@command("folder --from")
+def init(given: Given) -> None:
+    """Start a project for your own game."""
+    from trepsim.publish.starter import start_project
+
+    print(start_project(given.folder, given.base))
+
+
+@command("")
+def schema(given: Given) -> None:
+    """Print the JSON Schema of rule files, for editors."""
+    from trepsim.rules.hints import json_schema
+
+    print(json_schema())
 
 
 class _Parser(argparse.ArgumentParser):

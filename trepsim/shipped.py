@@ -1,12 +1,14 @@
-"""Where the built-in games and the notebooks are."""
+"""Where the built-in games, the notebooks and the other files that ship with the code are."""
 
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
-# A wheel carries both folders inside the package. A checkout has them beside it.
+# A wheel carries these inside the package. A checkout has them beside it.
 ROOT = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parent
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
+REFERENCE = ROOT / "docs" / "rules.md"
+WORKFLOW = ROOT / ".github" / "workflows" / "pages.yml"
 
 
 def built_ins() -> dict[str, Path]:

@@ -17,6 +17,7 @@ Key = TypeVar("Key")
 @dataclass(eq=False)
 class Fighter:
     number: int  # odd on side a and even on side b, so that adding to one side leaves the other's dice alone
+    kind: str
     name: str  # such as "goblin 2"
     side: str
     encounter: int
@@ -45,7 +46,7 @@ def roster(game: schema.Game) -> list[Fighter]:
         for index, (encounter, kind) in enumerate(members):
             seen[kind] += 1
             name = f"{kind} {seen[kind]}" if copies[kind] > 1 else kind
-            fighters.append(Fighter(2 * index + 1 + (side == "b"), name, side, encounter, game.fighters[kind]))
+            fighters.append(Fighter(2 * index + 1 + (side == "b"), kind, name, side, encounter, game.fighters[kind]))
     return fighters
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 from trepsim import limits
@@ -48,11 +47,12 @@ class Replay(Answer):
         return [f"Fight {self.fight} of seed {self.seed}: {ending} round {self.rounds}.", *self.story]
 
     def _repr_html_(self) -> str:
+        from trepsim.report.blocks import tag
         from trepsim.report.plots import timeline
 
         first, *story = self.lines()
-        told = f'<pre style="max-height: 24em; overflow: auto">{escape(chr(10).join(story))}</pre>'
-        return f'<div class="mathjax_ignore">{timeline(self.rules, self.stats, first).html()}{told}</div>'
+        told = tag("pre", "\n".join(story), style="max-height: 24em; overflow: auto")
+        return (timeline(self.rules, self.stats, first) + told)._repr_html_()
 
 
 def replay(rules: Source, fight: int = 0, *, seed: int = SEED) -> Replay:

@@ -89,6 +89,8 @@ def _check_references(game: Game) -> None:
             _known("stat or field", [number], [*numbers, *Fighter.model_fields], f"{key}.{number}")
         if missing := [stat for stat in game.stats if stat not in fighter.numbers]:
             raise RuleError(f"this fighter has no {', '.join(missing)}", key)
+    for name, published in game.published.items():
+        _known("param", published.settings, game.params, f"published.{name}.settings")
     for side, boosts in game.matchup.boost:
         _known("stat or field", boosts, numbers, f"matchup.boost.{side}")
     _known("fighter", game.matchup.a, game.fighters, "matchup.a")

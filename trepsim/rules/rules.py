@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, get_args
@@ -16,11 +18,11 @@ from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.check import check
 from trepsim.rules.document import Document, find, flatten, merge, nested, revise, split, tidy
 from trepsim.rules.names import mentions
-from trepsim.rules.reading import Layer, blame, parse, read
+from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import About, Game, Section, formulas
 from trepsim.shipped import built_ins
 
-TWEAK = "tweak"
+TWEAK, TEXT = "tweak", "<text>"  # sources that are not files
 NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")
 
 
@@ -100,7 +102,7 @@ class Rules(Game):
     def files(self) -> list[Path]:
         """Every file that went into these rules, from the furthest base."""
         known = built_ins()
-        return [known.get(source, Path(source.split("#")[0])) for source, _ in self._layers if source != TWEAK]
+        return [known.get(source, Path(source.split("#")[0])) for source, _ in self._layers if source not in (TWEAK, TEXT)]
 
     @property
     def base(self) -> Rules | None:
@@ -123,6 +125,17 @@ class Rules(Game):
         import tomli_w
 
         return tomli_w.dumps(self._document)
+
+    def as_variant(self, name: str, folder: Path) -> str:
+        """The tweaks alone, as a short rule file to keep in a folder."""
+        import tomli_w
+
+        own = max(n for n, (source, _) in enumerate(self._layers) if source != TWEAK)
+        base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
+        if self.source == TEXT:
+            return tomli_w.dumps(self._document | {"name": name})
+        changes = reduce(_graft, (keys for _, keys in self._layers[own + 1 :]), {})
+        return tomli_w.dumps({"format": FORMAT, "extends": base} | changes | {"name": name})
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -155,7 +168,7 @@ def load(source: Source) -> Rules:
 
 def loads(text: str) -> Rules:
     """Read rules from the text of a rule file."""
-    return _build(parse(text, "<text>", Path(), {}))
+    return _build(parse(text, TEXT, Path(), {}))
 
 
 def _graft(layer: Document, more: Document) -> Document:

@@ -33,6 +33,10 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _unless_false(value: object) -> object:
+    return None if value is False else value
+
+
 def _typed(damage: object) -> object:
     return damage if isinstance(damage, dict) else {"normal": damage}
 
@@ -49,11 +53,12 @@ def default(value: object) -> Any:
 
 
 T = TypeVar("T")
+Names = str | list[str]
 Table = Annotated[Mapping[str, T], AfterValidator(MappingProxyType), default({})]
-Formula = Annotated[formula.Formula, PlainValidator(_formula)]
+Formula = Annotated[formula.Formula, PlainValidator(_formula, json_schema_input_type=int | str)]
 Whole = Annotated[StrictInt, Field(ge=-limits.VALUE, le=limits.VALUE)]
 Stats = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.STATS), AfterValidator(_distinct)]
-Side = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.SIDE), BeforeValidator(_listed)]
+Side = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.SIDE), BeforeValidator(_listed, json_schema_input_type=Names)]
 Spread = Literal["highest", "ordered"]
 Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]
 
@@ -89,7 +94,7 @@ class Damage(Section):
 
 
 class Exhaustion(Section):
-    limit: Annotated[Formula | None, BeforeValidator(lambda value: None if value is False else value)] = None
+    limit: Annotated[Formula | None, BeforeValidator(_unless_false, json_schema_input_type=int | str | Literal[False])] = None
     cost: Formula = default(1)
     pause: Formula = default(1)
 
@@ -108,7 +113,7 @@ class Effect(Section):
 
 
 class Weapon(Section):
-    damage: Annotated[Table[Formula], BeforeValidator(_typed)]
+    damage: Annotated[Table[Formula], BeforeValidator(_typed, json_schema_input_type=int | str | dict[str, int | str])]
     hit: Formula | None = None
     target: Formula | None = None
     rolls: Table[Formula]
@@ -124,7 +129,7 @@ class Fighter(Section):
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Formula] = Field(init=False)
 
-    weapon: Annotated[tuple[str, ...], BeforeValidator(_listed)]
+    weapon: Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=Names)]
     order: Stats | None = None
     spread: Spread | None = None
 
@@ -168,7 +173,7 @@ class Published(Section):
 
 class Promises(Section):
     that: Annotated[
-        tuple[Annotated[Promise, PlainValidator(Promise.read)], ...], Field(min_length=1), BeforeValidator(_listed)
+        tuple[Annotated[Promise, PlainValidator(Promise.read)], ...], Field(min_length=1), BeforeValidator(_listed, json_schema_input_type=Names)
     ]
     set: Table[Any]
 

@@ -68,11 +68,11 @@ class Comparison(Answer):
     def to_dict(self) -> dict[str, Any]:
         return {"before": self.before.to_dict(), "changes": [change.to_dict() for change in self.changes]}
 
-    def headline(self, change: Change) -> str:
+    def headline(self, change: Change, winner: str = "") -> str:
         before, after = self.before, change.result
         if change.altered == 0:
             return f"With {change.label}, all {after.fights:,} fights go exactly as before: a change of 0."
-        wins, points = f"{side(before.rules, 'a')} wins", estimate(change, "win_a", 100, sign="+")
+        wins, points = f"{winner or side(before.rules, 'a')} wins", estimate(change, "win_a", 100, sign="+")
         if not change.is_clear():
             return f"With {change.label}, the change in how often {wins} can't be told from zero: {points} points."
         way = "more" if change.win_a > 0 else "less"

@@ -26,6 +26,14 @@ Places = NDArray[np.intp]  # a row for each cell, with the place of its value on
 TAKEN = {*summarise(np.ones((1, TOTALS)), 0), "seed", "format"}  # column names
 
 
+def chosen_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
+    """The axes asked for; or else the rule file's grid, with whatever has been set held still."""
+    still = {tuple(rules.path(key)): [value] for key, value in held.items()}
+    for key in (key for key in axes if tuple(rules.path(key)) in still):
+        raise TrepsimError(f"{key} can't be both set and swept")
+    return dict(axes) or {key: still.get(tuple(rules.path(key)), values) for key, values in rules.grid.items()}
+
+
 class Grid:
     """Every combination of some axes' values, with the last axis changing fastest; or a list of cells."""
 

@@ -41,6 +41,15 @@ def average(total: Any, squares: Any, fights: Any, z: float = Z) -> tuple[Number
     return mean, mean - arm, mean + arm
 
 
+def ratio(parts: Numbers, wholes: Numbers) -> tuple[float, float, float]:
+    """The ratio of two totals, such as hits to attacks. Fights are independent, but the blows in one are not."""
+    mean = parts.sum() / wholes.sum()
+    if not parts.any():  # no spread to measure, so go by how many fights had the chance
+        return 0.0, 0.0, float(share(0, np.count_nonzero(wholes))[2])
+    arm = Z * math.sqrt(((parts - mean * wholes) ** 2).sum()) / wholes.sum()
+    return mean, max(0.0, mean - arm), mean + arm
+
+
 def named(name: str, estimate: Iterable[Any]) -> Columns:
     return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=True))
 

@@ -1,4 +1,4 @@
-"""Monitors beyond its rule file: checks, the ladder's names, builds and traits."""
+"""Checks, the ladder's names, and the builds and traits that go into them."""
 
 from collections.abc import Iterable
 from itertools import product

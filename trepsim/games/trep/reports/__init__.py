@@ -1,0 +1,1 @@
+"""Reports on the questions that Trep's blog raises."""

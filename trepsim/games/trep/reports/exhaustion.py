@@ -1,0 +1,64 @@
+"""What the exhaustion limit and the pause do to balance and pace."""
+
+from typing import Any
+
+import pandas as pd
+
+from trepsim.report import plots
+from trepsim.report.base import Report, figures, percent
+from trepsim.report.blocks import Html, say, table
+from trepsim.study.answer import estimate
+from trepsim.study.compare import compare
+from trepsim.study.feel import feel
+
+LIMITS = {"END": "max(1, END)", "STR + END": "max(1, STR + END)", "2 × END": "max(1, 2 * END)", "always 7": "7"}
+PAUSES = ["1", "3", "1d6", "2d6", "3d6"]
+
+
+class ExhaustionReport(Report):
+    notebook = "exhaustion"
+
+    def __init__(self, *arguments: Any):
+        super().__init__(*arguments)
+        self.tireless = self.rules.tweak({"exhaustion.limit": False})
+        self.comparison = compare(self.tireless, self.rules, fights=self.fights, **self.options)
+        cells = self.sweep({"exhaustion.limit": list(LIMITS.values()), "exhaustion.pause": PAUSES})
+        self.cells = cells.assign(limit=cells["exhaustion.limit"].map({v: k for k, v in LIMITS.items()}), pause=cells["exhaustion.pause"])
+
+    def finding(self) -> Html:
+        without, change = self.comparison.before, self.comparison.changes[0]
+        helps = f"helps {self.a if change.win_a > 0 else self.b}" if change.is_clear() else "helps neither side clearly"
+        return self.opening(
+            f"Exhaustion {helps}: with it {self.a} wins {change.result.win_a:.1%}, and without it {without.win_a:.1%}.",
+            f"That is a change of {estimate(change, 'win_a', 100, sign='+')} points.",
+            f"A fight takes {change.result.mean_rounds:.1f} rounds with it and {without.mean_rounds:.1f} without.",
+        ) + self.caveat()
+
+    def spread(self, by: str, name: str) -> float:
+        """How far one setting moves a result, averaged over the other."""
+        means = self.cells.groupby(by)[name].mean()
+        return float(means.max() - means.min())
+
+    def balance(self) -> Html:
+        limit, pause = (100 * self.spread(by, "win_a") for by in ("limit", "pause"))
+        title = f"The choice of limit moves the win share by {limit:.1f} points, and the length of the pause by {pause:.1f}."
+        return plots.lines(self.cells, "pause", "win_a", title, ("Turns lost to a pause", self.wins), scale=100, hue="limit", band=self.fair)
+
+    def pace(self) -> Html:
+        quick, slow = (self.cells.loc[index] for index in (self.cells.mean_rounds.idxmin(), self.cells.mean_rounds.idxmax()))
+        title = (
+            f"Fights run from {quick.mean_rounds:.0f} rounds (limit {quick.limit}, pause {quick.pause}) "
+            f"to {slow.mean_rounds:.0f} (limit {slow.limit}, pause {slow.pause})."
+        )
+        sample = feel(self.rules, min(self.fights, 2_048), self.seed)
+        idle = 1 - len(sample.attacks) / sample.fights.turns.sum()
+        picture = plots.lines(self.cells, "pause", "mean_rounds", title, ("Turns lost to a pause", "Rounds a fight"), hue="limit")
+        return picture + say(f"Under the rules as written, {idle:.0%} of all turns go on catching breath, in a sample of {len(sample.fights):,} fights.")
+
+    def every_setting(self) -> Html:
+        cells = self.cells
+        pace = {"Rounds": figures(cells, "mean_rounds"), "Pauses": figures(cells, "mean_pauses")}
+        return table({"Limit": cells.limit, "Pause": cells.pause, f"Wins for {self.a}": percent(cells), "Verdict": cells.verdict, **pace})
+
+    def results(self) -> pd.DataFrame:
+        return self.cells.drop(columns=["limit", "pause"])

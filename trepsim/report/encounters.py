@@ -1,0 +1,94 @@
+"""A party against growing numbers of foes, and against the same foes again and again."""
+
+from typing import Any
+
+import pandas as pd
+
+from trepsim import limits
+from trepsim.report import plots
+from trepsim.report.base import Report, percent
+from trepsim.report.blocks import Html, say, table
+from trepsim.study.answer import counted, estimate, listing
+from trepsim.study.simulate import simulate
+
+HOPELESS, COMFORTABLE, MOST_IN_A_ROW = 0.02, 0.8, 6
+
+
+class EncountersReport(Report):
+    notebook = "encounters"
+
+    def __init__(self, *arguments: Any):
+        super().__init__(*arguments)
+        matchup = self.rules.matchup
+        self.foe = matchup.b[-1]
+        self.foe_name = self.rules.describe(f"fighters.{self.foe}").label.removeprefix("fighters.")
+        self.others = [kind for kind in matchup.b if kind != self.foe]
+        copies = (1, 2, 3) if len(matchup.a) == 1 else (1,)
+        self.parties = {f"{n} × {self.a}" if n > 1 else self.a: matchup.a * n for n in copies}
+        self.crowds = pd.concat([self.growing(party) for party in self.parties], ignore_index=True)
+        self.party = list(self.parties)[-1]
+        own = self.crowds[self.crowds.party == self.party]
+        self.foes = int(max(own.foes[own.win_a >= COMFORTABLE], default=1))
+        self.days = self.until_hopeless([(self.party, self.foes, n) for n in range(1, MOST_IN_A_ROW + 1)])
+
+    def growing(self, party: str) -> pd.DataFrame:
+        return self.until_hopeless([(party, n, 1) for n in range(1, limits.SIDE - len(self.others) + 1)])
+
+    def until_hopeless(self, matchups: list[tuple[str, int, int]]) -> pd.DataFrame:
+        rows = []
+        for party, foes, in_a_row in matchups:
+            side = [*self.others, *[self.foe] * foes]
+            matchup = {"a": self.parties[party], "b": side, "then": [side] * (in_a_row - 1)}
+            result = simulate(self.rules.tweak({"matchup": matchup}), self.fewer(10), **self.options)
+            rows.append({"party": party, "foes": foes, "in_a_row": in_a_row, **result.to_dict()})
+            if result.win_a < HOPELESS:
+                break
+        return pd.DataFrame(rows)
+
+    def foe_side(self, foes: int) -> str:
+        return listing([*dict.fromkeys(self.others), f"{foes} × {self.foe_name}"])
+
+    def finding(self) -> Html:
+        own = self.crowds[self.crowds.party == self.a].reset_index(drop=True)
+        losing = own[own.win_a < 0.5]
+        if losing.empty or losing.index[0] == 0:
+            row = own.iloc[-1 if losing.empty else 0]
+            finding = f"{'Even against' if losing.empty else 'Against just'} {self.foe_side(row.foes)}, {self.a} wins {estimate(row, 'win_a', 100, '%')}."
+        else:
+            before, after = own.iloc[losing.index[0] - 1], losing.iloc[0]
+            finding = f"Against {self.foe_side(before.foes)}, {self.a} wins {before.win_a:.0%}; one more foe makes it {after.win_a:.0%}."
+        last = self.days.iloc[-1]
+        stamina = f"{self.party} beats {self.foe_side(self.foes)} {self.days.win_a[0]:.0%} of the time, and {last.in_a_row} such fights in a row {last.win_a:.0%}."
+        return self.opening(finding, stamina * (len(self.days) > 1)) + self.caveat()
+
+    @property
+    def has_parties(self) -> bool:
+        return True
+
+    def growing_numbers(self) -> Html:
+        falls = -self.crowds.groupby("party").win_a.diff()
+        steepest = f"One extra foe can cost {100 * falls.max():.0f} points of win share." if falls.notna().any() else "One foe is already too many."
+        labels = f"Number of foes of the kind “{self.foe_name}”", "Fights won by the party (%)"
+        colours = {self.a: plots.SIDES["a"]}
+        picture = plots.lines(self.crowds, "foes", "win_a", steepest, labels, scale=100, hue="party", colours=colours)
+        rounds = [f"{rounds:.1f}" for rounds in self.crowds.mean_rounds]
+        return picture + table({"Party": self.crowds.party, "Foes": self.crowds.foes, "Wins": percent(self.crowds), "Rounds": rounds})
+
+    def in_a_row(self) -> Html:
+        days = self.days
+        fresh = pd.DataFrame({"in_a_row": days.in_a_row, **{c: days[c][0] ** days.in_a_row for c in ("win_a", "win_a_low", "win_a_high")}})
+        both = pd.concat([days.assign(party="keeping its wounds"), fresh.assign(party="starting each fight afresh")])
+        title = (
+            f"Against {self.foe_side(self.foes)}, {self.party} gets through {counted(days.in_a_row.iloc[-1], 'fight')} in a row "
+            f"{days.win_a.iloc[-1]:.0%} of the time, against {fresh.win_a.iloc[-1]:.0%} if each began afresh."
+        )
+        labels, colours = ("Fights in a row", "The party wins them all (%)"), {"keeping its wounds": plots.SIDES["a"]}
+        rests = any(effect.on == "start" for effect in self.rules.effects.values())
+        between = "The rule file's start effects run between fights." if rests else "Nobody recovers between fights."
+        return plots.lines(both, "in_a_row", "win_a", title, labels, scale=100, hue="party", colours=colours) + say(between)
+
+    def results(self) -> pd.DataFrame:
+        return pd.concat([self.crowds, self.days[1:]], ignore_index=True)
+
+    def effort(self) -> str:
+        return f"{counted(self.fewer(10), 'fight')} for each matchup"

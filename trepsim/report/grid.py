@@ -1,0 +1,183 @@
+"""Which rule sets of a grid are fair, and how sure that is."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from trepsim.report import plots
+from trepsim.report.base import Report, figures, percent
+from trepsim.report.blocks import Html, doubt, dossier_link, say, table
+from trepsim.report.facets import MOST_SHOWN, balance_map
+from trepsim.report.names import page_name
+from trepsim.report.published import matches
+from trepsim.study.answer import counted, estimate, listing
+from trepsim.study.grid import Grid, chosen_axes
+from trepsim.study.options import fresh
+from trepsim.study.simulate import simulate
+from trepsim.study.store import stamped
+from trepsim.study.sweep import sweep
+
+FINALISTS, RERUN, BARE_FIGHTS = 5, 10, 2_000
+
+
+def wrong_side(cells: pd.DataFrame, fights: int, tolerance: float) -> np.ndarray:
+    """Each cell's chance that an estimate from so many fights lands on the other side of the tolerance."""
+    decisive = ((cells.wins_a + cells.wins_b) / cells.fights).to_numpy()
+    to_a = (cells.wins_a / (cells.wins_a + cells.wins_b).clip(lower=1)).to_numpy()
+    lead, looks_fair = fights * tolerance / 100, np.zeros(len(cells))
+    for count in range(fights + 1):  # of decisive fights
+        (likely,) = np.nonzero(abs(count - fights * decisive) <= 6 * np.sqrt(fights * decisive * (1 - decisive)) + 1)
+        if len(likely):
+            below, upto = (binom.cdf(w, count, to_a[likely]) for w in (np.ceil((count - lead) / 2) - 1, (count + lead) // 2))
+            looks_fair[likely] += binom.pmf(count, fights, decisive[likely]) * (upto - below)
+    return np.where(cells.out_of_balance <= tolerance, 1 - looks_fair, looks_fair)
+
+
+class GridReport(Report):
+    notebook = "grid"
+
+    def __init__(self, *arguments: Any, axes: dict[str, Any] | None = None):
+        super().__init__(*arguments)
+        self.grid = Grid(self.rules, chosen_axes(self.rules, axes or {}, self.settings))
+        self.axes, self.cells = self.grid.axes, self.sweep(self.grid.axes)
+        self.levers = [key for key, values in self.axes.items() if len(values) > 1]
+        self.columns = dict(zip(self.axes, self.cells.columns, strict=False))
+        self.ranked = self.cells[self.cells.verdict != "stalls"].sort_values("out_of_balance", kind="stable")
+        self.counts = self.cells.verdict.value_counts().reindex(["fair", "undecided", "unfair", "stalls"], fill_value=0)
+        self.own, self.matches = simulate(self.rules, self.fights, **self.options), matches(self)
+        labels = [match.theirs.label for match in self.matches if match.ours.rules == self.rules]
+        self.own_label = labels[0] if labels else "the rules as written"
+
+    def cell(self, index: int) -> dict[str, Any]:
+        return self.grid.settings(self.grid.places(range(index, index + 1))[0].tolist())
+
+    def name(self, index: int) -> str:
+        return " ".join(f"{self.rules.describe(key).short}:{self.cell(index)[key]}" for key in self.levers or self.axes)
+
+    def link(self, settings: dict[str, Any], label: str = "dossier") -> Html:
+        changed = {key: value for key, value in (self.settings | settings).items() if self.file.written(key) != value}
+        return dossier_link(label, page_name(self.rules.source, "dossier", changed), changed)
+
+    def again(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """The same cells on a fresh seed, with more fights."""
+        chosen = pd.DataFrame([self.cell(index) for index in cells.index], dtype=object)
+        rerun = sweep(self.rules, chosen, RERUN * self.fights, seed=fresh(self.seed), tolerance=self.tolerance)
+        return rerun.set_axis(cells.index)
+
+    def settings_of(self, cells: pd.DataFrame) -> dict[str, Any]:
+        about = {key: self.rules.describe(key) for key in self.levers or self.axes}
+        titles = {key: a.label if a.label == a.short else f"{a.label} ({a.short})" for key, a in about.items()}
+        return {title: cells[self.columns[key]] for key, title in titles.items()}
+
+    @cached_property
+    def finalists(self) -> pd.DataFrame:
+        return self.again(self.ranked.head(FINALISTS))
+
+    def finding(self) -> Html:
+        counts, unfair = self.counts, self.cells[self.cells.verdict == "unfair"]
+        under = "Under our assumed rules, " * bool(self.assumed)
+        finding = f"{under}{counts.fair:,} of {counted(len(self.cells), 'rule set')} {'is' if counts.fair == 1 else 'are'} fair between {self.a} and {self.b}."
+        rest = {f"favouring {self.a}": (unfair.edge > 0).sum(), f"favouring {self.b}": (unfair.edge < 0).sum()}
+        rest |= {"too close to call": counts.undecided, "where fights stall": counts.stalls}
+        others = listing(f"{number:,} {what}" for what, number in rest.items() if number)
+        opening = self.opening(
+            finding,
+            f"Fair means that we are 95% sure that neither side leads by more than {self.tolerance:g} wins in 100 fights.",
+            f"That leaves {others}." * any(rest.values()),
+            f"Under {self.own_label}, {self.a} wins {estimate(self.own, 'win_a', 100, '%')}: {self.own.verdict}.",
+        )
+        if not self.assumed:
+            return opening + doubt(*(match.sentence() for match in self.matches), self.tactics())
+        largest = "The largest doubt is not the dice but the rules that the author leaves out."
+        return opening + self.caveat(largest, *(match.sentence() for match in self.matches))
+
+    def heatmap(self) -> Html:
+        lean = np.sign(self.ranked.edge[self.ranked.verdict == "unfair"]).sum()
+        favoured = f"More of the unfair rule sets favour {self.a if lean > 0 else self.b}. " * bool(lean)
+        cut = f" Only the first {MOST_SHOWN:,} or so are drawn." * (len(self.cells) > MOST_SHOWN)
+        title = f"{favoured}Each cell gives its out-of-balance percentage over its interval, and the fair ones are boxed.{cut}"
+        return balance_map(self.rules, self.cells, self.axes, self.tolerance, title)
+
+    def what_levers_do(self) -> Html:
+        if not self.levers or self.ranked.empty:
+            return say("There is no lever to compare: the grid has one rule set, or all of them stall.")
+        parts, swings = [], {}
+        for key in self.levers:
+            # The cells share their dice, so the mean of their intervals is a safe interval for their mean.
+            columns = [f"{name}{end}" for name in ("edge", "mean_rounds") for end in ("", "_low", "_high")]
+            means = self.ranked.sort_index().groupby(self.columns[key], sort=False)[columns].mean()
+            swings[self.rules.describe(key).label] = means.iloc[-1] - means.iloc[0], means.index[0], means.index[-1]
+            parts.append(means.assign(lever=self.rules.describe(key).label, value=means.index.astype(object)))
+        swings = dict(sorted(swings.items(), key=lambda item: -abs(item[1][0].edge)))
+        strongest, (swing, first, last) = next(iter(swings.items()))
+        towards = self.a if swing.edge > 0 else self.b
+        title = f"{strongest} matters most: from {first} to {last} it moves the edge {abs(swing.edge):.1f} points towards {towards}."
+        labels = "The lever's value, averaged over all other settings", f"Edge of {self.a} (points)"
+        summary = {
+            "Lever": swings,
+            "From, to": [f"{first} → {last}" for _, first, last in swings.values()],
+            f"Change in the edge of {self.a}": [f"{swing.edge:+.1f}" for swing, _, _ in swings.values()],
+            "Change in rounds": [f"{swing.mean_rounds:+.1f}" for swing, _, _ in swings.values()],
+        }
+        return plots.lines(pd.concat(parts), "value", "edge", title, labels, panels="lever") + table(summary)
+
+    def fairest(self) -> Html:
+        if self.ranked.empty:
+            return say("Every rule set stalls, so none is ranked.")
+        first, second = self.ranked.head(FINALISTS), self.finalists
+        runs = {"in the grid": first, f"fresh seed, {RERUN}× the fights": second}
+        both = pd.concat([rows.assign(run=run, label=list(map(self.name, rows.index))) for run, rows in runs.items()])
+        title = (
+            f"The fairest {len(first)} averaged {first.out_of_balance.mean():.2f} points out of balance in the grid, and "
+            f"{second.out_of_balance.mean():.2f} when run again. {(second.verdict == 'fair').sum()} of them then came out fair."
+        )
+        picture = plots.intervals(both, "edge", title, f"Edge of {self.a} (points)", hue="run", mark=0)
+        links = [self.link(self.cell(index)) for index in second.index]
+        return picture + table(self.settings_of(second) | self.verdicts(second) | {"More": links})
+
+    def verdicts(self, cells: pd.DataFrame) -> dict[str, Any]:
+        rounds = [f"{rounds:.1f}" for rounds in cells.mean_rounds]
+        return {f"Wins for {self.a}": percent(cells), "Out of balance": figures(cells, "out_of_balance"), "Verdict": cells.verdict, "Rounds": rounds}
+
+    def simplest(self) -> Html:
+        params = [self.columns[key] for key in self.grid.params]
+        fair = self.ranked[self.ranked.verdict == "fair"]
+        used = (fair[params] != 0).sum(axis=1).sort_values(kind="stable").head(FINALISTS)
+        own_used = sum(self.rules.params[name] != 0 for name in self.grid.params.values())
+        fairer = int((self.ranked.out_of_balance < self.own.out_of_balance).sum())
+        standing = f"{fairer:,} of the {len(self.ranked):,} ranked rule sets came out fairer" if self.own.verdict != "stalls" else "they are not ranked"
+        own = say(
+            f"With {self.own_label}, {counted(own_used, 'param')} of {len(params)} {'is' if own_used == 1 else 'are'} non-zero. "
+            f"They are {estimate(self.own, 'out_of_balance')} points out of balance, and {standing}."
+        ) + self.link({}, f"The dossier of {self.own_label}")
+        if fair.empty:
+            return say("No rule set came out fair.") + own
+        rerun = self.again(fair.loc[used.index])
+        found = f"The simplest fair rule set needs {counted(used.iloc[0], 'non-zero param')}: {self.name(used.index[0])}."
+        listed = table(self.settings_of(rerun) | {"Non-zero": used} | self.verdicts(rerun))
+        return say(found, "These figures are from a fresh seed.") + listed + own
+
+    def bare_estimate(self) -> Html:
+        if self.ranked.empty:
+            return say("Every rule set stalls, so there is no verdict to get wrong.")
+        chances, inside = wrong_side(self.ranked, BARE_FIGHTS, self.tolerance), self.ranked.out_of_balance <= self.tolerance
+        return say(
+            f"With {BARE_FIGHTS:,} fights a cell and no interval, expect {chances.sum():.1f} of the {len(chances):,} cells on the "
+            f"wrong side of the tolerance: {chances[inside].sum():.1f} of the {inside.sum():,} inside it would look unfair, and "
+            f"{chances[~inside].sum():.1f} outside it would look fair.",
+            f"This takes our own estimates, from {self.fights:,} fights a cell, as the truth.",
+        )
+
+    def every_cell(self) -> Html:
+        cells = self.cells
+        favours = np.select([cells.edge_low > 0, cells.edge_high < 0], [self.a, self.b], "")
+        return table(self.settings_of(cells) | self.verdicts(cells) | {"Favours": favours})
+
+    def results(self) -> pd.DataFrame:
+        return stamped(self.cells, self.own.effort)
+
+    def effort(self) -> str:
+        return f"{super().effort()} ({RERUN * self.fights:,} with seed {fresh(self.seed)} for those run again)"

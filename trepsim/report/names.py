@@ -1,0 +1,26 @@
+"""Where a notebook finds its rules, and what its files are called."""
+
+import re
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.shipped import built_ins
+
+
+def open_rules(source: Source) -> Rules:
+    """Paths start from the project's folder, though a notebook opened by hand runs in notebooks/."""
+    above = Path("..", str(source))
+    is_above = isinstance(source, str) and source not in built_ins() and not Path(source).exists() and above.is_file()
+    return load(above if is_above else source)
+
+
+def page_name(source: str, notebook: str, settings: Mapping[str, Any] | None = None) -> str:
+    """Such as `trep-grid`, or `trep-dossier-str_bonus-2`."""
+    game = source.replace("/", "-") if source in built_ins() else Path(source).stem
+    words = "-".join(f"{key}-{value}" for key, value in sorted((settings or {}).items()))
+    if not re.fullmatch(r"(?:[\w.]+-[\w.]+-?){0,9}", words[:151], re.ASCII) or len(words) > 150:
+        words = sha256(words.encode()).hexdigest()[:10]
+    return "-".join(dict.fromkeys(filter(None, [game, notebook, words])))

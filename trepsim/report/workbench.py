@@ -1,0 +1,178 @@
+"""Sliders and formulas that show what they do as you change them."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from trepsim import limits
+from trepsim.errors import RuleError, TrepsimError
+from trepsim.files import write
+from trepsim.report.blocks import Html, say, tag
+from trepsim.report.names import open_rules
+from trepsim.report.replay import replay
+from trepsim.rules.rules import Rules, Source
+from trepsim.rules.schema import formulas
+from trepsim.study import runner
+from trepsim.study.answer import estimate
+from trepsim.study.compare import Comparison, compare
+from trepsim.study.options import SEED, typed
+
+FIRST_FIGHTS, MOST_FIGHTS, LENGTH_FIGHTS = 2_000, 2_000_000, 20_000
+LONGEST_STEP = 0.3  # seconds. A change has to wait for the step that is running, so sharpening stops past this
+
+
+class Workbench(widgets.VBox):  # type: ignore[misc]
+    """`rules` is the last good state of the controls, and `comparison` the latest result."""
+
+    def __init__(self, rules: Source, seed: int = SEED):
+        self.start = self.rules = open_rules(rules)
+        self.seed, self.comparison, self.saved = seed, compare(self.start, self.start, fights=1, seed=seed), set[Path]()
+        self.controls: dict[str, Any] = {}
+        self.errors: dict[str, Any] = {}
+        self.result, self.story, self.notice = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self.worker, self.changes = ThreadPoolExecutor(1), 0
+
+        sliders = [self._row(name, self._slider(name)) for name in self.start.params]
+        sections: dict[str, list[Any]] = {}
+        for key, formula in formulas(self.start):
+            key = key.removesuffix(".normal") if not isinstance(self.start.written(key.rpartition(".")[0]), dict) and key.endswith(".damage.normal") else key
+            if self.start.written(key) is not None:
+                sections.setdefault(key.split(".")[0], []).append(self._row(key, widgets.Text(formula.text)))
+        editor = widgets.Accordion(list(map(widgets.VBox, sections.values())), titles=list(sections))
+        self.fight = widgets.BoundedIntText(0, max=10**9, description="Fight", layout={"width": "12em"})
+        self.name = widgets.Text("my-tweak", description="Name")
+        replaying = widgets.HBox([self.fight, self._button("Replay", self._replay)])
+        saving = widgets.HBox([self.name, self._button("Save", self._save), self.notice])
+        left = widgets.VBox([*sliders, editor], layout={"flex": "1 1 28em", "margin": "0 1.5em 0 0"})
+        right = widgets.VBox([self.result, saving], layout={"flex": "1 1 24em"})
+        super().__init__([widgets.HBox([left, right], layout={"flex_flow": "row wrap"}), replaying, self.story])
+        self.working: Future[None] = self.worker.submit(self._sharpen, {}, "", 0)
+
+    def _slider(self, name: str) -> Any:
+        value = self.start.params[name]
+        values = [v for v in self.start.grid.get(name, ()) if isinstance(v, int)]
+        values = values or [min(0, 2 * value - 3 * (value < 0)), min(limits.VALUE, max(5, 2 * value))]
+        return widgets.IntSlider(value, min=min(value, *values), max=max(value, *values))
+
+    def _row(self, key: str, control: Any) -> Any:
+        about = self.start.describe(key)
+        control.description = about.label + " (assumed)" * (about.origin == "assumed")
+        control.tooltip, control.style.description_width, control.layout.width = f"{key}. {about.description}", "14em", "auto"
+        control.observe(lambda _: self._changed(key), "value")
+        self.controls[key], self.errors[key] = control, widgets.HTML(layout={"display": "none"})
+        return widgets.VBox([control, self.errors[key]])
+
+    def _button(self, label: str, action: Callable[[], None]) -> Any:
+        button = widgets.Button(description=label, layout={"flex": "0 0 6em"})
+        button.on_click(lambda _: action())
+        return button
+
+    def _changed(self, key: str) -> None:
+        values = {name: control.value for name, control in self.controls.items()}
+        edits = {name: _value(value) for name, value in values.items() if " ".join(str(value).split()) != " ".join(str(self.start.written(name)).split())}
+        self.changes += 1
+        self.working = self.worker.submit(self._sharpen, edits, key, self.changes)
+
+    def _sharpen(self, edits: dict[str, Any], latest: str, change: int) -> None:
+        """Show a quick answer and then better ones, until the controls change again."""
+        fights, lengths = FIRST_FIGHTS, Html()
+        try:
+            rules = self.start.tweak(edits) if change == self.changes else self.rules
+            while change == self.changes:
+                began = time.monotonic()
+                comparison = compare(self.start, rules, fights=fights, seed=self.seed)
+                took = time.monotonic() - began
+                lengths = _lengths(rules, fights, self.seed) if fights <= LENGTH_FIGHTS else lengths
+                is_last = fights >= MOST_FIGHTS or (took > LONGEST_STEP and fights > FIRST_FIGHTS)
+                self.rules, self.comparison = rules, comparison
+                self._show_error(None, None)
+                self.result.value = (_summary(comparison, is_last) + lengths)._repr_html_()
+                if is_last:
+                    return
+                fights = min(MOST_FIGHTS, fights * (10 if took < LONGEST_STEP / 4 else 3))
+        except TrepsimError as error:
+            keys = [key for key in edits if isinstance(error, RuleError) and f"{error.key}.".startswith(f"{key}.")]
+            self._show_error(next(iter(keys or edits.keys() & {latest} or edits), None), error)
+
+    def _show_error(self, key: str | None, error: TrepsimError | None) -> None:
+        if isinstance(error, RuleError):
+            error.file = ""
+        shown = tag("pre", error, style="color: #b00020; line-height: 1.3; white-space: pre-wrap")._repr_html_()
+        for name, box in self.errors.items():
+            box.value, box.layout.display = (shown, "block") if name == key else ("", "none")
+        if error and key is None:
+            self.result.value = shown
+
+    def _replay(self) -> None:
+        try:
+            self.story.value = replay(self.rules, self.fight.value, seed=self.seed)._repr_html_()
+        except TrepsimError as error:
+            self.story.value = say(str(error))._repr_html_()
+
+    def _save(self) -> None:
+        try:
+            notice = f"Saved {self.save(self.name.value)}. Run make for its reports."
+        except TrepsimError as error:
+            notice = str(error)
+        self.notice.value = say(notice)._repr_html_()
+
+    def save(self, name: str) -> Path:
+        """Keep the tweak as a small rule file in the project's data folder. It replaces only its own saves."""
+        folder = Path("..", "data") if Path.cwd().name == "notebooks" else Path("data")
+        stem = re.sub(r"[^\w-]+", "-", name.removesuffix(".toml")).strip("-")
+        path = folder / f"{stem}.toml"
+        self.working.result()
+        if any(box.value for box in self.errors.values()):
+            raise TrepsimError("Mend the mistake first, or the file would leave out that change.")
+        if not stem or self.rules == self.start:
+            raise TrepsimError("Give the tweak a name." if not stem else "Nothing has been changed yet.")
+        if path.exists() and path not in self.saved:
+            raise TrepsimError(f"{path} is there already. Choose another name.")
+        write(path, self.rules.as_variant(name, folder))
+        self.saved.add(path)
+        return path
+
+
+def _value(text: Any) -> Any:
+    return number if isinstance(number := typed(str(text)), int) and not isinstance(number, bool) else text
+
+
+def _summary(comparison: Comparison, is_last: bool) -> Html:
+    change = comparison.changes[0]
+    result, a = change.result, change.result.rules.side_name("a")
+    difference = f"{estimate(change, 'win_a', 100, sign='+')} points from the starting rules"
+    difference += "." if change.is_clear() else ", which can't be told from zero."
+    if change.altered == 0:
+        difference = "Every fight goes as under the starting rules." if change.differences else "These are the starting rules."
+    return (
+        say(f"{a} wins {estimate(result, 'win_a', 100, '%')}: {result.verdict}.", kind="finding")
+        + say(difference)
+        + say(f"{result.fights:,} fights{'' if is_last else ', and sharpening'}. Brackets are 95% intervals.", kind="made")
+        + say(f"A fight lasts {estimate(result, 'mean_rounds')} rounds.")
+    )
+
+
+def _lengths(rules: Rules, fights: int, seed: int) -> Html:
+    """Bars made of HTML, which appear at once: drawing a plot would take longer than the fights."""
+    rounds = runner.record(np.zeros(1, bool), runner.Cell(rules), seed, range(fights))[1][:, 1]
+    short, long, most = np.quantile(rounds, [0.1, 0.9, 0.99], method="inverted_cdf")
+    size = -(-most // 60)
+    counts = np.bincount((rounds[rounds <= most] - 1) // size)
+    bars = [tag("div", style=f"flex: 1; height: {100 * count / counts.max():.0f}%; background: #332288") for count in counts]
+    spread = f"Four in five end between rounds {short} and {long}."
+    chart = tag("div", *bars, role="img", aria_label=spread, style="display: flex; align-items: end; gap: 1px; height: 6em")
+    ends = tag("div", tag("span", "round 1"), tag("span", len(counts) * size), style="display: flex; justify-content: space-between")
+    return chart + ends + say(spread)
+
+
+def explore(rules: Source = "trep", *, seed: int = SEED) -> Workbench:
+    """A workbench for any game, to show in a notebook."""
+    return Workbench(rules, seed)

@@ -1,0 +1,77 @@
+"""What a point of each stat is worth, and every weapon against every other."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from trepsim.report import plots
+from trepsim.report.base import Report, figures
+from trepsim.report.blocks import Html, say, table
+from trepsim.study.answer import estimate, listing
+from trepsim.study.worth import worth
+
+MOST_WEAPONS = 16
+
+
+class WorthReport(Report):
+    notebook = "worth"
+
+    def __init__(self, *arguments: Any):
+        super().__init__(*arguments)
+        self.worth = worth(self.rules, fights=self.fights, **self.options)
+        self.prices = pd.DataFrame(map(asdict, self.worth.prices))
+        self.prices["label"] = [self.label(price.name, price.kind) for price in self.worth.prices]
+        # Healing can't win a duel, and a weapon with a condition may never get its chance in one.
+        self.weapons = [name for name, w in self.rules.weapons.items() if w.at == "foes" and w.when.text == "1"][:MOST_WEAPONS]
+
+    def label(self, name: str, kind: str) -> str:
+        return self.rules.describe(f"fields.{name}" if kind == "field" else name).label.removeprefix("fields.")
+
+    def finding(self) -> Html:
+        stats, top = self.prices[self.prices.kind == "stat"], self.prices.iloc[0]
+        best, size = stats.iloc[0], estimate(stats.iloc[0], "win_a", 100, sign="+")
+        is_alone = len(stats) == 1 or abs(best.win_a) - abs(stats.iloc[1].win_a) > (best.win_a_high - best.win_a_low)
+        rank = "" if len(stats) == 1 else f", {'more than' if is_alone else 'at least about as much as'} any other stat"
+        finding = f"A point of {best.label} is worth {size} points of win share to {self.a}{rank}."
+        return self.opening(
+            finding if best.is_clear else f"No stat has a point whose worth to {self.a} can be told from zero.",
+            f"Of all the numbers in the rules, {top.label} counts most, at {estimate(top, 'win_a', 100, sign='+')}." * bool(top.is_clear and top.kind != "stat"),
+            f"With no change, {self.a} wins {estimate(self.worth.before, 'win_a', 100, '%')}.",
+        ) + self.caveat()
+
+    def points(self) -> Html:
+        prices, clear = self.prices, self.prices.is_clear.sum()
+        title = f"{clear} of the {len(prices)} numbers clearly {'changes' if clear == 1 else 'change'} how often {self.a} wins."
+        axis = f"Change in the share won by {self.a} (points)"
+        picture = plots.intervals(prices, "win_a", title, axis, scale=100, hue="kind", mark=0)
+        return picture + table({"One more point of": prices.label, "Kind": prices.kind, "Worth": figures(prices, "win_a", 100, sign="+")})
+
+    @cached_property
+    def duels(self) -> pd.DataFrame:
+        body = self.rules.written("fighters")[self.rules.matchup.a[0]]
+        twins = {"fighters": {"one twin": body, "other twin": body}, "matchup": {"a": ["one twin"], "b": ["other twin"], "then": []}}
+        rules = self.rules.tweak(twins).tweak({"matchup.boost": False} if self.rules.written("matchup.boost") else {})
+        axes = {f"fighters.{twin} twin.weapon": self.weapons for twin in ("one", "other")}
+        return self.sweep(axes, rules, self.fewer(5)).rename(columns=dict(zip(axes, ["weapon", "against"], strict=True)))
+
+    def weapon_duels(self) -> Html:
+        if len(self.weapons) < 2:
+            return say("There are not two weapons that can be used in any duel.")
+        wins = 100 * self.duels.pivot(index="weapon", columns="against", values="win_a")
+        order = wins.mean(axis=1).sort_values(ascending=False).index
+        best, reach = order[0], 100 * (self.duels.win_a_high - self.duels.win_a).max()
+        title = f"The best weapon is {best}: it wins {wins.loc[best].drop(best).mean():.0f}% of its duels with the others."
+        left_out = [name for name in self.rules.weapons if name not in self.weapons]
+        return plots.heatmap(wins.loc[order, order], title, ("Against", "Duels won (%) by")) + say(
+            f"Both duellists are the fighter “{self.rules.matchup.a[0]}”, so a weapon that suits its stats has the advantage.",
+            f"Each figure is good to ±{reach:.1f} points.",
+            f"Left out, as not for every duel: {listing(left_out)}." * bool(left_out),
+        )
+
+    def results(self) -> pd.DataFrame:
+        return pd.concat([self.prices, *([self.duels] if len(self.weapons) > 1 else [])], ignore_index=True)
+
+    def effort(self) -> str:
+        return f"{super().effort()} ({self.fewer(5):,} for each pair of weapons)"

@@ -1,0 +1,38 @@
+"""A JSON Schema of rule files, which gives editors their completion and hints."""
+
+import json
+import re
+from typing import Any
+
+from trepsim.rules.schema import Game
+from trepsim.shipped import REFERENCE
+
+TEXT = {"type": "string"}
+
+
+def json_schema() -> str:
+    schema = Game.model_json_schema()
+    models = schema.pop("$defs")
+    tables = {"type": "object", "properties": {"fighters": TEXT, "weapons": TEXT}, "additionalProperties": False}
+    schema["properties"] |= {"extends": TEXT, "tables": tables}
+    # The hints are the manual's own words: the rows of its tables of keys, with * for a designer's name.
+    rows = re.findall(r"^\| (`.+?) \| (.+?) \|", REFERENCE.read_text("utf-8"), re.MULTILINE)
+    hints = {re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): hint for keys, hint in rows for key in re.findall("`(.+?)`", keys)}
+
+    def written(shape: dict[str, Any], key: str) -> dict[str, Any]:
+        """A part of the models' schema as one file may have it: any key may be left to the file that it extends."""
+        shape = models[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape
+        shape = {name: part for name, part in shape.items() if name not in ("required", "title", "description", "default")}
+        if "anyOf" in shape:
+            shape["anyOf"] = [written(option, key) for option in shape["anyOf"] if option != {"type": "null"}]
+        if "properties" in shape:
+            shape["properties"] = {name: written(part, f"{key}.{name}".lstrip(".")) for name, part in shape["properties"].items()}
+        if isinstance(shape.get("additionalProperties"), dict):
+            shape["additionalProperties"] = written(shape["additionalProperties"], f"{key}.*")
+        if key and shape.get("type") == "object":
+            shape = {"anyOf": [shape, {"const": False}]}  # which removes a table
+        hint = hints.get(key) or hints.get(key.removeprefix("weapons.*."))
+        return shape | ({"description": hint} if hint else {})
+
+    about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A trepsim rule file"}
+    return json.dumps(about | written(schema, ""), indent=1)
