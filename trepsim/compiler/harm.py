@@ -32,7 +32,7 @@ def _dose(scope: Scope, dose: Value) -> Value:
     wounds, doses, total, wait = graph.emit(
         Op.DOSE,
         [dose, doses, total, wait, delay],
-        *[(0, dose.high), (0, doses.high), (0, total.high + dose.high), (0, delay.high)],
+        *[(0, dose.high), (0, max(doses.high, dose.high)), (0, total.high + dose.high), (0, delay.high)],
         numbers=[Stacking[poison.stacking.upper()], poison.timer == "reset"],
     )
     for name, value in zip(STACK, (doses, scope.held(total, "poison.stacking"), wait), strict=True):

@@ -49,8 +49,8 @@ def say(*sentences: str, kind: str = "said") -> Html:
     return tag("p", text, class_=kind) if text else Html()
 
 
-def doubt(*sentences: str) -> Html:
-    return say(*sentences, kind="doubt")
+def doubt(*paragraphs: str) -> Html:
+    return tag("div", *map(say, paragraphs), class_="doubt") if any(paragraphs) else Html()
 
 
 def data_address(content: bytes, kind: str) -> str:
@@ -72,10 +72,14 @@ def dossier_link(label: str, page: str, settings: Mapping[str, Any]) -> Html:
     return tag("a", label, href=f"{page}.html", data_dossier=json.dumps(dict(settings)))
 
 
+def _cell(value: Any) -> Html:
+    return tag("td", value, class_="prose") if len(str(value)) > 36 else tag("td", value)
+
+
 def table(columns: Mapping[str, Any]) -> Html:
     rows = list(zip(*columns.values(), strict=True))
     head = tag("tr", *(tag("th", title, scope="col") for title in columns))
-    body = [tag("tr", *(tag("td", cell) for cell in row)) for row in rows[:MOST_ROWS]]
+    body = [tag("tr", *map(_cell, row)) for row in rows[:MOST_ROWS]]
     shown = tag("table", tag("thead", head), tag("tbody", *body))
     rest = say(f"These are the first {MOST_ROWS:,} of {len(rows):,} rows." * (len(rows) > MOST_ROWS))
     return tag("div", shown, class_="table long" if len(rows) > LONG_TABLE else "table") + rest

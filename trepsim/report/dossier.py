@@ -78,7 +78,7 @@ class Dossier(Report):
         pauses = self.table["pauses"]
         if not pauses.any():
             return say("Nobody ever stops to catch their breath.")
-        title = f"A fight has {estimate(self.result, 'mean_pauses')} pauses for breath, and {(pauses == 0).mean():.0%} have none."
+        title = f"A fight has {estimate(self.result, 'mean_pauses')} pauses for breath, and {(pauses == 0).mean():.1%} of fights have none."
         return plots.histogram({"": pauses}, title, ("Pauses, all fighters together", "Fights (%)"))
 
     def blows(self) -> Html:
@@ -87,7 +87,7 @@ class Dossier(Report):
             return say("Nobody ever attacks.")
         for (side, fighter, weapon), own in attacks.assign(attack=1).groupby(["side", "fighter", "weapon"]):
             each = own.groupby("fight")[["attack", "hit", "damage"]].sum().reindex(range(self.followed), fill_value=0)
-            who = self.rules.describe(f"fighters.{fighter}").label.removeprefix("fighters.")
+            who = self.rules.label("fighters", str(fighter))
             odds = shown(each.attack, np.ones(self.followed), 1, ""), shown(each.hit, each.attack), shown(each.damage, each.hit, 1, "")
             rows.append((side, who, weapon, *odds))
         listed = table(pd.DataFrame(rows, columns=["Side", "Fighter", "Weapon", "Uses a fight", "Hits", "Damage a hit"]).to_dict("list"))  # type: ignore[arg-type]

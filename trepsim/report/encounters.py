@@ -1,5 +1,6 @@
 """A party against growing numbers of foes, and against the same foes again and again."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -21,7 +22,7 @@ class EncountersReport(Report):
         super().__init__(*arguments)
         matchup = self.rules.matchup
         self.foe = matchup.b[-1]
-        self.foe_name = self.rules.describe(f"fighters.{self.foe}").label.removeprefix("fighters.")
+        self.foe_name = self.rules.label("fighters", self.foe)
         self.others = [kind for kind in matchup.b if kind != self.foe]
         copies = (1, 2, 3) if len(matchup.a) == 1 else (1,)
         self.parties = {f"{n} × {self.a}" if n > 1 else self.a: matchup.a * n for n in copies}
@@ -46,7 +47,8 @@ class EncountersReport(Report):
         return pd.DataFrame(rows)
 
     def foe_side(self, foes: int) -> str:
-        return listing([*dict.fromkeys(self.others), f"{foes} × {self.foe_name}"])
+        kinds = Counter(self.others) + Counter({self.foe: foes})
+        return listing(f"{n} × " * (n > 1) + self.rules.label("fighters", kind) for kind, n in kinds.items())
 
     def finding(self) -> Html:
         own = self.crowds[self.crowds.party == self.a].reset_index(drop=True)
@@ -57,9 +59,17 @@ class EncountersReport(Report):
         else:
             before, after = own.iloc[losing.index[0] - 1], losing.iloc[0]
             finding = f"Against {self.foe_side(before.foes)}, {self.a} wins {before.win_a:.0%}; one more foe makes it {after.win_a:.0%}."
-        last = self.days.iloc[-1]
-        stamina = f"{self.party} beats {self.foe_side(self.foes)} {self.days.win_a[0]:.0%} of the time, and {last.in_a_row} such fights in a row {last.win_a:.0%}."
-        return self.opening(finding, stamina * (len(self.days) > 1)) + self.caveat()
+        return self.opening(finding, self.stamina()) + self.caveat()
+
+    @property
+    def telling_day(self) -> Any:
+        """The first run of fights that the party more often loses, or else the longest."""
+        return self.days.iloc[min(len(self.days) - 1, max(1, (self.days.win_a >= 0.5).sum()))]
+
+    def stamina(self) -> str:
+        first, day = self.days.iloc[0], self.telling_day
+        once = f"Against {self.foe_side(self.foes)}, {self.party} wins {first.win_a:.0%} of single fights"
+        return f"{once}, and gets through {day.in_a_row} in a row {day.win_a:.0%} of the time." if day.in_a_row > 1 else f"{once}."
 
     @property
     def has_parties(self) -> bool:
@@ -78,10 +88,9 @@ class EncountersReport(Report):
         days = self.days
         fresh = pd.DataFrame({"in_a_row": days.in_a_row, **{c: days[c][0] ** days.in_a_row for c in ("win_a", "win_a_low", "win_a_high")}})
         both = pd.concat([days.assign(party="keeping its wounds"), fresh.assign(party="starting each fight afresh")])
-        title = (
-            f"Against {self.foe_side(self.foes)}, {self.party} gets through {counted(days.in_a_row.iloc[-1], 'fight')} in a row "
-            f"{days.win_a.iloc[-1]:.0%} of the time, against {fresh.win_a.iloc[-1]:.0%} if each began afresh."
-        )
+        if len(days) == 1:
+            return say(self.stamina(), "There is no second fight to speak of.")
+        title = f"{self.stamina()} Starting each afresh, that would be {fresh.win_a[self.telling_day.name]:.0%}."
         labels, colours = ("Fights in a row", "The party wins them all (%)"), {"keeping its wounds": plots.SIDES["a"]}
         rests = any(effect.on == "start" for effect in self.rules.effects.values())
         between = "The rule file's start effects run between fights." if rests else "Nobody recovers between fights."

@@ -17,6 +17,7 @@ from trepsim.rules.rules import Rules
 MOST_LABELLED, MOST_SHOWN = 1_500, 20_000  # cells
 CELL_WIDTH, CELL_HEIGHT = 0.56, 0.34  # inches
 OUTLINES = {"fair": "-", "undecided": (0, (1.5, 1.2))}
+DEPTHS = (0.14, 0.32, 0.52, 0.75)  # of each band's colour: pale enough to write on
 STALLS = "#9A9A9A"
 
 
@@ -24,7 +25,7 @@ def _shades(rules: Rules, tolerance: float) -> dict[str, tuple[float, Any]]:
     """Each band of edge, by its name: where it ends, and its colour."""
     steps = [tolerance, *(step for step in (10, 20, 40) if step > tolerance), 100]
     names = [f"{low:g}–{high:g}" for low, high in zip(steps, steps[1:], strict=False)]
-    tints = {side: sns.light_palette(SIDES[side], len(steps) + 1)[2:] for side in "ab"}
+    tints = {side: [sns.light_palette(SIDES[side], as_cmap=True)(depth) for depth in DEPTHS] for side in "ab"}
     b = {f"{rules.side_name('b')} by {n}": (-low, t) for n, low, t in zip(names, steps, tints["b"], strict=False)}
     a = {f"{rules.side_name('a')} by {n}": (high, t) for n, high, t in zip(names, steps[1:], tints["a"], strict=False)}
     return {**dict(reversed(b.items())), f"within {tolerance:g}": (tolerance, "#FFFFFF"), **a}
@@ -62,18 +63,17 @@ def balance_map(rules: Rules, cells: pd.DataFrame, axes: Mapping[str, Sequence[A
         def write(x: float, y: float, text: Any, size: float = 10, ha: str = "center", **more: Any) -> None:
             plot.text(x, y, str(text), fontsize=size * min(1, 2 * zoom), ha=ha, **{"va": "center", **more})
 
-        for left, top, band, cell in zip(x, y, bands, cells.to_dict("records"), strict=True):
+        for left, top, cell in zip(x, y, cells.to_dict("records"), strict=True):
             if is_labelled:
-                ink = "white" if band in (0, len(shades) - 1) and cell["verdict"] != "stalls" else INK
                 reach = f"{cell['out_of_balance_low']:.1f}–{cell['out_of_balance_high']:.1f}"
-                write(left + 0.5, top + 0.36, f"{cell['out_of_balance']:.1f}", 10 * zoom, color=ink, in_layout=False)
-                write(left + 0.5, top + 0.77, reach, 6.8 * zoom, color=ink, in_layout=False)
+                write(left + 0.5, top + 0.36, f"{cell['out_of_balance']:.1f}", 10 * zoom, color="black", in_layout=False)
+                write(left + 0.5, top + 0.77, reach, 6.8 * zoom, color="black", in_layout=False)
             if dash := OUTLINES.get(cell["verdict"]):
                 plot.add_patch(Rectangle((left + 0.03, top + 0.04), 0.94, 0.92, fill=False, ec=INK, lw=1.3, ls=dash, clip_on=False))
 
         for index, values in enumerate(facets):
             top, left = index % tall * (height + gap), index // tall * (width + 1)
-            named = [f"{rules.describe(key).label} {value}" for key, value in zip(filter(None, outer), values, strict=True)]
+            named = [f"{rules.describe(key).label}: {value}" for key, value in zip(filter(None, outer), values, strict=True)]
             heading = "\n".join(" · ".join(named[n : n + 2]) for n in range(0, len(named), 2))
             write(left + width / 2, top - 0.15, heading, min(9.5, 1.6 * width * zoom + 2), va="bottom")
             for place, value in list(enumerate(axes[across] if across else ()))[:: -(-width // 30)]:
@@ -82,11 +82,13 @@ def balance_map(rules: Rules, cells: pd.DataFrame, axes: Mapping[str, Sequence[A
                 write(left - 0.1, top + place + 0.5, wrap(value, 16), 8.5, "right", color="#555")
 
         ways = [f"{way}: {rules.describe(key).label}" for way, key in (("Down", down), ("Across", across)) if key]
-        keyed = {name: Patch(fc=colour, ec="#BBB") for name, (_, colour) in shades.items()}
+        names, middle = list(shades), len(shades) // 2
+        names = [*reversed(names[:middle]), *names[middle + 1 :], names[middle]]  # a column for each side
+        keyed = {name: Patch(fc=shades[name][1], ec="#BBB") for name in names}
         keyed |= {name: Patch(fc="white", ec=INK, lw=1.3, ls=dash) for name, dash in OUTLINES.items()}
         keyed |= {"stalls": Patch(fc=STALLS)} if (cells["verdict"] == "stalls").any() else {}
         above = (0, 1 + (gap - 0.4) / matrix.shape[0])
-        options = {"ncols": 3 if size[1] > 9 else 2, "title": ". ".join(ways), "alignment": "left", "fontsize": 11}
+        options = {"ncols": 3, "title": ". ".join(ways), "alignment": "left", "fontsize": 11 if size[1] > 9 else 9}
         key = plot.legend(keyed.values(), keyed, loc="lower left", bbox_to_anchor=above, **options)
         key.get_title().set_fontweight("bold")
         about = "A heatmap of each rule set's out-of-balance percentage, coloured by the side that it favours."

@@ -13,7 +13,7 @@ from trepsim.report.blocks import Html, doubt, dossier_link, say, table
 from trepsim.report.facets import MOST_SHOWN, balance_map
 from trepsim.report.names import page_name
 from trepsim.report.published import matches
-from trepsim.study.answer import counted, estimate, listing
+from trepsim.study.answer import counted, estimate, listing, signed
 from trepsim.study.grid import Grid, chosen_axes
 from trepsim.study.options import fresh
 from trepsim.study.simulate import simulate
@@ -89,14 +89,15 @@ class GridReport(Report):
             f"That leaves {others}." * any(rest.values()),
             f"Under {self.own_label}, {self.a} wins {estimate(self.own, 'win_a', 100, '%')}: {self.own.verdict}.",
         )
-        if not self.assumed:
-            return opening + doubt(*(match.sentence() for match in self.matches), self.tactics())
-        largest = "The largest doubt is not the dice but the rules that the author leaves out."
-        return opening + self.caveat(largest, *(match.sentence() for match in self.matches))
+        largest = f"The largest doubt is not the dice. The verdicts hold under {counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page."
+        return opening + doubt(largest * bool(self.assumed), *(match.sentence() for match in self.matches), self.tactics())
 
     def heatmap(self) -> Html:
-        lean = np.sign(self.ranked.edge[self.ranked.verdict == "unfair"]).sum()
+        fair = self.settings_of(self.cells[self.cells.verdict == "fair"])
+        shared = [f"{lever} at {values.iloc[0]}" for lever, values in fair.items() if len(values) > 2 and values.nunique() == 1]
+        lean = np.sign(self.cells.edge[self.cells.verdict == "unfair"]).sum()
         favoured = f"More of the unfair rule sets favour {self.a if lean > 0 else self.b}. " * bool(lean)
+        favoured = f"Every fair rule set has {listing(shared)}. " if shared else favoured
         cut = f" Only the first {MOST_SHOWN:,} or so are drawn." * (len(self.cells) > MOST_SHOWN)
         title = f"{favoured}Each cell gives its out-of-balance percentage over its interval, and the fair ones are boxed.{cut}"
         return balance_map(self.rules, self.cells, self.axes, self.tolerance, title)
@@ -119,8 +120,8 @@ class GridReport(Report):
         summary = {
             "Lever": swings,
             "From, to": [f"{first} → {last}" for _, first, last in swings.values()],
-            f"Change in the edge of {self.a}": [f"{swing.edge:+.1f}" for swing, _, _ in swings.values()],
-            "Change in rounds": [f"{swing.mean_rounds:+.1f}" for swing, _, _ in swings.values()],
+            f"Change in the edge of {self.a}": [signed(swing.edge) for swing, _, _ in swings.values()],
+            "Change in rounds": [signed(swing.mean_rounds) for swing, _, _ in swings.values()],
         }
         return plots.lines(pd.concat(parts), "value", "edge", title, labels, panels="lever") + table(summary)
 
@@ -134,7 +135,7 @@ class GridReport(Report):
             f"The fairest {len(first)} averaged {first.out_of_balance.mean():.2f} points out of balance in the grid, and "
             f"{second.out_of_balance.mean():.2f} when run again. {(second.verdict == 'fair').sum()} of them then came out fair."
         )
-        picture = plots.intervals(both, "edge", title, f"Edge of {self.a} (points)", hue="run", mark=0)
+        picture = plots.intervals(both, "edge", title, f"Edge of {self.a} (points)", hue="run", mark=0, width=40)
         links = [self.link(self.cell(index)) for index in second.index]
         return picture + table(self.settings_of(second) | self.verdicts(second) | {"More": links})
 

@@ -56,11 +56,13 @@ def wrap(label: Any, width: int = 26) -> str:
     return textwrap.fill(str(label), width, max_lines=3, placeholder="…")
 
 
-def legend(drawing: Figure, handles: Mapping[Any, Any], title: str = "") -> None:
-    if len(handles) > 1:
+def legend(drawing: Figure, handles: Mapping[Any, Any]) -> None:
+    if (handles := {name: handle for name, handle in handles.items() if name != ""}) and (
+        len(handles) > 1 or "fair" in handles
+    ):
         columns = max(1, min(len(handles), 62 // (6 + max(len(wrap(name, 28).split("\n")[0]) for name in handles))))
         labels = [wrap(name, 28) for name in handles]
-        drawing.legend(handles.values(), labels, loc="outside upper left", ncols=columns, title=title, alignment="left")
+        drawing.legend(handles.values(), labels, loc="outside upper left", ncols=columns)
 
 
 def _groups(table: pd.DataFrame, hue: str | None, colours: Mapping[Any, str] | None) -> Iterator[Any]:
@@ -84,10 +86,11 @@ def intervals(
     colours: Mapping[Any, str] | None = None,
     band: tuple[float, float] | None = None,
     mark: float | None = None,
+    width: int = 26,
 ) -> Html:
     """A dot and its 95% interval for each `label`. `band` shades what is fair, and `mark` draws a line."""
     labels = list(dict.fromkeys(table["label"]))
-    groups, lines = list(_groups(table, hue, colours)), max(wrap(label).count("\n") for label in labels)
+    groups, lines = list(_groups(table, hue, colours)), max(wrap(label, width).count("\n") for label in labels)
     dodges = len(groups) * (len(table) > len(labels))
     with canvas(1 + 0.4 * (len(groups) > 1) + len(labels) * max(0.28 + 0.12 * lines, 0.15 * dodges)) as drawing:
         axes, handles = drawing.subplots(), {}
@@ -100,8 +103,8 @@ def intervals(
             handles["fair"] = axes.axvspan(*band, color=FAIR, zorder=0)
         if mark is not None:
             axes.axvline(mark, color=INK, linewidth=0.8)
-        axes.set_yticks(range(len(labels)), list(map(wrap, labels)))
-        axes.set(xlabel=wrap(axis, 44), ylim=(len(labels) - 0.5, -0.5))
+        axes.set_yticks(range(len(labels)), [wrap(label, width) for label in labels])
+        axes.set(xlabel=wrap(axis, 78 - min(width, max(map(len, map(str, labels))))), ylim=(len(labels) - 0.5, -0.5))
         legend(drawing, handles)
         return figure(svg(drawing), title, f"Dots with 95% intervals. Across: {axis}.")
 
@@ -153,7 +156,8 @@ def histogram(
     """The spread of some whole numbers: as shares of all when stacked, and otherwise of each group."""
     shown = [(name, np.asarray(v), c) for (name, v), c in zip(groups.items(), colours, strict=False) if len(v)]
     everything = np.concatenate([values for _, values, _ in shown])
-    least, most = int(everything.min()), int(np.quantile(everything, 0.995))
+    least, most = int(everything.min()), int(everything.max())
+    most = most if most - least < 30 else int(np.quantile(everything, 0.995))
     size = -(-(most - least + 1) // 70)
     edges, floor = np.arange(least, most + size + 1, size) - 0.5, 0.0
     with canvas(3.3) as drawing:
@@ -165,7 +169,7 @@ def histogram(
                 axes.stairs(shares, edges, color=colour, linewidth=1.8)
             handles[name], floor = Patch(color=colour), floor + shares * stacked
         cut = f" (the top {np.mean(everything > edges[-1]):.1%} are off the scale)" * bool(np.mean(everything > edges[-1]) >= 5e-4)
-        axes.set(xlabel=wrap(labels[0] + cut, 60), ylabel=labels[1], ylim=(0, None))
+        axes.set(xlabel=wrap(labels[0] + cut, 72), ylabel=labels[1], ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         legend(drawing, handles)
         return figure(svg(drawing), title, f"A histogram. Across: {labels[0]}. Up: {labels[1]}.")

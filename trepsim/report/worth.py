@@ -9,7 +9,7 @@ import pandas as pd
 from trepsim.report import plots
 from trepsim.report.base import Report, figures
 from trepsim.report.blocks import Html, say, table
-from trepsim.study.answer import estimate, listing
+from trepsim.study.answer import estimate, listing, signed
 from trepsim.study.worth import worth
 
 MOST_WEAPONS = 16
@@ -27,7 +27,7 @@ class WorthReport(Report):
         self.weapons = [name for name, w in self.rules.weapons.items() if w.at == "foes" and w.when.text == "1"][:MOST_WEAPONS]
 
     def label(self, name: str, kind: str) -> str:
-        return self.rules.describe(f"fields.{name}" if kind == "field" else name).label.removeprefix("fields.")
+        return self.rules.label("fields", name) if kind == "field" else self.rules.describe(name).label
 
     def finding(self) -> Html:
         stats, top = self.prices[self.prices.kind == "stat"], self.prices.iloc[0]
@@ -42,8 +42,8 @@ class WorthReport(Report):
         ) + self.caveat()
 
     def points(self) -> Html:
-        prices, clear = self.prices, self.prices.is_clear.sum()
-        title = f"{clear} of the {len(prices)} numbers clearly {'changes' if clear == 1 else 'change'} how often {self.a} wins."
+        prices = self.prices
+        title = f"One point is worth anything from {signed(100 * prices.win_a.min())} to {signed(100 * prices.win_a.max())} points of win share."
         axis = f"Change in the share won by {self.a} (points)"
         picture = plots.intervals(prices, "win_a", title, axis, scale=100, hue="kind", mark=0)
         return picture + table({"One more point of": prices.label, "Kind": prices.kind, "Worth": figures(prices, "win_a", 100, sign="+")})
@@ -65,7 +65,7 @@ class WorthReport(Report):
         title = f"The best weapon is {best}: it wins {wins.loc[best].drop(best).mean():.0f}% of its duels with the others."
         left_out = [name for name in self.rules.weapons if name not in self.weapons]
         return plots.heatmap(wins.loc[order, order], title, ("Against", "Duels won (%) by")) + say(
-            f"Both duellists are the fighter “{self.rules.matchup.a[0]}”, so a weapon that suits its stats has the advantage.",
+            f"Both duellists are {self.rules.label('fighters', self.rules.matchup.a[0])}, so a weapon that suits its stats has the advantage.",
             f"Each figure is good to ±{reach:.1f} points.",
             f"Left out, as not for every duel: {listing(left_out)}." * bool(left_out),
         )

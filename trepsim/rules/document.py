@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 from trepsim.errors import RuleError, unknown
@@ -71,6 +72,17 @@ def flatten(value: Any, *path: str) -> Document:
     if not isinstance(value, dict):
         return {".".join(path): value}
     return {key: leaf for name, item in value.items() for key, leaf in flatten(item, *path, name).items()}
+
+
+def digest(document: Document) -> str:
+    """The same for a document and for its TOML read back, which has each table's own values first."""
+
+    def ordered(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return [(key, ordered(value[key])) for key in sorted(value, key=lambda key: isinstance(value[key], dict))]
+
+    return sha256(ascii(ordered(document)).encode()).hexdigest()
 
 
 def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Document:

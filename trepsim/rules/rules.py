@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,7 +15,7 @@ from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.check import check
-from trepsim.rules.document import Document, find, flatten, merge, nested, revise, split, tidy
+from trepsim.rules.document import Document, digest, find, flatten, merge, nested, revise, split, tidy
 from trepsim.rules.names import mentions
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import About, Game, Section, formulas
@@ -84,11 +83,15 @@ class Rules(Game):
         changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
         return {key.removeprefix("params."): (ours.get(key), theirs.get(key)) for key in changed}
 
+    def label(self, table: str, name: str) -> str:
+        """What reports call a fighter or a field."""
+        return self.about.get(f"{table}.{name}", About()).label or name
+
     def side_name(self, side: str) -> str:
         """A short name for side "a" or "b": its fighters, if they are few and tell it from the other."""
         matchup = self.matchup
         kinds = Counter(matchup.a if side == "a" else matchup.b)
-        labels = {kind: self.about.get(f"fighters.{kind}", About()).label or kind for kind in kinds}
+        labels = {kind: self.label("fighters", kind) for kind in kinds}
         name = ", ".join(f"{n} × {labels[kind]}" if n > 1 else labels[kind] for kind, n in kinds.items())
         is_clear = len(name) <= 24 and matchup.a != matchup.b and not (side == "b" and matchup.then)
         return name if is_clear else f"side {side}"
@@ -187,7 +190,7 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None) -> Rul
         except ValidationError as error:
             raise _explain(error) from None
         rules._document, rules._layers = document, tuple(layers)
-        rules._digest = sha256(repr(document).encode(errors="replace")).hexdigest()
+        rules._digest = digest(document)
         check(rules)
         for key in rules.about:
             if rules.written(key) is None:
@@ -210,6 +213,8 @@ def _explain(invalid: ValidationError) -> RuleError:
         error = RuleError(wording.get(fault["type"], fault["msg"].replace("Tuple", "The list")))
         if fault["type"] == "extra_forbidden":
             error.problem = unknown("key", path[-1], _keys_at(path[:-1]))
+        elif fault["type"] == "literal_error" and isinstance(fault["input"], str):
+            error.problem = unknown("choice", fault["input"], re.findall(r"'(\w+)'", fault["msg"]))
     error.key = ".".join(path)
     return error
 

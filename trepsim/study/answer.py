@@ -32,7 +32,7 @@ class Answer:
 
 def decimals(reach: float) -> int:
     """Enough places to show an interval that reaches so far."""
-    return max(1, min(6, 1 - math.floor(math.log10(3 * reach)))) if reach > 0 else 1
+    return max(1, min(6, -math.floor(math.log10(reach / 1.5)))) if reach > 0 else 1
 
 
 def estimate(row: Any, name: str, scale: float = 1, unit: str = "", sign: str = "") -> str:
@@ -41,8 +41,12 @@ def estimate(row: Any, name: str, scale: float = 1, unit: str = "", sign: str = 
     if math.isclose(low, high, abs_tol=1e-12):
         return f"{value:{sign}.{6 if value else 0}g}{unit}".replace("-", "−")
     places = decimals((high - low) / 2)
-    middle, first, last = (f"{number:{sign}.{places}f}{unit}" for number in (value, low, high))
+    middle, first, last = (f"{number:{sign}z.{places}f}{unit}" for number in (value, low, high))
     return f"{middle} ({first} to {last})".replace("-", "−")
+
+
+def signed(number: float, places: int = 1) -> str:
+    return f"{number:+z.{places}f}".replace("-", "−")
 
 
 def side(rules: Rules, letter: str) -> str:

@@ -83,7 +83,7 @@ def read_results(path: str | Path) -> pd.DataFrame:
     is_csv = _suffix(path) == ".csv"
     try:
         if is_csv:
-            table = pd.read_csv(path, float_precision="round_trip", keep_default_na=False, na_values=[""])
+            table = pd.read_csv(path, keep_default_na=False, na_values=[""])
         else:
             table = pd.read_parquet(path)
     except (OSError, ValueError) as error:

@@ -10,13 +10,14 @@ from trepsim.games.monitors.checks import BASE, CAP, builds, chance, ladder
 from trepsim.report import plots
 from trepsim.report.base import Report, figures, percent
 from trepsim.report.blocks import Html, say, table
+from trepsim.study.answer import counted, listing, signed
 from trepsim.study.compare import Change, compare
 from trepsim.study.options import fresh
 from trepsim.study.sweep import sweep
 from trepsim.study.worth import worth
 
 SHORTLIST, SHOWN = 60, 5
-MELEE = {"matchup.a": ["brawler"], "fighters.guard.weapon": "baton"}
+MELEE = {"matchup.a": ["brawler"], "fighters.guard.weapon": "baton", "fighters.gunner.weapon": "baton"}
 
 
 class MonitorsReport(Report):
@@ -26,7 +27,7 @@ class MonitorsReport(Report):
         super().__init__(*arguments)
         self.stats, self.builds = list(self.rules.stats), builds(self.rules)
         # Against three guards many builds nearly always win, which hides the differences between them.
-        self.trial = self.rules.tweak({"matchup.b": ["guard"] * 4})
+        self.trial = self.rules.tweak({"matchup.b": ["guard", "gunner"] * 2})
         self.best = {weapon: self.race(weapon) for weapon in ("blaster", "baton")}
 
     def race(self, weapon: str) -> pd.DataFrame:
@@ -49,17 +50,20 @@ class MonitorsReport(Report):
     def finding(self) -> Html:
         weapon = max(self.best, key=lambda weapon: self.best[weapon].win_a.iloc[0])
         best, even = self.best[weapon].iloc[0], self.sweep({"matchup.a": [["monitor"]]}, self.trial, self.fewer(5)).iloc[0]
+        rivals = sum((final.win_a_high >= best.win_a_low).sum() for final in self.best.values()) - 1
         scores = ", ".join(f"{stat} {best[stat]}" for stat in self.stats)
         return self.opening(
             f"The best of the {len(self.builds):,} builds beats four guards {best.win_a:.0%} of the time; one with even stats does so {even.win_a:.0%}.",
-            f"It carries a {weapon} and has {scores}. A fight is all that we measure, so stats that matter elsewhere look worthless here.",
+            f"It carries a {weapon} and has {scores}.",
+            f"{counted(rivals, 'other')} came too close to tell from it." * bool(rivals),
+            "A fight is all that we measure, so stats that matter elsewhere look worthless here.",
         ) + self.caveat()
 
     def best_builds(self) -> Html:
         best = pd.concat([final.head(SHOWN) for final in self.best.values()], ignore_index=True)
         best["label"] = [" ".join(f"{stat[0]}{row[stat]}" for stat in self.stats) + f", {row['weapon']}" for row in best.to_dict("records")]
-        tops = {weapon: final.head(SHOWN)[self.stats].mean().idxmax() for weapon, final in self.best.items()}
-        title = "The best builds put most into " + " and into ".join(f"{stat} for a {weapon}" for weapon, stat in tops.items()) + "."
+        spent = {weapon: final.head(SHOWN)[self.stats].mean().nlargest(2).index for weapon, final in self.best.items()}
+        title = " ".join(f"With a {weapon}, the best builds put most into {listing(stats)}." for weapon, stats in spent.items())
         picture = plots.intervals(best, "win_a", title, "Fights won against four guards (%)", scale=100, hue="weapon")
         return picture + table({"Weapon": best.weapon, **{stat: best[stat] for stat in self.stats}, "Wins": percent(best)})
 
@@ -76,7 +80,7 @@ class MonitorsReport(Report):
         pays = "can pay" if best.win_a_low > 0 else "never pays" if best.win_a_high < 0 else "doesn't clearly pay"
         changes["Guards evade for an action"] = self.change({"evasion": 0}, {"evasion": 1})
         free = changes["Evasion is free in melee"] = self.change(MELEE | {"evasion": 1}, {"evasion": 2})
-        title = f"Spending an action to evade {pays} here. Free evasion in melee moves a brawler's win share by {100 * free.win_a:+.1f} points."
+        title = f"Spending an action to evade {pays} here. Free evasion in melee moves a brawler's win share by {signed(100 * free.win_a)} points."
         return self.changes(title, changes)
 
     def armour(self) -> Html:
@@ -90,7 +94,7 @@ class MonitorsReport(Report):
         rules = {"A bonus for Monitors": 1, "A penalty for the untrained": 2}
         changes = {label: self.change({"training": 0}, {"training": rule}) for label, rule in rules.items()}
         bonus, penalty = (100 * change.win_a for change in changes.values())
-        title = f"A training bonus moves the Monitor's win share by {bonus:+.0f} points, and a penalty for the untrained by {penalty:+.0f}."
+        title = f"A training bonus moves the Monitor's win share by {signed(bonus, 0)} points, and a penalty for the untrained by {signed(penalty, 0)}."
         before, after = (sum(chance(stat, rank, self.rules) for stat in range(1, 6)) / 5 for rank in (0, -1))
         helpless = sum(chance(stat, -1, self.rules) == 0 for stat in range(1, 6))
         return self.changes(title, changes) + say(

@@ -12,7 +12,7 @@ from trepsim.report import plots
 from trepsim.report.base import Report
 from trepsim.report.blocks import Html, say, table
 from trepsim.study import statistics
-from trepsim.study.answer import counted, estimate
+from trepsim.study.answer import counted, estimate, signed
 
 FOE_SCORE = 7
 
@@ -59,8 +59,9 @@ class CharactersReport(Report):
         groups = self.fighters.assign(square=self.fighters.win_a**2).groupby("stat_points")
         sums = groups.agg(total=("win_a", "sum"), squares=("square", "sum"), count=("win_a", "size")).query("count >= 3")
         means = pd.DataFrame(statistics.named("win_a", statistics.average(sums.total, sums.squares, sums["count"]))).reset_index()
+        means[["win_a_low", "win_a_high"]] = means[["win_a_low", "win_a_high"]].clip(0, 1)
         slope = np.polyfit(self.fighters.stat_points, self.fighters.win_a, 1)[0]
-        title = f"Each trait point from stats goes with {100 * slope:+.1f} points of win share, even after traits have evened out the totals."
+        title = f"Each trait point from stats goes with {signed(100 * slope)} points of win share, even after traits have evened out the totals."
         labels = "Trait points from stats (step 3)", f"Fights won against all {FOE_SCORE}s (%)"
         measures = {"Trait points from stats": self.fighters.stat_points, "Trait points at the end": self.fighters.trait_points}
         measures["STR + DEX + END"] = self.fighters[list(self.rules.stats)].sum(axis=1)
@@ -83,7 +84,7 @@ class CharactersReport(Report):
             "Latest": [age.max() for age in ages.values()],
             f"Before {AGEING}": [f"{(age < AGEING).mean():.1%}" for age in ages.values()],
         }
-        return say(f"Of all {self.fights * len(ages):,} characters, {early:,} end at or below the guard rail of age {EARLY}.") + table(listed)
+        return say(f"Of all {self.fights * len(ages):,} characters, {early:,} start ageing as early as {EARLY}, where the rule that forces negative traits steps in.") + table(listed)
 
     def results(self) -> pd.DataFrame:
         return self.fighters.map(lambda cell: "; ".join(cell) if isinstance(cell, tuple) else cell)

@@ -8,7 +8,7 @@ import pandas as pd
 from trepsim.report import plots
 from trepsim.report.base import Report, figures, percent
 from trepsim.report.blocks import Html, table
-from trepsim.study.answer import counted
+from trepsim.study.answer import counted, signed
 
 DEFENCES = {"armour": ("armour", "soak"), "hard to hit": ("hard-to-hit", "dodge")}  # the variant, and its param
 POINTS, SHOTS = range(5), range(9)
@@ -39,7 +39,7 @@ class DefenceReport(Report):
         if cells.edge.min() > 0:
             return f"even {SHOTS[-1]} free shots don't cancel the edge of {self.a}"
         enough = cells[cells.edge <= 0].iloc[0]
-        return f"it takes {counted(enough.free_shots, 'free shot')} to cancel the edge of {self.a}, from {cells.edge[0]:+.1f} points to {enough.edge:+.1f}"
+        return f"it takes {counted(enough.free_shots, 'free shot')} to cancel the edge of {self.a}, from {signed(cells.edge[0])} points to {signed(enough.edge)}"
 
     def finding(self) -> Html:
         armour, dodge = (self.at_length(name, "win_a") for name in DEFENCES)
@@ -53,7 +53,7 @@ class DefenceReport(Report):
     def armour_or_dodging(self) -> Html:
         cells = pd.concat(self.defences.values(), ignore_index=True)
         swings = {name: 100 * (rows.win_a.iloc[-1] - rows.win_a.iloc[0]) for name, rows in self.defences.items()}
-        title = f"From 0 to {POINTS[-1]} points each, " + " and ".join(f"{name} moves the win share by {s:+.0f}" for name, s in swings.items()) + "."
+        title = f"From 0 to {POINTS[-1]} points each, " + " and ".join(f"{name} moves the win share by {signed(s, 0)}" for name, s in swings.items()) + "."
         labels = "Rounds a fight (each dot is one more point of defence)", self.wins
         picture = plots.lines(cells, "mean_rounds", "win_a", title, labels, scale=100, hue="defence", band=self.fair)
         results = {f"Wins for {self.a}": percent(cells), "Verdict": cells.verdict, "Rounds": figures(cells, "mean_rounds")}

@@ -11,7 +11,7 @@ from trepsim.study.answer import estimate
 from trepsim.study.compare import compare
 from trepsim.study.feel import feel
 
-LIMITS = {"END": "max(1, END)", "STR + END": "max(1, STR + END)", "2 × END": "max(1, 2 * END)", "always 7": "7"}
+LIMITS = {"END": "max(1, END)", "STR + END": "max(1, STR + END)", "2 × END": "max(1, 2 * END)", "always 7": "7", "no limit": "False"}
 PAUSES = ["1", "3", "1d6", "2d6", "3d6"]
 
 
@@ -22,7 +22,7 @@ class ExhaustionReport(Report):
         super().__init__(*arguments)
         self.tireless = self.rules.tweak({"exhaustion.limit": False})
         self.comparison = compare(self.tireless, self.rules, fights=self.fights, **self.options)
-        cells = self.sweep({"exhaustion.limit": list(LIMITS.values()), "exhaustion.pause": PAUSES})
+        cells = self.sweep({"exhaustion.limit": [limit != "False" and limit for limit in LIMITS.values()], "exhaustion.pause": PAUSES})
         self.cells = cells.assign(limit=cells["exhaustion.limit"].map({v: k for k, v in LIMITS.items()}), pause=cells["exhaustion.pause"])
 
     def finding(self) -> Html:
@@ -36,12 +36,12 @@ class ExhaustionReport(Report):
 
     def spread(self, by: str, name: str) -> float:
         """How far one setting moves a result, averaged over the other."""
-        means = self.cells.groupby(by)[name].mean()
+        means = self.cells[self.cells.limit != "no limit"].groupby(by)[name].mean()
         return float(means.max() - means.min())
 
     def balance(self) -> Html:
         limit, pause = (100 * self.spread(by, "win_a") for by in ("limit", "pause"))
-        title = f"The choice of limit moves the win share by {limit:.1f} points, and the length of the pause by {pause:.1f}."
+        title = f"Which limit is used moves the win share by {limit:.1f} points. How long a pause lasts moves it by {pause:.1f}."
         return plots.lines(self.cells, "pause", "win_a", title, ("Turns lost to a pause", self.wins), scale=100, hue="limit", band=self.fair)
 
     def pace(self) -> Html:

@@ -1,0 +1,153 @@
+"""Measures trepsim beside its baselines, as ratios from one run.
+
+python benchmarks/run.py [duel cores grid cases parties start memory exact]
+"""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import trepsim
+
+HERE = Path(__file__).parent
+CASES = HERE.parent / "tests" / "cases"
+SCRATCH = tempfile.TemporaryDirectory()
+TREP = trepsim.load("trep")
+CELLS = [dict(zip(TREP.grid, values, strict=True)) for values in product(*TREP.grid.values())]
+SOME_CELLS = CELLS[::37]  # 24 cells, which between them have every value of every lever
+COMMAND = [sys.executable, "-m", "trepsim"]
+
+
+def seconds(job, repeats=3):
+    """The best of a few runs: noise only ever adds."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def output(*words, **options):
+    return subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True, **options).stdout
+
+
+def say(what, figure, target=""):
+    print(f"{what:66} {figure:>26}   {target}", flush=True)
+
+
+@cache
+def scalar():
+    output("cc", "-O3", "-march=native", HERE / "baselines" / "scalar.c", "-o", program := f"{SCRATCH.name}/scalar")
+    return program
+
+
+def c_seconds(cell, fights):
+    """By its own clock, which leaves out starting the program."""
+    return fights / max(json.loads(output(scalar(), fights, *cell.values()))["fights_per_second"] for _ in range(2))
+
+
+def one_core(rules, fights):
+    return seconds(lambda: trepsim.simulate(rules, fights, workers=1))
+
+
+def duel():
+    ours, c = one_core(TREP, 5e6), c_seconds(TREP.params, 5_000_000)
+    say("The Trep duel on one core, against scalar.c", f"{c / ours:.2f}× ({5 / ours:.1f} M/s)", "5×")
+    pairs = [(one_core(TREP.tweak(cell), 1e6), c_seconds(cell, 1_000_000)) for cell in SOME_CELLS]
+    ours, c = map(sum, zip(*pairs, strict=True))
+    say(f"  over {len(pairs)} of the grid's settings", f"{c / ours:.2f}× ({len(pairs) / ours:.1f} M/s)", "5×")
+
+
+def cores():
+    one, two = (seconds(lambda n=n: trepsim.simulate(TREP, 2e7, workers=n)) for n in (1, 2))
+    say("Two cores, against one", f"{one / two:.2f}×", "1.8×")
+
+
+def grid():
+    long_runs = seconds(lambda: trepsim.sweep(TREP, fights=1e6, workers=1), 1) / 10
+    large = seconds(lambda: trepsim.sweep(TREP, workers=1), 2)
+    say("The grid at 100,000 a cell, against its rate at 1,000,000", f"{long_runs / large:.2f}× ({large:.1f} s)", "0.9×")
+    c = sum(c_seconds(cell, 2_000) for cell in CELLS)
+    small = seconds(lambda: trepsim.sweep(TREP, fights=2_000, workers=1))
+    say("The grid at 2,000 a cell on one core, against scalar.c", f"{c / small:.2f}× ({small:.2f} s)", "over 1×")
+
+
+def per_attack(rules, effort=1e8):
+    """Nanoseconds on one core."""
+    table = trepsim.fight_table(rules, 5_000)
+    attacks = table.filter(like="total.attacks").sum(axis=1).mean()
+    fights = max(20_000, int(effort / attacks / table.filter(like="total.attacks").shape[1] ** 2))
+    return 1e9 * one_core(rules, fights) / fights / attacks
+
+
+def cases():
+    base = per_attack(TREP)
+    say("Time per attack: the duel", f"{base:.1f} ns")
+    for name in ("trep-venom", "trep-fire", "monitors-firefight", "trep-troll", "d20-skirmish", "d20-day"):
+        say(f"  {name}, against the duel", f"{per_attack(trepsim.load(CASES / f'{name}.toml')) / base:.1f}×")
+
+
+def parties():
+    melee = trepsim.load(CASES / "d20-skirmish.toml")
+    times = {}
+    for size in (2, 5, 10, 20):
+        sides = {"a": (["fighter", "rogue"] * 10)[:size], "b": (["boss", "owlbear"] * 10)[:size]}
+        times[size] = per_attack(melee.tweak({"matchup": sides}))
+        figure = f"{times[size] / times[2]:.1f}× ({times[size]:.0f} ns)"
+        say(f"Time per attack at {size} a side, against 2 a side", figure, f"at most {size / 2:g}×")
+
+
+def start():
+    fight = [*COMMAND, "fight", "trep", "--fights", 1000]
+    warm, numba = (seconds(lambda w=words: output(*w), 7) for words in (fight, [sys.executable, "-c", "import numba"]))
+    say("A warm `trepsim fight` of 1,000, less `import numba`", f"{warm - numba:.2f} s", "0.5 s")
+    say("`trepsim --help`", f"{seconds(lambda: output(*COMMAND, '--help')):.2f} s")
+    empty = os.environ | {"NUMBA_CACHE_DIR": f"{SCRATCH.name}/cache"}
+    say("The first run, which compiles", f"{seconds(lambda: output(*fight, env=empty), 1):.1f} s", "20 s")
+
+
+def megabytes(*words):
+    meter = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL); "
+    peak = output(sys.executable, "-c", meter + "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)", *COMMAND, *words)
+    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def memory():
+    million, billion = (megabytes("fight", "trep", "--fights", fights) for fights in ("1e6", "1e9"))
+    say("Memory for a billion fights, against a million", f"{billion / million:.2f}× ({billion:.0f} MB)", "1×")
+    sweep = ["sweep", "trep", "--out", f"{SCRATCH.name}/cells.parquet"]
+    say("Memory for the grid", f"{megabytes(*sweep):.0f} MB", "500 MB")
+    axes = ["--fights", 200, "--axis", "str_bonus=0..9", "--axis", "str_crit=0..99", "--axis"]
+    small, large = (megabytes(*sweep, *axes, f"dex_crit=1..{n}") for n in (10, 100))
+    say("Memory for 100,000 cells to Parquet, against 10,000", f"{large / small:.2f}× ({large:.0f} MB)", "1×")
+
+
+def exact():
+    sevens = trepsim.load(CASES / "trep-sevens.toml")
+    trepsim.simulate(CASES / "risus.toml", exact=True)  # load the solver
+    for name, rules, target in [("icepool", sevens.tweak({"exhaustion.cost": 0}), "100×"), ("plain", sevens, "4×")]:
+        runs = [json.loads(output(sys.executable, HERE / "baselines" / f"{name}_exact.py")) for _ in range(1 + 2 * (name == "plain"))]
+        theirs = min(run["seconds"] for run in runs)
+        assert abs(trepsim.simulate(rules, exact=True).win_a - runs[0]["win_a"]) < 1e-9
+        for workers in (2, 1):
+            ours = seconds(lambda r=rules, n=workers: trepsim.simulate(r, exact=True, workers=n))
+            say(f"All sevens exactly, on {workers} cores, against {name}_exact.py", f"{theirs / ours:.1f}× ({ours:.2f} s)", target * (workers == 2))
+
+
+if __name__ == "__main__":
+    from llvmlite.binding import get_host_cpu_name
+
+    processor = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
+    say(f"trepsim {trepsim.__version__}, Python {platform.python_version()}, {os.cpu_count()} × {processor}", "Measured", "Target")
+    trepsim.sweep(TREP, fights=1)
+    jobs = {job.__name__: job for job in (duel, cores, grid, cases, parties, start, memory, exact)}
+    for name in sys.argv[1:] or jobs:
+        jobs[name]()

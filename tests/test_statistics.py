@@ -1,0 +1,97 @@
+"""Intervals and verdicts against exact answers, over many seeds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import case
+from scipy.stats import binom, binomtest
+
+import trepsim
+from trepsim.report.grid import wrong_side
+from trepsim.study import statistics
+
+SEEDS = range(1_000)
+# Poison on both sides: quick to solve, with wins, losses and draws.
+VIPERS = case("trep-vipers", {"poison.delay": 5})
+
+
+def covered(results, name, truth):
+    return np.mean([result[f"{name}_low"] <= truth <= result[f"{name}_high"] for result in results])
+
+
+def summary(wins_a, wins_b, draws=0, unresolved=0, tolerance=5):
+    columns = statistics.summarise(np.array([[draws, wins_a, wins_b, unresolved, 0, 0, 0, 0]], float), tolerance)
+    return {name: column[0] for name, column in columns.items()}
+
+
+def test_the_blogs_line():
+    line = summary(954, 1046)
+    wilson = binomtest(954, 2000).proportion_ci(method="wilson")
+    assert (line["edge"], line["out_of_balance"], line["verdict"]) == (-4.6, 4.6, "undecided")
+    assert (line["win_a_low"], line["win_a_high"]) == pytest.approx(wilson)
+    assert (line["edge_low"], line["edge_high"]) == pytest.approx([200 * end - 100 for end in wilson])
+
+
+def test_verdicts():
+    assert summary(5_000, 5_000)["verdict"] == "fair"
+    assert summary(5_000, 5_000)["out_of_balance_low"] == 0
+    assert summary(5_000, 5_000, tolerance=1)["verdict"] == "undecided"
+    assert summary(4_000, 6_000)["verdict"] == "unfair"
+    assert summary(4_950, 4_950, unresolved=100)["verdict"] == "fair"
+    assert summary(4_950, 4_949, unresolved=101)["verdict"] == "stalls"
+    assert summary(500, 500, draws=9_000)["edge_high"] < summary(5_000, 5_000)["edge_high"] / 2
+
+
+def test_pococks_published_constants_for_two_looks():
+    assert statistics.boundary(2, 2.0) == pytest.approx(2.178, abs=0.002)  # equally spaced looks
+
+
+def test_fixed_runs_cover_the_exact_answer():
+    exact = trepsim.simulate(VIPERS, exact=True)
+    results = [trepsim.simulate(VIPERS, 2_000, seed=seed) for seed in SEEDS]
+    for name in ("win_a", "edge", "mean_rounds"):
+        assert 0.93 <= covered(results, name, exact[name]) <= 0.97
+
+
+@pytest.mark.parametrize("rules", [VIPERS, case("risus", {"a_dice": 2, "b_dice": 1})])
+def test_precision_runs_cover_the_exact_answer(rules):
+    exact = trepsim.simulate(rules, exact=True)
+    results = [trepsim.simulate(rules, precision=1, seed=seed) for seed in SEEDS]
+    assert covered(results, "win_a", exact.win_a) >= 0.93
+    assert all(result.win_a - 0.01 <= result.win_a_low and result.win_a_high <= result.win_a + 0.01 for result in results)
+
+
+@pytest.mark.parametrize("effort", [{"fights": 2_000}, {"precision": 1.5}])
+def test_paired_changes_cover_the_exact_answer(effort):
+    after = VIPERS.tweak({"weapons.light.hit": "roll >= 7"})
+    exact = trepsim.compare(VIPERS, after, exact=True).changes[0]
+    changes = [trepsim.compare(VIPERS, after, seed=seed, **effort).changes[0] for seed in SEEDS]
+    assert covered(changes, "win_a", exact.win_a) >= 0.93
+    assert covered(changes, "mean_rounds", exact.mean_rounds) >= 0.93
+
+
+def test_an_edge_on_the_tolerance_is_seldom_called():
+    tolerance = abs(trepsim.simulate(VIPERS, exact=True).edge)
+    verdicts = [trepsim.simulate(VIPERS, adaptive=True, tolerance=tolerance, seed=seed).verdict for seed in SEEDS]
+    assert 0.02 < np.mean(np.array(verdicts) != "undecided") <= 0.07
+
+
+def test_the_adaptive_grid_spends_its_fights_on_open_cells():
+    cells = trepsim.sweep("trep", adaptive=True)
+    assert cells.fights.sum() <= 864 * 100_000 / 5
+    assert (cells.verdict == "undecided").mean() <= 0.03
+
+
+def test_pairing_needs_far_fewer_fights():
+    comparison = trepsim.compare("trep", trepsim.load("trep").tweak(str_crit=4))
+    change, runs = comparison.changes[0], (comparison.before, comparison.changes[0].result)
+    apart = sum((run.win_a_high - run.win_a_low) ** 2 for run in runs)
+    assert apart / (change.win_a_high - change.win_a_low) ** 2 >= 5
+
+
+def test_the_chance_of_landing_on_the_wrong_side():
+    cells = pd.DataFrame([summary(5_100, 4_900), summary(5_300, 4_700), summary(3_000, 2_600, draws=4_400)])
+    looks_fair = [binom.cdf(1050, 2000, p) - binom.cdf(949, 2000, p) for p in (0.51, 0.53)]
+    a, b, _ = np.random.default_rng(1).multinomial(2000, [0.3, 0.26, 0.44], 400_000).T
+    expected = [1 - looks_fair[0], looks_fair[1], pytest.approx(np.mean(abs(a - b) > 100), abs=4 * 0.5 / 400_000**0.5)]
+    assert list(wrong_side(cells, 2000, 5)) == [pytest.approx(expected[0]), pytest.approx(expected[1]), expected[2]]
