@@ -32,8 +32,8 @@ def total(seed, fight, round, context, identity, count, faces, mark, pool, liter
         return mix(key ^ salt ^ position * GOLDEN % WORD, variant)
 
     def small_die(number):
-        fraction = word(number - number % 2) >> 5
-        return (fraction * faces % 2**27 if number % 2 else fraction) * faces // 2**27 + 1
+        fraction = word(number - number % 2) >> 6
+        return (fraction * faces % 2**26 if number % 2 else fraction) * faces // 2**26 + 1
 
     def any_die(number, rerolls=0):
         x = word(number * 31 + rerolls)

@@ -11,7 +11,7 @@ from trepsim.compiler.program import Event, Op, Program, Routine
 from trepsim.compiler.value import Value
 
 FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
-ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.TIRE)  # tiring counts the pauses
+ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT)
 WIDTH = 12  # of an instruction, unless a game has many stats
 
 

@@ -1,6 +1,6 @@
 """A dice term as steps: which key it rolls with, and the range of its total."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from hashlib import blake2b
 
 from trepsim import limits
@@ -21,33 +21,63 @@ def span(pool: Pool, count: Value, faces: Value) -> Range:
     return fewest, most * faces.high * (1 + limits.REROLLS * pool.explodes)
 
 
-def roll(identity: str, context: Sequence[Value], pool: Pool, terms: Sequence[Value], literal: bool) -> Value:
-    """The total of a term's count, faces and mark. `context` is the fighter, the target and the action."""
-    graph, (count, faces, _) = terms[0].graph, terms
-    salted = salt(identity)
-    is_keyed = any(part.number is None for part in context)
+def roll(
+    identity: str, context: Sequence[Value], mask: Value, pool: Pool, terms: Sequence[Value], literal: bool
+) -> Value:
+    """The total of a term's count, faces and mark, where the mask is on.
+
+    `context` is the fighter, the target and the action.
+    """
+    graph, (count, faces, _) = mask.graph, terms
+    salted, is_keyed = salt(identity), any(part.number is None for part in context)
     if not is_keyed:
         for part, factor in zip(context, (FIGHTER_SALT, TARGET_SALT, ACTION_SALT), strict=True):
             salted ^= part.low * factor % 2**32
-    # The way to roll follows the text alone, so that a param gives the same dice fixed or swept.
-    is_small = literal and faces.high <= SMALL_DIE and not (pool.keep or pool.explodes or pool.success)
     memo = (salted, *context, *terms)
-    if memo in graph.known:
-        return graph.known[memo][0]
-    key, total = _key(graph, context) if is_keyed else graph.value(0), graph.value(0)
-    if is_small:
-        for rolled in range(0, count.high, 2):
-            now = min(2, count.high - rolled)
-            before, total = total, Value(graph, rolled + now, (rolled + now) * faces.high)
-            numbers = [is_keyed, salted ^ rolled * GOLDEN % 2**32, now, faces.high]
-            graph.add(Step(Op.ROLL, [key, before], [total], numbers))
-    else:
-        compare = COMPARISONS.get(pool.success, lambda die, mark: False)
-        successes = sum(compare(die, 1) << die for die in range(3))  # a bit each for below, at and above
-        total = Value(graph, *span(pool, count, faces))
-        graph.add(Step(Op.POOL, [key, *terms], [total], [is_keyed, salted, pool.keep, pool.explodes, successes]))
-    graph.known[memo] = [total]
+    if memo not in graph.known:
+        key = _key(graph, context) if is_keyed else graph.value(0)
+        # The way to roll follows the text alone, so that a param gives the same dice fixed or swept.
+        if not literal or faces.high > SMALL_DIE or pool.keep or pool.explodes or pool.success:
+            graph.known[memo] = [_roll_pool(key, salted, pool, terms)]
+        elif shared := _share(key, salted, mask, count.high, faces.high):
+            return shared
+        else:
+            graph.known[memo] = [_roll_small(key, salted, mask, count.high, faces.high, memo)]
+    else:  # it now serves two masks, so it can't be shared with a third
+        graph.rolled = {shape: entry for shape, entry in graph.rolled.items() if entry[2] != memo}
+    return graph.known[memo][0]
+
+
+def _roll_pool(key: Value, salted: int, pool: Pool, terms: Sequence[Value]) -> Value:
+    compare = COMPARISONS.get(pool.success, lambda die, mark: False)
+    successes = sum(compare(die, 1) << die for die in range(3))  # a bit each for below, at and above the mark
+    total = Value(key.graph, *span(pool, *terms[:2]))
+    key.graph.add(Step(Op.POOL, [key, *terms], [total], [key.high, salted, pool.keep, pool.explodes, successes]))
     return total
+
+
+def _roll_small(key: Value, salted: int, mask: Value, count: int, faces: int, memo: Hashable) -> Value:
+    graph = key.graph
+    total = graph.value(0)
+    for rolled in range(0, count, 2):
+        now, salts = min(2, count - rolled), [salted ^ rolled * GOLDEN % 2**32] * 2
+        before, total = total, Value(graph, rolled + now, (rolled + now) * faces)
+        graph.add(step := Step(Op.ROLL, [key, before, graph.value(0)], [total], [key.high, now, faces, *salts]))
+    if count <= 2:
+        graph.rolled[key, count, faces] = step, mask, memo
+    return total
+
+
+def _share(key: Value, salted: int, mask: Value, count: int, faces: int) -> Value | None:
+    """Hashing is most of a fight's work. If no fight wants both these dice and some just like them, such as a
+    pause and an attack roll, one step rolls whichever each fight does want."""
+    graph = key.graph
+    step, theirs, memo = graph.rolled.get((key, count, faces), (None, mask, None))
+    if not step or not mask.rules_out(theirs):
+        return None
+    del graph.rolled[key, count, faces], graph.known[memo]
+    step.inputs, step.numbers = [*step.inputs[:2], theirs], [*step.numbers[:-1], salted]
+    return step.outputs[0]
 
 
 def _key(graph: Graph, context: Sequence[Value]) -> Value:

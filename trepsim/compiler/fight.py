@@ -1,18 +1,19 @@
 """A whole fight as programs: how the fighters enter, and what happens in a round."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import permutations
 
 from trepsim.compiler.assemble import assemble
 from trepsim.compiler.effects import run_effects
 from trepsim.compiler.graph import Variable
 from trepsim.compiler.harm import STACK, age_poison, changes_by_itself, check_down, land_poison
-from trepsim.compiler.program import Program, Watch
+from trepsim.compiler.program import Meter, Program, Watch
 from trepsim.compiler.roster import Fighter, Who, roster
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.turn import initiative, take_turn
-from trepsim.compiler.value import Range, Value, any_of
+from trepsim.compiler.value import Range, Value, any_of, select
 from trepsim.rules.names import in_order
 from trepsim.rules.schema import Game
 
@@ -140,19 +141,39 @@ def _play_round(scope: Scope, order: Sequence[int] | None) -> None:
         stage.shaken |= set(stage.fighters)
     check_down(scope)
 
+    pauses = graph.value(0)
     for slot in map(graph.value, sorted(order)) if order else graph.count_to(graph.value(stage.turns)):
         places = map(graph.value, order) if order else (fighter["turn.place"] for fighter in stage.fighters)
         masks = {fighter: place.equals(slot) for fighter, place in zip(stage.fighters, places, strict=True)}
         # Fewer than the most may have been standing when the order was set.
         filled = any_of(masks.values()) if game.matchup.then or game.turn.reorder else 1
-        take_turn(scope.when(filled).of(Who.among(graph, masks)))
+        pauses += take_turn(scope.when(filled).of(Who.among(graph, masks)))
+        if not order or stage.watch.outside_dice or slot.number == stage.turns:  # counting is slow, so seldom
+            graph.count(Meter.PAUSES, pauses)
+            pauses = graph.value(0)
         if stage.watch.outside_dice and slot.low < stage.turns:  # here, few numbers tell a fight's whole state
             graph.stop("between turns", {})
 
     if stage.stacks_poison:
         age_poison(scope)
+    graph.count(Meter.ROUND, _skip_lull(scope) + 1)
     a, b = stage.stands("a"), stage.stands("b") | _foes_wait(stage)
     graph.end({"going": a & b, "a": a, "b": b, **(_table_row(stage) if stage.watch.table else {})})
+
+
+def _skip_lull(scope: Scope) -> Value:
+    """Pass over the rounds in which everyone only rests. Each round has its own dice, so nothing else changes."""
+    stage, game, graph = scope.stage, scope.stage.game, scope.stage.graph
+    is_followed, has_effects = stage.watch.story or stage.watch.outside_dice, any(e.on == "turn" for e in game.effects.values())
+    if not game.exhaustion.limit or is_followed or has_effects or _has_upkeep(scope):
+        return graph.value(0)
+    alone = {f for f in stage.fighters if sum(other.side == f.side for other in stage.fighters) == 1}
+    rests = (f["resting"] if f in alone else select(f.standing, f["resting"], graph.largest) for f in stage.fighters)
+    lull = (stage.fighting() * reduce(Value.min, rests)).within(0, graph.largest - 1)
+    for fighter in stage.fighters:  # one who is alone on a side stands for as long as the fight goes on
+        left = fighter["resting"] - lull
+        fighter.state["resting"].write(left.within(0, graph.largest) if fighter in alone else left.max(0))
+    return lull
 
 
 def _foes_wait(stage: Stage) -> Value:

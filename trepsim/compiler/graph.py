@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trepsim import limits
-from trepsim.compiler.program import LARGEST, Op
+from trepsim.compiler.program import LARGEST, Meter, Op
 from trepsim.compiler.value import Operand, Range, Value, select
 from trepsim.errors import RuleError
 
@@ -66,6 +66,7 @@ class Graph:
         self.unsaved: dict[Variable, Value] = {}
         self.known: dict[Hashable, Sequence[Value]] = {}  # so that nothing is worked out twice
         self.hoisted: dict[Hashable, Sequence[Value]] = {}
+        self.rolled: dict[Hashable, tuple[Step, Value, Hashable]] = {}  # dice that others may yet share
         self.dice_key: tuple[Sequence[Value], Value] | None = None
 
     def value(self, number: Operand) -> Value:
@@ -111,6 +112,10 @@ class Graph:
             held = (min(max(value.low, low), high), max(min(value.high, high), low))
             self.known[key] = self.emit(Op.GUARD, [value, mask], held, numbers=[low, high, len(self.faults)])
         return self.known[key][0]
+
+    def count(self, meter: Meter, amount: Value) -> None:
+        if amount.high:
+            self.add(Step(Op.COUNT, [amount], numbers=[meter]))
 
     def stop(self, kind: str, shown: Mapping[str, Operand], asked: Range | None = None, **facts: Any) -> Value:
         """Hand control to Python, which sees some values and, if asked, supplies one."""
@@ -164,4 +169,4 @@ class Graph:
     def _save(self) -> None:
         for variable, value in self.unsaved.items():
             self.add(Step(Op.STORE, [value], subject=variable))
-        self.unsaved, self.dice_key = {}, None
+        self.unsaved, self.rolled, self.dice_key = {}, {}, None

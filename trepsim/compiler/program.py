@@ -36,10 +36,11 @@ class Op(IntEnum):
     SCALE = auto()  # out ← a, #fraction
     SELECT = auto()  # out ← condition, yes, no
     GUARD = auto()  # out ← a, mask, #low, #high, #fault
-    ROUND = auto()  # out
+    ROUND = auto()  # out ← #the last
+    COUNT = auto()  # (nothing) ← a, #the meter to add it to
 
-    KEY = auto()  # (nothing) ← fighter, target, action
-    ROLL = auto()  # out ← (key), the total so far, #is_keyed, #salt, #count (1 or 2), #faces
+    KEY = auto()  # (key) ← fighter, target, action
+    ROLL = auto()  # out ← (key), the total so far, mask, #is_keyed, #count (1 or 2), #faces, #salt if on, #if off
     POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #explodes, #successes
 
     # Each of these is the function of the same name in kernel/combat.py.
@@ -61,6 +62,13 @@ class Op(IntEnum):
     STORE = auto()
     LABEL = auto()
     END = auto()
+
+
+class Meter(IntEnum):
+    """What a fight counts outside its rows, so that a long fight needs no wider columns."""
+
+    ROUND = 0
+    PAUSES = 1
 
 
 class Stacking(IntEnum):

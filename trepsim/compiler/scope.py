@@ -87,7 +87,7 @@ class Scope:
     ) -> Value:
         count, faces, mark = terms
         if not self.stage.watch.outside_dice:
-            return dice.roll(identity, context, pool, terms, literal)
+            return dice.roll(identity, context, self.mask, pool, terms, literal)
         shown = {"mask": self.mask, "count": count, "faces": faces, "mark": mark, "fighter": context[0]}
         span = dice.span(pool, count, faces)
         return self.stage.graph.stop("ask", shown, span, identity=identity, pool=pool, least=span[0])
@@ -110,10 +110,13 @@ class _Reading:
     path: str
     context: Sequence[Value]
 
-    def value(self, node: Node, scope: Scope) -> Value:
+    def value(self, node: Node, scope: Scope, is_compared: bool = False) -> Value:
         graph = scope.stage.graph
         try:
-            return self.held(self.unchecked(node, scope), node, scope)
+            value = self.unchecked(node, scope)
+            # A sum that is only compared may use the room that narrow columns keep for adding.
+            has_room = is_compared and graph.largest < limits.VALUE and max(-value.low, value.high) <= 2 * graph.largest
+            return value if has_room else self.held(value, node, scope)
         except TooLarge:
             if graph.largest < limits.VALUE:
                 raise
@@ -145,8 +148,8 @@ class _Reading:
                 return first | second if word == "or" else first & second
             case Call("allies" | "foes"):
                 return self.side_total(node, scope)
-            case Call():
-                return self.apply(node, [self.value(argument, scope) for argument in node.arguments])
+            case Call(function, arguments):
+                return self.apply(node, [self.value(part, scope, function == "compare") for part in arguments])
 
     def apply(self, call: Call, values: list[Value]) -> Value:
         if call.function == "compare":
@@ -176,7 +179,7 @@ class _Reading:
         if name in stage.shared:
             return stage.shared[name].read()
         if name == "round":
-            return stage.graph.emit(Op.ROUND, [], (1, stage.game.turn.max_rounds))[0]
+            return stage.graph.emit(Op.ROUND, [], (1, last := stage.game.turn.max_rounds), numbers=[last])[0]
         return scope.me[f"start.{name}" if owner.endswith("start") else name]
 
     def side_total(self, call: Call, scope: Scope) -> Value:

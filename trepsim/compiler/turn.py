@@ -34,7 +34,8 @@ def initiative(scope: Scope) -> dict[Fighter, Value]:
     return places
 
 
-def take_turn(scope: Scope) -> None:
+def take_turn(scope: Scope) -> Value:
+    """Gives the mask of the fights in which the fighter pauses."""
     stage, game = scope.stage, scope.stage.game
 
     def still_fighting(moment: Scope) -> Scope:
@@ -44,7 +45,7 @@ def take_turn(scope: Scope) -> None:
     scope.tell("turn")
     run_effects(scope, game.effects, "turn")
     check_down(scope)
-    scope = _exhaust(still_fighting(scope))
+    scope, pauses = _exhaust(still_fighting(scope))
 
     too_many = game.turn.actions.error(f"a turn may have at most {limits.ACTIONS} actions")
     actions = stage.graph.guard(scope(game.turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS))
@@ -52,22 +53,24 @@ def take_turn(scope: Scope) -> None:
         acting = still_fighting(scope.when(action <= actions)).knowing({"action": action})
         act(acting)
         check_down(acting)
+    return pauses
 
 
-def _exhaust(scope: Scope) -> Scope:
-    """The scope of those who have the breath to act."""
+def _exhaust(scope: Scope) -> tuple[Scope, Value]:
+    """The scope of those who have the breath to act, and the mask of those who stop to catch it."""
     graph, rules, me = scope.stage.graph, scope.stage.game.exhaustion, scope.me
     if not rules.limit:
-        return scope
+        return scope, graph.value(0)
     fatigue, resting = me["fatigue"], me["resting"]
     scope.when(resting).tell("rest", {"turns": resting})
     limit = scope.when(~resting)(rules.limit)
     acts, pauses = graph.emit(Op.TIRE, [scope.mask, fatigue, resting, limit], (0, 1), (0, 1))
     acts.implies = pauses.implies = scope.mask.implies | {scope.mask}
+    acts.excludes = frozenset([pauses])
     pause = scope.when(pauses)(rules.pause)
     spans = (0, fatigue.high), (0, max(resting.high, pause.high - 1))
     after = graph.emit(Op.REST, [scope.mask, pauses, fatigue, resting, pause], *spans)
     me.write("fatigue", after[0])
     me.write("resting", after[1])
     scope.when(pauses).tell("pause", {"fatigue": fatigue, "limit": limit, "turns": pause})
-    return scope.when(acts)
+    return scope.when(acts), pauses

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from trepsim.compiler.graph import Graph, Step
 
 Range = tuple[int, int]
+SYMMETRIC = (Op.ADD, Op.MULTIPLY, Op.MIN, Op.MAX, Op.EQUAL, Op.UNEQUAL)
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -28,6 +29,7 @@ class Value:
     fixed: bool = False  # the same in every fight and round
     step: Step | None = None
     implies: frozenset[Value] = frozenset()  # the masks that are on wherever this one is
+    excludes: frozenset[Value] = frozenset()  # and some that are off
 
     @property
     def number(self) -> int | None:
@@ -37,13 +39,19 @@ class Value:
     def is_mask(self) -> bool:
         return self.low >= 0 and self.high <= 1
 
+    def rules_out(self, other: Value) -> bool:
+        """Whether two masks are known never to be on together."""
+        ours, theirs = self.implies | {self}, other.implies | {other}
+        return any(mask.excludes & theirs for mask in ours) or any(mask.excludes & ours for mask in theirs)
+
     def within(self, low: int, high: int) -> Value:
         """Narrow the range by what the caller knows to be so."""
         self.low, self.high = max(self.low, low), min(self.high, high)
         return self
 
     def _make(self, op: Op, other: Value, *ends: int) -> Value:
-        return self.graph.emit(op, [self, other], (min(ends), max(ends)))[0]
+        a, b = (other, self) if op in SYMMETRIC and self.number is not None else (self, other)
+        return self.graph.emit(op, [a, b], (min(ends), max(ends)))[0]
 
     def __add__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
@@ -130,7 +138,10 @@ class Value:
         return self.low <= other.high and other.low <= self.high
 
     def __invert__(self) -> Value:
-        return self.equals(0)
+        opposite = self.equals(0)
+        if opposite.number is None:
+            opposite.excludes |= {self.differs(0)}
+        return opposite
 
     def __and__(self, operand: Operand) -> Value:
         a, b = self.differs(0), self.graph.value(operand).differs(0)

@@ -7,13 +7,14 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from trepsim.kernel.dice import fight_key
 from trepsim.kernel.jit import entry, jitted
-from trepsim.kernel.lanes import FEW, LANES, few, flags, like, put
-from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute
+from trepsim.kernel.lanes import FEW, LANES, anywhere, few, flags, move, put, where
+from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, VARIANT, execute
 
 # The totals. The first four count the fights by who still stands: nobody, side a, side b, or both.
 TOTALS = 8
 DRAWS, WINS_A, WINS_B, UNRESOLVED, ROUNDS, ROUNDS_SQUARED, ALL_PAUSES, PAUSES_SQUARED = range(TOTALS)
 ENDING = 3  # a record starts with the outcome, the rounds and the pauses
+IDLE = -(2**30)  # the round of a lane that has no fight
 
 
 @entry
@@ -24,100 +25,96 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
     start = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
-    empty = free
+    empty, spare = free, len(rows) - 1
     while not halt[0]:
         while len(empty) and (called < ready or dealt < count):
             if called == ready:
-                deal(fresh_meters, seed, first, dealt, count)
+                deal(fresh_meters, seed, first + dealt, count - dealt)
                 fault = execute(setup, start, fresh_rows, fresh_meters)
                 if fault:
                     return fault
-                called, ready = 0, _admit(fresh_rows, admitted, waiting, count - dealt)
+                called, ready = 0, _list(fresh_rows, admitted, 1, min(LANES, count - dealt), waiting)
                 dealt += LANES
             entering = min(len(empty), ready - called)
-            _move(wings, waiting[called:], column, empty[:entering], carried)
+            _enter(wings, waiting[called:], column, empty[:entering], carried, dealt - LANES)
             called, busy, empty = called + entering, busy + entering, empty[entering:]
         if not busy:
             break
         for lane in empty:  # an idle lane holds some fight's numbers, with nobody standing
             for row in range(carried):
                 rows[row, lane] = fresh_rows[row, 0] if row >= fighters else 0
-            meters[ROUND, lane] = 0
+            meters[ROUND, lane] = IDLE
 
         fault = execute(round, start, rows, meters)
         if fault:
             return fault
-        empty = free[: _end_round(rows, meters, results[0], max_rounds, free)]
-        _count(rows, meters, empty, results, totals, records)
-        busy -= len(empty)
+        if busy < LANES or _is_anyone_past(meters, max_rounds):
+            for at in range(0, LANES, FEW):  # the idle never end, and those out of rounds go no further
+                going, number = few(rows, results[0], at), few(meters, ROUND, at)
+                put(rows, spare, at, where(number > max_rounds, 0, where(number < 0, 1, going)))
+            ended = _list(rows, spare, 0, LANES, free)
+        else:
+            ended = _list(rows, results[0], 0, LANES, free)
+        empty, busy = free[:ended], busy - ended
+        _count(rows, meters, empty, max_rounds, results, totals, records)
     return 0
 
 
 @entry
-def deal(meters: Any, seed: int, first: int, offset: int, count: int) -> None:
-    """Give the lanes the fights from `first + offset`. Spare lanes repeat the last one that was asked for."""
-    counter, variant, number = meters[COUNTER], meters[VARIANT], meters[FIGHT]
+def deal(meters: Any, seed: int, first: int, count: int) -> None:
+    """Give the lanes their fights' keys. Spare lanes repeat the last fight that was asked for."""
+    counter, variant = meters[COUNTER], meters[VARIANT]
     for lane in range(LANES):
-        fight = min(offset + lane, count - 1)
-        key = fight_key(seed, first + fight)
-        counter[lane], variant[lane], number[lane] = key, key >> uint64(32), fight
-    for at in range(0, LANES, FEW):
-        put(meters, ROUND, at, like(few(meters, ROUND, at), 1))
-        put(meters, PAUSES, at, like(few(meters, PAUSES, at), 0))
+        key = fight_key(seed, first + min(lane, count - 1))
+        counter[lane], variant[lane] = key, key >> uint64(32)
 
 
 @jitted
-def _admit(rows: Any, admitted: int, lanes: Any, wanted: int) -> int:
-    """List the lanes whose fights are this program's to run."""
-    listed, row = uint64(0), rows[admitted]
-    for lane in range(min(wanted, LANES)):
-        lanes[listed] = lane
-        listed += uint64(row[lane])
-    return int64(listed)  # type: ignore[no-any-return]
-
-
-@jitted
-def _move(wings: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
+def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int, first: int) -> None:
+    (fresh_rows, fresh_meters, _), (rows, meters, _) = wings, column
     for index in range(len(lanes)):
         source, lane = sources[index], lanes[index]
-        for meter in range(ROUND_KEY):
-            column[1][meter, lane] = wings[1][meter, source]
-        for row in range(carried):
-            column[0][row, lane] = wings[0][row, source]
+        meters[COUNTER, lane], meters[VARIANT, lane] = fresh_meters[COUNTER, source], fresh_meters[VARIANT, source]
+        meters[FIGHT, lane], meters[ROUND, lane], meters[PAUSES, lane] = first + source, 1, 0
+        move(fresh_rows, source, rows, lane, carried)
 
 
 @jitted
-def _end_round(rows: Any, meters: Any, going: int, max_rounds: int, lanes: Any) -> int:
-    """Count the round, and list the lanes whose fights are over."""
+def _list(rows: Any, row: int, value: int, count: int, lanes: Any) -> int:
+    """List which of the first so many lanes have a value in a row."""
     listed = uint64(0)
-    for pair in range(0, LANES, 2 * FEW):
-        over = uint64(0)
-        for at in (pair, pair + FEW):
-            number = few(meters, ROUND, at)
-            ends = (number > 0) & ((few(rows, going, at) == 0) | (number >= max_rounds))
-            over |= flags(ends) << uint64(at - pair)
-            put(meters, ROUND, at, number + (number > 0))
-        while over:
-            lanes[listed] = pair + trailing_zeros(over)
-            listed, over = listed + uint64(1), over & (over - uint64(1))
+    for first in range(0, count, 2 * FEW):
+        found = flags(few(rows, row, first) == value) | flags(few(rows, row, first + FEW) == value) << uint64(FEW)
+        while found:
+            lanes[listed] = first + trailing_zeros(found)
+            listed, found = listed + uint64(first + trailing_zeros(found) < count), found & (found - uint64(1))
     return int64(listed)  # type: ignore[no-any-return]
 
 
 @jitted
-def _count(rows: Any, meters: Any, lanes: Any, results: Any, totals: Any, records: Any) -> None:
-    a, b, rounds, pauses = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
+def _is_anyone_past(meters: Any, max_rounds: int) -> bool:
+    latest = few(meters, ROUND, 0)
+    for at in range(FEW, LANES, FEW):
+        latest = max(latest, few(meters, ROUND, at))
+    return anywhere(latest > max_rounds)  # type: ignore[no-any-return]
+
+
+@jitted
+def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, totals: Any, records: Any) -> None:
+    a, b, next_round, breaths = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
+    rounds = rounds_squared = pauses = pauses_squared = 0
     for lane in lanes:
-        outcome, length, breaths = uint64(a[lane] + 2 * b[lane]), rounds[lane] - 1, int64(pauses[lane])
+        outcome, length, paused = uint64(a[lane] + 2 * b[lane]), min(next_round[lane] - 1, max_rounds), int64(breaths[lane])
         totals[outcome] += 1
-        totals[ROUNDS] += length
-        totals[ROUNDS_SQUARED] += length * length
-        totals[ALL_PAUSES] += breaths
-        totals[PAUSES_SQUARED] += breaths * breaths
+        rounds, rounds_squared = rounds + length, rounds_squared + length * length
+        pauses, pauses_squared = pauses + paused, pauses_squared + paused * paused
         if len(records):
             record = records[meters[FIGHT, lane]]
-            record[0], record[1], record[2] = outcome, length, breaths
+            record[0], record[1], record[2] = outcome, length, paused
             for result in range(ENDING, len(record)):
                 record[result] = rows[results[result], lane]
+    for index, total in enumerate((rounds, rounds_squared, pauses, pauses_squared)):
+        totals[ROUNDS + index] += total
 
 
 def compile_for(bits: int) -> None:

@@ -25,8 +25,9 @@ class Column:
     def __init__(self, program: Program):
         prepare(arena.compile_for, program.bits)
         self.program = program
-        self.rows = _aligned(program.rows + 1, program.bits)  # the last is spare, and stays 0
+        self.rows = _aligned(program.rows + 1, program.bits)  # the last is spare
         self.meters = _aligned(machine.KEPT + limits.KEPT_DICE, 32)
+        self.meters[machine.ROUND] = 1
         self.rows[list(program.constants)] = np.array(list(program.constants.values()))[:, None]
         self.execute(program.prologue)
 
@@ -37,7 +38,7 @@ class Column:
         self.execute(self.program.prologue)
 
     def deal(self, seed: int, fights: range) -> None:
-        arena.deal(self.meters, seed, fights.start, 0, len(fights))
+        arena.deal(self.meters, seed, fights.start, len(fights))
 
     def execute(self, routine: Routine, line: int = 0) -> int:
         """Run a routine from a line. Gives the line after a stop, or 0 at the end."""

@@ -13,7 +13,7 @@ from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_S
 from trepsim.kernel.jit import jitted
 from trepsim.kernel.lanes import Lanes, anywhere, capped_sum, get, like, put, scale, where
 
-BITS = 27  # of a hash, as a fraction that can be multiplied by a small die's faces within 32 bits
+BITS = 26  # of a hash, as a fraction: the other 6 hold the total of two small dice
 
 
 @jitted
@@ -50,11 +50,11 @@ def turn_key(key: Lanes, fighter: Lanes, target: Lanes, action: Lanes) -> Lanes:
 
 
 @jitted
-def small(key: Lanes, variant: Lanes, salt: int, count: int, faces: int) -> Lanes:
+def small(key: Lanes, variant: Lanes, count: int, faces: int) -> Lanes:
     """One die or two from one hash, each counted from 0: the first digits of a fraction in base `faces`."""
-    x = (_mix(key ^ salt, variant) >> 32 - BITS) * faces
-    if count == 2:
-        return (x >> BITS) + ((x & (1 << BITS) - 1) * faces >> BITS)
+    x = (_mix(key, variant) >> 32 - BITS) * faces
+    if count == 2:  # keep the whole part, and multiply what is left of the fraction again
+        x += (x & (1 << BITS) - 1) * (faces - 1)
     return x >> BITS
 
 
@@ -69,14 +69,14 @@ def pool(
     for place in range(abs(keep)):
         put(kept, place, lane, zero)
     while anywhere(count > number):
-        die, rolling, rerolls = zero, count > number, 0
+        die, rolling, rerolls = zero, like(key, count > number), 0
         while True:
             x = _mix(key ^ salt ^ (number * (limits.REROLLS + 1) + rerolls) * GOLDEN, variant)
             face = scale(x ^ x >> 15, size) + 1
-            die += where(rolling, face, 0)
-            rolling &= face == size
+            die += where(rolling == 0, 0, face)
+            rolling = where(face == size, rolling, 0)
             rerolls += 1
-            if not explodes or rerolls > limits.REROLLS or not anywhere(rolling):
+            if not explodes or rerolls > limits.REROLLS or not anywhere(rolling != 0):
                 break
         if successes:
             success = (die < mark) & successes | (die == mark) & successes >> 1 | (die > mark) & successes >> 2

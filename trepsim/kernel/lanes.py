@@ -3,6 +3,7 @@
 Rules written on it read like rules for one fight, and always compile to vector instructions: nothing is
 widened to 64 bits, and nothing depends on what LLVM's loop vectoriser makes of a loop. Arithmetic keeps the
 width of its widest operand, a plain integer stands for itself in every lane, and a comparison gives a mask.
+Use a mask before the next branch or loop: LLVM takes one apart lane by lane to carry it across.
 """
 
 import operator
@@ -35,12 +36,12 @@ def _widest(*kinds: Any) -> Any:
     return max((kind for kind in kinds if isinstance(kind, LanesType)), key=lambda k: k.bits, default=None)
 
 
-def _cast(builder: Any, value: Any, like: Any, bits: int = 0, signed: bool = True) -> Any:
+def _cast(builder: Any, value: Any, like: Any, bits: int = 0) -> Any:
     """Lanes, a mask or a plain integer as a vector like another, or with as many lanes of other bits."""
     element, is_vector = ir.IntType(bits or like.element.width), isinstance(value.type, ir.VectorType)
     vector, had = ir.VectorType(element, like.count), (value.type.element if is_vector else value.type).width
     if had != element.width:
-        resize = builder.trunc if had > element.width else builder.sext if signed and had > 1 else builder.zext
+        resize = builder.trunc if had > element.width else builder.sext if had > 1 else builder.zext
         value = resize(value, vector if is_vector else element)
     if is_vector:
         return value
@@ -88,13 +89,20 @@ def _floor_divide(builder: Any, a: Any, b: Any) -> Any:
     return _cast(builder, builder.fptosi(quotient, ir.VectorType(ir.IntType(32), real.count)), a.type)
 
 
-def _product(builder: Any, a: Any, b: Any, signed: bool) -> Any:
-    """The whole product, in twice the bits. Its low half, held at the ends, if signed; else its high half."""
+def _capped_product(builder: Any, a: Any, b: Any) -> Any:
     bits = a.type.element.width
-    whole = builder.mul(*(_cast(builder, value, a.type, 2 * bits, signed) for value in (a, b)))
-    if signed:
-        return _saturate(builder, whole, bits)
-    return _cast(builder, builder.lshr(whole, _cast(builder, ir.IntType(8)(bits), whole.type)), a.type)
+    return _saturate(builder, builder.mul(*(_cast(builder, value, a.type, 2 * bits) for value in (a, b))), bits)
+
+
+def _high_product(builder: Any, a: Any, b: Any) -> Any:
+    """Each pair of lanes is one wide lane: multiplying its halves where they lie saves all shuffling."""
+    bits = a.type.element.width
+    pairs = ir.VectorType(ir.IntType(2 * bits), a.type.count // 2)
+    shift, low = (_cast(builder, ir.IntType(64)(number), pairs) for number in (bits, 2**bits - 1))
+    x, y = builder.bitcast(a, pairs), builder.bitcast(b, pairs)
+    evens = builder.mul(builder.and_(x, low), builder.and_(y, low))
+    odds = builder.mul(builder.lshr(x, shift), builder.lshr(y, shift))
+    return builder.bitcast(builder.or_(builder.lshr(evens, shift), builder.and_(odds, builder.not_(low))), a.type)
 
 
 def _compare(sign: str, builder: Any, a: Any, b: Any) -> Any:
@@ -127,12 +135,12 @@ def capped_difference(a: Lanes, b: Lanes) -> Lanes:
     """a - b, held likewise."""
 
 
-@_binary(partial(_product, signed=True))
+@_binary(_capped_product)
 def capped_product(a: Lanes, b: Lanes) -> Lanes:
     """a * b, held likewise."""
 
 
-@_binary(partial(_product, signed=False))
+@_binary(_high_product)
 def scale(a: Lanes, fraction: Lanes) -> Lanes:
     """a * fraction // 2**bits, with both read as unsigned."""
 
@@ -217,3 +225,19 @@ def flags(typing: Any, mask: Any) -> Any:
         return builder.zext(builder.bitcast(values[0], ir.IntType(FEW)), ir.IntType(64))
 
     return types.uint64(mask), lower
+
+
+@intrinsic
+def move(typing: Any, rows: Any, lane: Any, other_rows: Any, other_lane: Any, count: Any) -> Any:
+    """Copy one lane of the first so many rows. Unlike numba's indexing, this knows how far apart rows are."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        one = ir.VectorType(ir.IntType(rows.dtype.bitwidth), 1)
+        with cgutils.for_range(builder, values[4]) as loop:
+            source, to = (
+                _address(context, builder, types.none(signature.args[n], types.intp, signature.args[n + 1]), (values[n], loop.index, values[n + 1]), one)
+                for n in (0, 2)
+            )
+            builder.store(builder.load(source), to)
+
+    return types.none(rows, lane, other_rows, other_lane, types.intp), lower

@@ -3,13 +3,14 @@
 import operator
 from typing import Any
 
-from trepsim.compiler.program import Op
+from trepsim.compiler.program import Meter, Op
 from trepsim.kernel import combat, dice
 from trepsim.kernel.jit import entry, jitted
 from trepsim.kernel.lanes import FEW, LANES, anywhere, block, capped_product, few, get, like, put, scale, where
 
-# Beside its rows, a column has 32-bit meters. A fight keeps those before ROUND_KEY from round to round.
-COUNTER, VARIANT, FIGHT, ROUND, PAUSES, ROUND_KEY, TURN_KEY, KEPT = range(8)
+# Beside its rows, a column has 32-bit meters.
+ROUND, PAUSES = int(Meter.ROUND), int(Meter.PAUSES)
+COUNTER, VARIANT, FIGHT, ROUND_KEY, TURN_KEY, KEPT = range(2, 8)
 
 
 @entry
@@ -28,26 +29,26 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 put(rows, a, at, get(rows, b, at))
         elif op == Op.ADD:
-            _each(operator.add, rows, a, b, c)
+            _each(operator.add, rows, word)
         elif op == Op.SUBTRACT:
-            _each(operator.sub, rows, a, b, c)
+            _each(operator.sub, rows, word)
         elif op == Op.MULTIPLY:
-            _each(capped_product, rows, a, b, c)
+            _each(capped_product, rows, word)
         elif op == Op.DIVIDE:
             for at in small_blocks:
                 put(rows, a, at, few(rows, b, at) // few(rows, c, at))
         elif op == Op.MIN:
-            _each(min, rows, a, b, c)
+            _each(min, rows, word)
         elif op == Op.MAX:
-            _each(max, rows, a, b, c)
+            _each(max, rows, word)
         elif op == Op.EQUAL:
-            _each(operator.eq, rows, a, b, c)
+            _each(operator.eq, rows, word)
         elif op == Op.UNEQUAL:
-            _each(operator.ne, rows, a, b, c)
+            _each(operator.ne, rows, word)
         elif op == Op.ABOVE:
-            _each(operator.gt, rows, a, b, c)
+            _each(operator.gt, rows, word)
         elif op == Op.AT_LEAST:
-            _each(operator.ge, rows, a, b, c)
+            _each(operator.ge, rows, word)
         elif op == Op.SCALE:
             for at in blocks:
                 put(rows, a, at, scale(get(rows, b, at), c))
@@ -64,17 +65,22 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
                 put(rows, a, at, held)
         elif op == Op.ROUND:
             for at in small_blocks:
-                put(rows, a, at, max(few(meters, ROUND, at), 1))  # it is 0 in an idle lane
+                put(rows, a, at, max(1, min(few(meters, ROUND, at), b)))  # in range even in an idle lane
+        elif op == Op.COUNT:
+            for at in small_blocks:
+                put(meters, b, at, few(meters, b, at) + few(rows, a, at))
 
         elif op == Op.KEY:
             for at in small_blocks:
                 context = few(rows, b, at), few(rows, c, at), few(rows, d, at)
                 put(meters, TURN_KEY, at, dice.turn_key(few(meters, ROUND_KEY, at), *context))
         elif op == Op.ROLL:
-            salt, count, faces = word[5], word[6], word[7]
+            key, count, faces, salt, other_salt = ROUND_KEY + word[5], word[6], word[7], word[8], word[9]
             for at in small_blocks:
-                pips = dice.small(few(meters, ROUND_KEY + d, at), few(meters, VARIANT, at), salt, count, faces)
-                base = few(rows, c, at)
+                salted = few(meters, key, at) ^ other_salt
+                if salt != other_salt:
+                    salted ^= like(salted, few(rows, d, at)) * (salt ^ other_salt)
+                pips, base = dice.small(salted, few(meters, VARIANT, at), count, faces), few(rows, c, at)
                 put(rows, a, at, base + like(base, pips) + count)
         elif op == Op.POOL:
             faces, mark, key, how = d, word[5], ROUND_KEY + word[6], (word[7], word[8], word[9], word[10])
@@ -90,9 +96,13 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 _put_two(rows, a, b, at, combat.drain(get(rows, c, at), get(rows, d, at)))
         elif op == Op.LEVEL:
-            damage, stats = word[5], word[6 : 6 + d]
-            for at in blocks:
-                _put_two(rows, a, b, at, combat.level(rows, stats, at, get(rows, damage, at), c))
+            # The same rule each time: as a tuple, a short list of stats stays in registers.
+            if d == 2:
+                _level(rows, word, (word[6], word[7]))
+            elif d == 3:
+                _level(rows, word, (word[6], word[7], word[8]))
+            else:
+                _level(rows, word, word[6 : 6 + d])
         elif op == Op.TRIM:
             height = word[5]
             for at in blocks:
@@ -102,8 +112,6 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 state = get(rows, d, at), get(rows, resting, at)
                 _put_two(rows, a, b, at, combat.tire(get(rows, c, at), *state, get(rows, limit, at)))
-            for at in small_blocks:
-                put(meters, PAUSES, at, few(meters, PAUSES, at) + few(rows, b, at))
         elif op == Op.REST:
             fatigue, resting, pause = word[5], word[6], word[7]
             for at in blocks:
@@ -133,9 +141,17 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
 
 
 @jitted
-def _each(function: Any, rows: Any, out: int, a: int, b: int) -> None:
+def _each(function: Any, rows: Any, word: Any) -> None:
+    out, a, b = word[1], word[2], word[3]
     for at in range(0, LANES, block(rows)):
         put(rows, out, at, function(get(rows, a, at), get(rows, b, at)))
+
+
+@jitted
+def _level(rows: Any, word: Any, stats: Any) -> None:
+    height, spare, bits, damage = word[1], word[2], word[3], word[5]
+    for at in range(0, LANES, block(rows)):
+        _put_two(rows, height, spare, at, combat.level(rows, stats, at, get(rows, damage, at), bits))
 
 
 @jitted

@@ -6,11 +6,11 @@ from numba import types, uint64
 
 from trepsim.kernel.jit import entry
 from trepsim.kernel.lanes import LANES
-from trepsim.kernel.machine import PAUSES, execute
+from trepsim.kernel.machine import PAUSES, ROUND, execute
 
 
 @entry
-def advance(code: Any, line: int, rows: Any, meters: Any, before: Any, after: Any) -> int:
+def advance(code: Any, line: int, round: int, rows: Any, meters: Any, before: Any, after: Any) -> int:
     """Run each parent state, with each total in the row `answer`, from a line to the next stop.
 
     `loaded` lists the rows that make up a state now. For each line that a run can give, with 0 for the end,
@@ -23,7 +23,7 @@ def advance(code: Any, line: int, rows: Any, meters: Any, before: Any, after: An
             state = states[parents[min(parent, len(parents) - 1)]]
             for place in range(len(loaded)):
                 rows[loaded[place], lane] = state[place]
-            rows[answer, lane], meters[PAUSES, lane] = totals[total], 0
+            rows[answer, lane], meters[ROUND, lane], meters[PAUSES, lane] = totals[total], round, 0
             parent, total = (parent, total + 1) if total + 1 < len(totals) else (parent + 1, 0)
         stop = execute(code, line, rows, meters)
         if stop < 0:
@@ -69,5 +69,5 @@ def compile_for(bits: int) -> None:
     whole, numbers, table = types.int64, types.int32[::1], types.int32[:, ::1]
     rows, words = getattr(types, f"int{bits}")[:, ::1], types.uint64[:, ::1]
     before = types.Tuple([rows, numbers, types.uint32[::1], whole, numbers])
-    advance.compile((table, whole, rows, table, before, types.Tuple([types.uint32[:, ::1], rows, numbers, numbers])))
+    advance.compile((table, whole, whole, rows, table, before, types.Tuple([types.uint32[:, ::1], rows, numbers, numbers])))
     number.compile((words, words, whole, numbers, numbers))

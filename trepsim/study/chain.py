@@ -68,6 +68,7 @@ class Chain:
         prepare(states.compile_for, program.bits)
         self.program, self.column, self.halt, self.work = program, Column(program), halt, 0
         self.column.set(params)
+        self.now = 1  # the round
         changing = {row for part in (program.setup, program.round) for _, rows in part.access for row in rows}
         carried = _live_rows(program.round, set())[0]
         while (more := _live_rows(program.round, carried)[0]) - carried:
@@ -144,7 +145,7 @@ class Walk:
             chain.spend((count := len(some) * len(totals)) * (len(loaded) + 8) + 20_000)
             results, (stops, paused) = np.zeros((count, chain.width), column.rows.dtype), np.empty((2, count), np.int32)
             before, after = (branches.states, some, loaded, answer, totals), (self.live, results, stops, paused)
-            column.checked(states.advance(self.routine.code, line, column.rows, column.meters, before, after))
+            column.checked(states.advance(self.routine.code, line, chain.now, column.rows, column.meters, before, after))
             origins, chances = np.repeat(branches.origins[some], len(totals)), np.outer(branches.chances[some], odds).ravel()
             if paused.any():
                 np.add.at(self.pauses, origins, chances * paused)

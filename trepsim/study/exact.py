@@ -13,7 +13,6 @@ from scipy.sparse import coo_array, csc_array, hstack
 from trepsim.compiler.program import Op, Watch
 from trepsim.errors import TrepsimError
 from trepsim.kernel import arena
-from trepsim.kernel.machine import ROUND
 from trepsim.study.chain import TOO_MANY, Branches, Chain, Numbering, Walk
 from trepsim.study.odds import TooMuchWork
 from trepsim.study.runner import Cell, Crew, Halt, plan
@@ -98,14 +97,13 @@ def _solve(chain: Chain) -> NDArray[np.float64]:
         later = [Layer(chain.round) for _ in range(program.breaks)]
         return [first, *later, Layer(chain.round) if reads_round else first]
 
-    chain.column.meters[ROUND] = 1
     setup, layers = Layer(chain.setup), layers_from(Layer(chain.round))
     setup.numbering(np.zeros((1, chain.width), chain.column.rows.dtype))
     mass = setup.carry(np.ones(1), layers[0], totals)
     for round in range(1, program.max_rounds + 1):
         gained = np.zeros(arena.TOTALS)
         gained[arena.ROUNDS] = going = mass.sum()
-        chain.column.meters[ROUND] = round
+        chain.now = round
         for layer, following in pairwise(layers):
             mass = layer.carry(mass, following, gained)
         totals += gained
