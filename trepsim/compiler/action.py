@@ -42,23 +42,28 @@ def act(scope: Scope) -> None:
         if any(use.candidates[fighter].high for use in uses)
     }
     scores, at_random = _score(scope, uses, candidates)
-    targets = choose((use.mask, scope.when(use.mask)(use.weapon.targets)) for use in uses)
-    targets = targets.max(0).min(min(len(candidates), limits.SIDE))
+    reach = [scope.when(use.mask)(use.weapon.targets).max(0).min(min(len(candidates), limits.SIDE)) for use in uses]
+    targets = scope.mask * choose((use.mask, most) for use, most in zip(uses, reach, strict=True))
 
     for use in uses:
         run_effects(scope.when(use.mask), use.weapon.effects, "use")
     run_effects(scope, game.effects, "use")
 
     left = {fighter: Variable(graph, is_open, (0, 1)) for fighter, is_open in candidates.items()}
-    for number in graph.count_to(scope.mask * targets):
+
+    def attack_next(number: Value, weapons: list[Use]) -> None:
         still_open = {fighter: variable.read() for fighter, variable in left.items()}
-        aiming = scope.when(number <= targets)
-        if targets.high > 1:
-            aiming = aiming.when(any_of(still_open.values()))
+        aiming = scope.when(number <= targets).when(1 if number.number == 1 else any_of(still_open.values()))
         target = _choose_target(aiming, still_open, scores, at_random, number)
         for fighter, is_it in target.masks.items():
             left[fighter].write(still_open[fighter] & ~is_it)
-        _attack(aiming.at(target), uses)
+        _attack(aiming.at(target), weapons)
+
+    attack_next(graph.value(1), uses)
+    if targets.high > 1:
+        with graph.provided(targets > 1):
+            for number in graph.count_to(targets, first=2):
+                attack_next(number, [use for use, most in zip(uses, reach, strict=True) if most.high > 1])
 
     if stage.tires:
         cost = scope(game.exhaustion.cost)

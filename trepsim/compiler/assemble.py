@@ -15,7 +15,7 @@ ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT)
 WIDTH = 12  # of an instruction, unless a game has many stats
 
 
-def assemble(graph: Graph, standing: list[Variable], breaks: int, max_rounds: int) -> Program:
+def assemble(graph: Graph, standing: list[Variable], max_rounds: int) -> Program:
     routines = _needed([graph.prologue, graph.setup, graph.round])
     steps = [step for routine in routines for step in routine]
     variables = dict.fromkeys([*standing, *(step.subject for step in steps if step.op is Op.LOAD)])
@@ -34,7 +34,6 @@ def assemble(graph: Graph, standing: list[Variable], breaks: int, max_rounds: in
         _encode(routines[0], rows),
         _encode(routines[1], rows),
         _encode(routines[2], rows),
-        breaks,
         max_rounds,
         tuple(graph.faults),
     )

@@ -1,19 +1,17 @@
-"""A whole fight as programs: how the fighters enter, and what happens in a round."""
+"""A whole fight as programs: how the fighters enter, and how it ends."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from itertools import permutations
 
 from trepsim.compiler.assemble import assemble
-from trepsim.compiler.effects import run_effects
 from trepsim.compiler.graph import Variable
-from trepsim.compiler.harm import STACK, age_poison, changes_by_itself, check_down, land_poison
-from trepsim.compiler.program import Meter, Program, Watch
-from trepsim.compiler.roster import Fighter, Who, roster
+from trepsim.compiler.harm import STACK, check_down
+from trepsim.compiler.program import Program, Watch
+from trepsim.compiler.roster import Fighter, roster
+from trepsim.compiler.rounds import PROGRESS, begin_encounter, foes_wait, has_upkeep, play
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
-from trepsim.compiler.turn import initiative, take_turn
-from trepsim.compiler.value import Range, Value, any_of, select
+from trepsim.compiler.value import Range, Value
 from trepsim.rules.names import in_order
 from trepsim.rules.schema import Game
 
@@ -39,9 +37,11 @@ def compile_fight(
     """A program for all fights, or for those where the fighters have these places in the initiative."""
     stage = Stage(game, bits, watch)
     _set_up(Scope.opening(stage), spans, order)
-    _play_round(Scope.opening(stage), order)
+    play(Scope.opening(stage), order)
+    a, b = stage.stands("a"), stage.stands("b") | foes_wait(stage)
+    stage.graph.end({"going": a & b, "a": a, "b": b, **(_table_row(stage) if watch.table else {})})
     standing = [fighter.state["is.standing"] for fighter in stage.fighters]
-    return assemble(stage.graph, standing, stage.turns - bool(order), game.turn.max_rounds)
+    return assemble(stage.graph, standing, game.turn.max_rounds)
 
 
 def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | None) -> None:
@@ -55,6 +55,7 @@ def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | Non
         scope.tell("roll", {"value": stage.shared[name].read()}, name=name)
     encounters = 1 + len(game.matchup.then)
     stage.shared["encounter"] = Variable(graph, 1, (1, encounters) if encounters > 1 else None)
+    stage.shared |= {name: Variable(graph, 0, (0, graph.largest)) for name in PROGRESS}
     if game.poison.delay and game.poison.stacking != "plain":
         stage.shared["poison.delay"] = Variable(graph, delay := scope(game.poison.delay))
         if delay.low < 1:
@@ -62,11 +63,11 @@ def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | Non
     for fighter in stage.fighters:
         _enter(scope.of(fighter).knowing({"encounter": graph.value(fighter.encounter)}), fighter)
 
-    _begin_encounter(scope)
+    begin_encounter(scope)
     admitted = graph.value(1)
     for fighter, place in zip(stage.fighters, order or (), strict=False):
         admitted &= fighter["turn.place"].equals(place)
-    if not _has_upkeep(scope):  # then round 1 would find the fighters just as they are now
+    if not has_upkeep(scope):  # then round 1 would find the fighters just as they are now
         check_down(scope)
     graph.end({"admitted": admitted})
 
@@ -98,99 +99,6 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
         state[name] = Variable(graph, 0, (0, largest))
     stage.shaken.add(fighter)
     scope.tell("enter")
-
-
-def _begin_encounter(scope: Scope) -> None:
-    scope.tell("encounter")
-    _run_for_all(scope, "start")
-    if not scope.stage.game.turn.reorder:
-        _set_order(scope)
-
-
-def _set_order(scope: Scope) -> None:
-    places = initiative(scope)
-    for fighter in scope.stage.fighters:
-        fighter.state["turn.place"].write(places.get(fighter, 0), scope.mask)
-
-
-def _run_for_all(scope: Scope, on: str) -> None:
-    for fighter in scope.stage.fighters:
-        if fighter.standing.high:
-            run_effects(scope.of(fighter).when(fighter.standing), scope.stage.game.effects, on)
-
-
-def _has_upkeep(scope: Scope) -> bool:
-    """Whether anything happens between the start of a round and its first check for who is down."""
-    stage, game = scope.stage, scope.stage.game
-    has_effects = any(effect.on == "round" for effect in game.effects.values())
-    return has_effects or stage.stacks_poison or game.turn.reorder or changes_by_itself(scope)
-
-
-def _play_round(scope: Scope, order: Sequence[int] | None) -> None:
-    stage, game, graph = scope.stage, scope.stage.game, scope.stage.graph
-    if game.matchup.then:
-        _next_encounter(scope)
-    scope = scope.when(stage.fighting())
-    scope.tell("round")
-    if game.turn.reorder:
-        _set_order(scope)
-    if stage.stacks_poison:
-        land_poison(scope)
-    _run_for_all(scope, "round")
-    if _has_upkeep(scope):
-        stage.shaken |= set(stage.fighters)
-    check_down(scope)
-
-    pauses = graph.value(0)
-    for slot in map(graph.value, sorted(order)) if order else graph.count_to(graph.value(stage.turns)):
-        places = map(graph.value, order) if order else (fighter["turn.place"] for fighter in stage.fighters)
-        masks = {fighter: place.equals(slot) for fighter, place in zip(stage.fighters, places, strict=True)}
-        # Fewer than the most may have been standing when the order was set.
-        filled = any_of(masks.values()) if game.matchup.then or game.turn.reorder else 1
-        pauses += take_turn(scope.when(filled).of(Who.among(graph, masks)))
-        if not order or stage.watch.outside_dice or slot.number == stage.turns:  # counting is slow, so seldom
-            graph.count(Meter.PAUSES, pauses)
-            pauses = graph.value(0)
-        if stage.watch.outside_dice and slot.low < stage.turns:  # here, few numbers tell a fight's whole state
-            graph.stop("between turns", {})
-
-    if stage.stacks_poison:
-        age_poison(scope)
-    graph.count(Meter.ROUND, _skip_lull(scope) + 1)
-    a, b = stage.stands("a"), stage.stands("b") | _foes_wait(stage)
-    graph.end({"going": a & b, "a": a, "b": b, **(_table_row(stage) if stage.watch.table else {})})
-
-
-def _skip_lull(scope: Scope) -> Value:
-    """Pass over the rounds in which everyone only rests. Each round has its own dice, so nothing else changes."""
-    stage, game, graph = scope.stage, scope.stage.game, scope.stage.graph
-    is_followed, has_effects = stage.watch.story or stage.watch.outside_dice, any(e.on == "turn" for e in game.effects.values())
-    if not game.exhaustion.limit or is_followed or has_effects or _has_upkeep(scope):
-        return graph.value(0)
-    alone = {f for f in stage.fighters if sum(other.side == f.side for other in stage.fighters) == 1}
-    rests = (f["resting"] if f in alone else select(f.standing, f["resting"], graph.largest) for f in stage.fighters)
-    lull = (stage.fighting() * reduce(Value.min, rests)).within(0, graph.largest - 1)
-    for fighter in stage.fighters:  # one who is alone on a side stands for as long as the fight goes on
-        left = fighter["resting"] - lull
-        fighter.state["resting"].write(left.within(0, graph.largest) if fighter in alone else left.max(0))
-    return lull
-
-
-def _foes_wait(stage: Stage) -> Value:
-    return stage.shared["encounter"].read() <= len(stage.game.matchup.then)
-
-
-def _next_encounter(scope: Scope) -> None:
-    stage, encounter = scope.stage, scope.stage.shared["encounter"]
-    scope = scope.when(stage.stands("a") & ~stage.stands("b") & _foes_wait(stage))
-    with stage.graph.provided(scope.mask):
-        number = (encounter.read() + scope.mask).within(*encounter.span)
-        encounter.write(number)
-        for fighter in stage.fighters:
-            if fighter.encounter > 1:
-                fighter.state["is.standing"].write(1, scope.mask & number.equals(fighter.encounter))
-                stage.shaken.add(fighter)
-        _begin_encounter(scope)
 
 
 def _table_row(stage: Stage) -> dict[str, Value]:

@@ -154,14 +154,14 @@ class Graph:
         self._save()
         self.add(Step(Op.AGAIN, [mask], subject=label))
 
-    def count_to(self, last: Value) -> Iterator[Value]:
-        """Count from 1 to the highest `last` of any fight, in a loop where one is needed."""
-        if last.high <= 1:
-            yield from [self.value(1)] * last.high
+    def count_to(self, last: Value, first: int = 1) -> Iterator[Value]:
+        """Count up to the highest `last` of any fight, in a loop where one is needed."""
+        if last.high <= first:
+            yield from [self.value(first)] * (last.high == first)
             return
-        done = Variable(self, 0, (0, last.high))
+        done = Variable(self, first - 1, (first - 1, last.high))
         loop = self.begin_loop()
-        number = (done.read() + 1).within(1, last.high)
+        number = (done.read() + 1).within(first, last.high)
         yield number
         done.write(number)
         self.again(loop, number < last)

@@ -54,7 +54,7 @@ def land_poison(scope: Scope) -> None:
 
 def age_poison(scope: Scope) -> None:
     for fighter in scope.stage.fighters:
-        fighter.state["poison.wait"].write((fighter["poison.wait"] - 1).max(0))
+        fighter.state["poison.wait"].write((fighter["poison.wait"] - scope.mask).max(0))
 
 
 def _wound(scope: Scope, kind: str, damage: Value) -> None:

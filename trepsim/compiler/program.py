@@ -86,6 +86,10 @@ class Watch:
     story: frozenset[str] = frozenset()  # the kinds of event to stop at
     outside_dice: bool = False  # a stop at each dice term, for Python to supply its total
 
+    @property
+    def is_followed(self) -> bool:
+        return bool(self.story) or self.outside_dice
+
 
 @dataclass(frozen=True)
 class Event:
@@ -114,8 +118,7 @@ class Program:
     params: Mapping[str, int]  # the rows of those that a sweep moves
     prologue: Routine  # once: whatever is the same in every fight
     setup: Routine  # once a fight
-    round: Routine
-    breaks: int  # how often a round stops between turns, when dice come from outside
+    round: Routine  # over and over: a round, or in a large fight one action
     max_rounds: int
     faults: tuple[RuleError, ...]
 

@@ -92,6 +92,11 @@ class Scope:
         span = dice.span(pool, count, faces)
         return self.stage.graph.stop("ask", shown, span, identity=identity, pool=pool, least=span[0])
 
+    def take_a_break(self) -> None:
+        """Between actions, few numbers tell a fight's whole state. The exact solver stops to take stock."""
+        if self.stage.watch.outside_dice:
+            self.stage.graph.stop("break", {"mask": self.mask})
+
     def tell(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
         """If the fight is being followed, say that something happened, and how everyone stands after it."""
         stage = self.stage
@@ -210,6 +215,8 @@ class _Reading:
         faces = limited(faces.max(1), limits.FACES, f"this rolled a die of more than {limits.FACES:,} faces")
         if pool.explodes:
             limited(count & faces.equals(1), 0, "this rolled a one-sided die that explodes, which never stops")
+        if count.number is None and count.high > 1:  # the kernel rolls for as long as any fight has dice left
+            count *= scope.mask
         if pool.fudge and pool.success:  # a Fudge die is 1d3 - 2
             mark += 2
         identity = f"{self.path}/{self.formula.places[node]}"

@@ -34,26 +34,27 @@ def initiative(scope: Scope) -> dict[Fighter, Value]:
     return places
 
 
-def take_turn(scope: Scope) -> Value:
-    """Gives the mask of the fights in which the fighter pauses."""
-    stage, game = scope.stage, scope.stage.game
-
-    def still_fighting(moment: Scope) -> Scope:
-        return moment.when(stage.fighting()).when(scope.me["is.standing"])
-
+def begin_turn(scope: Scope) -> tuple[Value, Value]:
+    """Everything before a fighter's actions. Gives how many it takes, and whether it pauses instead."""
+    game, graph = scope.stage.game, scope.stage.graph
     scope = still_fighting(scope)
     scope.tell("turn")
     run_effects(scope, game.effects, "turn")
     check_down(scope)
     scope, pauses = _exhaust(still_fighting(scope))
-
     too_many = game.turn.actions.error(f"a turn may have at most {limits.ACTIONS} actions")
-    actions = stage.graph.guard(scope(game.turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS))
-    for action in stage.graph.count_to(scope.mask * actions):
-        acting = still_fighting(scope.when(action <= actions)).knowing({"action": action})
-        act(acting)
-        check_down(acting)
-    return pauses
+    actions = graph.guard(scope(game.turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS))
+    return scope.mask * actions, pauses
+
+
+def take_action(scope: Scope, action: Value) -> None:
+    scope = still_fighting(scope).knowing({"action": action})
+    act(scope)
+    check_down(scope)
+
+
+def still_fighting(scope: Scope) -> Scope:
+    return scope.when(scope.stage.fighting()).when(scope.me["is.standing"])
 
 
 def _exhaust(scope: Scope) -> tuple[Scope, Value]:

@@ -114,6 +114,8 @@ class Value:
 
     def __ge__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
+        if self.is_mask and other.number == 1:
+            return self
         return self._make(Op.AT_LEAST, other, int(self.low >= other.high), int(self.high >= other.low))
 
     def __lt__(self, operand: Operand) -> Value:

@@ -11,8 +11,9 @@ from numba import uint64
 from trepsim import limits
 from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_SALT
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, anywhere, capped_sum, get, like, put, scale, where
+from trepsim.kernel.lanes import Lanes, anywhere, get, like, put, scale, where
 
+TOO_MUCH = limits.VALUE + 1  # a guard refuses it
 BITS = 26  # of a hash, as a fraction: the other 6 hold the total of two small dice
 
 
@@ -84,11 +85,11 @@ def pool(
         elif keep:
             _sort_in(kept, abs(keep), lane, die if keep > 0 else _flip(die))
         else:
-            total = capped_sum(total, die)
+            total = min(total + die, TOO_MUCH)
         number += 1
     for place in range(abs(keep)):
         die = get(kept, place, lane)
-        total = capped_sum(total, die if keep > 0 else _flip(die))
+        total = min(total + (die if keep > 0 else _flip(die)), TOO_MUCH)
     return total
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from trepsim import limits
 from trepsim.compiler import program
@@ -20,6 +21,17 @@ SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(program.__file__), 
 FINGERPRINT = sha256(b"".join(source.read_bytes() for source in SOURCES)).hexdigest()[:12]
 # The kernel allocates nothing, so it can do without numba's reference counts.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache, but it doesn't first import every function that numba can compile, and scipy too.
+
+    That is half of a short command's time, and the kernel calls none of them.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def jitted(function: Function) -> Function:
@@ -34,7 +46,9 @@ def entry(function: Callable[..., Any]) -> Any:
     Numba's cache misses edits to other files. It does go by the function's name, so all of them go in that.
     """
     function.__qualname__ += f"_{FINGERPRINT}"
-    return njit(cache=True, nogil=True, **OPTIONS)(function)
+    compiled = njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = _QuickCache(function)
+    return compiled
 
 
 class _FirstRun(event.Listener):  # type: ignore[misc]

@@ -125,14 +125,9 @@ def excess(a: Lanes, b: Lanes) -> Lanes:
     """a - b, or 0 if b is more. Neither may be negative."""
 
 
-@_binary(partial(_call, "sadd.sat"))
-def capped_sum(a: Lanes, b: Lanes) -> Lanes:
-    """a + b, held at the ends of the lanes' range."""
-
-
 @_binary(partial(_call, "ssub.sat"))
 def capped_difference(a: Lanes, b: Lanes) -> Lanes:
-    """a - b, held likewise."""
+    """a - b, held at the ends of the lanes' range."""
 
 
 @_binary(_capped_product)

@@ -54,6 +54,11 @@ class Branches:
     chances: NDArray[np.float64]
     states: States
 
+    def __getitem__(self, some: NDArray[np.bool_]) -> Branches:
+        if some.all():
+            return self
+        return Branches(self.line, self.origins[some], self.chances[some], self.states.compress(some, axis=0))
+
     def merged(self) -> Branches:
         numbering = Numbering()
         numbers = numbering(np.column_stack([self.origins.astype(np.uint64), self.states.view(np.uint64)]))
@@ -105,27 +110,38 @@ class Walk:
         return branches.states[:, rows.index(row)] if row in rows else self.chain.column.rows[row, :1]
 
     def spread(self, line: int, starts: States, pauses: NDArray[np.float64]) -> Iterator[Branches]:
-        """Follow states from a line to the next break between turns, or the end. Add up each one's pauses."""
+        """Follow states from a line to the next break, or the end. Add up each one's pauses."""
         self.pauses, everyone = pauses, np.arange(len(starts), dtype=np.int32)
         branches = Branches(line, everyone, np.ones(len(starts)), starts)
         work = [self._advance(branches, everyone, self.chain.program.rows, np.zeros(1, np.int32), np.ones(1))]
         while work:
             if (reached := next(work[-1], None)) is None:
                 work.pop()
-            elif reached.line and (event := self.routine.events[reached.line - 1]).kind == "ask":
-                work.append(self._roll(reached, event))
-            else:
+            elif not reached.line:
                 yield reached
+            elif (event := self.routine.events[reached.line - 1]).kind == "ask":
+                work.append(self._roll(reached, event))
+            else:  # a break, in the fights where the round goes on
+                on = self._is_on(reached, event)
+                yield reached[on]
+                work.append(self._pass(reached, event, ~on))
+
+    def _is_on(self, branches: Branches, event: Event) -> NDArray[np.bool_]:
+        return np.broadcast_to(self.read(branches, event.rows["mask"]) != 0, len(branches.origins))
+
+    def _pass(self, branches: Branches, event: Event, some: NDArray[np.bool_]) -> Iterator[Branches]:
+        """Move on the fights that an event doesn't concern."""
+        least = min(event.facts.get("least", 0), LARGEST[self.chain.program.bits] + 1)
+        return self._advance(branches, np.flatnonzero(some), event.rows["answer"], np.array([least], np.int32), np.ones(1))
 
     def _roll(self, branches: Branches, ask: Event) -> Iterator[Branches]:
         """Branch on every total of a dice term, in the fights that roll it."""
         if len(branches.origins) > 16 * (np.ptp(branches.origins) + 1):
             branches = branches.merged()
-        mask, *terms = (self.read(branches, ask.rows[name]) for name in ("mask", "count", "faces", "mark"))
-        on, answer = np.broadcast_to(mask != 0, len(branches.origins)), ask.rows["answer"]
-        idle, rolling = np.flatnonzero(~on).astype(np.int32), np.flatnonzero(on).astype(np.int32)
+        terms = [self.read(branches, ask.rows[name]) for name in ("count", "faces", "mark")]
+        rolling = np.flatnonzero(on := self._is_on(branches, ask))
         most = LARGEST[self.chain.program.bits] + 1  # anything past the columns' limit fails the same guard
-        yield from self._advance(branches, idle, answer, np.array([min(ask.facts["least"], most)], np.int32), np.ones(1))
+        yield from self._pass(branches, ask, ~on)
         kinds, numbers = np.column_stack(np.broadcast_arrays(*terms)), np.zeros(1, int)
         if len(kinds) > 1:
             numbering = Numbering()
@@ -134,14 +150,14 @@ class Walk:
             totals, chances = _outcomes(*term, ask.facts["pool"])
             self.chain.spend(len(totals) ** 2 + len(numbers) // 8)
             parents = rolling[numbers == kind] if len(kinds) > 1 else rolling
-            yield from self._advance(branches, parents, answer, totals.clip(max=most), chances)
+            yield from self._advance(branches, parents, ask.rows["answer"], totals.clip(max=most), chances)
 
-    def _advance(self, branches: Branches, parents: Indices, answer: int, totals: Any, odds: Any) -> Iterator[Branches]:
+    def _advance(self, branches: Branches, parents: Any, answer: int, totals: Any, odds: Any) -> Iterator[Branches]:
         """Run some branches to the next stop, each with each of some totals in the row `answer`."""
         chain, column, line = self.chain, self.chain.column, branches.line
         loaded = np.array(self.layout[line] if line else chain.carried, np.uint32)
         for first in range(0, len(parents), size := max(1, PIECE // len(totals))):
-            some = parents[first : first + size]
+            some = parents[first : first + size].astype(np.int32)
             chain.spend((count := len(some) * len(totals)) * (len(loaded) + 8) + 20_000)
             results, (stops, paused) = np.zeros((count, chain.width), column.rows.dtype), np.empty((2, count), np.int32)
             before, after = (branches.states, some, loaded, answer, totals), (self.live, results, stops, paused)
@@ -151,8 +167,7 @@ class Walk:
                 np.add.at(self.pauses, origins, chances * paused)
             lines = [int(stops[0])] if stops.min() == stops.max() else np.unique(stops).tolist()
             for stop in lines:
-                there = stops == stop if lines[1:] else slice(None)
-                yield Branches(stop, origins[there], chances[there], results[there])
+                yield Branches(stop, origins, chances, results)[stops == stop]
 
 
 @lru_cache(maxsize=4096)

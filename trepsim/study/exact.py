@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -41,42 +42,46 @@ def _solve_part(halt: Halt, cell: Cell, part: int) -> NDArray[np.float64]:
 
 
 class Layer:
-    """The states that fights can be in at one break in the round, and where each leads by the next break."""
+    """The states that fights can be in at one line, and a matrix for each line that they can lead to."""
 
-    def __init__(self, walk: Walk):
-        self.walk, self.numbering, self.line = walk, Numbering(), 0
-        self.matrix: Any = csc_array((STATES, 0))
+    def __init__(self, walk: Walk, line: int):
+        self.walk, self.line, self.numbering, self.explored = walk, line, Numbering(), 0
+        self.matrices: dict[int, Any] = {}  # by line, with 0 for the start of the next round
 
-    def carry(self, mass: Any, following: Layer, totals: NDArray[np.float64]) -> Any:
-        if self.numbering.count > self.matrix.shape[1]:
-            self._explore(following)
-        elif self.matrix.format == "csc":  # columns are quick to add, and rows quick to multiply
-            self.matrix = self.matrix.tocsr()
-        self.walk.chain.spend(self.matrix.nnz // 16 + 2_000)
-        moved = self.matrix @ mass
-        totals += moved[: arena.TOTALS]
-        return moved[STATES:]
+    def carry(self, mass: Any, layers: Layers, totals: NDArray[np.float64]) -> Iterator[tuple[int, Any]]:
+        if is_growing := self.numbering.count > self.explored:
+            self._explore(layers)
+        mass = _padded(mass, self.explored)
+        for line, matrix in self.matrices.items():
+            if not is_growing:  # columns are quick to add, and rows quick to multiply
+                matrix = self.matrices[line] = matrix.tocsr()
+            self.walk.chain.spend(matrix.nnz // 16 + 2_000)
+            moved = matrix @ mass
+            totals += moved[: arena.TOTALS]
+            yield line, moved[STATES:]
 
-    def _explore(self, following: Layer) -> None:
-        """Add a column to the matrix for each state that is new."""
-        old, first = self.matrix.tocsc(), self.matrix.shape[1]
-        new = self.numbering.known(self.walk.chain.column.rows.dtype)[first:]
-        pauses, edges = np.zeros(len(new)), []
+    def _explore(self, layers: Layers) -> None:
+        """Add a column to the matrices for each state that is new."""
+        new = self.numbering.known(self.walk.chain.column.rows.dtype)[self.explored :]
+        pauses, edges = np.zeros(len(new)), defaultdict(list)
         for branches in self.walk.spread(self.line, new, pauses):
-            following.line = branches.line
-            edges.append((branches.chances, self._destinations(branches, following), branches.origins))
+            rows = self._destinations(branches, layers(branches.line).numbering)
+            edges[branches.line].append((branches.chances, rows, branches.origins))
         (pausing,) = np.nonzero(pauses)
-        edges.append((pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing))
-        chances, rows, columns = zip(*edges, strict=True)
-        places = [np.concatenate(indices, dtype=np.int32) for indices in (rows, columns)]
-        more = coo_array((np.concatenate(chances), places), (STATES + following.numbering.count, len(new)))
-        old.resize(more.shape[0], first)
-        self.matrix = hstack([old, more.tocsc()], "csc")
+        edges[next(iter(self.matrices or edges))].append((pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing))
+        for line in edges.keys() | self.matrices.keys():
+            height = STATES + layers(line).numbering.count
+            chances, *places = map(np.concatenate, zip(*edges[line] or [(np.zeros(0),) * 3], strict=True))
+            more = coo_array((chances, [indices.astype(np.int32) for indices in places]), (height, len(new)))
+            old = self.matrices[line].tocsc() if line in self.matrices else csc_array((height, self.explored))
+            old.resize(height, self.explored)
+            self.matrices[line] = hstack([old, more.tocsc()], "csc")
+        self.explored += len(new)
 
-    def _destinations(self, branches: Branches, following: Layer) -> Any:
+    def _destinations(self, branches: Branches, numbering: Numbering) -> Any:
         """Each branch's row of the matrix: a state or an outcome."""
         if branches.line:
-            return STATES + following.numbering(branches.states)
+            return STATES + numbering(branches.states)
         results = {name: self.walk.read(branches, row) for name, row in self.walk.routine.results.items()}
         ending = results["a"] + 2 * results["b"] if "going" in results else ELSEWHERE
         going = np.broadcast_to(results.get("going", results.get("admitted")) != 0, len(branches.origins))
@@ -84,31 +89,48 @@ class Layer:
         for place in range(len(self.walk.chain.carried), len(self.walk.layout[0])):
             onward[:, place] = 0  # results, which the next round doesn't need
         rows = np.broadcast_to(ending, len(going)).astype(np.int32)
-        rows[going] = STATES + following.numbering(onward)
+        rows[going] = STATES + numbering(onward)
         return rows
+
+
+Layers = Callable[[int], Layer]
+
+
+def _padded(mass: Any, length: int) -> Any:
+    return mass if len(mass) >= length else np.pad(mass, (0, length - len(mass)))
+
+
+def _play_round(start: Layer, mass: Any, layers: Layers, totals: NDArray[np.float64]) -> Any:
+    """Carry the mass from break to break, until all that goes on has reached the next round."""
+    waiting: dict[int, Any] = {}
+    layer = start
+    while True:
+        for line, moved in layer.carry(mass, layers, totals):
+            if line in waiting:
+                moved = _padded(moved, len(waiting[line])) + _padded(waiting[line], len(moved))
+            waiting[line] = moved
+        waiting = {line: mass for line, mass in waiting.items() if not line or mass.any()}
+        if not (line := min(filter(None, waiting), default=0)):
+            return waiting.get(0, np.zeros(0))
+        layer, mass = layers(line), waiting.pop(line)
 
 
 def _solve(chain: Chain) -> NDArray[np.float64]:
     program, totals = chain.program, np.zeros(arena.TOTALS)
     reads_round = bool((program.round.code[:, 0] == Op.ROUND).any())
-
-    def layers_from(first: Layer) -> list[Layer]:
-        """A layer for the start of the round and each later break; then the first again, if rounds are alike."""
-        later = [Layer(chain.round) for _ in range(program.breaks)]
-        return [first, *later, Layer(chain.round) if reads_round else first]
-
-    setup, layers = Layer(chain.setup), layers_from(Layer(chain.round))
+    setup, layers = Layer(chain.setup, 0), cache(partial(Layer, chain.round))
     setup.numbering(np.zeros((1, chain.width), chain.column.rows.dtype))
-    mass = setup.carry(np.ones(1), layers[0], totals)
-    for round in range(1, program.max_rounds + 1):
-        gained = np.zeros(arena.TOTALS)
-        gained[arena.ROUNDS] = going = mass.sum()
-        chain.now = round
-        for layer, following in pairwise(layers):
-            mass = layer.carry(mass, following, gained)
+    mass = _play_round(setup, np.ones(1), layers, totals)
+    for chain.now in range(1, program.max_rounds + 1):
+        if not (going := mass.sum()):
+            break
+        start, gained = layers(0), np.zeros(arena.TOTALS)
+        if reads_round:  # then no round is like another
+            layers.cache_clear()
+        gained[arena.ROUNDS] = going
+        mass = _play_round(start, mass, layers, gained)
         totals += gained
         if (left := mass.sum()) < NEGLIGIBLE:  # take the rest to end as this round's fights did
-            return totals + gained * min(left / max(going - left, 1e-300), program.max_rounds - round)
-        layers = layers_from(layers[-1]) if reads_round else layers
+            return totals + gained * min(left / max(going - left, 1e-300), program.max_rounds - chain.now)
     totals[arena.UNRESOLVED] = mass.sum()
     return totals

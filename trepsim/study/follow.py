@@ -67,7 +67,7 @@ def follow(
             column.meters[ROUND], line = round, 0
             while line := column.execute(routine, line):
                 event = routine.events[line - 1]
-                if "mask" not in event.rows:
+                if event.kind == "break":
                     continue
                 moment = Moment(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
                 if dice and event.kind == "ask":
