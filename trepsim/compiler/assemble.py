@@ -1,8 +1,8 @@
 """From a graph to a program: drop the steps that nothing needs, and give each value a row."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from itertools import count
+from collections import Counter, defaultdict
+from itertools import count, permutations
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from trepsim.compiler.value import Value
 
 FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
 ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT)
+FUSIONS = {(Op.ADD, Op.ADD): Op.ADD_THREE, (Op.MIN, Op.MAX): Op.CLAMP}
 WIDTH = 12  # of an instruction, unless a game has many stats
 
 
 def assemble(graph: Graph, standing: list[Variable], max_rounds: int) -> Program:
-    routines = _needed([graph.prologue, graph.setup, graph.round])
+    prologue, *later = _needed([graph.prologue, graph.setup, graph.round])
+    routines = [prologue, *map(_fused, later)]
     steps = [step for routine in routines for step in routine]
     variables = dict.fromkeys([*standing, *(step.subject for step in steps if step.op is Op.LOAD)])
     fixed = [value for step in steps for value in (*step.inputs, *step.outputs) if value.fixed]
@@ -53,6 +55,17 @@ def _needed(routines: list[list[Step]]) -> list[list[Step]]:
         for source in [step.subject] if step.op is Op.LOAD else step.inputs:
             waiting += makers.pop(source, [])
     return [[step for step in routine if step in needed] for routine in routines]
+
+
+def _fused(steps: list[Step]) -> list[Step]:
+    """Do two operations in one pass, where only the second needs what the first gives."""
+    uses, merged = Counter(value for step in steps for value in step.inputs), set()
+    for step in steps:
+        for value, other in permutations(step.inputs) if len(step.inputs) == 2 else ():
+            if value.step and not value.fixed and uses[value] == 1 and (op := FUSIONS.get((value.step.op, step.op))):
+                step.op, step.inputs = op, [*value.step.inputs, other]
+                merged.add(value.step)
+    return [step for step in steps if step not in merged]
 
 
 def _last_uses(steps: list[Step]) -> dict[Value, int]:

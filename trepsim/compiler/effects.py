@@ -1,6 +1,7 @@
 """Effects: work out every value, then set, then hurt."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from trepsim.compiler.harm import gets_through, inflict
 from trepsim.compiler.roster import Who
@@ -11,8 +12,9 @@ from trepsim.rules.schema import Effect
 
 def run_effects(scope: Scope, effects: Mapping[str, Effect], on: str) -> None:
     for name, effect in effects.items():
-        if effect.on == on:
-            _run(scope.when(scope(effect.when)), name, effect)
+        if effect.on == on and (moment := scope.when(scope(effect.when))).mask.high:
+            with scope.stage.graph.provided(moment.mask) if effect.hurt else nullcontext():  # wounds are costly
+                _run(moment, name, effect)
 
 
 def run_attack_effects(scope: Scope, effects: Mapping[str, Effect], hit: Value) -> None:
@@ -22,9 +24,6 @@ def run_attack_effects(scope: Scope, effects: Mapping[str, Effect], hit: Value) 
 
 
 def _run(scope: Scope, name: str, effect: Effect) -> None:
-    if not scope.mask.high:
-        return
-
     def whose(key: str) -> tuple[Who, str]:
         return scope.target if key.startswith("target.") else scope.me, key.removeprefix("target.")
 

@@ -48,8 +48,9 @@ def land_poison(scope: Scope) -> None:
         due, doses, total = scope.stage.graph.emit(Op.RELAPSE, [victim.mask, doses, total, wait], *spans)
         victim.target.write("poison.doses", doses)
         victim.target.write("poison.total", total)
-        _wound(victim, "poison", due)
-        victim.when(due).tell("relapse", {"wounds": due})
+        with scope.stage.graph.provided(due):  # often only one side has poison
+            _wound(victim, "poison", due)
+            victim.when(due).tell("relapse", {"wounds": due})
 
 
 def age_poison(scope: Scope) -> None:

@@ -35,6 +35,8 @@ class Op(IntEnum):
     AT_LEAST = auto()
     SCALE = auto()  # out ← a, #fraction
     SELECT = auto()  # out ← condition, yes, no
+    ADD_THREE = auto()  # out ← a, b, c
+    CLAMP = auto()  # out ← a, high, low. On masks it is (a and b) or c
     GUARD = auto()  # out ← a, mask, #low, #high, #fault
     ROUND = auto()  # out ← #the last
     COUNT = auto()  # (nothing) ← a, #the meter to add it to

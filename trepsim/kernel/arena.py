@@ -19,24 +19,29 @@ IDLE = -(2**30)  # the round of a lane that has no fight
 
 @entry
 def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records: Any, halt: Any) -> int:
-    """Run `count` fights from `first`. Fresh fights are set up in the wings, a second column."""
+    """Run the fights numbered `first + offsets`. Fresh ones are set up in the wings, a second column.
+
+    Those that the program doesn't admit move to the front of `offsets`. Gives how many, or a guard's fault.
+    """
     setup, admitted, round, results, carried, fighters, max_rounds = program
-    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, count) = column, wings, fights
-    start = dealt = busy = called = ready = int64(0)
+    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets) = column, wings, fights
+    start = passed = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
     empty, spare = free, len(rows) - 1
     while not halt[0]:
-        while len(empty) and (called < ready or dealt < count):
+        while len(empty) and (called < ready or dealt < len(offsets)):
             if called == ready:
-                deal(fresh_meters, seed, first + dealt, count - dealt)
+                batch = offsets[dealt : dealt + LANES]
+                deal(fresh_meters, seed, first, batch)
                 fault = execute(setup, start, fresh_rows, fresh_meters)
                 if fault:
                     return fault
-                called, ready = 0, _list(fresh_rows, admitted, 1, min(LANES, count - dealt), waiting)
-                dealt += LANES
+                for lane in waiting[: _list(fresh_rows, admitted, False, len(batch), waiting)]:
+                    offsets[passed], passed = batch[lane], passed + 1
+                called, ready, dealt = 0, _list(fresh_rows, admitted, True, len(batch), waiting), dealt + LANES
             entering = min(len(empty), ready - called)
-            _enter(wings, waiting[called:], column, empty[:entering], carried, dealt - LANES)
+            _enter(wings, waiting[called:], column, empty[:entering], carried)
             called, busy, empty = called + entering, busy + entering, empty[entering:]
         if not busy:
             break
@@ -48,43 +53,47 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
         fault = execute(round, start, rows, meters)
         if fault:
             return fault
+        going = int64(results[0])
         if busy < LANES or _is_anyone_past(meters, max_rounds):
             for at in range(0, LANES, FEW):  # the idle never end, and those out of rounds go no further
-                going, number = few(rows, results[0], at), few(meters, ROUND, at)
-                put(rows, spare, at, where(number > max_rounds, 0, where(number < 0, 1, going)))
-            ended = _list(rows, spare, 0, LANES, free)
-        else:
-            ended = _list(rows, results[0], 0, LANES, free)
+                number = few(meters, ROUND, at)
+                put(rows, spare, at, where(number > max_rounds, 0, where(number < 0, 1, few(rows, going, at))))
+            going = spare
+        ended = _list(rows, going, False, len(free), free)
         empty, busy = free[:ended], busy - ended
         _count(rows, meters, empty, max_rounds, results, totals, records)
-    return 0
+    return passed  # type: ignore[no-any-return]
 
 
 @entry
-def deal(meters: Any, seed: int, first: int, count: int) -> None:
+def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
     """Give the lanes their fights' keys. Spare lanes repeat the last fight that was asked for."""
-    counter, variant = meters[COUNTER], meters[VARIANT]
+    counter, variant, fights = meters[COUNTER], meters[VARIANT], meters[FIGHT]
+    for lane in range(len(offsets)):
+        fights[lane] = offsets[lane]
+    for lane in range(len(offsets), LANES):
+        fights[lane] = offsets[-1]
     for lane in range(LANES):
-        key = fight_key(seed, first + min(lane, count - 1))
+        key = fight_key(seed, first + fights[lane])
         counter[lane], variant[lane] = key, key >> uint64(32)
 
 
 @jitted
-def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int, first: int) -> None:
+def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
     (fresh_rows, fresh_meters, _), (rows, meters, _) = wings, column
     for index in range(len(lanes)):
         source, lane = sources[index], lanes[index]
         meters[COUNTER, lane], meters[VARIANT, lane] = fresh_meters[COUNTER, source], fresh_meters[VARIANT, source]
-        meters[FIGHT, lane], meters[ROUND, lane], meters[PAUSES, lane] = first + source, 1, 0
+        meters[FIGHT, lane], meters[ROUND, lane], meters[PAUSES, lane] = fresh_meters[FIGHT, source], 1, 0
         move(fresh_rows, source, rows, lane, carried)
 
 
 @jitted
-def _list(rows: Any, row: int, value: int, count: int, lanes: Any) -> int:
+def _list(rows: Any, row: int, value: bool, count: int, lanes: Any) -> int:
     """List which of the first so many lanes have a value in a row."""
     listed = uint64(0)
     for first in range(0, count, 2 * FEW):
-        found = flags(few(rows, row, first) == value) | flags(few(rows, row, first + FEW) == value) << uint64(FEW)
+        found = flags(few(rows, row, first) == int64(value)) | flags(few(rows, row, first + FEW) == int64(value)) << uint64(FEW)
         while found:
             lanes[listed] = first + trailing_zeros(found)
             listed, found = listed + uint64(first + trailing_zeros(found) < count), found & (found - uint64(1))
@@ -122,4 +131,4 @@ def compile_for(bits: int) -> None:
     program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64])
     column = types.Tuple([rows, table, types.uint16[::1]])
     execute.compile((table, int64, rows, table))
-    run.compile((program, column, column, types.UniTuple(int64, 3), int64[::1], table, types.boolean[::1]))
+    run.compile((program, column, column, types.Tuple([int64, int64, types.int32[::1]]), int64[::1], table, types.boolean[::1]))

@@ -1,6 +1,6 @@
 """Python's side of the kernel: it allocates the columns, and calls the jitted code that fills them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Column:
         self.execute(self.program.prologue)
 
     def deal(self, seed: int, fights: range) -> None:
-        arena.deal(self.meters, seed, fights.start, len(fights))
+        arena.deal(self.meters, seed, fights.start, np.arange(len(fights), dtype=np.int32))
 
     def execute(self, routine: Routine, line: int = 0) -> int:
         """Run a routine from a line. Gives the line after a stop, or 0 at the end."""
@@ -51,14 +51,10 @@ class Column:
 
 
 class Arena:
-    """All that one thread needs to run a program's fights."""
+    """All that one thread needs to run the programs of one rule set."""
 
-    def __init__(self, program: Program):
-        self.columns = Column(program), Column(program)
-        self.places = [(column.rows, column.meters, np.zeros(LANES, np.uint16)) for column in self.columns]
-        results = np.array(list(program.round.results.values()), np.uint32)
-        setup, sizes = program.setup, (program.carried, program.fighters, program.max_rounds)
-        self.code = setup.code, setup.results["admitted"], program.round.code, results, *sizes
+    def __init__(self, programs: Iterable[Program]):
+        self.rings = [_Ring(program) for program in programs if program.is_needed]
 
     def run(
         self,
@@ -68,16 +64,30 @@ class Arena:
         halt: NDArray[np.bool_],
         records: NDArray[np.int32] = NO_RECORDS,
     ) -> NDArray[np.int64]:
-        """Run those of some fights that the program admits, until `halt[0]` is set. Gives the totals.
+        """Run some fights, or until `halt[0]` is set, and give their totals.
 
         `records`, if given, has a row for each of the fights: how it ended, then the round's further results.
         """
-        for column in self.columns if params else ():
-            column.set(params)
-        totals = np.zeros(arena.TOTALS, np.int64)
-        which = seed, fights.start, len(fights)
-        self.columns[0].checked(arena.run(self.code, *self.places, which, totals, records, halt))
+        totals, left = np.zeros(arena.TOTALS, np.int64), np.arange(len(fights), dtype=np.int32)
+        self.rings.sort(key=lambda ring: -ring.fought)  # the busiest first, so that few fights are passed on
+        for ring in self.rings:
+            for column in ring.columns if params else ():
+                column.set(params)
+            passed = arena.run(ring.code, *ring.places, (seed, fights.start, left), totals, records, halt)
+            ring.fought += len(left) - ring.columns[0].checked(passed)
+            left = left[:passed]
         return totals
+
+
+class _Ring:
+    """One program, with a column to fight in and another to set up in."""
+
+    def __init__(self, program: Program):
+        self.columns, self.fought = (Column(program), Column(program)), 0
+        self.places = [(column.rows, column.meters, np.zeros(LANES, np.uint16)) for column in self.columns]
+        results = np.array(list(program.round.results.values()), np.uint32)
+        setup, sizes = program.setup, (program.carried, program.fighters, program.max_rounds)
+        self.code = setup.code, setup.results["admitted"], program.round.code, results, *sizes
 
 
 def _aligned(height: int, bits: int) -> NDArray[Any]:

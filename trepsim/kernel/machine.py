@@ -55,6 +55,12 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
         elif op == Op.SELECT:
             for at in blocks:
                 put(rows, a, at, where(get(rows, b, at) == 0, get(rows, d, at), get(rows, c, at)))
+        elif op == Op.ADD_THREE:
+            for at in blocks:
+                put(rows, a, at, get(rows, b, at) + get(rows, c, at) + get(rows, d, at))
+        elif op == Op.CLAMP:
+            for at in blocks:
+                put(rows, a, at, max(min(get(rows, b, at), get(rows, c, at)), get(rows, d, at)))
         elif op == Op.GUARD:
             low, high = d, word[5]
             for at in blocks:
@@ -96,13 +102,9 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 _put_two(rows, a, b, at, combat.drain(get(rows, c, at), get(rows, d, at)))
         elif op == Op.LEVEL:
-            # The same rule each time: as a tuple, a short list of stats stays in registers.
-            if d == 2:
-                _level(rows, word, (word[6], word[7]))
-            elif d == 3:
-                _level(rows, word, (word[6], word[7], word[8]))
-            else:
-                _level(rows, word, word[6 : 6 + d])
+            damage, stats = word[5], word[6 : 6 + d]
+            for at in blocks:
+                _put_two(rows, a, b, at, combat.level(rows, stats, at, get(rows, damage, at), c))
         elif op == Op.TRIM:
             height = word[5]
             for at in blocks:
@@ -145,13 +147,6 @@ def _each(function: Any, rows: Any, word: Any) -> None:
     out, a, b = word[1], word[2], word[3]
     for at in range(0, LANES, block(rows)):
         put(rows, out, at, function(get(rows, a, at), get(rows, b, at)))
-
-
-@jitted
-def _level(rows: Any, word: Any, stats: Any) -> None:
-    height, spare, bits, damage = word[1], word[2], word[3], word[5]
-    for at in range(0, LANES, block(rows)):
-        _put_two(rows, height, spare, at, combat.level(rows, stats, at, get(rows, damage, at), bits))
 
 
 @jitted

@@ -75,9 +75,8 @@ class Plan:
     def run(self, params: Mapping[str, int], seed: int, fights: range, halt: Halt, *records: Any) -> Any:
         def fight(programs: list[Program]) -> Any:
             if getattr(local := self.arenas, "programs", None) is not programs:
-                local.arenas = [Arena(program) for program in programs if program.is_needed]
-                local.programs = programs
-            return sum(arena.run(params, seed, fights, halt, *records) for arena in local.arenas)
+                local.arena, local.programs = Arena(programs), programs
+            return local.arena.run(params, seed, fights, halt, *records)
 
         return self.attempt(fight)
 
