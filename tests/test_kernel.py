@@ -14,6 +14,7 @@ from scipy import stats
 
 import trepsim
 from trepsim.kernel import arena
+from trepsim.kernel.lanes import LANES
 from trepsim.study.follow import follow
 
 COUNTS = ["wins_a", "wins_b", "draws", "unresolved", "mean_rounds", "mean_pauses"]
@@ -61,8 +62,8 @@ def rolled(seed, fights=40_960):
     rules = case("risus", {"attack": {"rolls": {"margin": 0, **swing}}, "turn": {"max_rounds": 2, "actions": 2}})
     rules = rules.tweak({"matchup.b": ["rival", "rival"], "weapons.cliche.targets": 2, "turn.initiative": "-pool"})
     columns = {}
-    for first in range(0, fights, 512):
-        for moment in follow(rules, range(first, first + 512), seed, ["roll"]):
+    for first in range(0, fights, LANES):
+        for moment in follow(rules, range(first, first + LANES), seed, ["roll"]):
             if moment.kind == "roll" and moment["name"] in swing:
                 for fighter in np.unique(moment["fighter"]):
                     own = moment["fighter"] == fighter

@@ -21,7 +21,7 @@ def mix(x, variant):
 
 def total(seed, fight, round, context, identity, count, faces, mark, pool, literal):
     variant, counter = divmod(splitmix(splitmix(seed, 0), fight), WORD)
-    x = (counter + round * GOLDEN) % WORD
+    x = (counter + round) % WORD
     x = mix(x ^ x >> 16, 0)
     key = x ^ x >> 15
     salt = int.from_bytes(blake2b(identity.encode(), digest_size=4).digest(), "little")

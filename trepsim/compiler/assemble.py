@@ -60,11 +60,21 @@ def _needed(routines: list[list[Step]]) -> list[list[Step]]:
 def _fused(steps: list[Step]) -> list[Step]:
     """Do two operations in one pass, where only the second needs what the first gives."""
     uses, merged = Counter(value for step in steps for value in step.inputs), set()
+    made = {value: line for line, step in enumerate(steps) for value in step.outputs}
     for step in steps:
         for value, other in permutations(step.inputs) if len(step.inputs) == 2 else ():
-            if value.step and not value.fixed and uses[value] == 1 and (op := FUSIONS.get((value.step.op, step.op))):
-                step.op, step.inputs = op, [*value.step.inputs, other]
-                merged.add(value.step)
+            if not (first := value.step) or value.fixed or uses[value] > 1:
+                continue
+            if op := FUSIONS.get((first.op, step.op)):
+                step.op, step.inputs = op, [*first.inputs, other]
+                merged.add(first)
+                break
+            is_bare_roll = first.op is Op.ROLL and first.inputs[1].number == 0
+            if is_bare_roll and step.op is Op.ADD and made.get(other, -1) < made[value]:  # it adds as it rolls
+                first.inputs, first.outputs = [first.inputs[0], other, first.inputs[2]], step.outputs
+                step.outputs[0].step = first
+                merged.add(step)
+                break
     return [step for step in steps if step not in merged]
 
 

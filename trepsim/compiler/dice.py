@@ -63,6 +63,7 @@ def _roll_small(key: Value, salted: int, mask: Value, count: int, faces: int, me
         now, salts = min(2, count - rolled), [salted ^ rolled * GOLDEN % 2**32] * 2
         before, total = total, Value(graph, rolled + now, (rolled + now) * faces)
         graph.add(step := Step(Op.ROLL, [key, before, graph.value(0)], [total], [key.high, now, faces, *salts]))
+    total.step = step
     if count <= 2:
         graph.rolled[key, count, faces] = step, mask, memo
     return total

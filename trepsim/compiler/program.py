@@ -14,7 +14,7 @@ from trepsim.errors import RuleError
 # The largest value that a column of so many bits may hold. Two of them add up without wrapping.
 LARGEST = {8: 63, 16: 16_383, 32: limits.VALUE}
 SMALL_DIE = 32  # faces
-GOLDEN = 0x9E3779B9  # the stride of every counter
+GOLDEN = 0x9E3779B9  # the stride from one of a term's dice to the next
 # Odd constants that mix the fighter, the target and the action into a die's key.
 FIGHTER_SALT, TARGET_SALT, ACTION_SALT = 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F
 
@@ -33,7 +33,7 @@ class Op(IntEnum):
     UNEQUAL = auto()
     ABOVE = auto()
     AT_LEAST = auto()
-    SCALE = auto()  # out ← a, #fraction
+    SCALE = auto()  # out ← a, #fraction, #to add
     SELECT = auto()  # out ← condition, yes, no
     ADD_THREE = auto()  # out ← a, b, c
     CLAMP = auto()  # out ← a, high, low. On masks it is (a and b) or c

@@ -20,7 +20,8 @@ def play(scope: Scope, order: Sequence[int] | None) -> None:
     """One pass of the kernel over its fights. `order` is the fighters' places, if all fights have the same."""
     stage, game = scope.stage, scope.stage.game
     if order:
-        _play_in_order(_begin_round(scope), order)
+        _begin_round(scope)
+        _play_in_order(scope, order)
         ended = scope
     elif stage.watch.is_followed or game.turn.reorder or game.matchup.then:
         # Keep the fights in step: for whoever follows them, or because beginning a round is costly.
@@ -51,7 +52,7 @@ def _play_in_order(scope: Scope, order: Sequence[int]) -> None:
             graph.count(Meter.PAUSES, pauses)
             pauses = graph.value(0)
         if place < len(order):
-            Scope.opening(stage).take_a_break()
+            scope.take_a_break()
 
 
 def _next_action(scope: Scope) -> Value:

@@ -57,14 +57,18 @@ class Value:
         other = self.graph.value(operand)
         if self.number == 0 or other.number == 0:
             return other if self.number == 0 else self
+        if other.number and self.step and self.step.op is Op.SCALE:  # a modifier, such as STR // 3 - 2
+            fraction, offset = self.step.numbers
+            span = self.low + other.low, self.high + other.low
+            return self.graph.emit(Op.SCALE, self.step.inputs, span, numbers=[fraction, offset + other.low])[0]
         return self._make(Op.ADD, other, self.low + other.low, self.high + other.high)
 
     __radd__ = __add__
 
     def __sub__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
-        if other.number == 0:
-            return self
+        if other.number is not None:
+            return self + -other.low
         return self._make(Op.SUBTRACT, other, self.low - other.high, self.high - other.low)
 
     def __neg__(self) -> Value:
@@ -84,7 +88,7 @@ class Value:
             return self
         if by > 1 and self.low >= 0 and self.high * (-whole % by) < whole:
             # Multiplying by a fraction is far faster, and this shows that its rounding can't tell.
-            return self.graph.emit(Op.SCALE, [self], (min(ends), max(ends)), numbers=[-(-whole // by)])[0]
+            return self.graph.emit(Op.SCALE, [self], (min(ends), max(ends)), numbers=[-(-whole // by), 0])[0]
         return self._make(Op.DIVIDE, divisor, *ends)
 
     def __mod__(self, divisor: Value) -> Value:
@@ -139,8 +143,13 @@ class Value:
     def _overlaps(self, other: Value) -> bool:
         return self.low <= other.high and other.low <= self.high
 
+    def _tested(self, op: Op) -> Value | None:
+        """The value, never negative, that this one compares with 0."""
+        step = self.step
+        return step.inputs[0] if step and step.op is op and step.inputs[1].number == 0 <= step.inputs[0].low else None
+
     def __invert__(self) -> Value:
-        opposite = self.equals(0)
+        opposite = tested.differs(0) if (tested := self._tested(Op.EQUAL)) else self.equals(0)
         if opposite.number is None:
             opposite.excludes |= {self.differs(0)}
         return opposite
@@ -149,10 +158,8 @@ class Value:
         a, b = self.differs(0), self.graph.value(operand).differs(0)
         if b in a.implies or a in b.implies:
             return a if b in a.implies else b
-        if a.number is None and b.step and b.step.op is Op.EQUAL and b.step.inputs[1].number == 0:
-            both = a > b.step.inputs[0] if b.step.inputs[0].is_mask else a.min(b)  # `a and not x` in one step
-        else:
-            both = a.min(b)
+        # `a and x` and `a and not x` each take one step, if x can't be negative.
+        both = a > x if (x := b._tested(Op.EQUAL)) else a.min(b._tested(Op.UNEQUAL) or b)
         if both.number is None:
             both.implies |= a.implies | b.implies | {a, b}
         return both

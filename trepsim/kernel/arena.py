@@ -41,7 +41,7 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
                     offsets[passed], passed = batch[lane], passed + 1
                 called, ready, dealt = 0, _list(fresh_rows, admitted, True, len(batch), waiting), dealt + LANES
             entering = min(len(empty), ready - called)
-            _enter(wings, waiting[called:], column, empty[:entering], carried)
+            _enter(wings, waiting[called:], column, empty[:entering], carried, len(records) > 0)
             called, busy, empty = called + entering, busy + entering, empty[entering:]
         if not busy:
             break
@@ -79,12 +79,14 @@ def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
 
 
 @jitted
-def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
+def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int, is_recorded: bool) -> None:
     (fresh_rows, fresh_meters, _), (rows, meters, _) = wings, column
     for index in range(len(lanes)):
         source, lane = sources[index], lanes[index]
         meters[COUNTER, lane], meters[VARIANT, lane] = fresh_meters[COUNTER, source], fresh_meters[VARIANT, source]
-        meters[FIGHT, lane], meters[ROUND, lane], meters[PAUSES, lane] = fresh_meters[FIGHT, source], 1, 0
+        meters[ROUND, lane], meters[PAUSES, lane] = 1, 0
+        if is_recorded:
+            meters[FIGHT, lane] = fresh_meters[FIGHT, source]
         move(fresh_rows, source, rows, lane, carried)
 
 

@@ -39,7 +39,7 @@ def _mix(x: Lanes, variant: Lanes) -> Lanes:
 
 @jitted
 def round_key(counter: Lanes, round: Lanes) -> Lanes:
-    x = counter + round * GOLDEN
+    x = counter + round
     x = _mix(x ^ x >> 16, 0)
     return x ^ x >> 15
 

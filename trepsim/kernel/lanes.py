@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-LANES = 512  # fights in a column: a small game's rows all fit in the processor's first cache
+LANES = 256  # fights in a column: a small game's rows all fit in the processor's first cache
 BLOCK_BITS = 1024  # worked on at once: enough to keep the processor busy, and few enough for its registers
 FEW = BLOCK_BITS // 32  # the lanes in a block of 32-bit numbers
 

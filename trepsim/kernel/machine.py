@@ -3,6 +3,8 @@
 import operator
 from typing import Any
 
+from numba import uint64
+
 from trepsim.compiler.program import Meter, Op
 from trepsim.kernel import combat, dice
 from trepsim.kernel.jit import entry, jitted
@@ -21,7 +23,7 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
         for at in small_blocks:
             put(meters, ROUND_KEY, at, dice.round_key(few(meters, COUNTER, at), few(meters, ROUND, at)))
     while line < len(code):
-        word = code[line]
+        word = code[uint64(line)]
         op, a, b, c, d = word[0], word[1], word[2], word[3], word[4]
         line += 1
 
@@ -51,7 +53,7 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             _each(operator.ge, rows, word)
         elif op == Op.SCALE:
             for at in blocks:
-                put(rows, a, at, scale(get(rows, b, at), c))
+                put(rows, a, at, scale(get(rows, b, at), c) + d)
         elif op == Op.SELECT:
             for at in blocks:
                 put(rows, a, at, where(get(rows, b, at) == 0, get(rows, d, at), get(rows, c, at)))
