@@ -35,7 +35,7 @@ trepsim/__pycache__/kernel-ready: $(INSTALLED) $(SOURCE)
 .PHONY: test lint bench
 
 test: $(READY) ## Run the tests
-	"$(PYTHON)" -m pytest -n auto $(TESTS)
+	"$(PYTHON)" -m pytest -n auto --dist loadgroup $(TESTS)
 
 lint: $(INSTALLED) ## Run ruff on all code, and mypy on the source
 	"$(PYTHON)" -m ruff check

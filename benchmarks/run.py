@@ -74,7 +74,9 @@ def cores():
 def grid():
     long_runs = seconds(lambda: trepsim.sweep(TREP, fights=1e6, workers=1), 1) / 10
     large = seconds(lambda: trepsim.sweep(TREP, workers=1), 2)
-    say("The grid at 100,000 a cell, against its rate at 1,000,000", f"{long_runs / large:.2f}× ({large:.1f} s)", "0.9×")
+    say(
+        "The grid at 100,000 a cell, against its rate at 1,000,000", f"{long_runs / large:.2f}× ({large:.1f} s)", "0.9×"
+    )
     c = sum(c_seconds(cell, 2_000) for cell in CELLS)
     small = seconds(lambda: trepsim.sweep(TREP, fights=2_000, workers=1))
     say("The grid at 2,000 a cell on one core, against scalar.c", f"{c / small:.2f}× ({small:.2f} s)", "over 1×")
@@ -134,19 +136,30 @@ def exact():
     sevens = trepsim.load(CASES / "trep-sevens.toml")
     trepsim.simulate(CASES / "risus.toml", exact=True)  # load the solver
     for name, rules, target in [("icepool", sevens.tweak({"exhaustion.cost": 0}), "100×"), ("plain", sevens, "4×")]:
-        runs = [json.loads(output(sys.executable, HERE / "baselines" / f"{name}_exact.py")) for _ in range(1 + 2 * (name == "plain"))]
+        runs = [
+            json.loads(output(sys.executable, HERE / "baselines" / f"{name}_exact.py"))
+            for _ in range(1 + 2 * (name == "plain"))
+        ]
         theirs = min(run["seconds"] for run in runs)
         assert abs(trepsim.simulate(rules, exact=True).win_a - runs[0]["win_a"]) < 1e-9
         for workers in (2, 1):
             ours = seconds(lambda r=rules, n=workers: trepsim.simulate(r, exact=True, workers=n))
-            say(f"All sevens exactly, on {workers} cores, against {name}_exact.py", f"{theirs / ours:.1f}× ({ours:.2f} s)", target * (workers == 2))
+            say(
+                f"All sevens exactly, on {workers} cores, against {name}_exact.py",
+                f"{theirs / ours:.1f}× ({ours:.2f} s)",
+                target * (workers == 2),
+            )
 
 
 if __name__ == "__main__":
     from llvmlite.binding import get_host_cpu_name
 
     processor = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
-    say(f"trepsim {trepsim.__version__}, Python {platform.python_version()}, {os.cpu_count()} × {processor}", "Measured", "Target")
+    say(
+        f"trepsim {trepsim.__version__}, Python {platform.python_version()}, {os.cpu_count()} × {processor}",
+        "Measured",
+        "Target",
+    )
     trepsim.sweep(TREP, fights=1)
     jobs = {job.__name__: job for job in (duel, cores, grid, cases, parties, start, memory, exact)}
     for name in sys.argv[1:] or jobs:

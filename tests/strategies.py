@@ -126,7 +126,9 @@ def games(draw, most_a_side=3, small=False):
             "types": {kind: maybe(stats=some(stats), taken=taken) for kind in TYPES},
             **maybe(order=some(stats), spread=spreads, spill=st.booleans()),
         },
-        "exhaustion": maybe(limit=st.integers(1, 3) | formula(own), cost=formula(own, "({}) % 4 - 1"), pause=formula(own)),
+        "exhaustion": maybe(
+            limit=st.integers(1, 3) | formula(own), cost=formula(own, "({}) % 4 - 1"), pause=formula(own)
+        ),
         "poison": {
             "stacking": draw(st.sampled_from(["plain", "diminishing", "full", "single", "refresh"])),
             "delay": draw(st.sampled_from([1, 2, 4, "power + 1"])),

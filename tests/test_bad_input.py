@@ -142,13 +142,17 @@ def test_a_failed_sweep_leaves_earlier_results_untouched(command, tmp_path):
     out = tmp_path / "cells.csv"
     assert command("sweep", "trep", "--axis", "str_bonus=0..2", "--fights", 100, "--out", out)[0] == 0
     before = out.read_bytes()
-    refusal(command, "sweep", "trep", "--axis", "str_bonus=1,0", "--set", "exhaustion.pause=1d(str_bonus)!", "--out", out)
+    refusal(
+        command, "sweep", "trep", "--axis", "str_bonus=1,0", "--set", "exhaustion.pause=1d(str_bonus)!", "--out", out
+    )
     assert out.read_bytes() == before
     assert list(tmp_path.iterdir()) == [out]
 
 
 def test_a_file_from_notepad(tmp_path):
-    (path := tmp_path / "game.toml").write_bytes(built_ins()["trep"].read_text().replace("\n", "\r\n").encode("utf-8-sig"))
+    (path := tmp_path / "game.toml").write_bytes(
+        built_ins()["trep"].read_text().replace("\n", "\r\n").encode("utf-8-sig")
+    )
     assert trepsim.load(path) == TREP
     path.write_bytes(built_ins()["trep"].read_text().encode("utf-16"))
     with pytest.raises(trepsim.RuleError, match="UTF-8"):
@@ -239,20 +243,32 @@ def result_or_our_error(job):
 @example("d" + "9" * 1900)
 @example("1d6kh" + "9" * 1900)
 @example("1000d1000000!")
-@example("dſ")
+@example("d\N{LATIN SMALL LETTER LONG S}")
 @example("1d6\N{KELVIN SIGN}h1")
 def test_any_text_as_a_formula(text):
     assert result_or_our_error(lambda: trepsim.odds(text))
-    assert result_or_our_error(lambda: trepsim.simulate(TREP.tweak({"weapons.heavy.damage": text, "turn.max_rounds": 3}), 3))
+    assert result_or_our_error(
+        lambda: trepsim.simulate(TREP.tweak({"weapons.heavy.damage": text, "turn.max_rounds": 3}), 3)
+    )
 
 
 VALUES = st.recursive(
-    st.integers(-3, 30) | st.booleans() | st.floats() | st.dates() | st.sampled_from([*WORDS, "", "hit", "heavy", "dex"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["on", "set", "a", "target", "END", "", "é.x"]), inner),
+    st.integers(-3, 30)
+    | st.booleans()
+    | st.floats()
+    | st.dates()
+    | st.sampled_from([*WORDS, "", "hit", "heavy", "dex"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["on", "set", "a", "target", "END", "", "é.x"]), inner)
+    ),
     max_leaves=5,
 )
 KEYS = [key for name in ("trep", "examples/d20") for key in flatten(tomllib.loads(trepsim.load(name).to_toml()))]
-KEYS = sorted({".".join(key.split(".")[:depth]) for key in KEYS for depth in (1, 2, 3, 4)} | {"tables", "tables.fighters", "extends"})
+KEYS = sorted(
+    {".".join(key.split(".")[:depth]) for key in KEYS for depth in (1, 2, 3, 4)}
+    | {"tables", "tables.fighters", "extends"}
+)
 
 
 @settings(max_examples=6 * settings.default.max_examples)

@@ -25,7 +25,9 @@ def test_fight(command):
     assert (status, errors, result["fights"]) == (0, "", 5_000)
     assert set(result) >= NAMES
     assert result["wins_a"] == trepsim.simulate(trepsim.load("trep").tweak({"exhaustion.pause": "1d6"}), 5_000).wins_a
-    assert f"wins {result['win_a']:.1%}" in command("fight", "trep", "--set", "exhaustion.pause=1d6", "--fights", 5000)[1]
+    assert (
+        f"wins {result['win_a']:.1%}" in command("fight", "trep", "--set", "exhaustion.pause=1d6", "--fights", 5000)[1]
+    )
 
 
 def test_the_classic_line(command):
@@ -64,7 +66,9 @@ def test_each_question_reads_as_a_sentence_or_as_json(command, line, said):
 
 
 def test_help_imports_nothing_heavy():
-    ran = subprocess.run([sys.executable, "-X", "importtime", "-m", "trepsim", "--help"], capture_output=True, text=True)
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "trepsim", "--help"], capture_output=True, text=True
+    )
     assert "sweep" in ran.stdout
     assert not re.search(r"\| +(numba|numpy|pandas|matplotlib|pydantic)\b", ran.stderr)
 
@@ -123,8 +127,18 @@ def test_a_spreadsheet_would_run_nothing_in_an_exported_table():
 
 @pytest.mark.slow
 def test_ctrl_c_stops_fights_that_would_run_for_days(tmp_path):
-    endless = [CASES / "trep-stalemate.toml", "--set", "turn.max_rounds=100000", "--axis", "str_bonus=0,1", "--fights", "1e11"]
-    process = subprocess.Popen([sys.executable, "-m", "trepsim", "sweep", *endless, "--out", tmp_path / "a.csv"], stderr=subprocess.PIPE)
+    endless = [
+        CASES / "trep-stalemate.toml",
+        "--set",
+        "turn.max_rounds=100000",
+        "--axis",
+        "str_bonus=0,1",
+        "--fights",
+        "1e11",
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "trepsim", "sweep", *endless, "--out", tmp_path / "a.csv"], stderr=subprocess.PIPE
+    )
     while not list(tmp_path.iterdir()) and process.poll() is None:
         time.sleep(0.1)
     time.sleep(2)

@@ -38,8 +38,12 @@ def test_max_rounds_is_honoured():
 
 
 def test_an_exploding_die_is_within_its_bound():
-    rules = case("risus", {"attack.rolls.margin": "1d6! > 12", "a_dice": 1, "b_dice": 1, "turn.initiative": "start.pool"})
-    rules = rules.tweak({"fighters.hero.pool": 1, "fields.quick": 0, "fighters.hero.quick": 1, "turn.initiative": "quick"})
+    rules = case(
+        "risus", {"attack.rolls.margin": "1d6! > 12", "a_dice": 1, "b_dice": 1, "turn.initiative": "start.pool"}
+    )
+    rules = rules.tweak(
+        {"fighters.hero.pool": 1, "fields.quick": 0, "fighters.hero.quick": 1, "turn.initiative": "quick"}
+    )
     assert solve(rules).win_a == pytest.approx(1 / (2 - 1 / 36), abs=1e-8)
 
 

@@ -39,14 +39,20 @@ def test_the_literal_experiment():
 def test_cold_diminishes_for_fifteen_seconds_with_no_second_hit():
     blows = {"weapons.light": {"hit": 1, "damage": {"normal": 0}}, "weapons.heavy.hit": 0, "exhaustion": False}
     rules = trepsim.load("trep/variants/cold").tweak(blows | {"fighters.str.DEX": 50, "turn.max_rounds": 17})
-    cold = [m["wounds"][0] for m in follow(rules, range(1), 1, ["damage"]) if m.kind == "damage" and m["type"] == "cold"]
+    cold = [
+        m["wounds"][0] for m in follow(rules, range(1), 1, ["damage"]) if m.kind == "damage" and m["type"] == "cold"
+    ]
     assert cold == [3, 2, 1, *[0] * 12, 3, 2]
 
 
-@pytest.mark.parametrize(("target", "chance"), [({}, 15), ({"moving": 1}, 10), ({"moving": 2}, 6), ({"parries": 0}, 26)])
+@pytest.mark.parametrize(
+    ("target", "chance"), [({}, 15), ({"moving": 1}, 10), ({"moving": 2}, 6), ({"parries": 0}, 26)]
+)
 def test_target_movement(target, chance):
     sevens = {"STR": 7, "DEX": 7, "END": 7}
-    rules = trepsim.load("trep/complete").tweak({"fighters": {"str": sevens, "dex": sevens | target}, "turn.max_rounds": 1})
+    rules = trepsim.load("trep/complete").tweak(
+        {"fighters": {"str": sevens, "dex": sevens | target}, "turn.max_rounds": 1}
+    )
     hits = trepsim.fight_table(rules.tweak({"weapons.light.hit": 0}), 50_000)["str.total.hits"]
     assert abs(hits.mean() - chance / 36) < 4 * hits.sem()
 
@@ -54,7 +60,9 @@ def test_target_movement(target, chance):
 def test_fighters_from_the_blogs_notation():
     rules = trep.bestiary()
     numbers = {name: {k: v.text for k, v in fighter.numbers.items()} for name, fighter in rules.fighters.items()}
-    assert [rules.weapons[w].damage[t].text for w, t in [("torch", "fire"), ("ember blade", "fire"), ("fangs", "poison")]] == ["1d6", "3", "3"]
+    assert [
+        rules.weapons[w].damage[t].text for w, t in [("torch", "fire"), ("ember blade", "fire"), ("fangs", "poison")]
+    ] == ["1d6", "3", "3"]
     assert (numbers["drover"]["skill"], numbers["drover"]["fire_resistance"]) == ("-3", "3")
     assert [numbers["duellist"][key] for key in ("skill", "hard_to_hit", "armour")] == ["2", "1", "1"]
     fight = rules.tweak({"matchup": {"a": ["guard", "duellist"], "b": ["viper", "cinder bear"]}})
@@ -63,7 +71,9 @@ def test_fighters_from_the_blogs_notation():
 
 def assert_legal(made, traits, packages):
     points = dict(zip(traits.name, traits.points, strict=True))
-    signs = {name: np.sign(value) for name, value in [*points.items(), *zip(packages.name, packages.points, strict=True)]}
+    signs = {
+        name: np.sign(value) for name, value in [*points.items(), *zip(packages.name, packages.points, strict=True)]
+    }
     negative_culture = set(traits.name[(traits.kind == "culture") & (traits.points < 0)])
     for one in made.itertuples():
         held = [*one.race_traits, *one.training_traits, *one.culture_traits]
@@ -93,10 +103,18 @@ def test_characters_keep_every_constraint(policy, seed):
 
 
 @settings(max_examples=25)
-@given(st.lists(st.tuples(st.sampled_from(["race,elf", "race,orc", "training,", "culture,"]), st.integers(-9, 15).filter(bool)), min_size=1, max_size=14))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["race,elf", "race,orc", "training,", "culture,"]), st.integers(-9, 15).filter(bool)),
+        min_size=1,
+        max_size=14,
+    )
+)
 def test_and_so_with_a_designers_own_tables(tmp_path_factory, rows):
     path = tmp_path_factory.mktemp("tables") / "traits.csv"
-    path.write_text("name,kind,race,points\n" + "\n".join(f"trait {n},{kind},{points}" for n, (kind, points) in enumerate(rows)))
+    path.write_text(
+        "name,kind,race,points\n" + "\n".join(f"trait {n},{kind},{points}" for n, (kind, points) in enumerate(rows))
+    )
     made = trep.make_characters(100, policy="random", traits=path)
     assert_legal(made, read_traits(path), read_packages(TABLES / "packages.csv"))
 

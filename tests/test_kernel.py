@@ -78,7 +78,9 @@ def test_dice_are_uniform_and_independent():
     fits = []
     for (name, *_), values in dice.items():
         odds = trepsim.odds("2d6" if name == "pair" else "1d6").distribution
-        fits.append(stats.chisquare(np.unique(values, return_counts=True)[1], [float(p) * len(values) for p in odds.values()]))
+        fits.append(
+            stats.chisquare(np.unique(values, return_counts=True)[1], [float(p) * len(values) for p in odds.values()])
+        )
     pairs = [*combinations(dice.values(), 2)]
     pairs += [(values[1:], values[:-1]) for values in dice.values()]  # neighbouring fights
     pairs += [(values, others[key]) for key, values in dice.items()]  # neighbouring seeds
@@ -136,6 +138,8 @@ def test_an_edit_to_a_jitted_rule_gives_new_results(tmp_path):
     combat = tmp_path / "trepsim" / "kernel" / "combat.py"
     combat.write_text(combat.read_text().replace("max(taken, 0))", "max(taken, 9))"))
     script = "import trepsim; print(trepsim.simulate('trep', 1000).mean_rounds)"
-    ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True, env=os.environ)
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True, env=os.environ
+    )
     assert float(ran.stdout) < 0.6 * before.mean_rounds
     assert ran.stderr.count("compiling the kernel") == 1

@@ -35,7 +35,9 @@ def test_tune_is_as_good_as_the_full_sweep_on_a_tenth_of_its_fights():
 
 def test_tune_searches_a_space_too_large_to_sweep():
     axes = {"str_bonus": "-9..20", "str_crit": "0..20", "dex_crit": "0..20", "a": "0..9", "b": "0..9", "c": "0..9"}
-    rules = TREP.tweak({"params": dict.fromkeys("abc", 0), "fighters.dex.skill": "a // 3", "fields.armour": "(b + c) // 6"})
+    rules = TREP.tweak(
+        {"params": dict.fromkeys("abc", 0), "fighters.dex.skill": "a // 3", "fields.armour": "(b + c) // 6"}
+    )
     tuning = trepsim.tune(rules, axes, win_a=0.7, rounds=12)
     assert tuning.cells > 10_000_000
     assert tuning.reached
@@ -53,7 +55,9 @@ def test_tune_says_when_nothing_reaches_the_target():
 def test_worth_is_the_exact_change_for_one_more_point():
     prices = {price.name: price.win_a for price in trepsim.worth(case("risus"), exact=True).prices}
     wins = trepsim.sweep(case("risus"), {"a_dice": [4, 5], "b_dice": [3, 4]}, exact=True).win_a
-    assert prices == pytest.approx({"pool": wins[2] - wins[0], "a_dice": wins[2] - wins[0], "b_dice": wins[1] - wins[0]})
+    assert prices == pytest.approx(
+        {"pool": wins[2] - wins[0], "a_dice": wins[2] - wins[0], "b_dice": wins[1] - wins[0]}
+    )
 
 
 def test_a_boost_to_one_stat_does_not_come_out_of_another():

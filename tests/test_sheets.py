@@ -11,7 +11,11 @@ from trepsim.games.trep.gear import TABLES
 
 RULES = 'extends = "trep"\ntables = {{ fighters = "{}", weapons = "arms.csv" }}\nmatchup.b = ["ogre", "imp"]'
 ARMS = 'name,damage,fire,hit\nclub,"max(1d6, 3)",,\nspark,,1d4,roll >= 6\n'
-ROWS = [["name", "weapon", "STR", "DEX", "END", "hard_to_hit"], ["ogre", "club", 12, 4, "2d6", None], ["imp", "spark", 2, 9, 3, -1]]
+ROWS = [
+    ["name", "weapon", "STR", "DEX", "END", "hard_to_hit"],
+    ["ogre", "club", 12, 4, "2d6", None],
+    ["imp", "spark", 2, 9, 3, -1],
+]
 
 
 def text(rows=ROWS, separator=",", cell="{}"):

@@ -58,7 +58,9 @@ def test_precision_runs_cover_the_exact_answer(rules):
     exact = trepsim.simulate(rules, exact=True)
     results = [trepsim.simulate(rules, precision=1, seed=seed) for seed in SEEDS]
     assert covered(results, "win_a", exact.win_a) >= 0.93
-    assert all(result.win_a - 0.01 <= result.win_a_low and result.win_a_high <= result.win_a + 0.01 for result in results)
+    assert all(
+        result.win_a - 0.01 <= result.win_a_low and result.win_a_high <= result.win_a + 0.01 for result in results
+    )
 
 
 @pytest.mark.parametrize("effort", [{"fights": 2_000}, {"precision": 1.5}])

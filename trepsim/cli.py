@@ -226,7 +226,9 @@ def parse(arguments: Sequence[str]) -> Given:
     if strays:
         known = [option for option in COMMANDS[name][1].split() if option.startswith("-")]
         is_option = strays[0].startswith("-")
-        raise TrepsimError(unknown("option", strays[0].split("=")[0], known) if is_option else f"unexpected '{strays[0]}'")
+        raise TrepsimError(
+            unknown("option", strays[0].split("=")[0], known) if is_option else f"unexpected '{strays[0]}'"
+        )
     return given
 
 

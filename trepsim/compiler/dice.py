@@ -49,8 +49,8 @@ def roll(
 
 
 def _roll_pool(key: Value, salted: int, pool: Pool, terms: Sequence[Value]) -> Value:
-    compare = COMPARISONS.get(pool.success, lambda die, mark: False)
-    successes = sum(compare(die, 1) << die for die in range(3))  # a bit each for below, at and above the mark
+    # A bit each for whether a die below, at or above the mark is a success.
+    successes = sum(COMPARISONS[pool.success](die, 1) << die for die in range(3)) if pool.success else 0
     total = Value(key.graph, *span(pool, *terms[:2]))
     key.graph.add(Step(Op.POOL, [key, *terms], [total], [key.high, salted, pool.keep, pool.explodes, successes]))
     return total

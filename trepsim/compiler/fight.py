@@ -75,7 +75,7 @@ def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | Non
 def _enter(scope: Scope, fighter: Fighter) -> None:
     stage, game, graph = scope.stage, scope.stage.game, scope.stage.graph
     state, largest = fighter.state, graph.largest
-    boosts, rolled = getattr(game.matchup.boost, fighter.side), {}
+    boosts, rolled = getattr(game.matchup.boost, fighter.side), dict[str, Value]()
     for name, formula in in_order(game.numbers_of(fighter.sheet), game.define).items():
         # Stats are often shared out of one roll, so a boost to one must not come out of another.
         value = scope.knowing(rolled)(formula) if name in game.stats else scope(formula)

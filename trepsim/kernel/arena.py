@@ -62,7 +62,7 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
         ended = _list(rows, going, False, len(free), free)
         empty, busy = free[:ended], busy - ended
         _count(rows, meters, empty, max_rounds, results, totals, records)
-    return passed  # type: ignore[no-any-return]
+    return passed
 
 
 @entry
@@ -95,11 +95,13 @@ def _list(rows: Any, row: int, value: bool, count: int, lanes: Any) -> int:
     """List which of the first so many lanes have a value in a row."""
     listed = uint64(0)
     for first in range(0, count, 2 * FEW):
-        found = flags(few(rows, row, first) == int64(value)) | flags(few(rows, row, first + FEW) == int64(value)) << uint64(FEW)
+        found = flags(few(rows, row, first) == int64(value)) | flags(
+            few(rows, row, first + FEW) == int64(value)
+        ) << uint64(FEW)
         while found:
             lanes[listed] = first + trailing_zeros(found)
             listed, found = listed + uint64(first + trailing_zeros(found) < count), found & (found - uint64(1))
-    return int64(listed)  # type: ignore[no-any-return]
+    return int64(listed)
 
 
 @jitted
@@ -107,7 +109,7 @@ def _is_anyone_past(meters: Any, max_rounds: int) -> bool:
     latest = few(meters, ROUND, 0)
     for at in range(FEW, LANES, FEW):
         latest = max(latest, few(meters, ROUND, at))
-    return anywhere(latest > max_rounds)  # type: ignore[no-any-return]
+    return anywhere(latest > max_rounds)
 
 
 @jitted
@@ -115,7 +117,11 @@ def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, to
     a, b, next_round, breaths = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
     rounds = rounds_squared = pauses = pauses_squared = 0
     for lane in lanes:
-        outcome, length, paused = uint64(a[lane] + 2 * b[lane]), min(next_round[lane] - 1, max_rounds), int64(breaths[lane])
+        outcome, length, paused = (
+            uint64(a[lane] + 2 * b[lane]),
+            min(next_round[lane] - 1, max_rounds),
+            int64(breaths[lane]),
+        )
         totals[outcome] += 1
         rounds, rounds_squared = rounds + length, rounds_squared + length * length
         pauses, pauses_squared = pauses + paused, pauses_squared + paused * paused
@@ -133,4 +139,6 @@ def compile_for(bits: int) -> None:
     program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64])
     column = types.Tuple([rows, table, types.uint16[::1]])
     execute.compile((table, int64, rows, table))
-    run.compile((program, column, column, types.Tuple([int64, int64, types.int32[::1]]), int64[::1], table, types.boolean[::1]))
+    run.compile(
+        (program, column, column, types.Tuple([int64, int64, types.int32[::1]]), int64[::1], table, types.boolean[::1])
+    )

@@ -60,9 +60,7 @@ def small(key: Lanes, variant: Lanes, count: int, faces: int) -> Lanes:
 
 
 @jitted
-def pool(
-    key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes, how: Any, kept: Any, lane: int
-) -> Lanes:
+def pool(key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes, how: Any, kept: Any, lane: int) -> Lanes:
     """Any other dice, rolled one by one. `kept` is rows in which to sort them."""
     salt, keep, explodes, successes = how
     zero, size = like(key, 0), like(key, faces)

@@ -230,7 +230,13 @@ def move(typing: Any, rows: Any, lane: Any, other_rows: Any, other_lane: Any, co
         one = ir.VectorType(ir.IntType(rows.dtype.bitwidth), 1)
         with cgutils.for_range(builder, values[4]) as loop:
             source, to = (
-                _address(context, builder, types.none(signature.args[n], types.intp, signature.args[n + 1]), (values[n], loop.index, values[n + 1]), one)
+                _address(
+                    context,
+                    builder,
+                    types.none(signature.args[n], types.intp, signature.args[n + 1]),
+                    (values[n], loop.index, values[n + 1]),
+                    one,
+                )
                 for n in (0, 2)
             )
             builder.store(builder.load(source), to)

@@ -69,5 +69,7 @@ def compile_for(bits: int) -> None:
     whole, numbers, table = types.int64, types.int32[::1], types.int32[:, ::1]
     rows, words = getattr(types, f"int{bits}")[:, ::1], types.uint64[:, ::1]
     before = types.Tuple([rows, numbers, types.uint32[::1], whole, numbers])
-    advance.compile((table, whole, whole, rows, table, before, types.Tuple([types.uint32[:, ::1], rows, numbers, numbers])))
+    advance.compile(
+        (table, whole, whole, rows, table, before, types.Tuple([types.uint32[:, ::1], rows, numbers, numbers]))
+    )
     number.compile((words, words, whole, numbers, numbers))

@@ -49,12 +49,21 @@ class Kernel(KernelManager):
     def run(self, notebook: Path, given: Mapping[str, Any], show_progress: bool) -> Any:
         """The notebook with its outputs."""
         if not self.has_kernel:
-            self.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"])
+            self.start_kernel(
+                env=os.environ | {"TREPSIM_UNATTENDED": "1"},
+                extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
+            )
         bar = show_progress and sys.stderr.isatty() and {"desc": notebook.stem, "leave": False}
         try:
-            return papermill.execute_notebook(str(notebook), None, dict(given), kernel_name="python3", progress_bar=bar, km=self)
+            return papermill.execute_notebook(
+                str(notebook), None, dict(given), kernel_name="python3", progress_bar=bar, km=self
+            )
         except papermill.PapermillExecutionError as error:
-            cause = error.evalue if error.ename in OUR_ERRORS else f"{notebook}: cell {error.exec_count} failed: {error.ename}: {error.evalue}"
+            cause = (
+                error.evalue
+                if error.ename in OUR_ERRORS
+                else f"{notebook}: cell {error.exec_count} failed: {error.ename}: {error.evalue}"
+            )
             raise TrepsimError(cause) from None
         finally:
             while self.clients:

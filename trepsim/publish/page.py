@@ -19,7 +19,9 @@ def _exporter() -> Any:
     from nbconvert import HTMLExporter
 
     # The default template loads scripts from other sites.
-    return HTMLExporter(template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True, exclude_anchor_links=True)
+    return HTMLExporter(
+        template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True, exclude_anchor_links=True
+    )
 
 
 class Page:
@@ -43,4 +45,6 @@ class Page:
     def html(self) -> str:
         summary = {"kind": self.kind, "is_extra": self.is_extra, "title": self.text("h1") or self.kind}
         summary |= {"game": self.text(".game"), "finding": self.text(".finding")}
-        return TEMPLATES.get_template("page.html").render(body=Markup(self.body), summary=json.dumps(summary), **summary)
+        return TEMPLATES.get_template("page.html").render(
+            body=Markup(self.body), summary=json.dumps(summary), **summary
+        )

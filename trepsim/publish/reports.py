@@ -42,7 +42,11 @@ def write_reports(
     """
     file = load(source)
     rules, given = file.tweak(settings), _checked({**options, **own})
-    names = [notebook] if notebook else [*["grid"] * bool(rules.grid or "axes" in given), "dossier", *["tweak"] * bool(rules.base)]
+    names = (
+        [notebook]
+        if notebook
+        else [*["grid"] * bool(rules.grid or "axes" in given), "dossier", *["tweak"] * bool(rules.base)]
+    )
     orders = [Order(notebooks.find(name), settings) for name in names]
     if every_cell:
         axes = Grid(rules, chosen_axes(rules, given.get("axes", {}), settings)).axes
@@ -64,8 +68,14 @@ def write_reports(
             if name in written:
                 continue
             takes.setdefault(order.notebook, notebooks.parameters(order.notebook))
-            values = {"rules": source, "settings": dict(order.settings if order.notebook.stem == "grid" else changed), **given}
-            ran = kernel.run(order.notebook, {k: v for k, v in values.items() if k in takes[order.notebook]}, not every_cell)
+            values = {
+                "rules": source,
+                "settings": dict(order.settings if order.notebook.stem == "grid" else changed),
+                **given,
+            }
+            ran = kernel.run(
+                order.notebook, {k: v for k, v in values.items() if k in takes[order.notebook]}, not every_cell
+            )
             page = Page(ran, order.notebook.stem, is_extra=bool(changed) and order.notebook.stem == "dossier")
             for link in page.body.select("a[download][href^='data:']"):
                 write(folder / Path(str(link["download"])).name, b64decode(str(link["href"]).partition(",")[2]))

@@ -5,6 +5,7 @@ import re
 import sys
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
@@ -50,13 +51,16 @@ def start_project(folder: Path, base: str | None = None) -> str:
 
 def _require_trepsim(files: dict[str, bytes]) -> str:
     """Other computers get trepsim from where this one did. It is not on PyPI, so its bare name won't do."""
-    origin = json.loads(distribution("trepsim").read_text("direct_url.json") or "{}")
+    origin: dict[str, Any] = json.loads(distribution("trepsim").read_text("direct_url.json") or "{}")
     url, versioned = urlparse(origin.get("url", "file:")), origin.get("vcs_info")
     wheel = Path(url2pathname(url.path))
     if url.scheme == "file" and wheel.suffix == ".whl" and wheel.is_file():
-        files[f"vendor/{wheel.name}"], files["requirements.txt"] = wheel.read_bytes(), f"./vendor/{wheel.name}\n".encode()
+        files[f"vendor/{wheel.name}"], files["requirements.txt"] = (
+            wheel.read_bytes(),
+            f"./vendor/{wheel.name}\n".encode(),
+        )
         return ""
     address = f"{versioned['vcs']}+{origin['url']}@{versioned['commit_id']}" if versioned else origin.get("url")
     files["requirements.txt"] = (f"trepsim @ {address}\n" if address else "# trepsim @ git+https://…\n").encode()
     unreachable = "\nBefore you publish, put an address for trepsim that GitHub can reach in requirements.txt."
-    return unreachable * (url.scheme == "file")
+    return unreachable if url.scheme == "file" else ""

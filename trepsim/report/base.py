@@ -102,7 +102,7 @@ class Report:
         rules, name = self.rules, page_name(self.file.source, self.notebook, self.settings)
         order = ["assumed", "changed", "borrowed", "stated", None]
         keys = sorted(dict.fromkeys([*rules.params, *rules.about]), key=lambda k: order.index(rules.describe(k).origin))
-        listed = {
+        listed: dict[str, list[Any]] = {
             "Rule": [rules.describe(key).label for key in keys],
             "Origin": [rules.describe(key).origin or "" for key in keys],
             "Reading": [rules.describe(key).description for key in keys],

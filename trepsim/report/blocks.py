@@ -81,5 +81,5 @@ def table(columns: Mapping[str, Any]) -> Html:
     head = tag("tr", *(tag("th", title, scope="col") for title in columns))
     body = [tag("tr", *map(_cell, row)) for row in rows[:MOST_ROWS]]
     shown = tag("table", tag("thead", head), tag("tbody", *body))
-    rest = say(f"These are the first {MOST_ROWS:,} of {len(rows):,} rows." * (len(rows) > MOST_ROWS))
+    rest = say(f"These are the first {MOST_ROWS:,} of {len(rows):,} rows." if len(rows) > MOST_ROWS else "")
     return tag("div", shown, class_="table long" if len(rows) > LONG_TABLE else "table") + rest

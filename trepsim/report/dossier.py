@@ -49,7 +49,9 @@ class Dossier(Report):
     def total(self, sides: str, moment: str = "") -> Any:
         """The sum of some sides' vital stats in each fight, at the end or at the `start.`."""
         fighters = [fighter.name for fighter in self.fighters if fighter.side in sides]
-        return self.table[[f"{name}.{moment}{stat}" for name in fighters for stat in vital_stats(self.rules)]].sum(axis=1)
+        return self.table[[f"{name}.{moment}{stat}" for name in fighters for stat in vital_stats(self.rules)]].sum(
+            axis=1
+        )
 
     def finding(self) -> Html:
         result, total = self.result, self.fights
@@ -60,16 +62,24 @@ class Dossier(Report):
             "stalls": f"The fight stalls, with {result.unresolved / total:.1%} unresolved",
         }
         others = {f"{self.b} wins": result.wins_b, "both sides fall in": result.draws, "nobody wins": result.unresolved}
-        return self.opening(
-            f"{verdicts[result.verdict]}: {self.a} wins {estimate(result, 'win_a', 100, '%')}, in {result.mean_rounds:.1f} rounds on average.",
-            f"Of all fights, {listing(f'{what} {count / total:.1%}' for what, count in others.items() if count)}." * any(others.values()),
-            self.rules.description,
-        ) + self.caveat()
+        return (
+            self.opening(
+                f"{verdicts[result.verdict]}: {self.a} wins {estimate(result, 'win_a', 100, '%')}, "
+                f"in {result.mean_rounds:.1f} rounds on average.",
+                f"Of all fights, {listing(f'{what} {count / total:.1%}' for what, count in others.items() if count)}."
+                if any(others.values())
+                else "",
+                self.rules.description,
+            )
+            + self.caveat()
+        )
 
     def lengths(self) -> Html:
         rounds, names = self.table["rounds"], {"a": f"{self.a} wins", "b": f"{self.b} wins"}
         short, middle, long = np.quantile(rounds, [0.1, 0.5, 0.9], method="inverted_cdf")
-        title = f"Half of all fights are over by round {middle}, and four in five end between rounds {short} and {long}."
+        title = (
+            f"Half of all fights are over by round {middle}, and four in five end between rounds {short} and {long}."
+        )
         title = "Most fights never end." if (self.table.winner == "unresolved").mean() > 0.5 else title
         groups = {names.get(winner, winner): rounds[self.table.winner == winner] for winner in plots.SIDES}
         return plots.histogram(groups, title, ("Rounds", "Fights (%)"), list(plots.SIDES.values()), stacked=True)
@@ -78,7 +88,10 @@ class Dossier(Report):
         pauses = self.table["pauses"]
         if not pauses.any():
             return say("Nobody ever stops to catch their breath.")
-        title = f"A fight has {estimate(self.result, 'mean_pauses')} pauses for breath, and {(pauses == 0).mean():.1%} of fights have none."
+        title = (
+            f"A fight has {estimate(self.result, 'mean_pauses')} pauses for breath, "
+            f"and {(pauses == 0).mean():.1%} of fights have none."
+        )
         return plots.histogram({"": pauses}, title, ("Pauses, all fighters together", "Fights (%)"))
 
     def blows(self) -> Html:
@@ -88,15 +101,27 @@ class Dossier(Report):
         for (side, fighter, weapon), own in attacks.assign(attack=1).groupby(["side", "fighter", "weapon"]):
             each = own.groupby("fight")[["attack", "hit", "damage"]].sum().reindex(range(self.followed), fill_value=0)
             who = self.rules.label("fighters", str(fighter))
-            odds = shown(each.attack, np.ones(self.followed), 1, ""), shown(each.hit, each.attack), shown(each.damage, each.hit, 1, "")
+            odds = (
+                shown(each.attack, np.ones(self.followed), 1, ""),
+                shown(each.hit, each.attack),
+                shown(each.damage, each.hit, 1, ""),
+            )
             rows.append((side, who, weapon, *odds))
-        listed = table(pd.DataFrame(rows, columns=["Side", "Fighter", "Weapon", "Uses a fight", "Hits", "Damage a hit"]).to_dict("list"))  # type: ignore[arg-type]
+        titles = ["Side", "Fighter", "Weapon", "Uses a fight", "Hits", "Damage a hit"]
+        listed = table(dict(zip(titles, zip(*rows, strict=True), strict=True)))
         harmful = attacks[attacks.weapon.isin([name for name, weapon in self.rules.weapons.items() if weapon.damage])]
         sides = {self.rules.side_name(side): harmful[harmful.side == side] for side in "ab"}
-        told = [f"{name} hits {own.hit.mean():.0%} of the time, for {own.damage[own.hit].mean():.1f}" for name, own in sides.items() if own.hit.any()]
+        told = [
+            f"{name} hits {own.hit.mean():.0%} of the time, for {own.damage[own.hit].mean():.1f}"
+            for name, own in sides.items()
+            if own.hit.any()
+        ]
         if not told:
             return say("No attack ever does damage.") + listed
-        damages, colours = {name: own.damage[own.hit] for name, own in sides.items()}, [plots.SIDES[side] for side in "ab"]
+        damages, colours = (
+            {name: own.damage[own.hit] for name, own in sides.items()},
+            [plots.SIDES[side] for side in "ab"],
+        )
         labels = "Damage that a hit gets through", "Hits (%)"
         return plots.histogram(damages, f"On average {'; '.join(told)}.", labels, colours) + listed
 
@@ -111,15 +136,28 @@ class Dossier(Report):
     def how_it_feels(self) -> Html:
         fights, winner = self.sample.fights, self.table.winner
         lost, had = (
-            sum((self.total(side, moment) * (winner == side) for side in "ab"), pd.Series(0, winner.index)) for moment in ("", "start.")
+            sum((self.total(side, moment) * (winner == side) for side in "ab"), pd.Series(0, winner.index))
+            for moment in ("", "start.")
         )
         vital = listing(vital_stats(self.rules))
         rows = [
-            ("First-mover edge", self.first_mover(), f"How much more often {self.a} wins when made to act first than last"),
-            ("Comebacks", shown(fights.comeback, fights.winner.isin(["a", "b"])), f"Wins by a side that began a round {100 * BEHIND:.0f} points behind in its share of {vital} left"),
+            (
+                "First-mover edge",
+                self.first_mover(),
+                f"How much more often {self.a} wins when made to act first than last",
+            ),
+            (
+                "Comebacks",
+                shown(fights.comeback, fights.winner.isin(["a", "b"])),
+                f"Wins by a side that began a round {100 * BEHIND:.0f} points behind in its share of {vital} left",
+            ),
             ("Empty turns", shown(fights.empty_turns, fights.turns), "Turns in which no stat changes"),
             ("One-hit kills", shown(fights.one_hit_falls, fights.falls), "Falls of an unhurt fighter to one attack"),
-            ("The winner's wounds", shown((had - lost).clip(lower=0), had), f"How much of its {vital} the winning side has lost"),
+            (
+                "The winner's wounds",
+                shown((had - lost).clip(lower=0), had),
+                f"How much of its {vital} the winning side has lost",
+            ),
         ]
         return table(dict(zip(["Measure", "Found", "What it counts"], zip(*rows, strict=True), strict=True)))
 
@@ -129,8 +167,12 @@ class Dossier(Report):
         strength, winner = self.total("ab", "start."), self.table.winner
         is_rolled = all(self.total(side, "start.").nunique() > 1 for side in "ab")
         if is_rolled and strength.nunique() >= len(STRENGTHS) <= len(strength) // 20:
-            counts = pd.crosstab(pd.qcut(strength.rank(method="first"), len(STRENGTHS), STRENGTHS), winner, dropna=False)
-            totals = np.pad(counts.reindex(columns=winner.cat.categories, fill_value=0).to_numpy(float), ((0, 0), (0, 4)))
+            counts = pd.crosstab(
+                pd.qcut(strength.rank(method="first"), len(STRENGTHS), STRENGTHS), winner, dropna=False
+            )
+            totals = np.pad(
+                counts.reindex(columns=winner.cat.categories, fill_value=0).to_numpy(float), ((0, 0), (0, 4))
+            )
             groups = pd.DataFrame(statistics.summarise(totals, self.tolerance))
             return groups.assign(label=STRENGTHS), "Fights in fifths, by both sides' starting stats"
         vital = vital_stats(self.rules)
@@ -148,8 +190,22 @@ class Dossier(Report):
             f"Among the weakest fighters {self.a} wins {weak.win_a:.0%} ({weak.verdict}), "
             f"and among the strongest {strong.win_a:.0%} ({strong.verdict})."
         )
-        picture = plots.lines(groups, "label", "win_a", title, (axis, self.wins), scale=100, band=self.fair, colours={"": plots.SIDES["a"]})
-        listed = {"Fighters": groups.label, f"Wins for {self.a}": percent(groups), "Edge": figures(groups, "edge", sign="+"), "Verdict": groups.verdict}
+        picture = plots.lines(
+            groups,
+            "label",
+            "win_a",
+            title,
+            (axis, self.wins),
+            scale=100,
+            band=self.fair,
+            colours={"": plots.SIDES["a"]},
+        )
+        listed = {
+            "Fighters": groups.label,
+            f"Wins for {self.a}": percent(groups),
+            "Edge": figures(groups, "edge", sign="+"),
+            "Verdict": groups.verdict,
+        }
         return picture + table(listed)
 
     def results(self) -> pd.DataFrame:

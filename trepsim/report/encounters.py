@@ -1,6 +1,5 @@
 """A party against growing numbers of foes, and against the same foes again and again."""
 
-from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -47,18 +46,23 @@ class EncountersReport(Report):
         return pd.DataFrame(rows)
 
     def foe_side(self, foes: int) -> str:
-        kinds = Counter(self.others) + Counter({self.foe: foes})
-        return listing(f"{n} × " * (n > 1) + self.rules.label("fighters", kind) for kind, n in kinds.items())
+        return listing(self.rules.head_count([*self.others, *[self.foe] * foes]))
 
     def finding(self) -> Html:
         own = self.crowds[self.crowds.party == self.a].reset_index(drop=True)
         losing = own[own.win_a < 0.5]
         if losing.empty or losing.index[0] == 0:
             row = own.iloc[-1 if losing.empty else 0]
-            finding = f"{'Even against' if losing.empty else 'Against just'} {self.foe_side(row.foes)}, {self.a} wins {estimate(row, 'win_a', 100, '%')}."
+            finding = (
+                f"{'Even against' if losing.empty else 'Against just'} {self.foe_side(row.foes)}, "
+                f"{self.a} wins {estimate(row, 'win_a', 100, '%')}."
+            )
         else:
             before, after = own.iloc[losing.index[0] - 1], losing.iloc[0]
-            finding = f"Against {self.foe_side(before.foes)}, {self.a} wins {before.win_a:.0%}; one more foe makes it {after.win_a:.0%}."
+            finding = (
+                f"Against {self.foe_side(before.foes)}, {self.a} wins {before.win_a:.0%}; "
+                f"one more foe makes it {after.win_a:.0%}."
+            )
         return self.opening(finding, self.stamina()) + self.caveat()
 
     @property
@@ -69,7 +73,11 @@ class EncountersReport(Report):
     def stamina(self) -> str:
         first, day = self.days.iloc[0], self.telling_day
         once = f"Against {self.foe_side(self.foes)}, {self.party} wins {first.win_a:.0%} of single fights"
-        return f"{once}, and gets through {day.in_a_row} in a row {day.win_a:.0%} of the time." if day.in_a_row > 1 else f"{once}."
+        return (
+            f"{once}, and gets through {day.in_a_row} in a row {day.win_a:.0%} of the time."
+            if day.in_a_row > 1
+            else f"{once}."
+        )
 
     @property
     def has_parties(self) -> bool:
@@ -77,16 +85,27 @@ class EncountersReport(Report):
 
     def growing_numbers(self) -> Html:
         falls = -self.crowds.groupby("party").win_a.diff()
-        steepest = f"One extra foe can cost {100 * falls.max():.0f} points of win share." if falls.notna().any() else "One foe is already too many."
+        steepest = (
+            f"One extra foe can cost {100 * falls.max():.0f} points of win share."
+            if falls.notna().any()
+            else "One foe is already too many."
+        )
         labels = f"Number of foes of the kind “{self.foe_name}”", "Fights won by the party (%)"
         colours = {self.a: plots.SIDES["a"]}
         picture = plots.lines(self.crowds, "foes", "win_a", steepest, labels, scale=100, hue="party", colours=colours)
         rounds = [f"{rounds:.1f}" for rounds in self.crowds.mean_rounds]
-        return picture + table({"Party": self.crowds.party, "Foes": self.crowds.foes, "Wins": percent(self.crowds), "Rounds": rounds})
+        return picture + table(
+            {"Party": self.crowds.party, "Foes": self.crowds.foes, "Wins": percent(self.crowds), "Rounds": rounds}
+        )
 
     def in_a_row(self) -> Html:
         days = self.days
-        fresh = pd.DataFrame({"in_a_row": days.in_a_row, **{c: days[c][0] ** days.in_a_row for c in ("win_a", "win_a_low", "win_a_high")}})
+        fresh = pd.DataFrame(
+            {
+                "in_a_row": days.in_a_row,
+                **{c: days[c][0] ** days.in_a_row for c in ("win_a", "win_a_low", "win_a_high")},
+            }
+        )
         both = pd.concat([days.assign(party="keeping its wounds"), fresh.assign(party="starting each fight afresh")])
         if len(days) == 1:
             return say(self.stamina(), "There is no second fight to speak of.")
@@ -94,7 +113,9 @@ class EncountersReport(Report):
         labels, colours = ("Fights in a row", "The party wins them all (%)"), {"keeping its wounds": plots.SIDES["a"]}
         rests = any(effect.on == "start" for effect in self.rules.effects.values())
         between = "The rule file's start effects run between fights." if rests else "Nobody recovers between fights."
-        return plots.lines(both, "in_a_row", "win_a", title, labels, scale=100, hue="party", colours=colours) + say(between)
+        return plots.lines(both, "in_a_row", "win_a", title, labels, scale=100, hue="party", colours=colours) + say(
+            between
+        )
 
     def results(self) -> pd.DataFrame:
         return pd.concat([self.crowds, self.days[1:]], ignore_index=True)

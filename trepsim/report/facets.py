@@ -1,7 +1,7 @@
 """A whole grid in one picture: the last two axes make a small heatmap, and the others repeat it."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -24,14 +24,16 @@ STALLS = "#9A9A9A"
 def _shades(rules: Rules, tolerance: float) -> dict[str, tuple[float, Any]]:
     """Each band of edge, by its name: where it ends, and its colour."""
     steps = [tolerance, *(step for step in (10, 20, 40) if step > tolerance), 100]
-    names = [f"{low:g}–{high:g}" for low, high in zip(steps, steps[1:], strict=False)]
+    names = [f"{low:g}–{high:g}" for low, high in pairwise(steps)]
     tints = {side: [sns.light_palette(SIDES[side], as_cmap=True)(depth) for depth in DEPTHS] for side in "ab"}
     b = {f"{rules.side_name('b')} by {n}": (-low, t) for n, low, t in zip(names, steps, tints["b"], strict=False)}
     a = {f"{rules.side_name('a')} by {n}": (high, t) for n, high, t in zip(names, steps[1:], tints["a"], strict=False)}
     return {**dict(reversed(b.items())), f"within {tolerance:g}": (tolerance, "#FFFFFF"), **a}
 
 
-def balance_map(rules: Rules, cells: pd.DataFrame, axes: Mapping[str, Sequence[Any]], tolerance: float, title: str) -> Html:
+def balance_map(
+    rules: Rules, cells: pd.DataFrame, axes: Mapping[str, Sequence[Any]], tolerance: float, title: str
+) -> Html:
     """`cells` has a row for each combination of the axes, in the order of a sweep."""
     keys = [key for key, values in axes.items() if len(values) > 1]
     *outer, down, across = [None, None, *keys][-max(2, len(keys)) :]
@@ -66,14 +68,20 @@ def balance_map(rules: Rules, cells: pd.DataFrame, axes: Mapping[str, Sequence[A
         for left, top, cell in zip(x, y, cells.to_dict("records"), strict=True):
             if is_labelled:
                 reach = f"{cell['out_of_balance_low']:.1f}–{cell['out_of_balance_high']:.1f}"
-                write(left + 0.5, top + 0.36, f"{cell['out_of_balance']:.1f}", 10 * zoom, color="black", in_layout=False)
+                write(
+                    left + 0.5, top + 0.36, f"{cell['out_of_balance']:.1f}", 10 * zoom, color="black", in_layout=False
+                )
                 write(left + 0.5, top + 0.77, reach, 6.8 * zoom, color="black", in_layout=False)
             if dash := OUTLINES.get(cell["verdict"]):
-                plot.add_patch(Rectangle((left + 0.03, top + 0.04), 0.94, 0.92, fill=False, ec=INK, lw=1.3, ls=dash, clip_on=False))
+                plot.add_patch(
+                    Rectangle((left + 0.03, top + 0.04), 0.94, 0.92, fill=False, ec=INK, lw=1.3, ls=dash, clip_on=False)
+                )
 
         for index, values in enumerate(facets):
             top, left = index % tall * (height + gap), index // tall * (width + 1)
-            named = [f"{rules.describe(key).label}: {value}" for key, value in zip(filter(None, outer), values, strict=True)]
+            named = [
+                f"{rules.describe(key).label}: {value}" for key, value in zip(filter(None, outer), values, strict=True)
+            ]
             heading = "\n".join(" · ".join(named[n : n + 2]) for n in range(0, len(named), 2))
             write(left + width / 2, top - 0.15, heading, min(9.5, 1.6 * width * zoom + 2), va="bottom")
             for place, value in list(enumerate(axes[across] if across else ()))[:: -(-width // 30)]:

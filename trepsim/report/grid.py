@@ -9,7 +9,7 @@ from scipy.stats import binom
 
 from trepsim.report import plots
 from trepsim.report.base import Report, figures, percent
-from trepsim.report.blocks import Html, doubt, dossier_link, say, table
+from trepsim.report.blocks import Html, dossier_link, doubt, say, table
 from trepsim.report.facets import MOST_SHOWN, balance_map
 from trepsim.report.names import page_name
 from trepsim.report.published import matches
@@ -31,7 +31,9 @@ def wrong_side(cells: pd.DataFrame, fights: int, tolerance: float) -> np.ndarray
     for count in range(fights + 1):  # of decisive fights
         (likely,) = np.nonzero(abs(count - fights * decisive) <= 6 * np.sqrt(fights * decisive * (1 - decisive)) + 1)
         if len(likely):
-            below, upto = (binom.cdf(w, count, to_a[likely]) for w in (np.ceil((count - lead) / 2) - 1, (count + lead) // 2))
+            below, upto = (
+                binom.cdf(w, count, to_a[likely]) for w in (np.ceil((count - lead) / 2) - 1, (count + lead) // 2)
+            )
             looks_fair[likely] += binom.pmf(count, fights, decisive[likely]) * (upto - below)
     return np.where(cells.out_of_balance <= tolerance, 1 - looks_fair, looks_fair)
 
@@ -78,28 +80,44 @@ class GridReport(Report):
 
     def finding(self) -> Html:
         counts, unfair = self.counts, self.cells[self.cells.verdict == "unfair"]
-        under = "Under our assumed rules, " * bool(self.assumed)
-        finding = f"{under}{counts.fair:,} of {counted(len(self.cells), 'rule set')} {'is' if counts.fair == 1 else 'are'} fair between {self.a} and {self.b}."
+        under = "Under our assumed rules, " if self.assumed else ""
+        finding = (
+            f"{under}{counts.fair:,} of {counted(len(self.cells), 'rule set')} {'is' if counts.fair == 1 else 'are'} "
+            f"fair between {self.a} and {self.b}."
+        )
         rest = {f"favouring {self.a}": (unfair.edge > 0).sum(), f"favouring {self.b}": (unfair.edge < 0).sum()}
         rest |= {"too close to call": counts.undecided, "where fights stall": counts.stalls}
         others = listing(f"{number:,} {what}" for what, number in rest.items() if number)
         opening = self.opening(
             finding,
-            f"Fair means that we are 95% sure that neither side leads by more than {self.tolerance:g} wins in 100 fights.",
-            f"That leaves {others}." * any(rest.values()),
+            f"Fair means that we are 95% sure that neither side leads by more than {self.tolerance:g} wins in 100 "
+            "fights.",
+            f"That leaves {others}." if any(rest.values()) else "",
             f"Under {self.own_label}, {self.a} wins {estimate(self.own, 'win_a', 100, '%')}: {self.own.verdict}.",
         )
-        largest = f"The largest doubt is not the dice. The verdicts hold under {counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page."
-        return opening + doubt(largest * bool(self.assumed), *(match.sentence() for match in self.matches), self.tactics())
+        largest = (
+            "The largest doubt is not the dice. The verdicts hold under "
+            f"{counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page."
+        )
+        return opening + doubt(
+            largest * bool(self.assumed), *(match.sentence() for match in self.matches), self.tactics()
+        )
 
     def heatmap(self) -> Html:
         fair = self.settings_of(self.cells[self.cells.verdict == "fair"])
-        shared = [f"{lever} at {values.iloc[0]}" for lever, values in fair.items() if len(values) > 2 and values.nunique() == 1]
+        shared = [
+            f"{lever} at {values.iloc[0]}"
+            for lever, values in fair.items()
+            if len(values) > 2 and values.nunique() == 1
+        ]
         lean = np.sign(self.cells.edge[self.cells.verdict == "unfair"]).sum()
-        favoured = f"More of the unfair rule sets favour {self.a if lean > 0 else self.b}. " * bool(lean)
+        favoured = f"More of the unfair rule sets favour {self.a if lean > 0 else self.b}. " if lean else ""
         favoured = f"Every fair rule set has {listing(shared)}. " if shared else favoured
-        cut = f" Only the first {MOST_SHOWN:,} or so are drawn." * (len(self.cells) > MOST_SHOWN)
-        title = f"{favoured}Each cell gives its out-of-balance percentage over its interval, and the fair ones are boxed.{cut}"
+        cut = f" Only the first {MOST_SHOWN:,} or so are drawn." if len(self.cells) > MOST_SHOWN else ""
+        title = (
+            f"{favoured}Each cell gives its out-of-balance percentage over its interval, "
+            f"and the fair ones are boxed.{cut}"
+        )
         return balance_map(self.rules, self.cells, self.axes, self.tolerance, title)
 
     def what_levers_do(self) -> Html:
@@ -115,7 +133,10 @@ class GridReport(Report):
         swings = dict(sorted(swings.items(), key=lambda item: -abs(item[1][0].edge)))
         strongest, (swing, first, last) = next(iter(swings.items()))
         towards = self.a if swing.edge > 0 else self.b
-        title = f"{strongest} matters most: from {first} to {last} it moves the edge {abs(swing.edge):.1f} points towards {towards}."
+        title = (
+            f"{strongest} matters most: from {first} to {last} it moves the edge {abs(swing.edge):.1f} points towards "
+            f"{towards}."
+        )
         labels = "The lever's value, averaged over all other settings", f"Edge of {self.a} (points)"
         summary = {
             "Lever": swings,
@@ -132,8 +153,10 @@ class GridReport(Report):
         runs = {"in the grid": first, f"fresh seed, {RERUN}× the fights": second}
         both = pd.concat([rows.assign(run=run, label=list(map(self.name, rows.index))) for run, rows in runs.items()])
         title = (
-            f"The fairest {len(first)} averaged {first.out_of_balance.mean():.2f} points out of balance in the grid, and "
-            f"{second.out_of_balance.mean():.2f} when run again. {(second.verdict == 'fair').sum()} of them then came out fair."
+            f"The fairest {len(first)} averaged {first.out_of_balance.mean():.2f} points out of balance in the grid, "
+            "and "
+            f"{second.out_of_balance.mean():.2f} when run again. "
+            f"{(second.verdict == 'fair').sum()} of them then came out fair."
         )
         picture = plots.intervals(both, "edge", title, f"Edge of {self.a} (points)", hue="run", mark=0, width=40)
         links = [self.link(self.cell(index)) for index in second.index]
@@ -141,7 +164,12 @@ class GridReport(Report):
 
     def verdicts(self, cells: pd.DataFrame) -> dict[str, Any]:
         rounds = [f"{rounds:.1f}" for rounds in cells.mean_rounds]
-        return {f"Wins for {self.a}": percent(cells), "Out of balance": figures(cells, "out_of_balance"), "Verdict": cells.verdict, "Rounds": rounds}
+        return {
+            f"Wins for {self.a}": percent(cells),
+            "Out of balance": figures(cells, "out_of_balance"),
+            "Verdict": cells.verdict,
+            "Rounds": rounds,
+        }
 
     def simplest(self) -> Html:
         params = [self.columns[key] for key in self.grid.params]
@@ -149,25 +177,37 @@ class GridReport(Report):
         used = (fair[params] != 0).sum(axis=1).sort_values(kind="stable").head(FINALISTS)
         own_used = sum(self.rules.params[name] != 0 for name in self.grid.params.values())
         fairer = int((self.ranked.out_of_balance < self.own.out_of_balance).sum())
-        standing = f"{fairer:,} of the {len(self.ranked):,} ranked rule sets came out fairer" if self.own.verdict != "stalls" else "they are not ranked"
+        standing = (
+            f"{fairer:,} of the {len(self.ranked):,} ranked rule sets came out fairer"
+            if self.own.verdict != "stalls"
+            else "they are not ranked"
+        )
         own = say(
-            f"With {self.own_label}, {counted(own_used, 'param')} of {len(params)} {'is' if own_used == 1 else 'are'} non-zero. "
+            f"With {self.own_label}, {counted(own_used, 'param')} of {len(params)} {'is' if own_used == 1 else 'are'} "
+            "non-zero. "
             f"They are {estimate(self.own, 'out_of_balance')} points out of balance, and {standing}."
         ) + self.link({}, f"The dossier of {self.own_label}")
         if fair.empty:
             return say("No rule set came out fair.") + own
         rerun = self.again(fair.loc[used.index])
-        found = f"The simplest fair rule set needs {counted(used.iloc[0], 'non-zero param')}: {self.name(used.index[0])}."
+        found = (
+            f"The simplest fair rule set needs {counted(used.iloc[0], 'non-zero param')}: {self.name(used.index[0])}."
+        )
         listed = table(self.settings_of(rerun) | {"Non-zero": used} | self.verdicts(rerun))
         return say(found, "These figures are from a fresh seed.") + listed + own
 
     def bare_estimate(self) -> Html:
         if self.ranked.empty:
             return say("Every rule set stalls, so there is no verdict to get wrong.")
-        chances, inside = wrong_side(self.ranked, BARE_FIGHTS, self.tolerance), self.ranked.out_of_balance <= self.tolerance
+        chances, inside = (
+            wrong_side(self.ranked, BARE_FIGHTS, self.tolerance),
+            self.ranked.out_of_balance <= self.tolerance,
+        )
         return say(
-            f"With {BARE_FIGHTS:,} fights a cell and no interval, expect {chances.sum():.1f} of the {len(chances):,} cells on the "
-            f"wrong side of the tolerance: {chances[inside].sum():.1f} of the {inside.sum():,} inside it would look unfair, and "
+            f"With {BARE_FIGHTS:,} fights a cell and no interval, "
+            f"expect {chances.sum():.1f} of the {len(chances):,} cells on the "
+            f"wrong side of the tolerance: {chances[inside].sum():.1f} of the {inside.sum():,} inside it would look "
+            "unfair, and "
             f"{chances[~inside].sum():.1f} outside it would look fair.",
             f"This takes our own estimates, from {self.fights:,} fights a cell, as the truth.",
         )

@@ -13,7 +13,6 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.artist import setp
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -41,7 +40,7 @@ THEME: Any = {
 
 
 @contextmanager
-def canvas(height: float, width: float = WIDTH, layout: str = "constrained") -> Iterator[Figure]:
+def canvas(height: float, width: float = WIDTH, layout: Any = "constrained") -> Iterator[Figure]:
     with matplotlib.rc_context(THEME), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         yield Figure((width, height), layout=layout)
@@ -93,7 +92,7 @@ def intervals(
     groups, lines = list(_groups(table, hue, colours)), max(wrap(label, width).count("\n") for label in labels)
     dodges = len(groups) * (len(table) > len(labels))
     with canvas(1 + 0.4 * (len(groups) > 1) + len(labels) * max(0.28 + 0.12 * lines, 0.15 * dodges)) as drawing:
-        axes, handles = drawing.subplots(), {}
+        axes, handles = drawing.subplots(), dict[str, Any]()
         for index, (name, rows, colour, marker) in enumerate(groups):
             middle, low, high = _ends(rows, value, scale)
             heights = rows["label"].map(labels.index) + (0.6 * (index + 0.5) / dodges - 0.3 if dodges else 0)
@@ -128,7 +127,9 @@ def lines(
     across = min(len(parts), 2 if len(parts) == 4 else 3)
     down, handles = -(-len(parts) // across), {}
     styles = {name: style for name, _, *style in _groups(table, hue, colours)}
-    with canvas(1.2 + 0.25 * (len(styles) > 1) * -(-len(styles) // 2) + (2.5 if len(parts) == 1 else 1.7 * down)) as drawing:
+    with canvas(
+        1.2 + 0.25 * (len(styles) > 1) * -(-len(styles) // 2) + (2.5 if len(parts) == 1 else 1.7 * down)
+    ) as drawing:
         grid = drawing.subplots(down, across, sharey=True, squeeze=False).ravel()
         for axes, (heading, part) in zip(grid, parts, strict=False):
             for name, rows, _, _ in _groups(part, hue, colours):
@@ -151,7 +152,11 @@ def lines(
 
 
 def histogram(
-    groups: Mapping[str, Any], title: str, labels: tuple[str, str], colours: Sequence[str] = OTHERS, stacked: bool = False
+    groups: Mapping[str, Any],
+    title: str,
+    labels: tuple[str, str],
+    colours: Sequence[str] = OTHERS,
+    stacked: bool = False,
 ) -> Html:
     """The spread of some whole numbers: as shares of all when stacked, and otherwise of each group."""
     shown = [(name, np.asarray(v), c) for (name, v), c in zip(groups.items(), colours, strict=False) if len(v)]
@@ -161,14 +166,18 @@ def histogram(
     size = -(-(most - least + 1) // 70)
     edges, floor = np.arange(least, most + size + 1, size) - 0.5, 0.0
     with canvas(3.3) as drawing:
-        axes, handles = drawing.subplots(), {}
+        axes, handles = drawing.subplots(), dict[str, Any]()
         for name, values, colour in shown:
             shares = 100 * np.histogram(values, edges)[0] / len(everything if stacked else values)
             axes.stairs(floor + shares, edges, baseline=floor, fill=True, color=colour, alpha=1 if stacked else 0.15)
             if not stacked:
                 axes.stairs(shares, edges, color=colour, linewidth=1.8)
             handles[name], floor = Patch(color=colour), floor + shares * stacked
-        cut = f" (the top {np.mean(everything > edges[-1]):.1%} are off the scale)" * bool(np.mean(everything > edges[-1]) >= 5e-4)
+        cut = (
+            f" (the top {np.mean(everything > edges[-1]):.1%} are off the scale)"
+            if np.mean(everything > edges[-1]) >= 5e-4
+            else ""
+        )
         axes.set(xlabel=wrap(labels[0] + cut, 72), ylabel=labels[1], ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         legend(drawing, handles)
@@ -185,8 +194,9 @@ def heatmap(table: pd.DataFrame, title: str, labels: tuple[str, str], palette: s
         axes.set(xlabel=labels[0], ylabel=labels[1])
         axes.grid(False)
         axes.tick_params("y", rotation=0)
-        slant = {"rotation": 35, "ha": "right"} if len(table.columns) > 4 else {"rotation": 0}
-        setp(axes.get_xticklabels(), rotation_mode="anchor", **slant)
+        slant: Any = {"rotation": 35, "ha": "right"} if len(table.columns) > 4 else {"rotation": 0}
+        for label in axes.get_xticklabels():
+            label.set(rotation_mode="anchor", **slant)
         return figure(svg(drawing), title, f"A table of shaded percentages. Across: {labels[0]}. Down: {labels[1]}.")
 
 

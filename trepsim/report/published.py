@@ -39,7 +39,8 @@ class Match:
     def sentence(self) -> str:
         ours, verdict = estimate(self.ours, "win_a", 100, "%"), "agree" if self.agrees else "do not match"
         return (
-            f"For {self.theirs.label}, the author has {self.ours.rules.side_name('a')} winning {self.quoted} and we have "
+            f"For {self.theirs.label}, the author has {self.ours.rules.side_name('a')} winning {self.quoted} and we "
+            "have "
             f"{ours}: they {verdict}. {self.theirs.note}"
         ).strip()
 

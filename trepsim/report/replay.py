@@ -137,7 +137,10 @@ class _Teller:
     def changes(self, before: dict[str, int]) -> str:
         told = ""
         for number, fighter in self.fighters.items():
-            pairs = {name: (before[key := f"{number}:{name}"], self.state[key]) for name in (*self.rules.stats, *self.rules.fields)}
+            pairs = {
+                name: (before[key := f"{number}:{name}"], self.state[key])
+                for name in (*self.rules.stats, *self.rules.fields)
+            }
             if moved := [f"{name} {old} → {new}" for name, (old, new) in pairs.items() if old != new]:
                 told += f" {fighter.name}: {', '.join(moved)}."
         return told

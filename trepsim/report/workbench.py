@@ -43,7 +43,11 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         sliders = [self._row(name, self._slider(name)) for name in self.start.params]
         sections: dict[str, list[Any]] = {}
         for key, formula in formulas(self.start):
-            key = key.removesuffix(".normal") if not isinstance(self.start.written(key.rpartition(".")[0]), dict) and key.endswith(".damage.normal") else key
+            key = (
+                key.removesuffix(".normal")
+                if not isinstance(self.start.written(key.rpartition(".")[0]), dict) and key.endswith(".damage.normal")
+                else key
+            )
             if self.start.written(key) is not None:
                 sections.setdefault(key.split(".")[0], []).append(self._row(key, widgets.Text(formula.text)))
         editor = widgets.Accordion(list(map(widgets.VBox, sections.values())), titles=list(sections))
@@ -64,8 +68,12 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
 
     def _row(self, key: str, control: Any) -> Any:
         about = self.start.describe(key)
-        control.description = about.label + " (assumed)" * (about.origin == "assumed")
-        control.tooltip, control.style.description_width, control.layout.width = f"{key}. {about.description}", "14em", "auto"
+        control.description = about.label + (" (assumed)" if about.origin == "assumed" else "")
+        control.tooltip, control.style.description_width, control.layout.width = (
+            f"{key}. {about.description}",
+            "14em",
+            "auto",
+        )
         control.observe(lambda _: self._changed(key), "value")
         self.controls[key], self.errors[key] = control, widgets.HTML(layout={"display": "none"})
         return widgets.VBox([control, self.errors[key]])
@@ -77,7 +85,11 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
 
     def _changed(self, key: str) -> None:
         values = {name: control.value for name, control in self.controls.items()}
-        edits = {name: _value(value) for name, value in values.items() if " ".join(str(value).split()) != " ".join(str(self.start.written(name)).split())}
+        edits = {
+            name: _value(value)
+            for name, value in values.items()
+            if " ".join(str(value).split()) != " ".join(str(self.start.written(name)).split())
+        }
         self.changes += 1
         self.working = self.worker.submit(self._sharpen, edits, key, self.changes)
 
@@ -151,11 +163,15 @@ def _summary(comparison: Comparison, is_last: bool) -> Html:
     difference = f"{estimate(change, 'win_a', 100, sign='+')} points from the starting rules"
     difference += "." if change.is_clear() else ", which can't be told from zero."
     if change.altered == 0:
-        difference = "Every fight goes as under the starting rules." if change.differences else "These are the starting rules."
+        difference = (
+            "Every fight goes as under the starting rules." if change.differences else "These are the starting rules."
+        )
     return (
         say(f"{a} wins {estimate(result, 'win_a', 100, '%')}: {result.verdict}.", kind="finding")
         + say(difference)
-        + say(f"{result.fights:,} fights{'' if is_last else ', and sharpening'}. Brackets are 95% intervals.", kind="made")
+        + say(
+            f"{result.fights:,} fights{'' if is_last else ', and sharpening'}. Brackets are 95% intervals.", kind="made"
+        )
         + say(f"A fight lasts {estimate(result, 'mean_rounds')} rounds.")
     )
 
@@ -166,10 +182,19 @@ def _lengths(rules: Rules, fights: int, seed: int) -> Html:
     short, long, most = np.quantile(rounds, [0.1, 0.9, 0.99], method="inverted_cdf")
     size = -(-most // 60)
     counts = np.bincount((rounds[rounds <= most] - 1) // size)
-    bars = [tag("div", style=f"flex: 1; height: {100 * count / counts.max():.0f}%; background: #332288") for count in counts]
+    bars = [
+        tag("div", style=f"flex: 1; height: {100 * count / counts.max():.0f}%; background: #332288") for count in counts
+    ]
     spread = f"Four in five end between rounds {short} and {long}."
-    chart = tag("div", *bars, role="img", aria_label=spread, style="display: flex; align-items: end; gap: 1px; height: 6em")
-    ends = tag("div", tag("span", "round 1"), tag("span", len(counts) * size), style="display: flex; justify-content: space-between")
+    chart = tag(
+        "div", *bars, role="img", aria_label=spread, style="display: flex; align-items: end; gap: 1px; height: 6em"
+    )
+    ends = tag(
+        "div",
+        tag("span", "round 1"),
+        tag("span", len(counts) * size),
+        style="display: flex; justify-content: space-between",
+    )
     return chart + ends + say(spread)
 
 

@@ -24,7 +24,9 @@ class WorthReport(Report):
         self.prices = pd.DataFrame(map(asdict, self.worth.prices))
         self.prices["label"] = [self.label(price.name, price.kind) for price in self.worth.prices]
         # Healing can't win a duel, and a weapon with a condition may never get its chance in one.
-        self.weapons = [name for name, w in self.rules.weapons.items() if w.at == "foes" and w.when.text == "1"][:MOST_WEAPONS]
+        self.weapons = [name for name, w in self.rules.weapons.items() if w.at == "foes" and w.when.text == "1"][
+            :MOST_WEAPONS
+        ]
 
     def label(self, name: str, kind: str) -> str:
         return self.rules.label("fields", name) if kind == "field" else self.rules.describe(name).label
@@ -35,26 +37,41 @@ class WorthReport(Report):
         is_alone = len(stats) == 1 or abs(best.win_a) - abs(stats.iloc[1].win_a) > (best.win_a_high - best.win_a_low)
         rank = "" if len(stats) == 1 else f", {'more than' if is_alone else 'at least about as much as'} any other stat"
         finding = f"A point of {best.label} is worth {size} points of win share to {self.a}{rank}."
-        return self.opening(
-            finding if best.is_clear else f"No stat has a point whose worth to {self.a} can be told from zero.",
-            f"Of all the numbers in the rules, {top.label} counts most, at {estimate(top, 'win_a', 100, sign='+')}." * bool(top.is_clear and top.kind != "stat"),
-            f"With no change, {self.a} wins {estimate(self.worth.before, 'win_a', 100, '%')}.",
-        ) + self.caveat()
+        return (
+            self.opening(
+                finding if best.is_clear else f"No stat has a point whose worth to {self.a} can be told from zero.",
+                f"Of all the numbers in the rules, {top.label} counts most, at {estimate(top, 'win_a', 100, sign='+')}."
+                if top.is_clear and top.kind != "stat"
+                else "",
+                f"With no change, {self.a} wins {estimate(self.worth.before, 'win_a', 100, '%')}.",
+            )
+            + self.caveat()
+        )
 
     def points(self) -> Html:
         prices = self.prices
-        title = f"One point is worth anything from {signed(100 * prices.win_a.min())} to {signed(100 * prices.win_a.max())} points of win share."
+        title = (
+            f"One point is worth anything from {signed(100 * prices.win_a.min())} to "
+            f"{signed(100 * prices.win_a.max())} points of win share."
+        )
         axis = f"Change in the share won by {self.a} (points)"
         picture = plots.intervals(prices, "win_a", title, axis, scale=100, hue="kind", mark=0)
-        return picture + table({"One more point of": prices.label, "Kind": prices.kind, "Worth": figures(prices, "win_a", 100, sign="+")})
+        return picture + table(
+            {"One more point of": prices.label, "Kind": prices.kind, "Worth": figures(prices, "win_a", 100, sign="+")}
+        )
 
     @cached_property
     def duels(self) -> pd.DataFrame:
         body = self.rules.written("fighters")[self.rules.matchup.a[0]]
-        twins = {"fighters": {"one twin": body, "other twin": body}, "matchup": {"a": ["one twin"], "b": ["other twin"], "then": []}}
+        twins = {
+            "fighters": {"one twin": body, "other twin": body},
+            "matchup": {"a": ["one twin"], "b": ["other twin"], "then": []},
+        }
         rules = self.rules.tweak(twins).tweak({"matchup.boost": False} if self.rules.written("matchup.boost") else {})
         axes = {f"fighters.{twin} twin.weapon": self.weapons for twin in ("one", "other")}
-        return self.sweep(axes, rules, self.fewer(5)).rename(columns=dict(zip(axes, ["weapon", "against"], strict=True)))
+        return self.sweep(axes, rules, self.fewer(5)).rename(
+            columns=dict(zip(axes, ["weapon", "against"], strict=True))
+        )
 
     def weapon_duels(self) -> Html:
         if len(self.weapons) < 2:
@@ -62,12 +79,15 @@ class WorthReport(Report):
         wins = 100 * self.duels.pivot(index="weapon", columns="against", values="win_a")
         order = wins.mean(axis=1).sort_values(ascending=False).index
         best, reach = order[0], 100 * (self.duels.win_a_high - self.duels.win_a).max()
-        title = f"The best weapon is {best}: it wins {wins.loc[best].drop(best).mean():.0f}% of its duels with the others."
+        title = (
+            f"The best weapon is {best}: it wins {wins.loc[best].drop(best).mean():.0f}% of its duels with the others."
+        )
         left_out = [name for name in self.rules.weapons if name not in self.weapons]
         return plots.heatmap(wins.loc[order, order], title, ("Against", "Duels won (%) by")) + say(
-            f"Both duellists are {self.rules.label('fighters', self.rules.matchup.a[0])}, so a weapon that suits its stats has the advantage.",
+            f"Both duellists are {self.rules.label('fighters', self.rules.matchup.a[0])}, "
+            "so a weapon that suits its stats has the advantage.",
             f"Each figure is good to ±{reach:.1f} points.",
-            f"Left out, as not for every duel: {listing(left_out)}." * bool(left_out),
+            f"Left out, as not for every duel: {listing(left_out)}." if left_out else "",
         )
 
     def results(self) -> pd.DataFrame:

@@ -37,9 +37,11 @@ def check(game: Game) -> None:
 def _check_declarations(game: Game) -> None:
     attack_rolls = {name: f"weapons.{w}.rolls" for w, weapon in game.weapons.items() for name in weapon.rolls}
     attack_rolls |= dict.fromkeys(game.attack.rolls, "attack.rolls")
-    tables = ("stats", "params", "fields", "define", "rolls")
+    names = [
+        (name, table) for table in ("stats", "params", "fields", "define", "rolls") for name in getattr(game, table)
+    ]
     declared: dict[str, str] = {}
-    for name, table in [*((n, table) for table in tables for n in getattr(game, table)), *attack_rolls.items()]:
+    for name, table in [*names, *attack_rolls.items()]:
         key = table if table == "stats" else f"{table}.{name}"
         if name in declared:
             raise RuleError(f"'{name}' is declared twice: here and in {declared[name]}", key)

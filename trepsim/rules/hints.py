@@ -17,18 +17,28 @@ def json_schema() -> str:
     schema["properties"] |= {"extends": TEXT, "tables": tables}
     # The hints are the manual's own words: the rows of its tables of keys, with * for a designer's name.
     rows = re.findall(r"^\| (`.+?) \| (.+?) \|", REFERENCE.read_text("utf-8"), re.MULTILINE)
-    hints = {re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): hint for keys, hint in rows for key in re.findall("`(.+?)`", keys)}
+    hints = {
+        re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): hint for keys, hint in rows for key in re.findall("`(.+?)`", keys)
+    }
 
     def written(shape: dict[str, Any], key: str) -> dict[str, Any]:
         """A part of the models' schema as one file may have it: any key may be left to the file that it extends."""
         shape = models[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape
-        shape = {name: part for name, part in shape.items() if name not in ("required", "title", "description", "default")}
+        shape = {
+            name: part for name, part in shape.items() if name not in ("required", "title", "description", "default")
+        }
         if "anyOf" in shape:
-            shape["anyOf"] = [written(option, key) for option in shape["anyOf"] if option != {"type": "null"}]
+            shape["anyOf"] = [written(option, "") for option in shape["anyOf"] if option != {"type": "null"}]
         if "properties" in shape:
-            shape["properties"] = {name: written(part, f"{key}.{name}".lstrip(".")) for name, part in shape["properties"].items()}
+            shape["properties"] = {
+                name: written(part, f"{key}.{name}".lstrip(".")) for name, part in shape["properties"].items()
+            }
         if isinstance(shape.get("additionalProperties"), dict):
             shape["additionalProperties"] = written(shape["additionalProperties"], f"{key}.*")
+        if key.endswith(("effects.*.set", "effects.*.hurt")):  # `target.HP`, unquoted, is a table
+            shape["properties"] = {"target": dict(shape)}
+        if key == "grid":  # and so is a dotted key
+            shape["additionalProperties"] = {"type": ["array", "object", "boolean"]}
         if key and shape.get("type") == "object":
             shape = {"anyOf": [shape, {"const": False}]}  # which removes a table
         hint = hints.get(key) or hints.get(key.removeprefix("weapons.*."))

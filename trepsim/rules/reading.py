@@ -62,7 +62,11 @@ def _hint(text: str, complaint: str) -> str:
         return ""
     line = text.split("\n")[int(number) - 1].strip()
     is_unquoted = "=" in line and '"' not in line and not complaint.startswith("Cannot")
-    cause = ". Use straight quotes" if set(line) & set("“”‘’") else ". Formulas and text go in quotes" * is_unquoted  # noqa: RUF001
+    cause = (
+        ". Use straight quotes"
+        if set(line) & set("“”‘’")
+        else (". Formulas and text go in quotes" if is_unquoted else "")
+    )
     return f"{cause}\n    {line[:100]}"
 
 

@@ -87,12 +87,15 @@ class Rules(Game):
         """What reports call a fighter or a field."""
         return self.about.get(f"{table}.{name}", About()).label or name
 
+    def head_count(self, fighters: Sequence[str]) -> list[str]:
+        """Such as ["wight", "4 × skeleton"]."""
+        labels = Counter(self.label("fighters", kind) for kind in fighters)
+        return [f"{count} × {label}" if count > 1 else label for label, count in labels.items()]
+
     def side_name(self, side: str) -> str:
         """A short name for side "a" or "b": its fighters, if they are few and tell it from the other."""
         matchup = self.matchup
-        kinds = Counter(matchup.a if side == "a" else matchup.b)
-        labels = {kind: self.label("fighters", kind) for kind in kinds}
-        name = ", ".join(f"{n} × {labels[kind]}" if n > 1 else labels[kind] for kind, n in kinds.items())
+        name = ", ".join(self.head_count(matchup.a if side == "a" else matchup.b))
         is_clear = len(name) <= 24 and matchup.a != matchup.b and not (side == "b" and matchup.then)
         return name if is_clear else f"side {side}"
 
@@ -105,7 +108,9 @@ class Rules(Game):
     def files(self) -> list[Path]:
         """Every file that went into these rules, from the furthest base."""
         known = built_ins()
-        return [known.get(source, Path(source.split("#")[0])) for source, _ in self._layers if source not in (TWEAK, TEXT)]
+        return [
+            known.get(source, Path(source.split("#")[0])) for source, _ in self._layers if source not in (TWEAK, TEXT)
+        ]
 
     @property
     def base(self) -> Rules | None:
@@ -137,7 +142,7 @@ class Rules(Game):
         base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
         if self.source == TEXT:
             return tomli_w.dumps(self._document | {"name": name})
-        changes = reduce(_graft, (keys for _, keys in self._layers[own + 1 :]), {})
+        changes = reduce(_graft, (keys for _, keys in self._layers[own + 1 :]), Document())
         return tomli_w.dumps({"format": FORMAT, "extends": base} | changes | {"name": name})
 
     @contextmanager

@@ -58,7 +58,9 @@ Table = Annotated[Mapping[str, T], AfterValidator(MappingProxyType), default({})
 Formula = Annotated[formula.Formula, PlainValidator(_formula, json_schema_input_type=int | str)]
 Whole = Annotated[StrictInt, Field(ge=-limits.VALUE, le=limits.VALUE)]
 Stats = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.STATS), AfterValidator(_distinct)]
-Side = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.SIDE), BeforeValidator(_listed, json_schema_input_type=Names)]
+Side = Annotated[
+    tuple[str, ...], Field(min_length=1, max_length=limits.SIDE), BeforeValidator(_listed, json_schema_input_type=Names)
+]
 Spread = Literal["highest", "ordered"]
 Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]
 
@@ -94,7 +96,9 @@ class Damage(Section):
 
 
 class Exhaustion(Section):
-    limit: Annotated[Formula | None, BeforeValidator(_unless_false, json_schema_input_type=int | str | Literal[False])] = None
+    limit: Annotated[
+        Formula | None, BeforeValidator(_unless_false, json_schema_input_type=int | str | Literal[False])
+    ] = None
     cost: Formula = default(1)
     pause: Formula = default(1)
 
@@ -173,7 +177,9 @@ class Published(Section):
 
 class Promises(Section):
     that: Annotated[
-        tuple[Annotated[Promise, PlainValidator(Promise.read)], ...], Field(min_length=1), BeforeValidator(_listed, json_schema_input_type=Names)
+        tuple[Annotated[Promise, PlainValidator(Promise.read)], ...],
+        Field(min_length=1),
+        BeforeValidator(_listed, json_schema_input_type=Names),
     ]
     set: Table[Any]
 

@@ -85,7 +85,9 @@ def read_sheet(
         pairs = [(title, text) for title, text in zip_longest(header, line, fillvalue="") if text]
         row = Row(file, number, {title: text for title, text in pairs if title in columns or title not in REMARKS})
         if "" in row.cells:
-            raise RuleError(f"'{row['']:.60}' is under no heading. Is a separator unquoted?", f"row {number}", file=file)
+            raise RuleError(
+                f"'{row['']:.60}' is under no heading. Is a separator unquoted?", f"row {number}", file=file
+            )
         if not row["name"] or (unique and plain(row["name"]) in names):
             raise row.error("name", f"'{row['name']}' is listed twice" if row["name"] else "this row has no name")
         names.add(plain(row["name"]))

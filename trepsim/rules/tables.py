@@ -45,7 +45,11 @@ def _weapons(path: Path, rules: Document) -> Document:
     types = _names(find(rules, ["damage", "types"])) or ["normal"]
     paths = {key: [key] for key in ("hit", "when", "target", "targets", "at")} | {"damage": ["damage", "normal"]}
     paths |= {f"{prefix}{kind}": ["damage", kind] for kind in types for prefix in ("damage.", "")}
-    paths |= {f"{prefix}{roll}": ["rolls", roll] for roll in _names(find(rules, ["attack", "rolls"])) for prefix in ("rolls.", "")}
+    paths |= {
+        f"{prefix}{roll}": ["rolls", roll]
+        for roll in _names(find(rules, ["attack", "rolls"]))
+        for prefix in ("rolls.", "")
+    }
     carried = [value for key, value in flatten(rules.get("fighters", {})).items() if key.endswith(".weapon")]
     weapons: Document = {}
     for row in read_sheet(path, paths):

@@ -42,7 +42,8 @@ class Numbering:
         return numbers
 
     def known(self, kind: Any) -> States:
-        return self.words[: self.count].view(kind)
+        rows: States = self.words[: self.count].view(kind)
+        return rows
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ class Branches:
         numbering = Numbering()
         numbers = numbering(np.column_stack([self.origins.astype(np.uint64), self.states.view(np.uint64)]))
         distinct, chances = numbering.known(np.uint64), np.bincount(numbers, self.chances).astype(float)
-        return Branches(self.line, distinct[:, 0].astype(np.int32), chances, distinct[:, 1:].copy().view(self.states.dtype))
+        return Branches(
+            self.line, distinct[:, 0].astype(np.int32), chances, distinct[:, 1:].copy().view(self.states.dtype)
+        )
 
 
 class Chain:
@@ -132,7 +135,9 @@ class Walk:
     def _pass(self, branches: Branches, event: Event, some: NDArray[np.bool_]) -> Iterator[Branches]:
         """Move on the fights that an event doesn't concern."""
         least = min(event.facts.get("least", 0), LARGEST[self.chain.program.bits] + 1)
-        return self._advance(branches, np.flatnonzero(some), event.rows["answer"], np.array([least], np.int32), np.ones(1))
+        return self._advance(
+            branches, np.flatnonzero(some), event.rows["answer"], np.array([least], np.int32), np.ones(1)
+        )
 
     def _roll(self, branches: Branches, ask: Event) -> Iterator[Branches]:
         """Branch on every total of a dice term, in the fights that roll it."""
@@ -161,8 +166,13 @@ class Walk:
             chain.spend((count := len(some) * len(totals)) * (len(loaded) + 8) + 20_000)
             results, (stops, paused) = np.zeros((count, chain.width), column.rows.dtype), np.empty((2, count), np.int32)
             before, after = (branches.states, some, loaded, answer, totals), (self.live, results, stops, paused)
-            column.checked(states.advance(self.routine.code, line, chain.now, column.rows, column.meters, before, after))
-            origins, chances = np.repeat(branches.origins[some], len(totals)), np.outer(branches.chances[some], odds).ravel()
+            column.checked(
+                states.advance(self.routine.code, line, chain.now, column.rows, column.meters, before, after)
+            )
+            origins, chances = (
+                np.repeat(branches.origins[some], len(totals)),
+                np.outer(branches.chances[some], odds).ravel(),
+            )
             if paused.any():
                 np.add.at(self.pauses, origins, chances * paused)
             lines = [int(stops[0])] if stops.min() == stops.max() else np.unique(stops).tolist()

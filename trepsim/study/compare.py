@@ -49,7 +49,11 @@ class Change:
     @property
     def label(self) -> str:
         edits = ", ".join(self.edits()) or "no change of rules"
-        return edits if len(edits) < 70 else f"the {counted(len(self.differences), 'change')} in “{self.result.rules.name}”"
+        return (
+            edits
+            if len(edits) < 70
+            else f"the {counted(len(self.differences), 'change')} in “{self.result.rules.name}”"
+        )
 
     def edits(self) -> list[str]:
         shown = {key: ["(none)" if v is None else str(v) for v in pair] for key, pair in self.differences.items()}
@@ -76,7 +80,9 @@ class Comparison(Answer):
         if not change.is_clear():
             return f"With {change.label}, the change in how often {wins} can't be told from zero: {points} points."
         way = "more" if change.win_a > 0 else "less"
-        return f"With {change.label}, {wins} {way} often: {points} points, from {before.win_a:.1%} to {after.win_a:.1%}."
+        return (
+            f"With {change.label}, {wins} {way} often: {points} points, from {before.win_a:.1%} to {after.win_a:.1%}."
+        )
 
     def lines(self) -> list[str]:
         lines, before = [], self.before
@@ -87,7 +93,9 @@ class Comparison(Answer):
                 if change.altered != 0 and (before[figure] or change.result[figure]):
                     size = estimate(change, figure, sign="+")
                     told = f"from {before[figure]:.2f} to {change.result[figure]:.2f}"
-                    lines.append(f"  {name} a fight: {size}, {told if change.is_clear(figure) else 'which may be zero'}.")
+                    lines.append(
+                        f"  {name} a fight: {size}, {told if change.is_clear(figure) else 'which may be zero'}."
+                    )
             lines.append(f"  Verdict: {before.verdict} before, {change.result.verdict} after.")
         how = f"{counted(before.fights or 0, 'fight')} each on the same dice, seed {before.effort.seed}"
         how = "Solved exactly" if before.effort.exact else f"{how}. Brackets are 95% intervals of the paired change"

@@ -63,12 +63,14 @@ class Layer:
     def _explore(self, layers: Layers) -> None:
         """Add a column to the matrices for each state that is new."""
         new = self.numbering.known(self.walk.chain.column.rows.dtype)[self.explored :]
-        pauses, edges = np.zeros(len(new)), defaultdict(list)
+        pauses, edges = np.zeros(len(new)), defaultdict[int, list[Any]](list)
         for branches in self.walk.spread(self.line, new, pauses):
             rows = self._destinations(branches, layers(branches.line).numbering)
             edges[branches.line].append((branches.chances, rows, branches.origins))
         (pausing,) = np.nonzero(pauses)
-        edges[next(iter(self.matrices or edges))].append((pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing))
+        edges[next(iter(self.matrices or edges))].append(
+            (pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing)
+        )
         for line in edges.keys() | self.matrices.keys():
             height = STATES + layers(line).numbering.count
             chances, *places = map(np.concatenate, zip(*edges[line] or [(np.zeros(0),) * 3], strict=True))

@@ -30,7 +30,9 @@ def vital_stats(rules: Rules) -> list[str]:
 
 def feel(rules: Rules, fights: int, seed: int) -> Feel:
     parts = [_Watcher(rules, range(fights)[first : first + LANES]).watch(seed) for first in range(0, fights, LANES)]
-    return Feel(pd.concat([part.fights for part in parts]), pd.concat([part.attacks for part in parts], ignore_index=True))
+    return Feel(
+        pd.concat([part.fights for part in parts]), pd.concat([part.attacks for part in parts], ignore_index=True)
+    )
 
 
 class _Watcher:
@@ -59,7 +61,9 @@ class _Watcher:
         winner, counts = np.array(OUTCOMES)[moment["outcome"]], self.counts
         comeback = np.where(winner == "a", self.lowest <= -BEHIND, (winner == "b") & (self.highest >= BEHIND))
         counts["empty_turns"] = counts["turns"] - counts.pop("full_turns")
-        lanes, fighters, weapons, hits = (np.concatenate(c) for c in zip(*self.attacks or [[np.zeros(0, int)] * 4], strict=True))
+        lanes, fighters, weapons, hits = (
+            np.concatenate(c) for c in zip(*self.attacks or [[np.zeros(0, int)] * 4], strict=True)
+        )
         which, wounds = (np.concatenate(c) for c in zip(*self.damages or [[np.zeros(0, int)] * 2], strict=True))
         attacks = {
             "fight": self.fights.start + lanes,
@@ -69,7 +73,9 @@ class _Watcher:
             "hit": hits != 0,
             "damage": np.bincount(which[which >= 0], wounds[which >= 0], len(lanes)).astype(int),
         }
-        return Feel(pd.DataFrame({"winner": winner, "comeback": comeback, **counts}, self.fights), pd.DataFrame(attacks))
+        return Feel(
+            pd.DataFrame({"winner": winner, "comeback": comeback, **counts}, self.fights), pd.DataFrame(attacks)
+        )
 
     def see(self, moment: Moment) -> None:
         lanes, kind, rows = moment.lanes, moment.kind, moment.event.rows
@@ -91,7 +97,10 @@ class _Watcher:
             self.counts["turns"][lanes] += kind == "turn"
         if kind == "round":
             lead = self.health("a") - self.health("b")
-            self.lowest[lanes], self.highest[lanes] = np.minimum(self.lowest, lead)[lanes], np.maximum(self.highest, lead)[lanes]
+            self.lowest[lanes], self.highest[lanes] = (
+                np.minimum(self.lowest, lead)[lanes],
+                np.maximum(self.highest, lead)[lanes],
+            )
         elif kind == "attack":
             target, weapon = self.index[moment["target"]], list(self.rules.weapons).index(moment["weapon"])
             self.was_unhurt[target, lanes] = (stats >= self.start).all(1)[target, lanes] & (moment["hit"] != 0)

@@ -43,7 +43,9 @@ def measure(cells: Sequence[Cell], effort: Effort, crew: Crew) -> Columns:
     looks, z = schedule(effort)
     counts, still_open = np.zeros((len(cells), TOTALS)), np.arange(len(cells))
     for done, look in zip([0, *looks], looks, strict=False):
-        counts[still_open] += crew.tally([cells[index] for index in still_open], effort.seed, range(done, look))
+        counts[still_open] += crew.tally(
+            [cells[index] for index in still_open.tolist()], effort.seed, range(done, look)
+        )
         columns = statistics.summarise(counts, effort.tolerance, z)
         settled = _is_settled(columns, effort, z)[still_open]
         crew.progress.advance(int(settled.sum()) * (looks[-1] - look))

@@ -151,7 +151,9 @@ class _Solver:
             return self.solve(formula, part, known)
 
         def together(parts: tuple[Node, ...]) -> Die[Any]:
-            return reduce(lambda so_far, part: self.combine(lambda a, b: (*a, b), so_far, solve(part)), parts, Die({(): 1}))
+            return reduce(
+                lambda so_far, part: self.combine(lambda a, b: (*a, b), so_far, solve(part)), parts, Die({(): 1})
+            )
 
         match node:
             case Number(value):

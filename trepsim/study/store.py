@@ -34,7 +34,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
         return f"'{value}" if is_formula else value
 
     texts = table.select_dtypes(exclude=["number", "bool"])
-    text = table.assign(**dict(texts.map(disarm).items())).rename(columns=disarm).to_csv(index=False)
+    safe = table.assign(**{name: texts[name].map(disarm) for name in texts.columns})
+    text = safe.rename(columns=disarm).to_csv(index=False)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8
 
 
@@ -82,10 +83,7 @@ def read_results(path: str | Path) -> pd.DataFrame:
     path = Path(path)
     is_csv = _suffix(path) == ".csv"
     try:
-        if is_csv:
-            table = pd.read_csv(path, keep_default_na=False, na_values=[""])
-        else:
-            table = pd.read_parquet(path)
+        table = pd.read_csv(path, keep_default_na=False, na_values=[""]) if is_csv else pd.read_parquet(path)
     except (OSError, ValueError) as error:
         raise TrepsimError(f"{path}: can't be read: {getattr(error, 'strerror', None) or error}") from None
     if not {"format", "seed", "win_a"} <= set(table) or not pd.api.types.is_integer_dtype(table["format"]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -124,7 +125,7 @@ def tune(
         else:
             _search(grid, first_heat, effort.seed)
         places, totals = np.array(list(seen)), np.array(list(seen.values()))
-        for done, heat in zip(HEATS, HEATS[1:], strict=False):
+        for done, heat in pairwise(HEATS):
             kept = np.argsort(miss(totals), kind="stable")[: max(2 * best, min(len(places), FIELD) // 4)]
             places = places[kept]
             totals = totals[kept] + fight(places, range(done, heat))

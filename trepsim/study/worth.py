@@ -45,9 +45,14 @@ class Worth(Answer):
             lines = [f"No single point has an effect on {share} that can be told from zero."]
         width = max(len(price.name) for price in self.prices)
         for price in self.prices:
-            size, doubt = estimate(asdict(price), "win_a", 100, sign="+"), ", which may be zero" * (not price.is_clear)
+            size, doubt = (
+                estimate(asdict(price), "win_a", 100, sign="+"),
+                ", which may be zero" if not price.is_clear else "",
+            )
             lines.append(f"  {price.name:{width}}  {price.kind:5}  {size}{doubt}")
-        how = f"{counted(self.before.fights, 'fight')} each on the same dice" if self.before.fights else "Solved exactly"
+        how = (
+            f"{counted(self.before.fights, 'fight')} each on the same dice" if self.before.fights else "Solved exactly"
+        )
         return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}."]
 
 
@@ -61,7 +66,9 @@ def worth(
     rules = load(rules)
     if side not in ("a", "b"):
         raise TrepsimError(unknown("side", str(side), "ab"))
-    kinds = dict.fromkeys(rules.stats, "stat") | dict.fromkeys(rules.fields, "field") | dict.fromkeys(rules.params, "param")
+    kinds = (
+        dict.fromkeys(rules.stats, "stat") | dict.fromkeys(rules.fields, "field") | dict.fromkeys(rules.params, "param")
+    )
     names = [names] if isinstance(names, str) else list(names or kinds)
     for name in names:
         if name not in kinds:

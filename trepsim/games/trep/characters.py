@@ -120,7 +120,11 @@ def make_characters(
 
     lists = {"packages": changes.names("package"), "education": changes.names("education")}
     lists |= {f"{kind}_traits": held.names(kind) for kind in ("race", "training", "culture")}
-    totals = {"stat_points": stat_points, "trait_points": held.points, "ageing": np.maximum(EARLIEST, AGEING - held.points)}
+    totals = {
+        "stat_points": stat_points,
+        "trait_points": held.points,
+        "ageing": np.maximum(EARLIEST, AGEING - held.points),
+    }
     numbers = dict(zip([*STATS, *FIELDS], np.column_stack([stats, held.sums(FIELDS)]).T, strict=True))
     return pd.DataFrame(numbers | {"race": races} | totals | lists)
 
@@ -128,7 +132,9 @@ def make_characters(
 def _choose_races(held: Picks, player: Policy) -> Any:
     """Each character's race, or "first/second". Closes other races' tables, and gives the automatic traits."""
     table, count = held.table, len(held.has)
-    races = table.race[table.kind == "race"].unique().astype(object) if len(held.rows("race")) else np.array([""], object)
+    races = (
+        table.race[table.kind == "race"].unique().astype(object) if len(held.rows("race")) else np.array([""], object)
+    )
     first = held.dice.integers(len(races), size=count)
     step = held.dice.integers(1, max(2, len(races)), count) * (held.dice.random(count) < player.hybrids)
     second = (first + step) % len(races)
@@ -176,7 +182,9 @@ class Character(Answer):
         rules = load(rules)
         stock = rules.written(f"fighters.{STYLES['STR' if self.sheet['STR'] >= self.sheet['DEX'] else 'DEX']}")
         fighter = stock | {name: int(self.sheet[name]) for name in (*rules.stats, *FIELDS)}
-        return rules.tweak({"fighters.character": fighter, "matchup.a": ["character"], "matchup.b": foes or rules.matchup.b})
+        return rules.tweak(
+            {"fighters.character": fighter, "matchup.a": ["character"], "matchup.b": foes or rules.matchup.b}
+        )
 
 
 def make_character(seed: int = SEED, **options: Any) -> Character:

@@ -10,7 +10,18 @@ from trepsim.rules.sheets import Row, plain, read_sheet, spelt
 
 STATS = ["STR", "DEX", "END", "INT", "EDU", "SOC"]  # assumed: the blog doesn't list them
 FIELDS = ["skill", "hard_to_hit", "armour"]  # what a trait may change in a fight
-TRUTHS = {"yes": True, "y": True, "true": True, "x": True, "1": True, "no": False, "n": False, "false": False, "0": False, "": False}
+TRUTHS = {
+    "yes": True,
+    "y": True,
+    "true": True,
+    "x": True,
+    "1": True,
+    "no": False,
+    "n": False,
+    "false": False,
+    "0": False,
+    "": False,
+}
 
 
 def _changes(row: Row, known: list[str]) -> dict[str, int]:
@@ -33,7 +44,9 @@ def read_packages(path: str | Path) -> pd.DataFrame:
         changes = _changes(row, STATS if kind == "package" else ["EDU"])
         if not sum(changes.values()):
             raise row.error("changes", "these add up to 0, so the package is neither positive nor negative")
-        packages.append({"name": row["name"], "kind": kind, "points": sum(changes.values()), **dict.fromkeys(STATS, 0), **changes})
+        packages.append(
+            {"name": row["name"], "kind": kind, "points": sum(changes.values()), **dict.fromkeys(STATS, 0), **changes}
+        )
     return pd.DataFrame(packages)
 
 

@@ -32,45 +32,69 @@ class CharactersReport(Report):
     def strength(self, characters: pd.DataFrame, style: str) -> Any:
         """Each one's win share against an average fighter. Their numbers are params, so nothing recompiles."""
         numbers = [*self.rules.stats, *FIELDS]
-        rules = self.rules.tweak({
-            "params": {f"own_{name}": 0 for name in numbers},
-            "fighters.character": self.rules.written(f"fighters.{style}") | {name: f"own_{name}" for name in numbers},
-            "fighters.dex": dict.fromkeys(self.rules.stats, FOE_SCORE),
-            "matchup.a": ["character"],
-        })
+        rules = self.rules.tweak(
+            {
+                "params": {f"own_{name}": 0 for name in numbers},
+                "fighters.character": self.rules.written(f"fighters.{style}")
+                | {name: f"own_{name}" for name in numbers},
+                "fighters.dex": dict.fromkeys(self.rules.stats, FOE_SCORE),
+                "matchup.a": ["character"],
+            }
+        )
         return self.sweep(characters[numbers].add_prefix("own_"), rules, self.fewer(100)).win_a
 
     def explained(self, by: Any) -> dict[str, Any]:
         """The share of the variance in win share that a straight line through `by` explains, with its interval."""
         r = np.corrcoef(by, self.fighters.win_a)[0, 1] if np.ptp(by) and np.ptp(self.fighters.win_a) else 0
         arm = statistics.Z / np.sqrt(max(1, len(by) - 3))  # by Fisher's transformation
-        return statistics.named("share", np.tanh(np.maximum(0, np.arctanh(min(abs(r), 0.999)) + np.array([0, -arm, arm]))) ** 2)
+        return statistics.named(
+            "share", np.tanh(np.maximum(0, np.arctanh(min(abs(r), 0.999)) + np.array([0, -arm, arm]))) ** 2
+        )
 
     def finding(self) -> Html:
         fighters, points = self.fighters, self.explained(self.fighters.stat_points)
         body = self.explained(fighters[list(self.rules.stats)].sum(axis=1))
         level = fighters.win_a[fighters.trait_points == 0].quantile([0.1, 0.9]).tolist()
         return self.opening(
-            f"Trait points from stats explain {points['share']:.0%} of the spread in fighting strength; STR, DEX and END alone explain {body['share']:.0%}.",
-            f"Characters who end on exactly 0 points are not equals: against the same foe, the middle four fifths of them win from {level[0]:.0%} to {level[1]:.0%}.",
-        ) + self.caveat("The six stats, the trait tables and the player's choices are our examples too: the blog gives none.")
+            f"Trait points from stats explain {points['share']:.0%} of the spread in fighting strength; STR, "
+            f"DEX and END alone explain {body['share']:.0%}.",
+            "Characters who end on exactly 0 points are not equals: against the same foe, "
+            f"the middle four fifths of them win from {level[0]:.0%} to {level[1]:.0%}.",
+        ) + self.caveat(
+            "The six stats, the trait tables and the player's choices are our examples too: the blog gives none."
+        )
 
     def points_and_strength(self) -> Html:
         groups = self.fighters.assign(square=self.fighters.win_a**2).groupby("stat_points")
-        sums = groups.agg(total=("win_a", "sum"), squares=("square", "sum"), count=("win_a", "size")).query("count >= 3")
-        means = pd.DataFrame(statistics.named("win_a", statistics.average(sums.total, sums.squares, sums["count"]))).reset_index()
+        sums = groups.agg(total=("win_a", "sum"), squares=("square", "sum"), count=("win_a", "size")).query(
+            "count >= 3"
+        )
+        means = pd.DataFrame(
+            statistics.named("win_a", statistics.average(sums.total, sums.squares, sums["count"]))
+        ).reset_index()
         means[["win_a_low", "win_a_high"]] = means[["win_a_low", "win_a_high"]].clip(0, 1)
         slope = np.polyfit(self.fighters.stat_points, self.fighters.win_a, 1)[0]
-        title = f"Each trait point from stats goes with {signed(100 * slope)} points of win share, even after traits have evened out the totals."
+        title = (
+            f"Each trait point from stats goes with {signed(100 * slope)} points of win share, "
+            "even after traits have evened out the totals."
+        )
         labels = "Trait points from stats (step 3)", f"Fights won against all {FOE_SCORE}s (%)"
-        measures = {"Trait points from stats": self.fighters.stat_points, "Trait points at the end": self.fighters.trait_points}
+        measures = {
+            "Trait points from stats": self.fighters.stat_points,
+            "Trait points at the end": self.fighters.trait_points,
+        }
         measures["STR + DEX + END"] = self.fighters[list(self.rules.stats)].sum(axis=1)
         explained = [estimate(self.explained(by), "share", 100, "%") for by in measures.values()]
-        return plots.lines(means, "stat_points", "win_a", title, labels, scale=100) + table({"Measure": measures, "Explains": explained})
+        return plots.lines(means, "stat_points", "win_a", title, labels, scale=100) + table(
+            {"Measure": measures, "Explains": explained}
+        )
 
     def trait_points(self) -> Html:
         level = {policy: (made.trait_points == 0).mean() for policy, made in self.made.items()}
-        title = f"A player who aims for 0 gets there {level['balanced']:.0%} of the time; one who takes no optional step, {level['bare']:.0%}."
+        title = (
+            f"A player who aims for 0 gets there {level['balanced']:.0%} of the time; one who takes no optional step, "
+            f"{level['bare']:.0%}."
+        )
         groups = {policy: made.trait_points for policy, made in self.made.items()}
         return plots.histogram(groups, title, ("Trait points at the end", "Characters (%)"))
 
@@ -84,7 +108,10 @@ class CharactersReport(Report):
             "Latest": [age.max() for age in ages.values()],
             f"Before {AGEING}": [f"{(age < AGEING).mean():.1%}" for age in ages.values()],
         }
-        return say(f"Of all {self.fights * len(ages):,} characters, {early:,} start ageing as early as {EARLY}, where the rule that forces negative traits steps in.") + table(listed)
+        return say(
+            f"Of all {self.fights * len(ages):,} characters, {early:,} start ageing as early as {EARLY}, "
+            "where the rule that forces negative traits steps in."
+        ) + table(listed)
 
     def results(self) -> pd.DataFrame:
         return self.fighters.map(lambda cell: "; ".join(cell) if isinstance(cell, tuple) else cell)

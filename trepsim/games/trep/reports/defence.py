@@ -20,11 +20,15 @@ class DefenceReport(Report):
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
         self.defences = {
-            name: self.sweep({param: POINTS}, self.variant(f"trep/variants/{file}")).rename(columns={param: "points"}).assign(defence=name)
+            name: self.sweep({param: POINTS}, self.variant(f"trep/variants/{file}"))
+            .rename(columns={param: "points"})
+            .assign(defence=name)
             for name, (file, param) in DEFENCES.items()
         }
         self.bonus = self.rules.params["str_bonus"]
-        self.shots = self.sweep({"str_bonus": range(self.bonus, self.bonus + 3), "free_shots": SHOTS}, self.variant("trep/variants/range"))
+        self.shots = self.sweep(
+            {"str_bonus": range(self.bonus, self.bonus + 3), "free_shots": SHOTS}, self.variant("trep/variants/range")
+        )
         # Compare the two at the length of the longest fights that both reach.
         self.length = min(cells.mean_rounds[cells.points <= 2].max() for cells in self.defences.values())
 
@@ -39,31 +43,56 @@ class DefenceReport(Report):
         if cells.edge.min() > 0:
             return f"even {SHOTS[-1]} free shots don't cancel the edge of {self.a}"
         enough = cells[cells.edge <= 0].iloc[0]
-        return f"it takes {counted(enough.free_shots, 'free shot')} to cancel the edge of {self.a}, from {signed(cells.edge[0])} points to {signed(enough.edge)}"
+        return (
+            f"it takes {counted(enough.free_shots, 'free shot')} to cancel the edge of {self.a}, "
+            f"from {signed(cells.edge[0])} points to {signed(enough.edge)}"
+        )
 
     def finding(self) -> Html:
         armour, dodge = (self.at_length(name, "win_a") for name in DEFENCES)
         points = [f"{self.at_length(name, 'points'):.1f}" for name in DEFENCES]
-        return self.opening(
-            f"At equal fight length, {self.a} wins {armour:.0%} when both wear armour and {dodge:.0%} when both are hard to hit.",
-            f"That length is {self.length:.0f} rounds, which takes {points[0]} points of armour or {points[1]} of hard-to-hit, reading between whole points.",
-            f"At range, {self.shots_to_cancel(self.bonus)}.",
-        ) + self.caveat()
+        return (
+            self.opening(
+                f"At equal fight length, {self.a} wins {armour:.0%} when both wear armour and {dodge:.0%} when both "
+                "are hard to hit.",
+                f"That length is {self.length:.0f} rounds, which takes {points[0]} points of armour or {points[1]} of "
+                "hard-to-hit, reading between whole points.",
+                f"At range, {self.shots_to_cancel(self.bonus)}.",
+            )
+            + self.caveat()
+        )
 
     def armour_or_dodging(self) -> Html:
         cells = pd.concat(self.defences.values(), ignore_index=True)
         swings = {name: 100 * (rows.win_a.iloc[-1] - rows.win_a.iloc[0]) for name, rows in self.defences.items()}
-        title = f"From 0 to {POINTS[-1]} points each, " + " and ".join(f"{name} moves the win share by {signed(s, 0)}" for name, s in swings.items()) + "."
+        title = (
+            f"From 0 to {POINTS[-1]} points each, "
+            + " and ".join(f"{name} moves the win share by {signed(s, 0)}" for name, s in swings.items())
+            + "."
+        )
         labels = "Rounds a fight (each dot is one more point of defence)", self.wins
         picture = plots.lines(cells, "mean_rounds", "win_a", title, labels, scale=100, hue="defence", band=self.fair)
-        results = {f"Wins for {self.a}": percent(cells), "Verdict": cells.verdict, "Rounds": figures(cells, "mean_rounds")}
+        results = {
+            f"Wins for {self.a}": percent(cells),
+            "Verdict": cells.verdict,
+            "Rounds": figures(cells, "mean_rounds"),
+        }
         return picture + table({"Both have": cells.defence, "Points": cells.points, **results})
 
     def free_shots(self) -> Html:
         label = self.rules.describe("str_bonus").label
         cells = self.shots.assign(rules=[f"{label} {bonus}" for bonus in self.shots.str_bonus])
         title = f"With {label} {self.bonus}, {self.shots_to_cancel(self.bonus)}."
-        picture = plots.lines(cells, "free_shots", "win_a", title, (f"Free shots for {self.b}", self.wins), scale=100, hue="rules", band=self.fair)
+        picture = plots.lines(
+            cells,
+            "free_shots",
+            "win_a",
+            title,
+            (f"Free shots for {self.b}", self.wins),
+            scale=100,
+            hue="rules",
+            band=self.fair,
+        )
         bonuses = cells.str_bonus.unique()
         return picture + table({label: bonuses, "What it takes": map(self.shots_to_cancel, bonuses)})
 

@@ -11,7 +11,13 @@ from trepsim.study.answer import estimate
 from trepsim.study.compare import compare
 from trepsim.study.feel import feel
 
-LIMITS = {"END": "max(1, END)", "STR + END": "max(1, STR + END)", "2 × END": "max(1, 2 * END)", "always 7": "7", "no limit": "False"}
+LIMITS = {
+    "END": "max(1, END)",
+    "STR + END": "max(1, STR + END)",
+    "2 × END": "max(1, 2 * END)",
+    "always 7": "7",
+    "no limit": "False",
+}
 PAUSES = ["1", "3", "1d6", "2d6", "3d6"]
 
 
@@ -22,17 +28,25 @@ class ExhaustionReport(Report):
         super().__init__(*arguments)
         self.tireless = self.rules.tweak({"exhaustion.limit": False})
         self.comparison = compare(self.tireless, self.rules, fights=self.fights, **self.options)
-        cells = self.sweep({"exhaustion.limit": [limit != "False" and limit for limit in LIMITS.values()], "exhaustion.pause": PAUSES})
-        self.cells = cells.assign(limit=cells["exhaustion.limit"].map({v: k for k, v in LIMITS.items()}), pause=cells["exhaustion.pause"])
+        cells = self.sweep(
+            {"exhaustion.limit": [limit != "False" and limit for limit in LIMITS.values()], "exhaustion.pause": PAUSES}
+        )
+        self.cells = cells.assign(
+            limit=cells["exhaustion.limit"].map({v: k for k, v in LIMITS.items()}), pause=cells["exhaustion.pause"]
+        )
 
     def finding(self) -> Html:
         without, change = self.comparison.before, self.comparison.changes[0]
         helps = f"helps {self.a if change.win_a > 0 else self.b}" if change.is_clear() else "helps neither side clearly"
-        return self.opening(
-            f"Exhaustion {helps}: with it {self.a} wins {change.result.win_a:.1%}, and without it {without.win_a:.1%}.",
-            f"That is a change of {estimate(change, 'win_a', 100, sign='+')} points.",
-            f"A fight takes {change.result.mean_rounds:.1f} rounds with it and {without.mean_rounds:.1f} without.",
-        ) + self.caveat()
+        return (
+            self.opening(
+                f"Exhaustion {helps}: with it {self.a} wins {change.result.win_a:.1%}, "
+                f"and without it {without.win_a:.1%}.",
+                f"That is a change of {estimate(change, 'win_a', 100, sign='+')} points.",
+                f"A fight takes {change.result.mean_rounds:.1f} rounds with it and {without.mean_rounds:.1f} without.",
+            )
+            + self.caveat()
+        )
 
     def spread(self, by: str, name: str) -> float:
         """How far one setting moves a result, averaged over the other."""
@@ -41,24 +55,49 @@ class ExhaustionReport(Report):
 
     def balance(self) -> Html:
         limit, pause = (100 * self.spread(by, "win_a") for by in ("limit", "pause"))
-        title = f"Which limit is used moves the win share by {limit:.1f} points. How long a pause lasts moves it by {pause:.1f}."
-        return plots.lines(self.cells, "pause", "win_a", title, ("Turns lost to a pause", self.wins), scale=100, hue="limit", band=self.fair)
+        title = (
+            f"Which limit is used moves the win share by {limit:.1f} points. "
+            f"How long a pause lasts moves it by {pause:.1f}."
+        )
+        return plots.lines(
+            self.cells,
+            "pause",
+            "win_a",
+            title,
+            ("Turns lost to a pause", self.wins),
+            scale=100,
+            hue="limit",
+            band=self.fair,
+        )
 
     def pace(self) -> Html:
-        quick, slow = (self.cells.loc[index] for index in (self.cells.mean_rounds.idxmin(), self.cells.mean_rounds.idxmax()))
+        quick, slow = (self.cells.sort_values("mean_rounds").iloc[end] for end in (0, -1))
         title = (
             f"Fights run from {quick.mean_rounds:.0f} rounds (limit {quick.limit}, pause {quick.pause}) "
             f"to {slow.mean_rounds:.0f} (limit {slow.limit}, pause {slow.pause})."
         )
         sample = feel(self.rules, min(self.fights, 2_048), self.seed)
         idle = 1 - len(sample.attacks) / sample.fights.turns.sum()
-        picture = plots.lines(self.cells, "pause", "mean_rounds", title, ("Turns lost to a pause", "Rounds a fight"), hue="limit")
-        return picture + say(f"Under the rules as written, {idle:.0%} of all turns go on catching breath, in a sample of {len(sample.fights):,} fights.")
+        picture = plots.lines(
+            self.cells, "pause", "mean_rounds", title, ("Turns lost to a pause", "Rounds a fight"), hue="limit"
+        )
+        return picture + say(
+            f"Under the rules as written, {idle:.0%} of all turns go on catching breath, "
+            f"in a sample of {len(sample.fights):,} fights."
+        )
 
     def every_setting(self) -> Html:
         cells = self.cells
         pace = {"Rounds": figures(cells, "mean_rounds"), "Pauses": figures(cells, "mean_pauses")}
-        return table({"Limit": cells.limit, "Pause": cells.pause, f"Wins for {self.a}": percent(cells), "Verdict": cells.verdict, **pace})
+        return table(
+            {
+                "Limit": cells.limit,
+                "Pause": cells.pause,
+                f"Wins for {self.a}": percent(cells),
+                "Verdict": cells.verdict,
+                **pace,
+            }
+        )
 
     def results(self) -> pd.DataFrame:
         return self.cells.drop(columns=["limit", "pause"])

@@ -1,0 +1,102 @@
+"""The manual's examples run, and its tables are true."""
+
+import doctest
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+from conftest import CASES, ROOT
+
+import trepsim
+from trepsim.rules.hints import json_schema
+from trepsim.shipped import built_ins
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+WITH_COMMANDS = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "FIGHTS": "2000",
+}
+
+
+def blocks(page):
+    """Each fenced block's language, the file that it names, and its text."""
+    return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_examples_and_links(page):
+    assert not doctest.testfile(str(page), module_relative=False).failed
+    for language, file, text in blocks(page):
+        if language == "python":
+            exec(text, {})
+        elif language == "toml" and not file:
+            rules = trepsim.loads(text)
+            assert trepsim.simulate(rules, 1_000).verdict != "stalls"
+            assert not rules.base or rules.differences(rules.base) or trepsim.check(rules)
+    for file, _, heading in re.findall(r"\]\(([^)#]*)(#([^)]*))?\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not heading or heading in re.findall(
+            r"^#+-(.*)", target.read_text().lower().replace(" ", "-"), re.MULTILINE
+        )
+
+
+def follow(page, folder):
+    """Write a page's files and run its commands, in order."""
+    script = [
+        text if language == "sh" else f"cat > {file} <<'END'\n{text}END"
+        for language, file, text in blocks(page)
+        if file or language == "sh"
+    ]
+    return subprocess.run(
+        ["bash", "-ec", "\n".join(script)],
+        cwd=folder,
+        env=WITH_COMMANDS | {"MAKEFLAGS": ""},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    ).stdout
+
+
+@pytest.mark.slow
+def test_the_tutorial(tmp_path):
+    output = follow(ROOT / "docs" / "tutorial.md", tmp_path)
+    assert "fights: unfair." in output
+    assert "No setting clearly reaches" in output
+    assert "weight=1 fighters.light.Seat=11 reaches" in output
+    assert "1 held" in output
+    assert "Fair jousting" in (tmp_path / "jousting" / "reports" / "index.html").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "said"), [("spreadsheets", "Side b (ogre, bandit)"), ("sweeps", "Wrote 864 cells")])
+def test_how_to(tmp_path, name, said):
+    assert said in follow(ROOT / "docs" / "how-to" / f"{name}.md", tmp_path)
+
+
+@pytest.mark.parametrize("game", ["trep", "monitors"])
+def test_a_games_page_gives_every_rules_origin(game):
+    page = (ROOT / "docs" / f"{game}.md").read_text()
+    for key, about in trepsim.load(game).about.items():
+        assert f"| {about.label} | `{key}` | {about.origin} | {about.description}" in page
+
+
+def test_the_schema_passes_real_files_and_marks_slips():
+    schema = json.loads(json_schema())
+    validator = jsonschema.Draft7Validator(schema)
+    for path in [*built_ins().values(), *CASES.glob("*.toml")]:
+        assert validator.is_valid(tomllib.loads(path.read_text())), path
+    for slip in (
+        {"exhuastion": {}},
+        {"poison": {"stacking": "some"}},
+        {"weapons": {"axe": {"damgae": 1}}},
+        {"params": {"x": "1"}},
+    ):
+        assert not validator.is_valid(slip)
+    assert schema["properties"]["turn"]["anyOf"][0]["properties"]["actions"]["description"] == "Actions in a turn"
