@@ -84,10 +84,16 @@ def games(draw, most_a_side=3, small=False):
     own = [*numbers, *shared, "start.HP", "fatigue", "resting", "round", "encounter", "action", "form"]
     aiming = [*own, "target.HP", "target.guard", "target.start.HP", "target.resting", "target.form", "gap"]
     spreads, kinds = st.sampled_from(["highest", "ordered"]), ["one", "two", "three"]
-    tactics = st.just("random") | formula(aiming)
+    tactics = st.just("random") | formula(aiming, "({}) + 0 * target.HP")
     side = st.lists(st.sampled_from(kinds), min_size=1, max_size=most_a_side)
     taken = formula(["attacker.guard", "target.guard", "target.form", "amount"], "amount - ({}) % 3", sides=False)
-    downs = ["HP == 0", " + ".join(stats) + " == 0", "HP == 0 or (guard > 1 and allies(HP) < 4)", "HP < round // 4"]
+    downs = [
+        "HP == 0",
+        "HP <= 2",
+        " + ".join(stats) + " == 0",
+        "HP == 0 or (guard > 1 and allies(HP) < 4)",
+        "HP < round // 4",
+    ]
 
     def weapon():
         damage = formula([*aiming, "roll"], "1 + abs({})") | formula([*aiming, "roll"])
@@ -98,7 +104,7 @@ def games(draw, most_a_side=3, small=False):
             when=formula(aiming),
             targets=st.integers(1, 3) | formula(own),
         )
-        keys["at"] = draw(st.sampled_from(["foes", "foes", "foes", "allies"]))
+        keys["at"] = draw(st.sampled_from(["foes", "foes", "foes", "foes", "allies", "self"]))
         keys["damage"] = {kind: draw(damage) for kind in draw(some(TYPES, 2))}
         return keys | {"effects": effects(["use", "hit", "miss"], ["roll"])}
 

@@ -74,6 +74,11 @@ def refusal(command, *words):
         ('fighters.third = { weapon = "heavy", STR = 1 }', "has no DEX, END"),
         ('effects.x = { on = "turn", set.target.END = 1 }', "no target"),
         ('promises.duel.that = "a usually wins"', "can't read"),
+        ('turn.target = "-END"', "write target.END"),
+        ('effects.x = { on = "turn", set.skill = "+1" }', r"Write skill \+ 1"),
+        ('matchup.b = ["5 x dex"]', "write 'dex' that many times"),
+        ('promises.duel.that = "draws are under 0%"', "no result can keep"),
+        ("params.str_bonus = 0x" + "f" * 5000, "too large"),
         ("format = 2", "Upgrade"),
         ("exhaustion.pause = 1d6", "not valid TOML.*in quotes"),
         ("name = “curly”", "straight quotes"),
@@ -84,6 +89,31 @@ def test_a_faulty_rule_file(command, tmp_path, text, said):
     message = refusal(command, "fight", path)
     assert re.search(said, message)
     assert "game.toml" in message or "trep: weapons.heavy.damage" in message
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: trepsim.sweep(TREP, 100),
+        lambda: trepsim.compare(TREP, TREP, 1000),
+        lambda: trepsim.simulate(TREP, exact="no"),
+        lambda: trepsim.simulate(TREP, figths=5),
+        lambda: TREP.tweak("str_bonus=3"),
+        lambda: TREP.tweak({1: 2}),
+        lambda: TREP.tweak({"weapons.heavy.hit": None}),
+        lambda: TREP.tweak({"define": {f"x{n}": "END" for n in range(60_000)}}),
+    ],
+)
+def test_a_faulty_call(call):
+    with pytest.raises(trepsim.TrepsimError):
+        call()
+
+
+def test_names_with_dots_or_numbers_stay_apart():
+    rules = trepsim.loads('extends = "trep"\nweapons."Mk.II".damage = 1\ngrid.weapons."Mk.II".damage = "1..5:2"')
+    assert rules.grid['weapons."Mk.II".damage'] == (1, 3, 5)
+    rules = TREP.tweak({"fighters.dex 1": TREP.written("fighters.dex"), "matchup.b": ["dex", "dex 1", "dex"]})
+    assert trepsim.fight_table(rules, 1).filter(like="total.hits").shape == (1, 4)
 
 
 def test_an_error_names_the_file_that_wrote_the_key(command, tmp_path):
@@ -101,6 +131,15 @@ def test_an_error_names_the_file_that_wrote_the_key(command, tmp_path):
         ("fight trep --set str_bonus=1d6", "whole number"),
         ("fight trep --set str_bonus", "KEY=VALUE"),
         ("fight trep --set str_bonus=1 --set str_bonus=2", "twice"),
+        ("fight trep --set str_bonus=1 --set params.str_bonus=2", "twice"),
+        ("fight trep --set turn=false --set turn.actions=2", "twice"),
+        ("fight trep --set damage.types.nromal.taken=0", "Did you mean 'normal'"),
+        ("fight trep --set params.armor=5", "Did you mean 'armour'"),
+        ("fight trep --set fighters.Str.skill=5", "Did you mean 'str'"),
+        ('fight trep --set #"=1', "not a dotted key"),
+        ("sweep trep --axis fields.luck=1,2", "no formula mentions"),
+        ("sweep trep --axis params={str_bonus=1} --axis str_bonus=0,1", "move the same key"),
+        ("sweep trep --axis params.str_bonus.x=1,2", "whole number"),
         ("fight trep --fights 0", "fights must be"),
         ("fight trep --fights 2.5", "fights must be"),
         ("fight trep --figths 5", "Did you mean '--fights'"),
@@ -124,7 +163,7 @@ def test_an_error_names_the_file_that_wrote_the_key(command, tmp_path):
         ("odds 6//(1d2-1)", "divide by zero"),
         ("replay trep --fight -1", "fight must be"),
         ("compare trep", "nothing to compare"),
-        ("tune trep --win 50", "as a share"),
+        ("tune trep --win 50", "--win 70%"),
         ("worth trep ENDD", "Did you mean 'END'"),
         (f"check {CASES}/risus.toml", "no \\[promises\\]"),
         ("report trep -p figths=500", "Did you mean 'fights'"),
@@ -159,7 +198,7 @@ def test_a_file_from_notepad(tmp_path):
         trepsim.load(path)
 
 
-@pytest.mark.parametrize("values", ["[0,1,2]", "0..2", "0, 1, 2", "2..0"])
+@pytest.mark.parametrize("values", ["[0,1,2]", "0..2", "0, 1, 2", "2..0", "0..2:1"])
 def test_ways_to_write_an_axis(command, values):
     cells = json.loads(command("sweep", "trep", "--axis", f"str_bonus={values}", "--fights", "1e3", "--json")[1])
     assert sorted((cell["str_bonus"], cell["fights"]) for cell in cells) == [(0, 1000), (1, 1000), (2, 1000)]
@@ -243,6 +282,7 @@ def result_or_our_error(job):
 @example("d" + "9" * 1900)
 @example("1d6kh" + "9" * 1900)
 @example("1000d1000000!")
+@example("1d(2)! if 1d2 else lookup(1d3, [1, 2])")
 @example("d\N{LATIN SMALL LETTER LONG S}")
 @example("1d6\N{KELVIN SIGN}h1")
 def test_any_text_as_a_formula(text):

@@ -2,7 +2,7 @@ import pytest
 from conftest import case
 from hypothesis import assume, given, note, settings
 from scipy.stats import binomtest
-from strategies import games
+from strategies import SMALL_DICE, formulas, games
 
 import trepsim
 
@@ -51,6 +51,19 @@ def test_an_exploding_die_is_within_its_bound():
 def test_too_many_states_points_to_precision(name):
     with pytest.raises(trepsim.TrepsimError, match=r"too many states.*--precision"):
         solve(case(name))
+
+
+@given(formulas(["roll"], [*SMALL_DICE, "3d4kh2", "1d3!", "count(3d4 > 2)"]))
+def test_odds_agree_with_the_kernels_dice(formula):
+    try:
+        odds = trepsim.odds(formula, roll="1d3").distribution
+    except trepsim.TrepsimError as error:
+        assume("too many outcomes" not in str(error))
+        raise
+    rolled = {"rolls.roll": "1d3", "fighters.hero.pool": f"100000 + ({formula})", "attack.rolls.margin": 0}
+    values = trepsim.fight_table(case("risus", rolled | {"turn.max_rounds": 1}), 2_000)["hero.start.pool"] - 100_000
+    for value in {*odds, *values}:
+        assert binomtest(int((values == value).sum()), 2_000, float(odds.get(value, 0))).pvalue > 1e-7
 
 
 @settings(max_examples=max(1, settings.default.max_examples // 2))

@@ -75,7 +75,7 @@ def test_the_tutorial(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "said"), [("spreadsheets", "Side b (ogre, bandit)"), ("sweeps", "Wrote 864 cells")])
+@pytest.mark.parametrize(("name", "said"), [("spreadsheets", "Side a (knight) wins"), ("sweeps", "Wrote 864 cells")])
 def test_how_to(tmp_path, name, said):
     assert said in follow(ROOT / "docs" / "how-to" / f"{name}.md", tmp_path)
 

@@ -76,7 +76,7 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
     [
         (Dossier, "The fight is fair", {"str_bonus": 0}, "favours DEX fighter"),
         (TweakReport, "stamina 0 → 1", {"str_bonus": 0}, "wins less often"),
-        (EncountersReport, "one more foe makes it", {"str_bonus": 0}, "Against just DEX fighter"),
+        (EncountersReport, "one more DEX fighter makes it", {"str_bonus": 0}, "Against just DEX fighter"),
         (ExhaustionReport, "helps DEX fighter", {"fighters.dex.END": 1}, "helps STR fighter"),
         (DefenceReport, "it takes 1 free shot", {"str_bonus": 0}, "no edge for free shots"),
     ],

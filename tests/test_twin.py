@@ -54,3 +54,9 @@ def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
     for row in trepsim.sweep(rules, {"power": [0, 1, 3]}, 300).itertuples():
         alone = trepsim.simulate(rules.tweak(power=row.power), 300)
         assert (row.wins_a, row.wins_b, row.mean_rounds) == (alone.wins_a, alone.wins_b, alone.mean_rounds)
+
+
+def test_foes_who_fall_at_once_still_take_up_a_round():
+    trap = {"on": "start", "when": "encounter == 1", "hurt": {"normal": 3}}
+    table = assert_same_fights(case("risus", {"effects.trap": trap, "matchup.then": [["rival"]]}), 20)
+    assert table.rounds.min() == 2

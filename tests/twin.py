@@ -169,6 +169,7 @@ class Fight:
         rules = self.rules
         for weapon in (rules.weapons[name] for name in me.sheet.weapon):
             reach = [f for f in self.standing() if (f.side == me.side) == (weapon.at == "allies")]
+            reach = [me] if weapon.at == "self" else reach
             if candidates := [f for f in reach if self.value(weapon.when, me, f, names)]:
                 break
         else:

@@ -81,7 +81,8 @@ def _choose_weapon(scope: Scope) -> list[Use]:
         candidates[name] = {}
         for fighter in scope.stage.fighters:
             is_ally = on_side[fighter.side]
-            in_reach = fighter.standing & (is_ally if weapon.at == "allies" else ~is_ally)
+            reach = {"foes": ~is_ally, "allies": is_ally, "self": me.masks.get(fighter, no)}
+            in_reach = fighter.standing & reach[weapon.at]
             allowed = holding.when(in_reach).at(fighter)(weapon.when) if in_reach.high else no
             candidates[name][fighter] = in_reach & allowed
 

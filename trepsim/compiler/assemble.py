@@ -47,7 +47,7 @@ def _needed(routines: list[list[Step]]) -> list[list[Step]]:
     for step in (step for routine in routines for step in routine):
         for made in [step.subject] if step.op is Op.STORE else step.outputs:
             makers[made].append(step)
-        if step.op in ALWAYS_NEEDED:
+        if step.op in ALWAYS_NEEDED and not (step.op is Op.STOP and step.subject[0] == "ask"):
             waiting.append(step)
     needed = set()
     while waiting:

@@ -12,7 +12,11 @@ from trepsim.rules.schema import Effect
 
 def run_effects(scope: Scope, effects: Mapping[str, Effect], on: str) -> None:
     for name, effect in effects.items():
-        if effect.on == on and (moment := scope.when(scope(effect.when))).mask.high:
+        if effect.on != on:
+            continue
+        moment = scope.when(scope(effect.when))
+        scope.when(~moment.mask).tell("no effect", name=name)
+        if moment.mask.high:
             with scope.stage.graph.provided(moment.mask) if effect.hurt else nullcontext():  # wounds are costly
                 _run(moment, name, effect)
 
@@ -32,7 +36,7 @@ def _run(scope: Scope, name: str, effect: Effect) -> None:
     for who, number, value in values:
         who.write(number, value.max(0) if number in scope.stage.game.stats else value, scope.mask)
         scope.stage.shaken |= who.masks.keys()
-    scope.tell("effect", name=name)
+    scope.tell("effect", name=name, hurts=bool(hurts))
     taken = [gets_through(scope.at(who), kind, amount, via=via) for who, kind, amount, via in hurts]
     for (who, kind, amount, _), damage in zip(hurts, taken, strict=True):
         inflict(scope.at(who), kind, damage, amount)

@@ -67,7 +67,8 @@ def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | Non
     admitted = graph.value(1)
     for fighter, place in zip(stage.fighters, order or (), strict=False):
         admitted &= fighter["turn.place"].equals(place)
-    if not has_upkeep(scope):  # then round 1 would find the fighters just as they are now
+    # If round 1 would find the fighters just as they are now, no round need begin with this check.
+    if not has_upkeep(scope) and not game.matchup.then:
         check_down(scope)
     graph.end({"admitted": admitted})
 

@@ -45,7 +45,9 @@ def roster(game: schema.Game) -> list[Fighter]:
     for side, members in sides.items():
         for index, (encounter, kind) in enumerate(members):
             seen[kind] += 1
-            name = f"{kind} {seen[kind]}" if copies[kind] > 1 else kind
+            name = kind
+            while copies[kind] > 1 and name in game.fighters:  # a number of its own, past any "rat 1" in the file
+                name = f"{kind} {seen[kind]}" if name == kind else f"{name}'"
             fighters.append(Fighter(2 * index + 1 + (side == "b"), kind, name, side, encounter, game.fighters[kind]))
     return fighters
 

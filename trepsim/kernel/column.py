@@ -23,7 +23,7 @@ class Column:
     """The rows and meters of `LANES` fights."""
 
     def __init__(self, program: Program):
-        prepare(arena.compile_for, program.bits)
+        prepare("the kernel", arena.compile_for, program.bits)
         self.program = program
         self.rows = _aligned(program.rows + 1, program.bits)  # the last is spare
         self.meters = _aligned(machine.KEPT + limits.KEPT_DICE, 32)

@@ -54,12 +54,13 @@ def entry(function: Callable[..., Any]) -> Any:
 class _FirstRun(event.Listener):  # type: ignore[misc]
     """Numba announces a compilation only when its cache has nothing."""
 
-    noticed = False
+    def __init__(self, what: str):
+        self.what, self.noticed = what, False
 
     def on_start(self, started: Any) -> None:
         if not self.noticed and started.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.noticed = True
-            print("trepsim: compiling the kernel. This happens once, and takes a few seconds.", file=sys.stderr)
+            print(f"trepsim: compiling {self.what}. This happens once, and takes a little while.", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass
@@ -69,11 +70,11 @@ _compiler = ThreadPoolExecutor(1)  # a thread of its own, so that the caller sti
 
 
 @cache
-def prepare(compile_for: Callable[[int], None], bits: int) -> None:
+def prepare(what: str, compile_for: Callable[[int], None], bits: int) -> None:
     """Load code for one width of column. If it has to be compiled, compile all, so that no tweak ever waits."""
 
     def load() -> None:
-        with event.install_listener("numba:compile", first_run := _FirstRun()):
+        with event.install_listener("numba:compile", first_run := _FirstRun(what)):
             compile_for(bits)
             for width in program.LARGEST if first_run.noticed else ():
                 compile_for(width)

@@ -20,7 +20,7 @@ class EncountersReport(Report):
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
         matchup = self.rules.matchup
-        self.foe = matchup.b[-1]
+        self.foe = max(reversed(matchup.b), key=matchup.b.count)
         self.foe_name = self.rules.label("fighters", self.foe)
         self.others = [kind for kind in matchup.b if kind != self.foe]
         copies = (1, 2, 3) if len(matchup.a) == 1 else (1,)
@@ -61,7 +61,7 @@ class EncountersReport(Report):
             before, after = own.iloc[losing.index[0] - 1], losing.iloc[0]
             finding = (
                 f"Against {self.foe_side(before.foes)}, {self.a} wins {before.win_a:.0%}; "
-                f"one more foe makes it {after.win_a:.0%}."
+                f"one more {self.foe_name} makes it {after.win_a:.0%}."
             )
         return self.opening(finding, self.stamina()) + self.caveat()
 
@@ -95,7 +95,12 @@ class EncountersReport(Report):
         picture = plots.lines(self.crowds, "foes", "win_a", steepest, labels, scale=100, hue="party", colours=colours)
         rounds = [f"{rounds:.1f}" for rounds in self.crowds.mean_rounds]
         return picture + table(
-            {"Party": self.crowds.party, "Foes": self.crowds.foes, "Wins": percent(self.crowds), "Rounds": rounds}
+            {
+                "Party": self.crowds.party,
+                "Against": map(self.foe_side, self.crowds.foes),
+                "Wins": percent(self.crowds),
+                "Rounds": rounds,
+            }
         )
 
     def in_a_row(self) -> Html:

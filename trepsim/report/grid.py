@@ -85,6 +85,8 @@ class GridReport(Report):
             f"{under}{counts.fair:,} of {counted(len(self.cells), 'rule set')} {'is' if counts.fair == 1 else 'are'} "
             f"fair between {self.a} and {self.b}."
         )
+        if counts.undecided > counts.fair:  # then that count says more of the sample than of the rules
+            finding = f"{finding[:-1]} for sure; {counts.undecided:,} more would take further fights to call."
         rest = {f"favouring {self.a}": (unfair.edge > 0).sum(), f"favouring {self.b}": (unfair.edge < 0).sum()}
         rest |= {"too close to call": counts.undecided, "where fights stall": counts.stalls}
         others = listing(f"{number:,} {what}" for what, number in rest.items() if number)
@@ -100,7 +102,7 @@ class GridReport(Report):
             f"{counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page."
         )
         return opening + doubt(
-            largest * bool(self.assumed), *(match.sentence() for match in self.matches), self.tactics()
+            largest if self.assumed else "", *(match.sentence() for match in self.matches), self.tactics()
         )
 
     def heatmap(self) -> Html:
@@ -188,7 +190,7 @@ class GridReport(Report):
             f"They are {estimate(self.own, 'out_of_balance')} points out of balance, and {standing}."
         ) + self.link({}, f"The dossier of {self.own_label}")
         if fair.empty:
-            return say("No rule set came out fair.") + own
+            return say("No rule set came out clearly fair in the grid itself.") + own
         rerun = self.again(fair.loc[used.index])
         found = (
             f"The simplest fair rule set needs {counted(used.iloc[0], 'non-zero param')}: {self.name(used.index[0])}."

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # What a die is for, by the end of its key. A die of a roll or a stat goes by that name.
-PURPOSES = {"hit": "to hit", "when": "for a condition", "target": "for a target", "normal": "for damage"}
+PURPOSES = {"hit": "to hit", "target": "for a target", "normal": "for damage"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,12 +82,11 @@ class _Teller:
         if moment.kind == "round" or (moment.kind == "encounter" and self.encounter):
             self.record(moment.round - 1)
         before, self.state = self.state, {name: value for name, value in values.items() if ":" in name}
-        line = self.line(moment, values | dict(moment.event.facts))
-        if line is not None:
-            changes = self.changes(before) if moment.kind in ("damage", "effect", "relapse") else ""
+        changes = self.changes(before) if moment.kind in ("damage", "effect", "relapse") else ""
+        if line := self.line(moment, values | dict(moment.event.facts), changes):
             self.story.append(f"{line}{self.rolled()}.{changes}" if line.startswith(" ") else line)
 
-    def line(self, moment: Moment, told: dict[str, Any]) -> str | None:
+    def line(self, moment: Moment, told: dict[str, Any], changes: str) -> str | None:
         who, target = (self.fighters[n].name if (n := told[role]) else "" for role in ("fighter", "target"))
         match moment.kind:
             case "dice":
@@ -116,13 +115,18 @@ class _Teller:
             case "idle":
                 return f"  {who} has no weapon to use"
             case "attack":
-                return f"  {who} uses {told['weapon']} on {target}: {'a hit' if told['hit'] else 'a miss'}"
-            case "damage":
+                return (
+                    f"  {who} uses {told['weapon']} on {'itself' if target == who else target}: "
+                    f"{'a hit' if told['hit'] else 'a miss'}"
+                )
+            case "damage" if told["amount"] or told["taken"] or self.pending:
                 steps = [f"{told['amount']} {told['type']} damage to {target}"]
                 steps += [f"{told['taken']} gets through"] * (told["taken"] != told["amount"])
                 steps += [f"{told['wounds']} after stacking"] * (told["wounds"] != told["taken"])
                 return f"    {', '.join(steps)}"
-            case "effect":
+            case "no effect" if self.pending:
+                return f"    {who}'s effect {told['name']} doesn't run"
+            case "effect" if self.pending or told["hurts"] or changes:
                 return f"    {who}'s effect {told['name']} runs"
             case "relapse":
                 return f"  The poison in {target} lands again for {told['wounds']}"
@@ -159,4 +163,5 @@ def _dice(told: dict[str, Any]) -> str:
     keep = f"k{'h' if pool.keep > 0 else 'l'}{abs(pool.keep)}" if pool.keep else ""
     dice = f"{told['count']}d{'F' if pool.fudge else told['faces']}{keep}{'!' * pool.explodes}"
     dice = f"count({dice} {pool.success} {told['mark'] - 2 * pool.fudge})" if pool.success else dice
-    return f"{dice} = {told['total']} {PURPOSES.get(key[-1], f'for {key[-1]}')}"
+    purpose = f"for {key[-2]}'s condition" if key[-1] == "when" else PURPOSES.get(key[-1], f"for {key[-1]}")
+    return f"{dice} = {told['total']} {purpose}"

@@ -49,14 +49,14 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
                 else key
             )
             if self.start.written(key) is not None:
-                sections.setdefault(key.split(".")[0], []).append(self._row(key, widgets.Text(formula.text)))
+                sections.setdefault(key.split(".")[0], []).append(self._row(key, _formula_box(formula.text)))
         editor = widgets.Accordion(list(map(widgets.VBox, sections.values())), titles=list(sections))
         self.fight = widgets.BoundedIntText(0, max=10**9, description="Fight", layout={"width": "12em"})
         self.name = widgets.Text("my-tweak", description="Name")
         replaying = widgets.HBox([self.fight, self._button("Replay", self._replay)])
-        saving = widgets.HBox([self.name, self._button("Save", self._save), self.notice])
+        saving = widgets.HBox([self.name, self._button("Save", self._save)])
         left = widgets.VBox([*sliders, editor], layout={"flex": "1 1 28em", "margin": "0 1.5em 0 0"})
-        right = widgets.VBox([self.result, saving], layout={"flex": "1 1 24em"})
+        right = widgets.VBox([self.result, saving, self.notice], layout={"flex": "1 1 24em"})
         super().__init__([widgets.HBox([left, right], layout={"flex_flow": "row wrap"}), replaying, self.story])
         self.working: Future[None] = self.worker.submit(self._sharpen, {}, "", 0)
 
@@ -71,7 +71,7 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         control.description = about.label + (" (assumed)" if about.origin == "assumed" else "")
         control.tooltip, control.style.description_width, control.layout.width = (
             f"{key}. {about.description}",
-            "14em",
+            "17em",
             "auto",
         )
         control.observe(lambda _: self._changed(key), "value")
@@ -151,6 +151,10 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         write(path, self.rules.as_variant(name, folder))
         self.saved.add(path)
         return path
+
+
+def _formula_box(text: str) -> Any:
+    return widgets.Textarea(text, rows=1 + len(text) // 34)
 
 
 def _value(text: Any) -> Any:

@@ -23,10 +23,8 @@ class WorthReport(Report):
         self.worth = worth(self.rules, fights=self.fights, **self.options)
         self.prices = pd.DataFrame(map(asdict, self.worth.prices))
         self.prices["label"] = [self.label(price.name, price.kind) for price in self.worth.prices]
-        # Healing can't win a duel, and a weapon with a condition may never get its chance in one.
-        self.weapons = [name for name, w in self.rules.weapons.items() if w.at == "foes" and w.when.text == "1"][
-            :MOST_WEAPONS
-        ]
+        self.weapons = [name for name, weapon in self.rules.weapons.items() if weapon.at == "foes" and weapon.damage]
+        del self.weapons[MOST_WEAPONS:]
 
     def label(self, name: str, kind: str) -> str:
         return self.rules.label("fields", name) if kind == "field" else self.rules.describe(name).label
@@ -74,20 +72,24 @@ class WorthReport(Report):
         )
 
     def weapon_duels(self) -> Html:
-        if len(self.weapons) < 2:
-            return say("There are not two weapons that can be used in any duel.")
-        wins = 100 * self.duels.pivot(index="weapon", columns="against", values="win_a")
+        duels = self.duels if len(self.weapons) > 1 else pd.DataFrame(columns=["weapon", "against", "verdict"])
+        # A weapon with a condition may never get its chance in a duel.
+        able = duels.weapon[(duels.weapon == duels.against) & (duels.verdict != "stalls")].tolist()
+        left_out = [name for name in self.rules.weapons if name not in able]
+        reason = f"Left out, as unable to finish a duel alone or past the first {MOST_WEAPONS}: {listing(left_out)}."
+        if len(able) < 2:
+            return say("There are not two weapons to compare.", reason if len(self.weapons) > 1 else "")
+        wins = 100 * duels.pivot(index="weapon", columns="against", values="win_a").loc[able, able]
         order = wins.mean(axis=1).sort_values(ascending=False).index
         best, reach = order[0], 100 * (self.duels.win_a_high - self.duels.win_a).max()
         title = (
             f"The best weapon is {best}: it wins {wins.loc[best].drop(best).mean():.0f}% of its duels with the others."
         )
-        left_out = [name for name in self.rules.weapons if name not in self.weapons]
         return plots.heatmap(wins.loc[order, order], title, ("Against", "Duels won (%) by")) + say(
             f"Both duellists are {self.rules.label('fighters', self.rules.matchup.a[0])}, "
             "so a weapon that suits its stats has the advantage.",
             f"Each figure is good to ±{reach:.1f} points.",
-            f"Left out, as not for every duel: {listing(left_out)}." if left_out else "",
+            reason if left_out else "",
         )
 
     def results(self) -> pd.DataFrame:

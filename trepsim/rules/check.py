@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from trepsim import limits
 from trepsim.errors import RuleError, unknown
-from trepsim.rules.formula import Formula
+from trepsim.rules.formula import Dice, Formula, Name, walk
 from trepsim.rules.names import CLOCK, CONDITION, SIDES, NameCheck, Place, in_order, mentions
 from trepsim.rules.schema import Effect, Fighter, Game, is_random
 
@@ -27,11 +28,22 @@ def check(game: Game) -> None:
         in_order(game.rolls_of(weapon), game.define)
     for fighter in game.fighters.values():
         in_order(game.numbers_of(fighter), game.define)
+    for tactic in filter(None, [game.turn.target, *(weapon.target for weapon in game.weapons.values())]):
+        _check_tactic(game, tactic)
     delay = game.poison.delay
     if game.poison.stacking != "plain" and delay is None:
         raise RuleError("a poison stack needs a delay of 1 or more", "poison.delay")
     if delay and mentions(delay, game.define) & game.rolls.keys():
         raise delay.error("the delay is a number, or a formula of params")
+
+
+def _check_tactic(game: Game, tactic: Formula) -> None:
+    """`-HP` for the weakest foe would be the attacker's own HP, and the same for every candidate."""
+    parts = [tactic, *(game.define[name] for name in mentions(tactic, game.define) if name in game.define)]
+    nodes = [node for part in parts for node in walk(part.tree)]
+    own = [node.name for node in nodes if isinstance(node, Name) and node.name in (*game.stats, *game.fields)]
+    if own and not any(isinstance(n, Dice) or (isinstance(n, Name) and n.owner.startswith("target")) for n in nodes):
+        raise tactic.error(f"this scores every candidate the same. For theirs, write target.{own[0]}")
 
 
 def _check_declarations(game: Game) -> None:
@@ -40,6 +52,10 @@ def _check_declarations(game: Game) -> None:
     names = [
         (name, table) for table in ("stats", "params", "fields", "define", "rolls") for name in getattr(game, table)
     ]
+    if len(names) + len(attack_rolls) > limits.NAMES or max(len(game.fighters), len(game.weapons)) > limits.ENTRIES:
+        raise RuleError(
+            f"a game may have {limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
+        )
     declared: dict[str, str] = {}
     for name, table in [*names, *attack_rolls.items()]:
         key = table if table == "stats" else f"{table}.{name}"
@@ -57,7 +73,10 @@ def _check_declarations(game: Game) -> None:
 def _known(kind: str, names: Iterable[str] | None, known: Collection[str], key: str) -> None:
     for name in names or ():
         if name not in known:
-            raise RuleError(unknown(kind, name, known), key)
+            several = re.fullmatch(r"\d+ *[x×*] *(.+)", name)
+            raise RuleError(
+                f"for several, write '{several[1]}' that many times" if several else unknown(kind, name, known), key
+            )
 
 
 def _check_types(game: Game, types: Collection[str], key: str) -> None:
@@ -81,6 +100,12 @@ def _check_references(game: Game) -> None:
             raise RuleError("a weapon's own effect runs on use, hit or miss", f"{key}.on")
         if effect.on not in ("hit", "miss") and any(k.startswith("target.") for k in (*effect.set, *effect.hurt)):
             raise RuleError(f"there is no target in a '{effect.on}' effect", key)
+        for name, formula in effect.set.items():
+            if formula.text.startswith("+"):
+                raise formula.error(
+                    f"this sets {name}, and doesn't add to it. Write {name} {formula.text[0]} "
+                    f"{formula.text[1:].strip()}"
+                )
         _known("stat or field", [k.removeprefix("target.") for k in effect.set], numbers, f"{key}.set")
         _check_types(game, [k.removeprefix("target.") for k in effect.hurt], f"{key}.hurt")
     for name, fighter in game.fighters.items():

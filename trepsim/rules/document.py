@@ -1,10 +1,13 @@
 """Rule files as plain nested tables: dotted keys, and laying one file over another."""
 
+import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, time
 from hashlib import sha256
 from typing import Any
 
+from trepsim import limits
 from trepsim.errors import RuleError, unknown
 
 Document = dict[str, Any]
@@ -17,12 +20,23 @@ def split(key: str) -> list[str]:
         return [part.strip() for part in key.split(".")]
     try:
         table, parts = tomllib.loads(f"{key} = 0"), []
-    except tomllib.TOMLDecodeError:
+        while isinstance(table, dict):
+            ((part, table),) = table.items()
+            parts.append(part)
+    except (ValueError, RecursionError):
         raise RuleError("this is not a dotted key", key) from None
-    while isinstance(table, dict):
-        ((part, table),) = table.items()
-        parts.append(part)
     return parts
+
+
+def span(text: str) -> range | None:
+    """The numbers that `0..5` or `30..50:5` means, both ends included."""
+    if not (found := re.fullmatch(r"(-?\d{1,12}) *\.\. *(-?\d{1,12})(?: *: *([1-9]\d{0,11}))?", text.strip())):
+        return None
+    first, last, step = (int(part or 1) for part in found.groups())
+    numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
+    if len(numbers) > limits.CELLS:
+        raise RuleError(f"a grid may have at most {limits.CELLS:,} cells")
+    return numbers
 
 
 def find(document: Document, path: Sequence[str]) -> Any:
@@ -34,7 +48,9 @@ def find(document: Document, path: Sequence[str]) -> Any:
 
 
 def nested(path: Sequence[str], value: Any) -> Document:
-    return {path[0]: nested(path[1:], value) if path[1:] else value}
+    for part in reversed(path[1:]):
+        value = {part: value}
+    return {path[0]: value}
 
 
 def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
@@ -44,23 +60,31 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
     if isinstance(value, list | tuple | range):
         return [tidy(item, (*path, "item")) for item in value]
     if not isinstance(value, Mapping):
-        return value.tolist() if hasattr(value, "tolist") else value  # numpy's numbers and arrays
+        value = value.tolist() if hasattr(value, "tolist") else value  # numpy's numbers and arrays
+        if not isinstance(value, str | int | float | list | date | time):
+            raise RuleError(f"a rule file can't hold {value!r:.60}", ".".join(path))
+        if isinstance(value, int) and abs(value) > 10**18:
+            raise RuleError("this number is far too large", ".".join(path))
+        return value
     table = {str(key): tidy(item, (*path, str(key))) for key, item in value.items()}
     if path[-3:-2] == ("effects",) and path[-1] in ("set", "hurt"):
         return _dotted(table, path, inner=lambda key, item: key == "target")
     if path == ("grid",):
-        return _dotted(table, path, inner=lambda key, item: True)
+        return _dotted(table, path, inner=lambda key, item: True, quotes=True)
     if path == ("about",):
         return _dotted(table, path, inner=lambda key, item: any(isinstance(v, dict) for v in item.values()))
     return table
 
 
-def _dotted(table: Document, path: tuple[str, ...], inner: Any) -> Document:
+def _dotted(
+    table: Document, path: tuple[str, ...], inner: Callable[[str, Document], bool], quotes: bool = False
+) -> Document:
     flat: Document = {}
     for key, item in table.items():
         entries = {key: item}
         if isinstance(item, dict) and inner(key, item):
-            entries = {f"{key}.{rest}": value for rest, value in _dotted(item, path, inner).items()}
+            item = {f'"{name}"' if quotes and "." in name else name: value for name, value in item.items()}
+            entries = {f"{key}.{rest}": value for rest, value in _dotted(item, path, inner, quotes).items()}
         if twice := flat.keys() & entries.keys():
             raise RuleError(f"'{min(twice)}' is written twice", ".".join(path))
         flat |= entries
@@ -103,18 +127,30 @@ def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Docu
     return merged
 
 
+def graft(layer: Document, more: Document, *path: str, is_later: bool = False) -> Document:
+    """Join two sets of changes, keeping each `false` for the rules that they will be laid over."""
+    joined = dict(layer)
+    for key, value in more.items():
+        if isinstance(value, dict) and isinstance(layer.get(key), dict):
+            value = graft(layer[key], value, *path, key, is_later=is_later)
+        elif key in layer and not is_later:
+            raise RuleError("this is given twice", ".".join([*path, key]))
+        joined[key] = value
+    return joined
+
+
 def revise(base: Document, changes: Document) -> Document:
     """Merge, and keep what is said about each rule true: an altered rule is no longer its author's."""
     merged = merge(base, changes)
-    if not isinstance(merged.get("about"), dict):
+    if not isinstance(merged.get("about"), dict) or not isinstance(base.get("about"), dict):
         return merged
     merged["about"] = dict(merged["about"])
-    for key, about in base.get("about", {}).items():
+    for key, about in base["about"].items():
         is_param = find(base, ["params", key]) is not None
         path = ["params", key] if is_param else split(key)
-        if find(base, path) != find(merged, path) and find(changes, ["about", key]) is None:
+        if find(base, path) != find(merged, path) and find(changes, ["about", key]) is None and isinstance(about, dict):
             kept = {name: text for name, text in about.items() if is_param or name != "description"}
             merged["about"][key] = kept | {"origin": "changed"}
-            if find(merged, path) is None:
+            if find(merged, path) is None or path[0] == "matchup":  # other fighters are not the same side
                 del merged["about"][key]
     return merged

@@ -51,7 +51,7 @@ HINTS = {
     "&": "write 'and'",
     "|": "write 'or'",
     "!": "write 'not', or put ! straight after a die to make it explode",
-    ".": "numbers are whole: for 1.5 times x, write x * 3 // 2",
+    ".": "numbers are whole: write 65 for 65%, and x * 3 // 2 for 1.5 times x",
 }
 ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "min": 2, "max": 2}
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -146,6 +146,7 @@ def _parse(text: str) -> tuple[Node, dict[Node, str]]:
     except UnexpectedInput as error:
         if isinstance(error, UnexpectedToken) and error.token.type == "$END":
             problem = "the formula ends too soon" if text else "the formula is empty"
+            problem += ". For a percentage, leave out the %" if text.endswith("%") else ""
             raise RuleError(problem, formula=text, column=len(text)) from None
         column = error.pos_in_stream or 0
         found = re.findall(r"\w+|.", text[column:])[0]

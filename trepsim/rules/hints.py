@@ -18,7 +18,9 @@ def json_schema() -> str:
     # The hints are the manual's own words: the rows of its tables of keys, with * for a designer's name.
     rows = re.findall(r"^\| (`.+?) \| (.+?) \|", REFERENCE.read_text("utf-8"), re.MULTILINE)
     hints = {
-        re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): hint for keys, hint in rows for key in re.findall("`(.+?)`", keys)
+        re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): hint
+        for keys, hint in reversed(rows)
+        for key in re.findall("`(.+?)`", keys)
     }
 
     def written(shape: dict[str, Any], key: str) -> dict[str, Any]:
@@ -38,7 +40,7 @@ def json_schema() -> str:
         if key.endswith(("effects.*.set", "effects.*.hurt")):  # `target.HP`, unquoted, is a table
             shape["properties"] = {"target": dict(shape)}
         if key == "grid":  # and so is a dotted key
-            shape["additionalProperties"] = {"type": ["array", "object", "boolean"]}
+            shape["additionalProperties"] = {"type": ["array", "object", "boolean", "string"]}
         if key and shape.get("type") == "object":
             shape = {"anyOf": [shape, {"const": False}]}  # which removes a table
         hint = hints.get(key) or hints.get(key.removeprefix("weapons.*."))

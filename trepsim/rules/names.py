@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
@@ -41,6 +43,7 @@ def mentions(formula: Formula, defines: Mapping[str, Formula]) -> set[str]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def _direct_mentions(formula: Formula) -> set[str]:
     nodes = list(walk(formula.tree))
     names = {node.name for node in nodes if isinstance(node, Name) and node.owner != "taken"}
@@ -49,7 +52,7 @@ def _direct_mentions(formula: Formula) -> set[str]:
 
 def in_order(formulas: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:
     """The same formulas, each after those that it needs."""
-    needs = {name: sorted(mentions(one, defines) & formulas.keys()) for name, one in formulas.items()}
+    needs = {name: sorted(filter(formulas.__contains__, mentions(one, defines))) for name, one in formulas.items()}
     try:
         return {name: formulas[name] for name in TopologicalSorter(needs).static_order()}
     except CycleError as error:
@@ -64,10 +67,12 @@ class NameCheck:
         self.game = game
         self.numbers = dict.fromkeys([*game.stats, *game.fields])
         self.attack_rolls = frozenset(game.attack.rolls).union(*(w.rolls for w in game.weapons.values()))
-        self.terms = 0
+        self.terms = self.all_terms = 0
 
     def __call__(self, formula: Formula, place: Place) -> None:
-        self.terms = 0
+        self.terms, self.all_terms = 0, self.all_terms + self.terms + 1
+        if self.all_terms > limits.FILE_TERMS:
+            raise RuleError(f"all formulas together, with defines written out, may have {limits.FILE_TERMS:,} terms")
         try:
             self.visit(formula, formula.tree, place, 1)
         except RuleError as error:
@@ -120,8 +125,8 @@ class NameCheck:
 
     def bare_fault(self, name: str, place: Place) -> str | None:
         game = self.game
-        shared = [*game.params, *game.define, *game.rolls, *place.rolls, *["amount"] * place.wound]
-        if name in shared:
+        shared = [game.params, game.define, game.rolls, place.rolls, ["amount"] if place.wound else []]
+        if any(name in names for names in shared):
             return None
         if name in self.numbers or name in CONDITION:
             return self.own_fault(name, place, fighting=name in CONDITION)
@@ -130,9 +135,11 @@ class NameCheck:
             return None if known else f"'{name}' is not known until the fight begins"
         if name in self.attack_rolls:
             return f"'{name}' is rolled for an attack, and is not in sight here"
+        if name.lower() in ("true", "false", "yes", "no"):
+            return "write 1 for yes and 0 for no"
         if name == "amount":
             return "'amount' is known only in a damage type's `taken`"
-        return unknown("name", name, [*self.numbers, *shared, *CLOCK, *CONDITION])
+        return unknown("name", name, [*self.numbers, *chain(*shared), *CLOCK, *CONDITION])
 
     def owned_fault(self, owner: str, name: str, place: Place) -> str | None:
         if owner == "taken":

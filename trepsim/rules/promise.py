@@ -17,6 +17,7 @@ SUBJECTS = {
     "fights last": ("mean_rounds", " rounds"),
     "fights have": ("mean_pauses", " pauses"),
 }
+HAIR = 1e-6
 NUMBER = r"(\d{1,9}(?:\.\d+)?)"
 
 
@@ -38,7 +39,9 @@ class Promise:
                 word, first, last = (found[1] or "").lower(), found[2], float(found[3])
                 low = float(first) if first else last if word in ("over", "at least") else -math.inf
                 high = math.inf if word in ("over", "at least") else last
-                if low > high or (unit == "%" and last > 100):
+                if word in ("under", "over"):  # which leave the number itself out, also for an exact result
+                    low, high = low + HAIR, high - HAIR
+                if max(low, 0) > high or (unit == "%" and low > 100) or (unit == "%" and last > 100):
                     raise RuleError(f"no result can keep the promise '{text}'")
                 return cls(text, figure, unit, low, high)
         forms = ", ".join(f"'{subject} …{unit}'" for subject, (_, unit) in SUBJECTS.items())

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from copy import deepcopy
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,13 +16,14 @@ from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.check import check
-from trepsim.rules.document import Document, digest, find, flatten, merge, nested, revise, split, tidy
+from trepsim.rules.document import Document, digest, find, flatten, graft, merge, nested, revise, split, tidy
 from trepsim.rules.names import mentions
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import About, Game, Section, formulas
 from trepsim.shipped import built_ins
 
 TWEAK, TEXT = "tweak", "<text>"  # sources that are not files
+NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
 NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")
 
 
@@ -34,13 +36,21 @@ class Rules(Game):
 
     def tweak(self, changes: Mapping[str, Any] | None = None, /, **params: Any) -> Rules:
         """A copy with params or dotted keys changed: `tweak({"exhaustion.pause": "1d6"}, str_bonus=2)`."""
-        layer: Document = {}
-        paths = {tuple(self.path(key)): value for key, value in {**(changes or {}), **params}.items()}
-        for path, value in paths.items():
-            layer = _graft(layer, tidy(nested(path, value)))
-        tweaked = _build([*self._layers, (TWEAK, layer)], self._document) if layer else self
-        for path in paths:
-            self._refuse_misspelling(path, tweaked)
+        if not isinstance(changes, Mapping | None) or not all(isinstance(key, str) for key in changes or ()):
+            raise RuleError('give changes as {"dotted.key": value}, or params as keywords')
+        with blame([(self.source, {})]):
+            pairs = [(self.path(key), value) for key, value in [*(changes or {}).items(), *params.items()]]
+            layer = reduce(graft, (tidy(nested(*pair)) for pair in pairs), Document())
+        if not layer:
+            return self
+        new = list(_new_names(self._document, layer))
+        with blame([(self.source, {})]):  # a misspelt fighter would otherwise be blamed for all that it lacks
+            _refuse_slips(
+                self, [path for path in new if path[0] == "fighters" and find(layer, [*path, "weapon"]) is None]
+            )
+        tweaked = _build([*self._layers, (TWEAK, layer)], self._document)
+        with blame([(self.source, {})]):
+            _refuse_slips(self, [path for path in new if path[-1] not in tweaked.used and path[0] != "fighters"])
         return tweaked
 
     def path(self, key: str) -> list[str]:
@@ -54,20 +64,16 @@ class Rules(Game):
             raise RuleError(problem or unknown("param", key, self.params), file=self.source)
         return path
 
-    def _refuse_misspelling(self, path: Sequence[str], tweaked: Rules) -> None:
-        """A tweak may add a name. One that nothing uses and that looks like an old one is a slip."""
-        for depth, name in enumerate(path[1:], 1):
-            siblings = find(self._document, path[:depth])
-            is_new = isinstance(siblings, dict) and name not in siblings
-            declares = path[depth - 1] in ("params", "fields", "define", "rolls", "weapons")
-            if is_new and declares and nearest(name, siblings, likeness=0.75):
-                used = {n for _, formula in formulas(tweaked) for n in mentions(formula, {})}
-                if name not in used.union(*(fighter.weapon for fighter in tweaked.fighters.values())):
-                    raise RuleError(unknown("name", name, siblings), ".".join(path), file=self.source)
+    @property
+    def used(self) -> set[str]:
+        """The names that some formula mentions, the weapons that are carried, and the damage types that are dealt."""
+        dealt = (key.split(".")[-1] for key, _ in formulas(self) if ".damage." in key or ".hurt." in key)
+        carried = (weapon for fighter in self.fighters.values() for weapon in fighter.weapon)
+        return {*(name for _, formula in formulas(self) for name in mentions(formula, {})), *dealt, *carried}
 
     def written(self, key: str) -> Any:
         """The value of a param or a dotted key as the file has it, or None where the file is silent."""
-        return tidy(find(self._document, self.path(key)))
+        return deepcopy(find(self._document, self.path(key)))
 
     def describe(self, key: str) -> About:
         """What the file says about a key, with the key itself for any label that it leaves out."""
@@ -93,16 +99,20 @@ class Rules(Game):
         return [f"{count} × {label}" if count > 1 else label for label, count in labels.items()]
 
     def side_name(self, side: str) -> str:
-        """A short name for side "a" or "b": its fighters, if they are few and tell it from the other."""
+        """A short name for side "a" or "b": its label, or else its one kind of fighter."""
         matchup = self.matchup
-        name = ", ".join(self.head_count(matchup.a if side == "a" else matchup.b))
-        is_clear = len(name) <= 24 and matchup.a != matchup.b and not (side == "b" and matchup.then)
-        return name if is_clear else f"side {side}"
+        name, *others = self.head_count(matchup.a if side == "a" else matchup.b)
+        is_clear = not others and matchup.a != matchup.b and not (side == "b" and matchup.then)
+        return self.about.get(f"matchup.{side}", About()).label or (name if is_clear else f"side {side}")
 
     @property
     def source(self) -> str:
         """The built-in's name or the file that these rules were loaded from."""
-        return next(source for source, _ in reversed(self._layers) if source != TWEAK)
+        return self._layers[self._own_layer][0]
+
+    @property
+    def _own_layer(self) -> int:
+        return max(index for index, (source, _) in enumerate(self._layers) if source != TWEAK)
 
     @property
     def files(self) -> list[Path]:
@@ -115,7 +125,7 @@ class Rules(Game):
     @property
     def base(self) -> Rules | None:
         """What these rules were before their tweaks, or else the file that they extend."""
-        own = max(n for n, (source, _) in enumerate(self._layers) if source != TWEAK)
+        own = self._own_layer
         if own + 1 < len(self._layers):
             return _build(self._layers[: own + 1])
         layers = list(self._layers[:own])
@@ -138,11 +148,13 @@ class Rules(Game):
         """The tweaks alone, as a short rule file to keep in a folder."""
         import tomli_w
 
-        own = max(n for n, (source, _) in enumerate(self._layers) if source != TWEAK)
-        base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
-        if self.source == TEXT:
+        untweaked = self._layers[: self._own_layer + 1]
+        changes = reduce(
+            partial(graft, is_later=True), (keys for _, keys in self._layers[len(untweaked) :]), Document()
+        )
+        if self.source == TEXT or _build([*untweaked, (TWEAK, changes)]).differences(self):  # no one variant says it
             return tomli_w.dumps(self._document | {"name": name})
-        changes = reduce(_graft, (keys for _, keys in self._layers[own + 1 :]), Document())
+        base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
         return tomli_w.dumps({"format": FORMAT, "extends": base} | changes | {"name": name})
 
     @contextmanager
@@ -171,6 +183,10 @@ Source = Rules | str | Path
 
 def load(source: Source) -> Rules:
     """Read a built-in game by its name, such as "trep", or a rule file by its path."""
+    if not isinstance(source, Rules | str | os.PathLike):
+        raise RuleError(
+            f"expected rules, a built-in's name or a path, not {source!r:.60}. Is a keyword missing, as in fights=?"
+        )
     return source if isinstance(source, Rules) else _build(read(str(source), Path(), {}))
 
 
@@ -179,10 +195,21 @@ def loads(text: str) -> Rules:
     return _build(parse(text, TEXT, Path(), {}))
 
 
-def _graft(layer: Document, more: Document) -> Document:
-    """Join two tweaks, keeping each `false` for the rules that they will be laid over."""
-    both = {k for k in more if isinstance(more[k], dict) and isinstance(layer.get(k), dict)}
-    return layer | {key: _graft(layer[key], value) if key in both else value for key, value in more.items()}
+def _new_names(old: Document, layer: Document) -> Iterator[tuple[str, ...]]:
+    for table in (*((name,) for name in (*NAMED, "weapons", "fighters")), ("damage", "types")):
+        if isinstance(entries := find(layer, table), dict):
+            known = find(old, table) or {}
+            yield from ((*table, name) for name, value in entries.items() if name not in known and value is not False)
+
+
+def _refuse_slips(rules: Rules, paths: Iterable[tuple[str, ...]]) -> None:
+    """A tweak may add a name. One that has no use and looks like an old one is a slip."""
+    for *table, name in paths:
+        known = (
+            [n for kind in NAMED for n in getattr(rules, kind)] if table[0] in NAMED else rules.written(".".join(table))
+        )
+        if nearest(name, known or (), likeness=0.75):
+            raise RuleError(unknown("name", name, known), ".".join([*table, name]))
 
 
 def _build(layers: Sequence[Layer], all_but_last: Document | None = None) -> Rules:

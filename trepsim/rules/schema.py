@@ -20,11 +20,14 @@ from pydantic import (
 from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.rules import formula
+from trepsim.rules.document import span
 from trepsim.rules.promise import Promise
 
 
 def _formula(value: object) -> formula.Formula:
-    if isinstance(value, bool) or not isinstance(value, int | str):
+    if isinstance(value, bool):
+        raise RuleError("expected a whole number: write 1 for yes and 0 for no")
+    if not isinstance(value, int | str):
         raise RuleError(f'expected a whole number or a formula in quotes, such as "1d6 + 1", not {value!r}')
     return formula.Formula(str(value))
 
@@ -35,6 +38,10 @@ def _listed(value: object) -> object:
 
 def _unless_false(value: object) -> object:
     return None if value is False else value
+
+
+def _spanned(values: object) -> object:
+    return span(values) or values if isinstance(values, str) else values
 
 
 def _typed(damage: object) -> object:
@@ -121,7 +128,7 @@ class Weapon(Section):
     hit: Formula | None = None
     target: Formula | None = None
     rolls: Table[Formula]
-    at: Literal["foes", "allies"] = "foes"
+    at: Literal["foes", "allies", "self"] = "foes"
     when: Formula = default(1)
     targets: Formula = default(1)
     effects: Table[Effect]
@@ -202,7 +209,7 @@ class Game(Section):
     fighters: Table[Fighter]
     effects: Table[Effect]
     matchup: Matchup
-    grid: Table[Annotated[tuple[Any, ...], Field(min_length=1)]]
+    grid: Table[Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(_spanned)]]
     about: Table[About]
     published: Table[Published]
     promises: Table[Promises]

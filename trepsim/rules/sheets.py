@@ -17,8 +17,10 @@ from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.files import read_bytes, read_text
 
+UNSEEN = str.maketrans("−–", "--", "\0\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}")  # differences that nobody can see
+END = "end of the table"
 Cells = list[list[str]]
-REMARKS = ("notes", "note", "comment", "comments", "description")  # columns for people only
+REMARKS = ("notes", "note", "comment", "comments", "remark", "remarks", "description")  # columns for people only
 
 
 def plain(text: str) -> str:
@@ -69,10 +71,12 @@ def read_sheet(
     top = _header(cells)
     if top is None:
         raise RuleError("no row has a column called `name`, so there is no header", file=file)
-    header = [spelt(title, ["name", *columns, *REMARKS]) for title in cells[top]]
-    for title in filter(None, header):
-        if title not in ("name", *columns, *REMARKS):
-            raise RuleError(unknown("column", title, ["name", *columns]), f"row {top + 1}", file=file)
+    header = [spelt(title, ["name", *columns]) for title in cells[top]]
+    remarks = {title for title in header if title not in columns and (plain(title) in REMARKS or title[:1] == "#")}
+    for title in (title for title in header if title and title not in remarks):
+        if title not in ("name", *columns):
+            problem = unknown("column", title, ["name", *columns])
+            raise RuleError(f"{problem} To keep it as a note, call it #{title}", f"row {top + 1}", file=file)
         if header.count(title) > 1:
             raise RuleError(f"two columns are called '{title}'", f"row {top + 1}", file=file)
     if missing := [title for title in needed if title not in header]:
@@ -83,11 +87,16 @@ def read_sheet(
         if not any(line) or line == cells[top] or (line[0].startswith("#") and not any(line[1:])):
             continue
         pairs = [(title, text) for title, text in zip_longest(header, line, fillvalue="") if text]
-        row = Row(file, number, {title: text for title, text in pairs if title in columns or title not in REMARKS})
+        row = Row(file, number, {title: text for title, text in pairs if title not in remarks})
         if "" in row.cells:
             raise RuleError(
                 f"'{row['']:.60}' is under no heading. Is a separator unquoted?", f"row {number}", file=file
             )
+        for title, text in row.cells.items():
+            if re.fullmatch(r"\(\d+\)", text):
+                raise row.error(
+                    title, f"a spreadsheet may mean {text} as negative: write -{text[1:-1]} or {text[1:-1]}"
+                )
         if not row["name"] or (unique and plain(row["name"]) in names):
             raise row.error("name", f"'{row['name']}' is listed twice" if row["name"] else "this row has no name")
         names.add(plain(row["name"]))
@@ -102,21 +111,25 @@ def _header(cells: Cells) -> int | None:
 
 
 def _tidy(value: Any) -> str:
-    text = " ".join(str("" if value is None else value).replace("−", "-").replace("–", "-").split())
+    text = " ".join(str("" if value is None else value).translate(UNSEEN).split())
     text = re.sub(r"^'(?=[=+\-@])", "", text)  # the apostrophe that keeps a spreadsheet from running it
+    if re.fullmatch(r"-?\d(\.\d+)?E\+?\d{1,2}", text, re.IGNORECASE):
+        text = str(float(text))
     return re.sub(r"^([+-]?\d+)[.,]00?$", r"\1", text)  # 7.0 is 7; but 7.000 may be seven thousand
 
 
 def _csv(path: Path) -> Cells:
     """The separator is whichever one finds the header."""
-    text = read_text(path)
+    text = f"{read_text(path)}\n{END}"
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        reader, cells = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), Cells()
         try:
-            cells = [list(map(_tidy, line)) for line in reader]
+            cells += (list(map(_tidy, line)) for line in reader)
         except csv.Error as error:
-            raise RuleError(str(error), f"row {reader.line_num}", file=str(path)) from None
+            raise RuleError(str(error), f"row {len(cells) + 1}", file=str(path)) from None
         if _header(cells) is not None:
+            if cells.pop() != [END]:  # it was swallowed, along with any rows after the quote
+                raise RuleError("a quotation mark is never closed", f"row {len(cells) + 1}", file=str(path))
             return cells
     return []
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from trepsim.errors import RuleError, unknown
+from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.document import Document, find, flatten, merge, nested
 from trepsim.rules.sheets import Row, read_sheet, spelt
 
@@ -21,7 +21,12 @@ def read_tables(tables: Any, folder: Path, rules: Document) -> list[tuple[str, D
     layers = []
     for kind in (kind for kind in KINDS if kind in tables):
         path = folder / tables[kind]
-        layers.append((str(path), {kind: _weapons(path, rules) if kind == "weapons" else _fighters(path, rules)}))
+        layers.append(
+            (
+                str(path),
+                {kind: _weapons(path, rules, "fighters" in tables) if kind == "weapons" else _fighters(path, rules)},
+            )
+        )
         rules = merge(rules, layers[-1][1])
     return layers
 
@@ -34,14 +39,15 @@ def _names(value: Any) -> list[str]:
 
 
 def _value(text: str) -> int | str:
-    return int(text) if re.fullmatch(r"[+-]?\d{1,10}", text) else text
+    truths = {"yes": 1, "true": 1, "no": 0, "false": 0}
+    return int(text) if re.fullmatch(r"[+-]?\d{1,10}", text) else truths.get(text.lower(), text)
 
 
 def _listed(row: Row, column: str, known: Iterable[str]) -> list[str]:
     return [spelt(entry, known) for entry in row.entries(column)]
 
 
-def _weapons(path: Path, rules: Document) -> Document:
+def _weapons(path: Path, rules: Document, has_fighters: bool) -> Document:
     types = _names(find(rules, ["damage", "types"])) or ["normal"]
     paths = {key: [key] for key in ("hit", "when", "target", "targets", "at")} | {"damage": ["damage", "normal"]}
     paths |= {f"{prefix}{kind}": ["damage", kind] for kind in types for prefix in ("damage.", "")}
@@ -54,11 +60,15 @@ def _weapons(path: Path, rules: Document) -> Document:
     weapons: Document = {}
     for row in read_sheet(path, paths):
         name = spelt(row["name"], _names([rules.get("weapons"), carried]))
-        weapons[name] = {}
+        weapons[name], old = {}, _names(rules.get("weapons"))
+        if name not in (*old, *_names(carried)) and not has_fighters and nearest(name, old, likeness=0.75):
+            raise row.error("name", unknown("weapon", name, old) + " Nobody carries this one.")
         for column, text in row.cells.items():
             if column != "name":
-                value = _value(spelt(text, ["foes", "allies", "random"]))
+                value = _value(spelt(text, ["foes", "allies", "self", "random"]))
                 weapons[name] = merge(weapons[name], nested(paths[column], value))
+        if "damage" not in weapons[name] and name not in old:
+            raise row.error("damage", f"'{name}' does no damage. If that is meant, write 0")
     return weapons
 
 

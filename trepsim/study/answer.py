@@ -56,7 +56,7 @@ def side(rules: Rules, letter: str) -> str:
 
 def sentence(text: str) -> str:
     """With a capital, where it starts with our own word and not a designer's name."""
-    return text[0].upper() + text[1:] if text.startswith("side ") else text
+    return text[0].upper() + text[1:] if text.startswith(("side ", "the ")) else text
 
 
 def listing(items: Iterable[str], word: str = "and") -> str:

@@ -22,7 +22,10 @@ from trepsim.study.odds import dice_total
 States = NDArray[Any]  # a row for each, padded to whole 64-bit words
 Indices = NDArray[np.int32]
 PIECE = 32_768  # branches followed at once
-TOO_MANY = "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1"
+TOO_MANY = (
+    "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1. "
+    "Or shrink it: fix any rolled stats, and let a named roll hold its result, as in parried = 'd% <= 40'"
+)
 
 
 class Numbering:
@@ -73,9 +76,9 @@ class Chain:
     """Both routines of a program, each able to follow given states down every fall of the dice."""
 
     def __init__(self, program: Program, params: Mapping[str, int], halt: NDArray[np.bool_]):
-        prepare(states.compile_for, program.bits)
         self.program, self.column, self.halt, self.work = program, Column(program), halt, 0
         self.column.set(params)
+        prepare("the exact solver", states.compile_for, program.bits)
         self.now = 1  # the round
         changing = {row for part in (program.setup, program.round) for _, rows in part.access for row in rows}
         carried = _live_rows(program.round, set())[0]

@@ -18,7 +18,7 @@ from trepsim.rules.rules import Rules
 
 EVENTS = (
     *("enter", "encounter", "initiative", "round", "turn", "rest", "pause", "idle"),
-    *("dice", "roll", "attack", "damage", "effect", "relapse", "down"),
+    *("dice", "roll", "attack", "damage", "effect", "no effect", "relapse", "down"),
 )
 
 

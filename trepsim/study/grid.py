@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import permutations
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.kernel.arena import TOTALS
-from trepsim.rules.rules import Rules
+from trepsim.rules.rules import NAMED, Rules
 from trepsim.study.options import axis, whole
 from trepsim.study.runner import Cell
 from trepsim.study.statistics import summarise
@@ -45,6 +46,8 @@ class Grid:
                 raise TrepsimError("there is nothing to sweep: the table of cells is empty")
             codes = {key: table[key].factorize(use_na_sentinel=False) for key in table}
             axes, self.listed = {key: c[1] for key, c in codes.items()}, np.column_stack([c[0] for c in codes.values()])
+        if not isinstance(axes, Mapping | None):
+            raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
         self.axes = {key: axis(key, values) for key, values in (axes or rules.grid).items()}
         if not self.axes:
             raise RuleError("there is nothing to sweep: give an axis, or add a [grid]", file=rules.source)
@@ -53,9 +56,10 @@ class Grid:
         if self.size > most_cells or len(self.shape) > limits.AXES:
             raise TrepsimError(f"a grid may have at most {limits.CELLS:,} cells and {limits.AXES} axes")
         paths = {key: rules.path(key) for key in self.axes}
-        if len({tuple(path) for path in paths.values()}) < len(paths):
-            raise TrepsimError("two axes move the same key")
-        self.params = {key: path[1] for key, path in paths.items() if path[0] == "params" and path[1:]}
+        for (key, path), (other, longer) in permutations(paths.items(), 2):
+            if longer[: len(path)] == path:
+                raise TrepsimError(f"the axes {key} and {other} move the same key")
+        self.params = {key: path[1] for key, path in paths.items() if path[0] == "params" and len(path) == 2}
         self.params = {key: name for key, name in self.params.items() if name in rules.params}
         for key in self.params:
             self.axes[key] = [whole(key, value, -limits.VALUE, limits.VALUE) for value in self.axes[key]]
@@ -66,7 +70,14 @@ class Grid:
         # Meet a bad value now, and not hours into the sweep.
         for moved, key in enumerate(self.structure):
             for place in range(min(len(self.axes[key]), 1000)):
-                self._variant(tuple(place * (other == moved) for other in range(len(self.structure))))
+                variant = self._variant(tuple(place * (other == moved) for other in range(len(self.structure))))
+            if (
+                paths[key][0] in NAMED
+                and paths[key][1:]
+                and rules.written(key) is None
+                and paths[key][1] not in variant.used
+            ):
+                raise RuleError("this is a new name that no formula mentions, so every cell would be the same", key)
 
     def _tweak(self, places: tuple[int, ...]) -> Rules:
         return self.rules.tweak({key: self.axes[key][at] for key, at in zip(self.structure, places, strict=True)})

@@ -53,7 +53,7 @@ def dice_total(count: int, faces: int, mark: int, pool: Pool) -> Die[int]:
         raise TooMuchWork(f"{count}d{faces} has too many outcomes to work out exactly")
     die = icepool.d(faces).explode(depth=depth) if depth else icepool.d(faces)
     if pool.success:
-        die = die.map(lambda face: int(COMPARISONS[pool.success](face, mark)))
+        die = die.map(lambda face: int(COMPARISONS[pool.success](face, mark)), star=False)
     if 0 < kept < count:
         return die.highest(count, kept) if pool.keep > 0 else die.lowest(count, kept)
     total, doubled = Die([0]), die
@@ -168,7 +168,7 @@ class _Solver:
             case Call(function) if function in SIDES:
                 raise formula.error(f"{function}() needs a fight", node)
             case Call("if", (condition, yes, no)):
-                return self.mix(solve(condition).map(bool), lambda truth: solve(yes if truth else no))
+                return self.mix(solve(condition).map(bool, star=False), lambda truth: solve(yes if truth else no))
             case Call("lookup", (index, *entries)):
                 return self.mix(solve(index).clip(0, len(entries) - 1), lambda at: solve(entries[at]))
             case Call("compare", (left, right), _, (sign,)):

@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 
 from trepsim import limits
 from trepsim.errors import TrepsimError, unknown
+from trepsim.rules.document import span, tidy
 
 FIGHTS = 100_000
 ADAPTIVE_FIGHTS = 300_000
@@ -47,7 +48,11 @@ class Effort:
         """Check what the caller asked for, and fill in the rest."""
         for name in options.keys() - Options.__annotations__.keys():
             raise TrepsimError(unknown("option", name, ["fights", *Options.__annotations__]))
-        given = {name: value for name, value in options.items() if value is not None and value is not False}
+        given = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() & {"exact", "adaptive"}:
+            if given[name] not in (True, False):
+                raise TrepsimError(f"{name} must be True or False")
+            given |= {name: True} if given.pop(name) else {}
         if "exact" in given and (fights is not None or given.keys() & {"precision", "adaptive"}):
             raise TrepsimError("an exact answer takes no fights, precision or adaptive")
         if "precision" in given:
@@ -109,7 +114,7 @@ def axis(key: str, values: Any) -> list[Any]:
     if isinstance(values, range) and values[limits.CELLS :]:
         raise TrepsimError(f"{key}: a grid may have at most {limits.CELLS:,} cells")
     is_many = isinstance(values, Iterable) and not isinstance(values, Mapping)
-    listed = [value.item() if hasattr(value, "item") else value for value in (values if is_many else [values])]
+    listed: list[Any] = tidy(list(values) if is_many else [values], (key,))
     if not listed:
         raise TrepsimError(f"{key}: an axis needs at least one value")
     if len(set(map(repr, listed))) < len(listed):
@@ -118,9 +123,8 @@ def axis(key: str, values: Any) -> list[Any]:
 
 
 def _axis_from_text(text: str) -> Any:
-    if ends := re.fullmatch(r"(-?\d{1,12})\s*\.\.\s*(-?\d{1,12})", text):
-        first, last = map(int, ends.groups())
-        return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+    if numbers := span(text):
+        return numbers
     if isinstance(listed := typed(text), list):
         return listed
     parts, depth = [""], 0

@@ -20,6 +20,7 @@ from trepsim.study.statistics import Columns
 if TYPE_CHECKING:
     import pandas as pd
 
+STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? Stats stop at 0."
 OUTCOMES = ("draw", "a", "b", "unresolved")  # in the kernel's order
 
 
@@ -78,6 +79,7 @@ class Result(Answer):
             f"Side a's edge, its wins less its losses, is {estimate(self, 'edge', sign='+')} points; "
             f"within ±{effort.tolerance:g} is fair.",
             f"A fight lasts {estimate(self, 'mean_rounds')} rounds on average{pauses}.",
+            *([STUCK] if self.unresolved > 0.999 * total else []),
             how,
         ]
 

@@ -60,9 +60,9 @@ def classic(rules: Rules, row: Mapping[Any, Any]) -> str:
     """A row of a sweep as one terse line: fights, pace, settings, wins, and the imbalance in tenths of a point."""
     if row["fights"] is None:
         raise TrepsimError("the classic line counts fights, so it can't show an exact result")
-    keys = list(row)[: list(row).index("fights")]
-    keys = [*(key for key in rules.grid if key in keys or key in rules.params), *keys]
-    values = {rules.describe(key).short: row.get(key, rules.params.get(key)) for key in keys}
+    swept = {key.removeprefix("params."): row[key] for key in list(row)[: list(row).index("fights")]}
+    held = {key: rules.params[key] for key in rules.grid if key in rules.params}
+    values = {rules.describe(key).short: value for key, value in (held | swept).items()}
     sides = "/".join("+".join(dict.fromkeys(side)) for side in (rules.matchup.b, rules.matchup.a))
     rounds, pauses, tenths = (
         math.floor(number + 0.5) for number in (row["mean_rounds"], row["mean_pauses"], 10 * row["out_of_balance"])

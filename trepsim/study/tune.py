@@ -98,7 +98,9 @@ def tune(
 ) -> Tuning:
     """Search the axes, by default the `[grid]`, for a win share from 0 to 1 and, if given, a mean length."""
     length = None if rounds is None else real("rounds", rounds, 1, 100_000)
-    target = Target(real("win_a, as a share,", win_a, 0, 1), real("within", within, 0.01, 50), length)
+    target = Target(
+        real("the target, a share such as 0.7 or --win 70%,", win_a, 0, 1), real("within", within, 0.01, 50), length
+    )
     grid, best = Grid(load(rules), axes, most_cells=np.inf), whole("best", best, 1, 100)
     effort, used = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers}), 0
     expected = 4 * min(grid.size, FIELD) * HEATS[0] + best * FINAL_FIGHTS

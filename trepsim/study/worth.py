@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
+from trepsim.rules.schema import formulas
 from trepsim.study import answer
 from trepsim.study.answer import Answer, counted, estimate
 from trepsim.study.compare import compare
@@ -59,7 +60,7 @@ class Worth(Answer):
 def worth(
     rules: Source, names: Sequence[str] = (), side: str = "a", fights: float | None = None, **options: Unpack[Options]
 ) -> Worth:
-    """Price one more point of some stats, fields or params; by default, of all.
+    """Price one more point of some stats, fields or params; by default, of all but the counters that effects keep.
 
     A param at the top of its `[grid]` values, such as a switch that is on, is priced for its last point.
     """
@@ -69,7 +70,9 @@ def worth(
     kinds = (
         dict.fromkeys(rules.stats, "stat") | dict.fromkeys(rules.fields, "field") | dict.fromkeys(rules.params, "param")
     )
-    names = [names] if isinstance(names, str) else list(names or kinds)
+    names = (
+        [names] if isinstance(names, str) else list(names or [name for name in kinds if not _is_counter(rules, name)])
+    )
     for name in names:
         if name not in kinds:
             raise TrepsimError(unknown("stat, field or param", name, kinds))
@@ -83,8 +86,16 @@ def worth(
     return Worth(comparison.before, side, tuple(sorted(prices, key=lambda price: -abs(price.win_a))))
 
 
+def _is_counter(rules: Rules, name: str) -> bool:
+    """A field such as `stunned`, which starts at 0 for everyone and is only ever set by effects."""
+    is_set = any(key.endswith((f".set.{name}", f".set.target.{name}")) for key, _ in formulas(rules))
+    return (
+        name in rules.fields and is_set and all(rules.numbers_of(f)[name].text == "0" for f in rules.fighters.values())
+    )
+
+
 def _is_at_top(rules: Rules, param: str) -> bool:
-    values = rules.grid.get(param, ())
+    values = [value for value in rules.grid.get(param, ()) if isinstance(value, int)]
     return rules.params[param] - 1 in values and rules.params[param] == max(values)
 
 
