@@ -110,7 +110,8 @@ class Graph:
         if key not in self.known:
             self.faults.append(fault)
             held = (min(max(value.low, low), high), max(min(value.high, high), low))
-            self.known[key] = self.emit(Op.GUARD, [value, mask], held, numbers=[low, high, len(self.faults)])
+            terms = value.step.inputs if value.step and value.step.op is Op.ADD else (value, 0)  # it adds as it checks
+            self.known[key] = self.emit(Op.GUARD, [*terms, mask], held, numbers=[low, high, len(self.faults)])
         return self.known[key][0]
 
     def count(self, meter: Meter, amount: Value) -> None:

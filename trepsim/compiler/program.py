@@ -37,7 +37,7 @@ class Op(IntEnum):
     SELECT = auto()  # out ← condition, yes, no
     ADD_THREE = auto()  # out ← a, b, c
     CLAMP = auto()  # out ← a, high, low. On masks it is (a and b) or c
-    GUARD = auto()  # out ← a, mask, #low, #high, #fault
+    GUARD = auto()  # their sum ← a, b, mask, #low, #high, #fault
     ROUND = auto()  # out ← #the last
     COUNT = auto()  # (nothing) ← a, #the meter to add it to
 

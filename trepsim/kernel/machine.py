@@ -64,12 +64,12 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 put(rows, a, at, max(min(get(rows, b, at), get(rows, c, at)), get(rows, d, at)))
         elif op == Op.GUARD:
-            low, high = d, word[5]
+            low, high = word[5], word[6]
             for at in blocks:
-                value = get(rows, b, at)
+                value = get(rows, b, at) + get(rows, c, at)
                 held = max(min(value, high), low)
-                if anywhere((held != value) & (get(rows, c, at) != 0)):
-                    return -word[6]
+                if anywhere((held != value) & (get(rows, d, at) != 0)):
+                    return -word[7]
                 put(rows, a, at, held)
         elif op == Op.ROUND:
             for at in small_blocks:

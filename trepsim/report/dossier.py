@@ -61,10 +61,11 @@ class Dossier(Report):
             "unfair": f"The fight favours {self.a if result.edge > 0 else self.b}",
             "stalls": f"The fight stalls, with {result.unresolved / total:.1%} unresolved",
         }
+        subject = "it" if result.verdict == "unfair" and result.edge > 0 else self.a
         others = {f"{self.b} wins": result.wins_b, "both sides fall in": result.draws, "nobody wins": result.unresolved}
         return (
             self.opening(
-                f"{verdicts[result.verdict]}: {self.a} wins {estimate(result, 'win_a', 100, '%')}, "
+                f"{verdicts[result.verdict]}: {subject} wins {estimate(result, 'win_a', 100, '%')}, "
                 f"in {result.mean_rounds:.1f} rounds on average.",
                 f"Of all fights, {listing(f'{what} {count / total:.1%}' for what, count in others.items() if count)}."
                 if any(others.values())

@@ -39,7 +39,7 @@ class EncountersReport(Report):
         for party, foes, in_a_row in matchups:
             side = [*self.others, *[self.foe] * foes]
             matchup = {"a": self.parties[party], "b": side, "then": [side] * (in_a_row - 1)}
-            result = simulate(self.rules.tweak({"matchup": matchup}), self.fewer(10), **self.options)
+            result = simulate(self.rules.tweak({"matchup": matchup}), self.fewer(4), **self.options)
             rows.append({"party": party, "foes": foes, "in_a_row": in_a_row, **result.to_dict()})
             if result.win_a < HOPELESS:
                 break
@@ -60,7 +60,7 @@ class EncountersReport(Report):
         else:
             before, after = own.iloc[losing.index[0] - 1], losing.iloc[0]
             finding = (
-                f"Against {self.foe_side(before.foes)}, {self.a} wins {before.win_a:.0%}; "
+                f"Against {self.foe_side(before.foes)}, {self.a} wins {estimate(before, 'win_a', 100, '%')}; "
                 f"one more {self.foe_name} makes it {after.win_a:.0%}."
             )
         return self.opening(finding, self.stamina()) + self.caveat()
@@ -126,4 +126,4 @@ class EncountersReport(Report):
         return pd.concat([self.crowds, self.days[1:]], ignore_index=True)
 
     def effort(self) -> str:
-        return f"{counted(self.fewer(10), 'fight')} for each matchup"
+        return f"{counted(self.fewer(4), 'fight')} for each matchup"

@@ -144,7 +144,7 @@ class Walk:
 
     def _roll(self, branches: Branches, ask: Event) -> Iterator[Branches]:
         """Branch on every total of a dice term, in the fights that roll it."""
-        if len(branches.origins) > 16 * (np.ptp(branches.origins) + 1):
+        if len(branches.origins) > 2 * (1 + np.count_nonzero(np.diff(branches.origins))):  # earlier dice may agree
             branches = branches.merged()
         terms = [self.read(branches, ask.rows[name]) for name in ("count", "faces", "mark")]
         rolling = np.flatnonzero(on := self._is_on(branches, ask))

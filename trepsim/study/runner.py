@@ -137,7 +137,7 @@ class Crew:
         """Enough fights to be worth handing out, and few enough to keep all workers busy."""
         matchup = rules.matchup
         cost = (len(matchup.a) + len(matchup.b) + sum(map(len, matchup.then))) ** 2 / 4
-        even = -(-fights // (self.workers * 4))
+        even = -(-fights // (4 * self.workers - 3))
         return max(2048, int(min(max(even, SMALLEST_JOB / cost), LARGEST_JOB / cost)))
 
     def chunks(self, rules: Rules, fights: range, cells: int = 1) -> Iterator[range]:

@@ -74,7 +74,7 @@ class MonitorsReport(Report):
                 f"The best of the {len(self.builds):,} builds beats four guards {best.win_a:.0%} of the time; "
                 f"one with even stats does so {even.win_a:.0%}.",
                 f"It carries a {weapon} and has {scores}.",
-                f"{counted(rivals, 'other')} came too close to tell from it." if rivals else "",
+                f"It can't be told from {counted(rivals, 'other')}." if rivals else "",
                 "A fight is all that we measure, so stats that matter elsewhere look worthless here.",
             )
             + self.caveat()
