@@ -258,6 +258,12 @@ def test_a_file_past_the_size_limit(tmp_path):
         trepsim.load(path)
 
 
+def test_a_round_past_the_limit_of_steps(monkeypatch):
+    monkeypatch.setattr(limits, "STEPS", 1_000)
+    with pytest.raises(trepsim.RuleError, match="over 1,000 steps"):
+        trepsim.simulate(TREP.tweak({"matchup.b": ["dex"] * 19}), 1)
+
+
 def test_defines_that_double_and_double():
     defines = {f"x{n}": f"x{n + 1} + x{n + 1}" for n in range(40)} | {"x40": "1d6"}
     with pytest.raises(trepsim.RuleError, match="too large with its defines"):

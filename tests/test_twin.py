@@ -60,3 +60,8 @@ def test_foes_who_fall_at_once_still_take_up_a_round():
     trap = {"on": "start", "when": "encounter == 1", "hurt": {"normal": 3}}
     table = assert_same_fights(case("risus", {"effects.trap": trap, "matchup.then": [["rival"]]}), 20)
     assert table.rounds.min() == 2
+
+
+def test_a_fight_that_is_always_over_before_anyone_acts():
+    rules = case("trep-sevens", {"damage.down": "END < 9", "weapons.light.at": "allies"})
+    assert set(assert_same_fights(rules, 5).winner) == {"draw"}

@@ -156,7 +156,7 @@ class Value:
 
     def __and__(self, operand: Operand) -> Value:
         a, b = self.differs(0), self.graph.value(operand).differs(0)
-        if b in a.implies or a in b.implies:
+        if a.high and b.high and (b in a.implies or a in b.implies):
             return a if b in a.implies else b
         # `a and x` and `a and not x` each take one step, if x can't be negative.
         both = a > x if (x := b._tested(Op.EQUAL)) else a.min(b._tested(Op.UNEQUAL) or b)
