@@ -171,8 +171,8 @@ def report(given: Given) -> None:
 
     options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance") if getattr(given, name)}
     options |= {"axes": _pairs(given.axis, str)} if given.axis else {}
-    own = _pairs(given.parameter)
-    for page in write_reports(given.rules, _pairs(given.set), given.to, given.notebook, options, own, given.every_cell):
+    options |= _pairs(given.parameter)
+    for page in write_reports(given.rules, _pairs(given.set), given.to, given.notebook, options, given.every_cell):
         print(f"Wrote {page}", flush=True)
     if not given.no_index:
         print(f"Wrote {write_index(given.to)}")

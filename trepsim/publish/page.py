@@ -1,7 +1,9 @@
 """A notebook that has run, as one HTML page that needs no other file."""
 
 import json
+from base64 import b64decode
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
@@ -41,6 +43,14 @@ class Page:
     def text(self, selector: str) -> str:
         found = self.body.select_one(selector)
         return found.text.strip() if found else ""
+
+    def downloads(self) -> dict[str, bytes]:
+        links = self.body.select("a[download][href*=';base64,']")
+        return {Path(str(link["download"])).name: b64decode(str(link["href"]).partition(",")[2]) for link in links}
+
+    def dossiers(self) -> list[dict[str, Any]]:
+        """The settings of each dossier that the page links to."""
+        return [json.loads(str(link["data-dossier"])) for link in self.body.select("a[data-dossier]")]
 
     def html(self) -> str:
         summary = {"kind": self.kind, "is_extra": self.is_extra, "title": self.text("h1") or self.kind}

@@ -1,10 +1,9 @@
 """Which reports to write for some rules, and writing them."""
 
-import json
-from base64 import b64decode
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import product
+from functools import cache
+from itertools import product, repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +18,7 @@ from trepsim.study.options import Effort
 from trepsim.study.progress import Progress
 
 EFFORT = ("fights", "seed", "tolerance")
-
-
-@dataclass(frozen=True)
-class Order:
-    notebook: Path
-    settings: Mapping[str, Any]
+Order = tuple[Path, Mapping[str, Any]]  # a notebook, and the settings to run it with
 
 
 def write_reports(
@@ -32,74 +26,65 @@ def write_reports(
     settings: Mapping[str, Any],
     folder: Path,
     notebook: str | None,
-    options: Mapping[str, Any],
-    own: Mapping[str, Any],
+    given: Mapping[str, Any],
     every_cell: bool = False,
 ) -> Iterator[Path]:
     """Write a notebook's page, or the pages that suit the rules, and each dossier that those link to.
 
-    Each notebook is given those `options` that it takes. `own` parameters must all be taken.
+    Each notebook gets those of the `given` parameters that it takes.
     """
-    file = load(source)
-    rules, given = file.tweak(settings), _checked({**options, **own})
-    names = (
-        [notebook]
-        if notebook
-        else [*["grid"] * bool(rules.grid or "axes" in given), "dossier", *["tweak"] * bool(rules.base)]
-    )
-    orders = [Order(notebooks.find(name), settings) for name in names]
-    if every_cell:
-        axes = Grid(rules, chosen_axes(rules, given.get("axes", {}), settings)).axes
-        cells = ({**settings, **dict(zip(axes, values, strict=True))} for values in product(*axes.values()))
-        orders = [Order(notebooks.find("dossier"), cell) for cell in cells]
-    takes = {path: notebooks.parameters(path) for path in {order.notebook for order in orders}}
-    known = [name for names in takes.values() for name in names]
-    for name in [*own, *["settings"] * bool(settings), *["axes"] * ("axes" in given and not every_cell)]:
-        if name not in known:
-            raise TrepsimError(f"{orders[0].notebook.name}: " + unknown("parameter", name, known))
-    if "axes" in given:
-        Grid(rules, chosen_axes(rules, given["axes"], settings))  # refuse it now, and not after a kernel starts
+    file, given = load(source), _checked(given)
+    rules = file.tweak(settings)
+    orders = _orders(rules, settings, notebook, given.get("axes"), every_cell)
+    takes = cache(notebooks.parameters)
+    known = [name for path in dict(orders) for name in takes(path)]
+    for name in [*given, *(["settings"] if settings else [])]:
+        if name not in known and name not in EFFORT and not (name == "axes" and every_cell):
+            raise TrepsimError(f"{orders[0][0].name}: " + unknown("parameter", name, known))
 
-    written: set[str] = set()
-    with notebooks.kernel() as kernel, Progress(len(orders) * every_cell, "pages") as progress:
-        for order in orders:  # which grows as pages link to dossiers
-            changed = {key: value for key, value in order.settings.items() if file.written(key) != value}
-            name = page_name(source, order.notebook.stem, changed)
-            if name in written:
+    written = set()
+    with notebooks.kernel() as kernel, Progress(len(orders) if every_cell else 0, "pages") as progress:
+        for path, cell in orders:  # which grows as pages link to dossiers
+            changed = {key: value for key, value in cell.items() if file.written(key) != value}
+            if (name := page_name(source, path.stem, changed)) in written:
                 continue
-            takes.setdefault(order.notebook, notebooks.parameters(order.notebook))
-            values = {
-                "rules": source,
-                "settings": dict(order.settings if order.notebook.stem == "grid" else changed),
-                **given,
-            }
-            ran = kernel.run(
-                order.notebook, {k: v for k, v in values.items() if k in takes[order.notebook]}, not every_cell
-            )
-            page = Page(ran, order.notebook.stem, is_extra=bool(changed) and order.notebook.stem == "dossier")
-            for link in page.body.select("a[download][href^='data:']"):
-                write(folder / Path(str(link["download"])).name, b64decode(str(link["href"]).partition(",")[2]))
-            linked = [json.loads(str(link["data-dossier"])) for link in page.body.select("a[data-dossier]")]
-            orders += [Order(notebooks.find("dossier"), cell) for cell in linked]
-            yield _finish(folder, name, page, rules)
             written.add(name)
+            # A setting holds one of a grid's axes still, even at the value that the file already has.
+            values = {"rules": source, "settings": dict(cell) if path.stem == "grid" else changed, **given}
+            ran = kernel.run(path, {key: values[key] for key in takes(path) if key in values}, not every_cell)
+            page = Page(ran, path.stem, is_extra=bool(changed) and path.stem == "dossier")
+            orders += [(notebooks.find("dossier"), linked) for linked in page.dossiers()]
+            yield _write(folder / f"{name}.html", page, rules)
             progress.advance(1)
 
 
-def _checked(given: dict[str, Any]) -> dict[str, Any]:
+def _orders(
+    rules: Rules, settings: Mapping[str, Any], notebook: str | None, axes: Any, every_cell: bool
+) -> list[Order]:
+    if axes or every_cell:  # a bad axis is refused now, and not after a kernel has started
+        axes = Grid(rules, chosen_axes(rules, axes or {}, settings)).axes
+    if every_cell:
+        cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+        return list(zip(repeat(notebooks.find("dossier")), ({**settings, **cell} for cell in cells)))
+    suits = {notebook: True} if notebook else {"grid": axes or rules.grid, "dossier": True, "tweak": rules.base}
+    return [(notebooks.find(name), settings) for name, is_wanted in suits.items() if is_wanted]
+
+
+def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
     """papermill would pass on whatever it was given, so refuse bad values and tidy the others."""
     effort = Effort.of(given.get("fights"), {name: given[name] for name in EFFORT[1:] if name in given})
-    for name in ("axes", "settings"):
-        if not isinstance(given.get(name, {}), dict):
-            raise TrepsimError(f'{name} must be a table, such as {{ str_bonus = "[0, 1, 2]" }}')
-    return given | {name: getattr(effort, name) for name in EFFORT if name in given}
+    if given.keys() & {"rules", "settings"}:
+        raise TrepsimError("give the rules as the first argument, and settings with --set")
+    if not isinstance(given.get("axes", {}), dict):
+        raise TrepsimError('axes must be a table, such as { str_bonus = "[0, 1, 2]" }')
+    return {**given, **{name: getattr(effort, name) for name in EFFORT if name in given}}
 
 
-def _finish(folder: Path, name: str, page: Page, rules: Rules) -> Path:
-    path = folder / f"{name}.html"
-    # For make: the files that this page depends on, each also as a target in case it is removed.
-    needs = " ".join(str(file).replace(" ", "\\ ").replace("$", "$$").replace("#", "\\#") for file in rules.files)
-    if not page.is_extra:
-        write(folder / ".needs" / f"{name}.mk", f"{str(path).replace(' ', chr(92) + ' ')}: {needs}\n{needs}:\n")
+def _write(path: Path, page: Page, rules: Rules) -> Path:
+    for name, content in page.downloads().items():
+        write(path.with_name(name), content)
+    if not page.is_extra:  # tell make which files it depends on, each also as a target in case it is removed
+        target, *needs = (re.sub(r"[ #]", r"\\\g<0>", str(file).replace("$", "$$")) for file in (path, *rules.files))
+        write(path.parent / ".needs" / f"{path.stem}.mk", f"{target}: {' '.join(needs)}\n{' '.join(needs)}:\n")
     write(path, page.html())
     return path

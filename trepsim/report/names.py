@@ -23,4 +23,4 @@ def page_name(source: str, notebook: str, settings: Mapping[str, Any] | None = N
     words = "-".join(f"{key}-{value}" for key, value in sorted((settings or {}).items()))
     if not re.fullmatch(r"(?:[\w.]+-[\w.]+-?){0,9}", words[:151], re.ASCII) or len(words) > 150:
         words = sha256(words.encode()).hexdigest()[:10]
-    return "-".join(dict.fromkeys(filter(None, [game, notebook, words])))
+    return "-".join(filter(None, [game, notebook, words]))
