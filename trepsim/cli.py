@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -252,4 +253,5 @@ def main() -> NoReturn:
         os._exit(130)  # at once, even if a thread is compiling
     except BrokenPipeError:
         os._exit(141)
+    gc.freeze()  # which spares the exit a search through all that was imported
     sys.exit(status)

@@ -26,7 +26,7 @@ from trepsim.study.compare import Comparison, compare
 from trepsim.study.options import SEED, typed
 
 FIRST_FIGHTS, MOST_FIGHTS, LENGTH_FIGHTS = 2_000, 2_000_000, 20_000
-LONGEST_STEP = 0.3  # seconds. A change has to wait for the step that is running, so sharpening stops past this
+LONGEST_STEP = 0.25  # seconds. A change has to wait for the step that is running, so none is longer than this
 
 
 class Workbench(widgets.VBox):  # type: ignore[misc]
@@ -103,13 +103,15 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
                 comparison = compare(self.start, rules, fights=fights, seed=self.seed)
                 took = time.monotonic() - began
                 lengths = _lengths(rules, fights, self.seed) if fights <= LENGTH_FIGHTS else lengths
-                is_last = fights >= MOST_FIGHTS or (took > LONGEST_STEP and fights > FIRST_FIGHTS)
+                # The first step's time is mostly compiling, so it says little about the next.
+                growth = 5 if fights == FIRST_FIGHTS else min(10, int(LONGEST_STEP / max(took, 1e-3)))
+                is_last = fights >= MOST_FIGHTS or growth < 2
                 self.rules, self.comparison = rules, comparison
                 self._show_error(None, None)
                 self.result.value = (_summary(comparison, is_last) + lengths)._repr_html_()
                 if is_last:
                     return
-                fights = min(MOST_FIGHTS, fights * (10 if took < LONGEST_STEP / 4 else 3))
+                fights = min(MOST_FIGHTS, fights * growth)
         except TrepsimError as error:
             keys = [key for key in edits if isinstance(error, RuleError) and f"{error.key}.".startswith(f"{key}.")]
             self._show_error(next(iter(keys or edits.keys() & {latest} or edits), None), error)
