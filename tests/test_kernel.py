@@ -126,6 +126,18 @@ def test_a_tweak_never_recompiles():
     assert len(arena.run.signatures) == 3  # one for each width
 
 
+@pytest.mark.slow
+def test_a_forked_process_can_fight_too():
+    script = """
+import multiprocessing, trepsim
+def wins(rules): return trepsim.simulate(rules, 1000).wins_a
+here = wins("trep")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map_async(wins, [trepsim.load("trep"), "trep/variants/fire"]).get(200)[0] == here
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_other_numba_code_still_has_its_own_min():
     assert numba.njit(lambda a, b: min(a, b, 2) + max((a, b)) + (a >> 1))(8, 4) == 14
 

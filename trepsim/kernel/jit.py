@@ -1,5 +1,6 @@
 """How the kernel's functions are compiled, and cached on disk."""
 
+import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -66,7 +67,10 @@ class _FirstRun(event.Listener):  # type: ignore[misc]
         pass
 
 
-_compiler = ThreadPoolExecutor(1)  # a thread of its own, so that the caller still hears Ctrl-C
+@cache
+def _compiler(process: int) -> ThreadPoolExecutor:
+    """A thread of its own, so that the caller still hears Ctrl-C. A forked process needs a new one."""
+    return ThreadPoolExecutor(1)
 
 
 @cache
@@ -79,4 +83,4 @@ def prepare(what: str, compile_for: Callable[[int], None], bits: int) -> None:
             for width in program.LARGEST if first_run.noticed else ():
                 compile_for(width)
 
-    _compiler.submit(load).result()
+    _compiler(os.getpid()).submit(load).result()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -169,15 +170,15 @@ def crew(effort: Effort, total: int, unit: str = "fights") -> Iterator[Crew]:
         if effort.cluster:
             executor, workers = _cluster(stack, effort.cluster)
         else:
-            executor = _threads(workers)
+            executor = _threads(workers, os.getpid())
         progress = stack.enter_context(Progress(total, unit))
         stack.callback(halt.fill, True)
         yield Crew(executor, workers, halt, progress)
 
 
 @lru_cache(maxsize=4)
-def _threads(workers: int) -> Executor:
-    """Kept between calls, with the columns that each thread has made."""
+def _threads(workers: int, process: int) -> Executor:
+    """Kept between calls, with the columns that each thread has made. A forked process needs its own."""
     return ThreadPoolExecutor(workers, thread_name_prefix="trepsim")
 
 

@@ -37,7 +37,7 @@ check: $(READY) ## Test the promises in data/*.toml
 	@$(TREPSIM) check $(GAMES)
 
 lab: $(READY) ## Open the workbench in JupyterLab
-	"$(PYTHON)" -m jupyterlab --ServerApp.root_dir=. notebooks/start.ipynb
+	"$(PYTHON)" -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root)
 
 dossier: $(READY) ## Write one cell's dossier: make dossier CELL="key=2 other=0"
 	@$(REPORT) $(RULES) --notebook dossier $(CELL:%=--set %)
