@@ -91,6 +91,18 @@ def test_results_stored_in_format_1_still_open(name):
     assert (cells.str_bonus.tolist(), cells.fights.tolist()) == ([0, 1], [1000, 1000])
 
 
+def test_results_whose_numbers_a_spreadsheet_has_dressed_up_are_refused(tmp_path):
+    pd.read_csv(ROOT / "tests" / "stored" / "format-1.csv").assign(fights="1,000").to_csv(tmp_path / "saved.csv")
+    with pytest.raises(trepsim.TrepsimError, match="column fights is no longer plain numbers"):
+        trepsim.read_results(tmp_path / "saved.csv")
+
+
+@pytest.mark.parametrize("name", ["cells.csv", "cells.parquet"])
+def test_an_exact_sweep_is_stored_with_no_count_of_fights(tmp_path, name):
+    cells = trepsim.sweep(CASES / "risus.toml", {"a_dice": [4]}, exact=True, out=tmp_path / name)
+    assert (cells.fights.isna().all(), round(cells.win_a[0], 6)) == (True, 0.895031)
+
+
 def test_results_from_a_newer_version_are_refused(tmp_path):
     pd.read_csv(ROOT / "tests" / "stored" / "format-1.csv").assign(format=2).to_csv(tmp_path / "new.csv")
     with pytest.raises(trepsim.TrepsimError, match="Upgrade"):

@@ -8,7 +8,7 @@ import shutil
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -17,11 +17,9 @@ from trepsim.errors import TrepsimError
 from trepsim.files import replacing, write
 from trepsim.shipped import PACKAGE
 from trepsim.study.answer import FORMAT
+from trepsim.study.grid import TAKEN, Grid
+from trepsim.study.options import Effort
 from trepsim.study.sweep import batches
-
-if TYPE_CHECKING:
-    from trepsim.study.grid import Grid
-    from trepsim.study.options import Effort
 
 FORMULA = r"'*[=+\-@\t\r]"  # what a spreadsheet would run
 
@@ -90,5 +88,8 @@ def read_results(path: str | Path) -> pd.DataFrame:
         raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it")
     if table["format"].max() > FORMAT:
         raise TrepsimError(f"{path}: a newer trepsim wrote this, in format {table['format'].max()}. Upgrade to read it")
+    for name in (name for name in table.columns if name in TAKEN - {"verdict"} and table[name].notna().any()):
+        if not pd.api.types.is_numeric_dtype(table[name]):
+            raise TrepsimError(f"{path}: column {name} is no longer plain numbers. Was it saved from a spreadsheet?")
     table = table.drop(columns=["seed", "format"])
     return table.replace(rf"^'(?={FORMULA})", "", regex=True) if is_csv else table
