@@ -40,7 +40,7 @@ class Report:
 
     def __init__(
         self,
-        rules: Source = "trep",
+        rules: Source,
         settings: Settings | None = None,
         fights: float = FIGHTS,
         seed: int = SEED,

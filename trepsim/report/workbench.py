@@ -204,6 +204,6 @@ def _lengths(rules: Rules, fights: int, seed: int) -> Html:
     return chart + ends + say(spread)
 
 
-def explore(rules: Source = "trep", *, seed: int = SEED) -> Workbench:
+def explore(rules: Source, *, seed: int = SEED) -> Workbench:
     """A workbench for any game, to show in a notebook."""
     return Workbench(rules, seed)
