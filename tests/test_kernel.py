@@ -14,7 +14,7 @@ from scipy import stats
 
 import trepsim
 from trepsim.kernel import arena
-from trepsim.kernel.lanes import LANES
+from trepsim.kernel.rows import LANES
 from trepsim.study.follow import follow
 
 COUNTS = ["wins_a", "wins_b", "draws", "unresolved", "mean_rounds", "mean_pauses"]

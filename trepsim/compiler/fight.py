@@ -5,13 +5,14 @@ from itertools import permutations
 
 from trepsim.compiler.assemble import assemble
 from trepsim.compiler.graph import Variable
-from trepsim.compiler.harm import STACK, check_down
+from trepsim.compiler.poison import STACK
 from trepsim.compiler.program import Program, Watch
 from trepsim.compiler.roster import Fighter, roster
 from trepsim.compiler.rounds import PROGRESS, begin_encounter, foes_wait, has_upkeep, play
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.value import Range, Value
+from trepsim.compiler.wounds import check_down
 from trepsim.rules.names import in_order
 from trepsim.rules.schema import Game
 
@@ -46,6 +47,7 @@ def compile_fight(
 
 def _set_up(scope: Scope, spans: Mapping[str, Range], order: Sequence[int] | None) -> None:
     stage, game, graph = scope.stage, scope.stage.game, scope.stage.graph
+    graph.check_fits(stage.turns)
     for name, value in game.params.items():
         # A param that nothing mentions must not widen the columns or cost a row.
         if name in stage.mentioned:
@@ -93,7 +95,7 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
         if name in game.stats or name in stage.settable:
             state[name] = Variable(graph, value, span)
     state["is.standing"] = Variable(graph, int(fighter.encounter == 1), (0, 1))
-    state["turn.place"] = Variable(graph, 0, (0, graph.value(stage.turns).high))
+    state["turn.place"] = Variable(graph, 0, (0, stage.turns))
     state["fatigue"] = Variable(graph, 0, (0, largest) if stage.tires else None)
     state["resting"] = Variable(graph, 0, (0, largest) if game.exhaustion.limit else None)
     for name in (*STACK, *(f"count.{count}" for count in COUNTS)):

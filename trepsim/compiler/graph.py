@@ -12,6 +12,8 @@ from trepsim.compiler.program import LARGEST, Meter, Op
 from trepsim.compiler.value import Operand, Range, Value, select
 from trepsim.errors import RuleError
 
+FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
+
 
 class TooLarge(Exception):
     """A constant does not fit the columns."""
@@ -53,6 +55,8 @@ class Variable:
 
 
 class Graph:
+    """Three routines: `prologue` has what is the same in every fight, and `steps` is one of the other two."""
+
     def __init__(self, bits: int):
         self.bits, self.largest = bits, LARGEST[bits]
         self.prologue: list[Step] = []
@@ -62,12 +66,12 @@ class Graph:
         self.constants: dict[int, Value] = {}
         self.params: dict[str, Value] = {}
         self.faults: list[RuleError] = []
-        self.current: dict[Variable, Value] = {}
-        self.unsaved: dict[Variable, Value] = {}
+        self.current: dict[Variable, Value] = {}  # since the last label
+        self.unsaved: dict[Variable, Value] = {}  # to store before the next jump or label
         self.known: dict[Hashable, Sequence[Value]] = {}  # so that nothing is worked out twice
-        self.hoisted: dict[Hashable, Sequence[Value]] = {}
+        self.hoisted: dict[Hashable, Sequence[Value]] = {}  # likewise, in the prologue
         self.rolled: dict[Hashable, tuple[Step, Value, Hashable]] = {}  # dice that others may yet share
-        self.dice_key: tuple[Sequence[Value], Value] | None = None
+        self.dice_key: tuple[Sequence[Value], Value] | None = None  # the one that the kernel holds now
 
     def value(self, number: Operand) -> Value:
         if isinstance(number, Value):
@@ -80,9 +84,12 @@ class Graph:
         return self.value(span[0]) if span[0] == span[1] else self.params.setdefault(name, self.fixed(*span))
 
     def fixed(self, low: int, high: int) -> Value:
-        if max(-low, high) > self.largest:
-            raise TooLarge
+        self.check_fits(max(-low, high))
         return Value(self, low, high, fixed=True)
+
+    def check_fits(self, number: int) -> None:
+        if number > self.largest:
+            raise TooLarge
 
     def add(self, step: Step) -> None:
         self.steps.append(step)
@@ -158,7 +165,7 @@ class Graph:
     def count_to(self, last: Value, first: int = 1) -> Iterator[Value]:
         """Count up to the highest `last` of any fight, in a loop where one is needed."""
         if last.high <= first:
-            yield from [self.value(first)] * (last.high == first)
+            yield from map(self.value, range(first, last.high + 1))
             return
         done = Variable(self, first - 1, (first - 1, last.high))
         loop = self.begin_loop()

@@ -45,10 +45,10 @@ class Op(IntEnum):
     ROLL = auto()  # out ← (key), the total so far, mask, #is_keyed, #count (1 or 2), #faces, #salt if on, #if off
     POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #explodes, #successes
 
-    # Each of these is the function of the same name in kernel/combat.py.
+    # Each of these is the function of the same name in kernel/combat.py: its results ← its arguments.
     STRIKE = auto()
     DRAIN = auto()
-    LEVEL = auto()
+    LEVEL = auto()  # but its numbers come first: height, spare ← #bits, #how many stats, damage, the stats
     TRIM = auto()
     TIRE = auto()
     REST = auto()

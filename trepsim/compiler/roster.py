@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from trepsim.compiler.graph import Graph, Variable
-from trepsim.compiler.value import Operand, Value, choose
+from trepsim.compiler.value import Operand, Value, any_of, choose, select
 from trepsim.rules import schema
 
 Key = TypeVar("Key")
@@ -31,6 +31,9 @@ class Fighter:
     def standing(self) -> Value:
         return self["is.standing"]
 
+    def reaches(self, other: Fighter, at: str) -> bool:
+        return {"foes": self.side != other.side, "allies": self.side == other.side, "self": self is other}[at]
+
     def can_meet(self, other: Fighter) -> bool:
         return "a" in (self.side, other.side) or self.encounter == other.encounter
 
@@ -45,9 +48,9 @@ def roster(game: schema.Game) -> list[Fighter]:
     for side, members in sides.items():
         for index, (encounter, kind) in enumerate(members):
             seen[kind] += 1
-            name = kind
-            while copies[kind] > 1 and name in game.fighters:  # a number of its own, past any "rat 1" in the file
-                name = f"{kind} {seen[kind]}" if name == kind else f"{name}'"
+            name = f"{kind} {seen[kind]}" if copies[kind] > 1 else kind
+            while name != kind and name in game.fighters:  # the file has a "rat 1" of its own
+                name += "'"
             fighters.append(Fighter(2 * index + 1 + (side == "b"), kind, name, side, encounter, game.fighters[kind]))
     return fighters
 
@@ -70,6 +73,13 @@ class Who:
             return cls.only(graph, *possible)
         return cls(possible, choose((mask, fighter.number) for fighter, mask in possible.items()))
 
+    @property
+    def mask(self) -> Value:
+        return any_of(self.masks.values())
+
+    def carrying(self, weapon: str) -> Who:
+        return self.grouped(lambda fighter: weapon in fighter.sheet.weapon)[True]
+
     def pick(self, value_of: Callable[[Fighter], Operand]) -> Value:
         return choose((mask, value_of(fighter)) for fighter, mask in self.masks.items())
 
@@ -77,8 +87,9 @@ class Who:
         return self.pick(lambda fighter: fighter[name])
 
     def write(self, name: str, value: Operand, mask: Operand = 1) -> None:
+        value = select(self.number.graph.value(mask), value, self[name])
         for fighter, is_it in self.masks.items():
-            fighter.state[name].write(value, is_it & mask)
+            fighter.state[name].write(value, is_it)
 
     def grouped(self, key: Callable[[Fighter], Key]) -> dict[Key, Who]:
         groups: dict[Key, dict[Fighter, Value]] = {}

@@ -5,35 +5,28 @@ from functools import reduce
 
 from trepsim.compiler.effects import run_effects
 from trepsim.compiler.graph import Variable
-from trepsim.compiler.harm import age_poison, changes_by_itself, check_down, land_poison
+from trepsim.compiler.poison import age_poison, land_poison
 from trepsim.compiler.program import Meter
 from trepsim.compiler.roster import Who
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.turn import begin_turn, initiative, still_fighting, take_action
 from trepsim.compiler.value import Value, select
+from trepsim.compiler.wounds import changes_by_itself, check_down
 
 PROGRESS = ("round.place", "round.actions_done", "round.actions_left")  # all 0 between rounds
 
 
 def play(scope: Scope, order: Sequence[int] | None) -> None:
     """One pass of the kernel over its fights. `order` is the fighters' places, if all fights have the same."""
-    stage, game = scope.stage, scope.stage.game
+    stage = scope.stage
     if order:
         _begin_round(scope)
         _play_in_order(scope, order)
         ended = scope
-    elif stage.watch.is_followed or game.turn.reorder or game.matchup.then:
-        # Keep the fights in step: for whoever follows them, or because beginning a round is costly.
-        going = Variable(stage.graph, _begin_round(scope).mask, (0, 1))
-        loop = stage.graph.begin_loop()
-        going.write(_next_action(scope.when(going.read())))
-        scope.when(going.read()).take_a_break()
-        stage.graph.again(loop, going.read())
-        ended = scope
-    else:  # each fight moves on by one action, so none waits for another's longer round
+    else:
         _begin_round(scope.when(~stage.shared["round.place"].read()))
-        ended = scope.when(~_next_action(scope))
+        ended = scope.when(~_play_actions(scope))
     if stage.stacks_poison:
         age_poison(ended)
     stage.graph.count(Meter.ROUND, ended.mask + (_skip_lull(scope) if order else 0))
@@ -53,6 +46,23 @@ def _play_in_order(scope: Scope, order: Sequence[int]) -> None:
             pauses = graph.value(0)
         if place < len(order):
             scope.take_a_break()
+
+
+def _play_actions(scope: Scope) -> Value:
+    """Move each fight on by some actions, at its own pace. Gives the mask of those whose round goes on."""
+    stage, graph, game = scope.stage, scope.stage.graph, scope.stage.game
+    going = Variable(graph, 1, (0, 1))
+    if stage.watch.is_followed:  # whole rounds, which keeps the fights in step
+        loop = graph.begin_loop()
+        going.write(_next_action(scope.when(going.read())))
+        scope.when(going.read()).take_a_break()
+        graph.again(loop, going.read())
+        return graph.value(0)
+    # Every pass pays for beginning a round. Where that is costly, it is cheaper for some fights to wait.
+    actions = max(2, stage.turns // 3) if game.turn.reorder or game.matchup.then else 1
+    for _ in graph.count_to(graph.value(actions)):
+        going.write(_next_action(scope.when(going.read())))
+    return going.read()
 
 
 def _next_action(scope: Scope) -> Value:

@@ -3,11 +3,11 @@
 from trepsim import limits
 from trepsim.compiler.action import act
 from trepsim.compiler.effects import run_effects
-from trepsim.compiler.harm import check_down
 from trepsim.compiler.program import Op
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.value import Value, select
+from trepsim.compiler.wounds import check_down
 
 
 def initiative(scope: Scope) -> dict[Fighter, Value]:

@@ -6,7 +6,6 @@ that is 0 or 1. A range holds in every lane, even where the mask of the moment i
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
@@ -156,7 +155,9 @@ class Value:
 
     def __and__(self, operand: Operand) -> Value:
         a, b = self.differs(0), self.graph.value(operand).differs(0)
-        if a.high and b.high and (b in a.implies or a in b.implies):
+        if a.number is not None or b.number is not None:
+            return a.min(b)
+        if b in a.implies or a in b.implies:
             return a if b in a.implies else b
         # `a and x` and `a and not x` each take one step, if x can't be negative.
         both = a > x if (x := b._tested(Op.EQUAL)) else a.min(b._tested(Op.UNEQUAL) or b)
@@ -185,10 +186,12 @@ def select(condition: Value, if_so: Operand, if_not: Operand) -> Value:
 
 def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
     """The value beside whichever mask is on. At most one is; where none is, any of the values will do."""
-    options = [(mask, mask.graph.value(value)) for mask, value in cases]
-    chosen = usual = Counter(value for _, value in options).most_common(1)[0][0]
-    for mask, value in options:
-        chosen = chosen if value is usual else select(mask, value, chosen)
+    masks: dict[Value, list[Value]] = {}
+    for mask, value in cases:
+        masks.setdefault(mask.graph.value(value), []).append(mask)
+    chosen, *others = sorted(masks, key=lambda value: -len(masks[value]))
+    for value in others:
+        chosen = select(any_of(masks[value]), value, chosen)
     return chosen
 
 

@@ -7,8 +7,9 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from trepsim.kernel.dice import fight_key
 from trepsim.kernel.jit import entry, jitted
-from trepsim.kernel.lanes import FEW, LANES, anywhere, few, flags, move, put, where
-from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, VARIANT, execute
+from trepsim.kernel.lanes import anywhere, flags, where
+from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute
+from trepsim.kernel.rows import FEW, LANES, few, move, put
 
 # The totals. The first four count the fights by who still stands: nobody, side a, side b, or both.
 TOTALS = 8
@@ -25,7 +26,7 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
     """
     setup, admitted, round, results, carried, fighters, max_rounds = program
     (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets) = column, wings, fights
-    start = passed = dealt = busy = called = ready = int64(0)
+    top = passed = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
     empty, spare = free, len(rows) - 1
@@ -34,14 +35,14 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
             if called == ready:
                 batch = offsets[dealt : dealt + LANES]
                 deal(fresh_meters, seed, first, batch)
-                fault = execute(setup, start, fresh_rows, fresh_meters)
+                fault = execute(setup, top, fresh_rows, fresh_meters)
                 if fault:
                     return fault
                 for lane in waiting[: _list(fresh_rows, admitted, False, len(batch), waiting)]:
                     offsets[passed], passed = batch[lane], passed + 1
                 called, ready, dealt = 0, _list(fresh_rows, admitted, True, len(batch), waiting), dealt + LANES
             entering = min(len(empty), ready - called)
-            _enter(wings, waiting[called:], column, empty[:entering], carried, len(records) > 0)
+            _enter(wings, waiting[called:], column, empty[:entering], carried)
             called, busy, empty = called + entering, busy + entering, empty[entering:]
         if not busy:
             break
@@ -50,7 +51,7 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
                 rows[row, lane] = fresh_rows[row, 0] if row >= fighters else 0
             meters[ROUND, lane] = IDLE
 
-        fault = execute(round, start, rows, meters)
+        fault = execute(round, top, rows, meters)
         if fault:
             return fault
         going = int64(results[0])
@@ -79,15 +80,11 @@ def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
 
 
 @jitted
-def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int, is_recorded: bool) -> None:
+def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
     (fresh_rows, fresh_meters, _), (rows, meters, _) = wings, column
     for index in range(len(lanes)):
-        source, lane = sources[index], lanes[index]
-        meters[COUNTER, lane], meters[VARIANT, lane] = fresh_meters[COUNTER, source], fresh_meters[VARIANT, source]
-        meters[ROUND, lane], meters[PAUSES, lane] = 1, 0
-        if is_recorded:
-            meters[FIGHT, lane] = fresh_meters[FIGHT, source]
-        move(fresh_rows, source, rows, lane, carried)
+        move(fresh_meters, sources[index], meters, lanes[index], ROUND_KEY)
+        move(fresh_rows, sources[index], rows, lanes[index], carried)
 
 
 @jitted
@@ -95,9 +92,8 @@ def _list(rows: Any, row: int, value: bool, count: int, lanes: Any) -> int:
     """List which of the first so many lanes have a value in a row."""
     listed = uint64(0)
     for first in range(0, count, 2 * FEW):
-        found = flags(few(rows, row, first) == int64(value)) | flags(
-            few(rows, row, first + FEW) == int64(value)
-        ) << uint64(FEW)
+        found = flags(few(rows, row, first) == int64(value))
+        found |= flags(few(rows, row, first + FEW) == int64(value)) << uint64(FEW)
         while found:
             lanes[listed] = first + trailing_zeros(found)
             listed, found = listed + uint64(first + trailing_zeros(found) < count), found & (found - uint64(1))
@@ -117,11 +113,8 @@ def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, to
     a, b, next_round, breaths = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
     rounds = rounds_squared = pauses = pauses_squared = 0
     for lane in lanes:
-        outcome, length, paused = (
-            uint64(a[lane] + 2 * b[lane]),
-            min(next_round[lane] - 1, max_rounds),
-            int64(breaths[lane]),
-        )
+        outcome = uint64(a[lane] + 2 * b[lane])
+        length, paused = min(next_round[lane] - 1, max_rounds), int64(breaths[lane])
         totals[outcome] += 1
         rounds, rounds_squared = rounds + length, rounds_squared + length * length
         pauses, pauses_squared = pauses + paused, pauses_squared + paused * paused
@@ -138,7 +131,6 @@ def compile_for(bits: int) -> None:
     table, rows = types.int32[:, ::1], getattr(types, f"int{bits}")[:, ::1]
     program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64])
     column = types.Tuple([rows, table, types.uint16[::1]])
+    fights = types.Tuple([int64, int64, types.int32[::1]])
     execute.compile((table, int64, rows, table))
-    run.compile(
-        (program, column, column, types.Tuple([int64, int64, types.int32[::1]]), int64[::1], table, types.boolean[::1])
-    )
+    run.compile((program, column, column, fights, int64[::1], table, types.boolean[::1]))

@@ -10,9 +10,10 @@ from trepsim import limits
 from trepsim.compiler.program import Program, Routine
 from trepsim.kernel import arena, machine
 from trepsim.kernel.jit import prepare
-from trepsim.kernel.lanes import LANES
+from trepsim.kernel.rows import LANES
 
 NO_RECORDS = np.zeros((0, arena.ENDING), np.int32)
+Offsets = NDArray[np.int32]  # of some fights, from the first that was asked for
 
 
 class Fault(Exception):
@@ -71,11 +72,7 @@ class Arena:
         totals, left = np.zeros(arena.TOTALS, np.int64), np.arange(len(fights), dtype=np.int32)
         self.rings.sort(key=lambda ring: -ring.fought)  # the busiest first, so that few fights are passed on
         for ring in self.rings:
-            for column in ring.columns if params else ():
-                column.set(params)
-            passed = arena.run(ring.code, *ring.places, (seed, fights.start, left), totals, records, halt)
-            ring.fought += len(left) - ring.columns[0].checked(passed)
-            left = left[:passed]
+            left = ring.run(params, (seed, fights.start, left), totals, records, halt)
         return totals
 
 
@@ -83,11 +80,20 @@ class _Ring:
     """One program, with a column to fight in and another to set up in."""
 
     def __init__(self, program: Program):
-        self.columns, self.fought = (Column(program), Column(program)), 0
+        self.columns = Column(program), Column(program)
         self.places = [(column.rows, column.meters, np.zeros(LANES, np.uint16)) for column in self.columns]
-        results = np.array(list(program.round.results.values()), np.uint32)
-        setup, sizes = program.setup, (program.carried, program.fighters, program.max_rounds)
-        self.code = setup.code, setup.results["admitted"], program.round.code, results, *sizes
+        setup, round, self.fought = program.setup, program.round, 0
+        code = setup.code, setup.results["admitted"], round.code, np.array(list(round.results.values()), np.uint32)
+        self.program = *code, program.carried, program.fighters, program.max_rounds
+
+    def run(self, params: Mapping[str, int], fights: tuple[int, int, Offsets], *outputs: NDArray[Any]) -> Offsets:
+        """Gives the offsets of the fights that are for another program."""
+        if params:
+            for column in self.columns:
+                column.set(params)
+        offsets, passed = fights[-1], self.columns[0].checked(arena.run(self.program, *self.places, fights, *outputs))
+        self.fought += len(offsets) - passed
+        return offsets[:passed]
 
 
 def _aligned(height: int, bits: int) -> NDArray[Any]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from trepsim.compiler.program import Stacking
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, anywhere, capped_difference, excess, get, where
+from trepsim.kernel.lanes import Lanes, anywhere, capped_difference, excess, where
+from trepsim.kernel.rows import get
 
 # Attack
 
@@ -75,7 +76,7 @@ def rest(turn: Lanes, pauses: Lanes, fatigue: Lanes, resting: Lanes, pause: Lane
 
 @jitted
 def dose(
-    amount: Lanes, doses: Lanes, total: Lanes, wait: Lanes, delay: Lanes, stacking: int, resets: int
+    stacking: int, resets: int, amount: Lanes, doses: Lanes, total: Lanes, wait: Lanes, delay: Lanes
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """What a dose wounds at once, and the stack after it: its doses, its total and the rounds to wait."""
     if stacking == Stacking.DIMINISHING:

@@ -11,7 +11,8 @@ from numba import uint64
 from trepsim import limits
 from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_SALT
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, anywhere, get, like, put, scale, where
+from trepsim.kernel.lanes import Lanes, anywhere, like, scale, where
+from trepsim.kernel.rows import get, put
 
 TOO_MUCH = limits.VALUE + 1  # a guard refuses it
 BITS = 26  # of a hash, as a fraction: the other 6 hold the total of two small dice
@@ -60,7 +61,7 @@ def small(key: Lanes, variant: Lanes, count: int, faces: int) -> Lanes:
 
 
 @jitted
-def pool(key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes, how: Any, kept: Any, lane: int) -> Lanes:
+def pool(how: Any, kept: Any, lane: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes) -> Lanes:
     """Any other dice, rolled one by one. `kept` is rows in which to sort them."""
     salt, keep, explodes, successes = how
     zero, size = like(key, 0), like(key, faces)

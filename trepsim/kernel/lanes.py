@@ -15,10 +15,6 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-LANES = 256  # fights in a column: a small game's rows all fit in the processor's first cache
-BLOCK_BITS = 1024  # worked on at once: enough to keep the processor busy, and few enough for its registers
-FEW = BLOCK_BITS // 32  # the lanes in a block of 32-bit numbers
-
 Lanes = Any  # to mypy
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
@@ -56,7 +52,7 @@ def _call(name: str, builder: Any, *values: Any) -> Any:
     return builder.call(function, values)
 
 
-def _saturate(builder: Any, value: Any, bits: int) -> Any:
+def saturate(builder: Any, value: Any, bits: int) -> Any:
     if value.type.element.width > bits:
         top = _cast(builder, ir.IntType(64)(2 ** (bits - 1) - 1), value.type)
         value = _call("smax", builder, _call("smin", builder, value, top), builder.not_(top))
@@ -91,7 +87,7 @@ def _floor_divide(builder: Any, a: Any, b: Any) -> Any:
 
 def _capped_product(builder: Any, a: Any, b: Any) -> Any:
     bits = a.type.element.width
-    return _saturate(builder, builder.mul(*(_cast(builder, value, a.type, 2 * bits) for value in (a, b))), bits)
+    return saturate(builder, builder.mul(*(_cast(builder, value, a.type, 2 * bits) for value in (a, b))), bits)
 
 
 def _high_product(builder: Any, a: Any, b: Any) -> Any:
@@ -140,53 +136,6 @@ def scale(a: Lanes, fraction: Lanes) -> Lanes:
     """a * fraction // 2**bits, with both read as unsigned."""
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
-    rows = context.make_array(signature.args[0])(context, builder, values[0])
-    row, lane = (context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2))
-    if context.enable_boundscheck:
-        height, width = cgutils.unpack_tuple(builder, rows.shape)
-        cgutils.do_boundscheck(context, builder, row, height)
-        cgutils.do_boundscheck(context, builder, builder.add(lane, lane.type(vector.count - 1)), width)
-    start = builder.gep(rows.data, [builder.add(builder.mul(row, row.type(LANES)), lane)])
-    return builder.bitcast(start, vector.as_pointer())
-
-
-def _load(kind: Any, *arguments: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values, kind.vector), align=1)
-
-    return kind(*arguments), lower
-
-
-@intrinsic
-def block(typing: Any, rows: Any) -> Any:
-    """How many lanes `get` gives of these rows."""
-    return types.int64(rows), lambda *_: ir.IntType(64)(BLOCK_BITS // rows.dtype.bitwidth)
-
-
-@intrinsic
-def get(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
-    """The block of a row that starts at a lane."""
-    return _load(LanesType(BLOCK_BITS // rows.dtype.bitwidth, rows.dtype.bitwidth), rows, row, lane)
-
-
-@intrinsic
-def few(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
-    """Only `FEW` lanes of it, to work with 32-bit numbers."""
-    return _load(LanesType(FEW, rows.dtype.bitwidth), rows, row, lane)
-
-
-@intrinsic
-def put(typing: Any, rows: Any, row: Any, lane: Any, value: Any) -> Any:
-    """Write a block. A mask becomes 0 or 1, and a value too wide for the row is held at its ends."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        fitted = _saturate(builder, values[3], rows.dtype.bitwidth)
-        builder.store(fitted, _address(context, builder, signature, values, fitted.type), align=1)
-
-    return types.none(rows, row, lane, value), lower
-
-
 @intrinsic
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
     kind = _widest(yes, no)
@@ -214,31 +163,9 @@ def anywhere(typing: Any, mask: Any) -> Any:
 
 @intrinsic
 def flags(typing: Any, mask: Any) -> Any:
-    """A mask of `FEW` lanes as an integer with a bit for each."""
+    """A mask of under 64 lanes as an integer with a bit for each."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(FEW)), ir.IntType(64))
+        return builder.zext(builder.bitcast(values[0], ir.IntType(mask.count)), ir.IntType(64))
 
     return types.uint64(mask), lower
-
-
-@intrinsic
-def move(typing: Any, rows: Any, lane: Any, other_rows: Any, other_lane: Any, count: Any) -> Any:
-    """Copy one lane of the first so many rows. Unlike numba's indexing, this knows how far apart rows are."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        one = ir.VectorType(ir.IntType(rows.dtype.bitwidth), 1)
-        with cgutils.for_range(builder, values[4]) as loop:
-            source, to = (
-                _address(
-                    context,
-                    builder,
-                    types.none(signature.args[n], types.intp, signature.args[n + 1]),
-                    (values[n], loop.index, values[n + 1]),
-                    one,
-                )
-                for n in (0, 2)
-            )
-            builder.store(builder.load(source), to)
-
-    return types.none(rows, lane, other_rows, other_lane, types.intp), lower

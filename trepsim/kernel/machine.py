@@ -8,9 +8,10 @@ from numba import uint64
 from trepsim.compiler.program import Meter, Op
 from trepsim.kernel import combat, dice
 from trepsim.kernel.jit import entry, jitted
-from trepsim.kernel.lanes import FEW, LANES, anywhere, block, capped_product, few, get, like, put, scale, where
+from trepsim.kernel.lanes import anywhere, capped_product, like, scale, where
+from trepsim.kernel.rows import FEW, LANES, block, few, get, put
 
-# Beside its rows, a column has 32-bit meters.
+# Beside its rows, a column has 32-bit meters. Those before ROUND_KEY go with a fight from lane to lane.
 ROUND, PAUSES = int(Meter.ROUND), int(Meter.PAUSES)
 COUNTER, VARIANT, FIGHT, ROUND_KEY, TURN_KEY, KEPT = range(2, 8)
 
@@ -31,26 +32,26 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 put(rows, a, at, get(rows, b, at))
         elif op == Op.ADD:
-            _each(operator.add, rows, word)
+            _each(operator.add, rows, a, (b, c))
         elif op == Op.SUBTRACT:
-            _each(operator.sub, rows, word)
+            _each(operator.sub, rows, a, (b, c))
         elif op == Op.MULTIPLY:
-            _each(capped_product, rows, word)
+            _each(capped_product, rows, a, (b, c))
         elif op == Op.DIVIDE:
             for at in small_blocks:
                 put(rows, a, at, few(rows, b, at) // few(rows, c, at))
         elif op == Op.MIN:
-            _each(min, rows, word)
+            _each(min, rows, a, (b, c))
         elif op == Op.MAX:
-            _each(max, rows, word)
+            _each(max, rows, a, (b, c))
         elif op == Op.EQUAL:
-            _each(operator.eq, rows, word)
+            _each(operator.eq, rows, a, (b, c))
         elif op == Op.UNEQUAL:
-            _each(operator.ne, rows, word)
+            _each(operator.ne, rows, a, (b, c))
         elif op == Op.ABOVE:
-            _each(operator.gt, rows, word)
+            _each(operator.gt, rows, a, (b, c))
         elif op == Op.AT_LEAST:
-            _each(operator.ge, rows, word)
+            _each(operator.ge, rows, a, (b, c))
         elif op == Op.SCALE:
             for at in blocks:
                 put(rows, a, at, scale(get(rows, b, at), c) + d)
@@ -64,12 +65,12 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
             for at in blocks:
                 put(rows, a, at, max(min(get(rows, b, at), get(rows, c, at)), get(rows, d, at)))
         elif op == Op.GUARD:
-            low, high = word[5], word[6]
+            low, high, fault = word[5], word[6], word[7]
             for at in blocks:
                 value = get(rows, b, at) + get(rows, c, at)
                 held = max(min(value, high), low)
                 if anywhere((held != value) & (get(rows, d, at) != 0)):
-                    return -word[7]
+                    return -fault
                 put(rows, a, at, held)
         elif op == Op.ROUND:
             for at in small_blocks:
@@ -80,8 +81,7 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
 
         elif op == Op.KEY:
             for at in small_blocks:
-                context = few(rows, b, at), few(rows, c, at), few(rows, d, at)
-                put(meters, TURN_KEY, at, dice.turn_key(few(meters, ROUND_KEY, at), *context))
+                put(meters, TURN_KEY, at, dice.turn_key(few(meters, ROUND_KEY, at), *few(rows, (b, c, d), at)))
         elif op == Op.ROLL:
             key, count, faces, salt, other_salt = ROUND_KEY + word[5], word[6], word[7], word[8], word[9]
             for at in small_blocks:
@@ -91,49 +91,31 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
                 pips, base = dice.small(salted, few(meters, VARIANT, at), count, faces), few(rows, c, at)
                 put(rows, a, at, base + like(base, pips) + count)
         elif op == Op.POOL:
-            faces, mark, key, how = d, word[5], ROUND_KEY + word[6], (word[7], word[8], word[9], word[10])
+            terms, key, how = (c, d, word[5]), ROUND_KEY + word[6], (word[7], word[8], word[9], word[10])
             for at in small_blocks:
                 keys = few(meters, key, at), few(meters, VARIANT, at)
-                terms = few(rows, c, at), few(rows, faces, at), few(rows, mark, at)
-                put(rows, a, at, dice.pool(*keys, *terms, how, meters[KEPT:], at))
+                put(rows, a, at, dice.pool(how, meters[KEPT:], at, *keys, *few(rows, terms, at)))
 
         elif op == Op.STRIKE:
-            for at in blocks:
-                put(rows, a, at, combat.strike(get(rows, b, at), get(rows, c, at), get(rows, d, at)))
+            _each(combat.strike, rows, a, (b, c, d))
         elif op == Op.DRAIN:
-            for at in blocks:
-                _put_two(rows, a, b, at, combat.drain(get(rows, c, at), get(rows, d, at)))
+            _each(combat.drain, rows, (a, b), (c, d))
         elif op == Op.LEVEL:
             damage, stats = word[5], word[6 : 6 + d]
             for at in blocks:
-                _put_two(rows, a, b, at, combat.level(rows, stats, at, get(rows, damage, at), c))
+                put(rows, (a, b), at, combat.level(rows, stats, at, get(rows, damage, at), c))
         elif op == Op.TRIM:
-            height = word[5]
-            for at in blocks:
-                _put_two(rows, a, b, at, combat.trim(get(rows, c, at), get(rows, d, at), get(rows, height, at)))
+            _each(combat.trim, rows, (a, b), (c, d, word[5]))
         elif op == Op.TIRE:
-            resting, limit = word[5], word[6]
-            for at in blocks:
-                state = get(rows, d, at), get(rows, resting, at)
-                _put_two(rows, a, b, at, combat.tire(get(rows, c, at), *state, get(rows, limit, at)))
+            _each(combat.tire, rows, (a, b), (c, d, word[5], word[6]))
         elif op == Op.REST:
-            fatigue, resting, pause = word[5], word[6], word[7]
-            for at in blocks:
-                state = get(rows, fatigue, at), get(rows, resting, at)
-                after = combat.rest(get(rows, c, at), get(rows, d, at), *state, get(rows, pause, at))
-                _put_two(rows, a, b, at, after)
+            _each(combat.rest, rows, (a, b), (c, d, word[5], word[6], word[7]))
         elif op == Op.DOSE:
+            inputs, stacking, resets = (word[5], word[6], word[7], word[8], word[9]), word[10], word[11]
             for at in blocks:
-                stack = get(rows, word[6], at), get(rows, word[7], at), get(rows, word[8], at)
-                dosed = combat.dose(get(rows, word[5], at), *stack, get(rows, word[9], at), word[10], word[11])
-                _put_two(rows, a, b, at, dosed[:2])
-                _put_two(rows, c, d, at, dosed[2:])
+                put(rows, (a, b, c, d), at, combat.dose(stacking, resets, *get(rows, inputs, at)))
         elif op == Op.RELAPSE:
-            for at in blocks:
-                stack = get(rows, word[5], at), get(rows, word[6], at), get(rows, word[7], at)
-                landed = combat.relapse(get(rows, d, at), *stack)
-                put(rows, a, at, landed[0])
-                _put_two(rows, b, c, at, landed[1:])
+            _each(combat.relapse, rows, (a, b, c), (d, word[5], word[6], word[7]))
 
         elif op == Op.SKIP:
             line = line if _any(rows, a) else b
@@ -145,16 +127,9 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
 
 
 @jitted
-def _each(function: Any, rows: Any, word: Any) -> None:
-    out, a, b = word[1], word[2], word[3]
+def _each(rule: Any, rows: Any, outputs: Any, inputs: Any) -> None:
     for at in range(0, LANES, block(rows)):
-        put(rows, out, at, function(get(rows, a, at), get(rows, b, at)))
-
-
-@jitted
-def _put_two(rows: Any, first: int, second: int, at: int, values: Any) -> None:
-    put(rows, first, at, values[0])
-    put(rows, second, at, values[1])
+        put(rows, outputs, at, rule(*get(rows, inputs, at)))
 
 
 @jitted

@@ -5,8 +5,8 @@ from typing import Any
 from numba import types, uint64
 
 from trepsim.kernel.jit import entry
-from trepsim.kernel.lanes import LANES
 from trepsim.kernel.machine import PAUSES, ROUND, execute
+from trepsim.kernel.rows import LANES
 
 
 @entry
@@ -69,7 +69,6 @@ def compile_for(bits: int) -> None:
     whole, numbers, table = types.int64, types.int32[::1], types.int32[:, ::1]
     rows, words = getattr(types, f"int{bits}")[:, ::1], types.uint64[:, ::1]
     before = types.Tuple([rows, numbers, types.uint32[::1], whole, numbers])
-    advance.compile(
-        (table, whole, whole, rows, table, before, types.Tuple([types.uint32[:, ::1], rows, numbers, numbers]))
-    )
+    after = types.Tuple([types.uint32[:, ::1], rows, numbers, numbers])
+    advance.compile((table, whole, whole, rows, table, before, after))
     number.compile((words, words, whole, numbers, numbers))

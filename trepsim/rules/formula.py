@@ -54,6 +54,14 @@ HINTS = {
     ".": "numbers are whole: write 65 for 65%, and x * 3 // 2 for 1.5 times x",
 }
 ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "min": 2, "max": 2}
+DIVIDES_BY_ZERO = "this could divide by zero: write max(1, …) for the divisor"
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from trepsim.compiler.roster import roster
-from trepsim.kernel.lanes import LANES
+from trepsim.kernel.rows import LANES
 from trepsim.rules.names import mentions
 from trepsim.rules.rules import Rules
 from trepsim.study.follow import Moment, follow

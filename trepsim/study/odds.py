@@ -16,17 +16,24 @@ from icepool import Die
 
 from trepsim import limits
 from trepsim.errors import TrepsimError, unknown
-from trepsim.rules.formula import COMPARISONS, Call, Dice, Formula, Name, Node, Number, Pool
+from trepsim.rules.formula import (
+    ARITHMETIC,
+    COMPARISONS,
+    DIVIDES_BY_ZERO,
+    Call,
+    Dice,
+    Formula,
+    Name,
+    Node,
+    Number,
+    Pool,
+)
 from trepsim.rules.names import SIDES, in_order, mentions
 from trepsim.study.answer import Answer
 
 TAIL = 1e-9  # an exploding die is cut off once it is less likely than this to go further
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "%": operator.mod,
+    **ARITHMETIC,
     "not": operator.not_,
     "and": lambda a, b: bool(a and b),
     "or": lambda a, b: bool(a or b),
@@ -139,7 +146,7 @@ class _Solver:
         try:
             die = self.unchecked(formula, node, known)
         except ZeroDivisionError:
-            raise formula.error("this could divide by zero: write max(1, …) for the divisor", node) from None
+            raise formula.error(DIVIDES_BY_ZERO, node) from None
         except TooMuchWork as error:
             raise formula.error(str(error), node) from None
         if max(-die.min_outcome(), die.max_outcome()) > limits.VALUE:

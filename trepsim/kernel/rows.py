@@ -1,0 +1,85 @@
+"""Reading and writing a column, which has a row for each value and a lane for each fight."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from trepsim.kernel.lanes import LanesType, intrinsic, saturate
+
+LANES = 256  # fights in a column: a small game's rows all fit in the processor's first cache
+BLOCK_BITS = 1024  # worked on at once: enough to keep the processor busy, and few enough for its registers
+FEW = BLOCK_BITS // 32  # the lanes in a block of 32-bit numbers
+
+
+def _address(context: Any, builder: Any, kind: Any, rows: Any, row: Any, lane: Any, count: int) -> Any:
+    """Of so many lanes. Unlike numba's indexing, this knows how far apart rows are."""
+    rows = context.make_array(kind)(context, builder, rows)
+    row, lane = builder.sext(row, cgutils.intp_t), builder.sext(lane, cgutils.intp_t)
+    if context.enable_boundscheck:
+        height, width = cgutils.unpack_tuple(builder, rows.shape)
+        cgutils.do_boundscheck(context, builder, row, height)
+        cgutils.do_boundscheck(context, builder, builder.add(lane, lane.type(count - 1)), width)
+    start = builder.gep(rows.data, [builder.add(builder.mul(row, row.type(LANES)), lane)])
+    return builder.bitcast(start, ir.VectorType(ir.IntType(kind.dtype.bitwidth), count).as_pointer())
+
+
+def _parts(builder: Any, kind: Any, value: Any) -> Any:
+    return cgutils.unpack_tuple(builder, value) if isinstance(kind, types.BaseTuple) else [value]
+
+
+def _load(count: int, rows: Any, row: Any, lane: Any) -> Any:
+    one, are_several = LanesType(count, rows.dtype.bitwidth), isinstance(row, types.BaseTuple)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        loaded = [
+            builder.load(_address(context, builder, rows, values[0], number, values[2], count), align=1)
+            for number in _parts(builder, row, values[1])
+        ]
+        return context.make_tuple(builder, signature.return_type, loaded) if are_several else loaded[0]
+
+    return (types.UniTuple(one, len(row)) if are_several else one)(rows, row, lane), lower
+
+
+@intrinsic
+def block(typing: Any, rows: Any) -> Any:
+    """How many lanes `get` gives of these rows."""
+    return types.int64(rows), lambda *_: ir.IntType(64)(BLOCK_BITS // rows.dtype.bitwidth)
+
+
+@intrinsic
+def get(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """The block that starts at a lane: of one row, or of each of a tuple of them."""
+    return _load(BLOCK_BITS // rows.dtype.bitwidth, rows, row, lane)
+
+
+@intrinsic
+def few(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """Likewise, but only `FEW` lanes, to work with 32-bit numbers."""
+    return _load(FEW, rows, row, lane)
+
+
+@intrinsic
+def put(typing: Any, rows: Any, row: Any, lane: Any, value: Any) -> Any:
+    """Write a block, or a tuple of them. A mask becomes 0 or 1, and a value too wide is held at the row's ends."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        for number, part in zip(_parts(builder, row, values[1]), _parts(builder, value, values[3]), strict=True):
+            to = _address(context, builder, rows, values[0], number, values[2], part.type.count)
+            builder.store(saturate(builder, part, rows.dtype.bitwidth), to, align=1)
+
+    return types.none(rows, row, lane, value), lower
+
+
+@intrinsic
+def move(typing: Any, rows: Any, lane: Any, other_rows: Any, other_lane: Any, count: Any) -> Any:
+    """Copy one lane of the first so many rows."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        with cgutils.for_range(builder, values[4]) as loop:
+            source = _address(context, builder, rows, values[0], loop.index, values[1], 1)
+            to = _address(context, builder, other_rows, values[2], loop.index, values[3], 1)
+            builder.store(builder.load(source), to)
+
+    return types.none(rows, types.intp, other_rows, types.intp, types.intp), lower
