@@ -12,7 +12,8 @@ from trepsim import limits
 from trepsim.compiler.graph import TooLarge
 from trepsim.compiler.program import Op
 from trepsim.compiler.value import Value, select
-from trepsim.rules.formula import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Formula, Name, Node, Number
+from trepsim.rules.formula import Formula
+from trepsim.rules.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number
 
 if TYPE_CHECKING:
     from trepsim.compiler.scope import Scope

@@ -1,14 +1,15 @@
 """The checks that span a whole rule file. The compiler trusts whatever passes them."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
-from trepsim.rules.formula import Dice, Formula, Name, walk
-from trepsim.rules.names import CLOCK, CONDITION, SIDES, NameCheck, Place, in_order, mentions
-from trepsim.rules.schema import Effect, Fighter, Game, is_random
+from trepsim.rules.formula import Formula
+from trepsim.rules.names import CLOCK, CONDITION, SIDES, in_order, mentions
+from trepsim.rules.schema import NAMED, Effect, Fighter, Game
+from trepsim.rules.sight import check_sight
+from trepsim.rules.tree import Dice, Name, walk
 
 RESERVED = {
     *("if", "else", "and", "or", "not", "random", "amount", "target", "attacker", "start", "taken"),
@@ -20,9 +21,7 @@ def check(game: Game) -> None:
     _check_declarations(game)
     _check_references(game)
     in_order(game.define, {})
-    names = NameCheck(game)
-    for formula, place in _formulas_in_place(game, names.attack_rolls):
-        names(formula, place)
+    check_sight(game)
     in_order(game.rolls, game.define)
     for weapon in game.weapons.values():
         in_order(game.rolls_of(weapon), game.define)
@@ -49,15 +48,12 @@ def _check_tactic(game: Game, tactic: Formula) -> None:
 def _check_declarations(game: Game) -> None:
     attack_rolls = {name: f"weapons.{w}.rolls" for w, weapon in game.weapons.items() for name in weapon.rolls}
     attack_rolls |= dict.fromkeys(game.attack.rolls, "attack.rolls")
-    names = [
-        (name, table) for table in ("stats", "params", "fields", "define", "rolls") for name in getattr(game, table)
-    ]
-    if len(names) + len(attack_rolls) > limits.NAMES or max(len(game.fighters), len(game.weapons)) > limits.ENTRIES:
-        raise RuleError(
-            f"a game may have {limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
-        )
+    names = [(name, table) for table in ("stats", *NAMED) for name in getattr(game, table)] + [*attack_rolls.items()]
+    if len(names) > limits.NAMES or max(len(game.fighters), len(game.weapons)) > limits.ENTRIES:
+        most = f"{limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
+        raise RuleError(f"a game may have {most}")
     declared: dict[str, str] = {}
-    for name, table in [*names, *attack_rolls.items()]:
+    for name, table in names:
         key = table if table == "stats" else f"{table}.{name}"
         if name in declared:
             raise RuleError(f"'{name}' is declared twice: here and in {declared[name]}", key)
@@ -72,11 +68,11 @@ def _check_declarations(game: Game) -> None:
 
 def _known(kind: str, names: Iterable[str] | None, known: Collection[str], key: str) -> None:
     for name in names or ():
-        if name not in known:
-            several = re.fullmatch(r"\d+ *[x×*] *(.+)", name)
-            raise RuleError(
-                f"for several, write '{several[1]}' that many times" if several else unknown(kind, name, known), key
-            )
+        if name in known:
+            continue
+        if several := re.fullmatch(r"\d+ *[x×*] *(.+)", name):
+            raise RuleError(f"for several, write '{several[1]}' that many times", key)
+        raise RuleError(unknown(kind, name, known), key)
 
 
 def _check_types(game: Game, types: Collection[str], key: str) -> None:
@@ -84,6 +80,19 @@ def _check_types(game: Game, types: Collection[str], key: str) -> None:
         problem = "this is `normal` damage, which damage.types leaves out. Declare it, or name a type"
         raise RuleError(problem, key)
     _known("damage type", types, game.damage.types, key)
+
+
+def _check_effect(game: Game, effect: Effect, key: str) -> None:
+    if key.startswith("weapons") and effect.on not in ("use", "hit", "miss"):
+        raise RuleError("a weapon's own effect runs on use, hit or miss", f"{key}.on")
+    if effect.on not in ("hit", "miss") and any(name.startswith("target.") for name in (*effect.set, *effect.hurt)):
+        raise RuleError(f"there is no target in a '{effect.on}' effect", key)
+    for name, formula in effect.set.items():
+        if formula.text.startswith("+"):
+            raise formula.error(f"this sets {name}, and doesn't add to it. Write {name} + {formula.text[1:].strip()}")
+    numbers, types = ([name.removeprefix("target.") for name in names] for names in (effect.set, effect.hurt))
+    _known("stat or field", numbers, [*game.stats, *game.fields], f"{key}.set")
+    _check_types(game, types, f"{key}.hurt")
 
 
 def _check_references(game: Game) -> None:
@@ -96,18 +105,7 @@ def _check_references(game: Game) -> None:
         _check_types(game, weapon.damage, f"weapons.{name}.damage")
         effects |= {f"weapons.{name}.effects.{e}": effect for e, effect in weapon.effects.items()}
     for key, effect in effects.items():
-        if key.startswith("weapons") and effect.on not in ("use", "hit", "miss"):
-            raise RuleError("a weapon's own effect runs on use, hit or miss", f"{key}.on")
-        if effect.on not in ("hit", "miss") and any(k.startswith("target.") for k in (*effect.set, *effect.hurt)):
-            raise RuleError(f"there is no target in a '{effect.on}' effect", key)
-        for name, formula in effect.set.items():
-            if formula.text.startswith("+"):
-                raise formula.error(
-                    f"this sets {name}, and doesn't add to it. Write {name} {formula.text[0]} "
-                    f"{formula.text[1:].strip()}"
-                )
-        _known("stat or field", [k.removeprefix("target.") for k in effect.set], numbers, f"{key}.set")
-        _check_types(game, [k.removeprefix("target.") for k in effect.hurt], f"{key}.hurt")
+        _check_effect(game, effect, key)
     for name, fighter in game.fighters.items():
         key = f"fighters.{name}"
         _known("weapon", fighter.weapon, game.weapons, f"{key}.weapon")
@@ -123,38 +121,3 @@ def _check_references(game: Game) -> None:
     _known("fighter", game.matchup.a, game.fighters, "matchup.a")
     _known("fighter", game.matchup.b, game.fighters, "matchup.b")
     _known("fighter", [name for side in game.matchup.then for name in side], game.fighters, "matchup.then")
-
-
-def _formulas_in_place(game: Game, attack_rolls: frozenset[str]) -> Iterator[tuple[Formula, Place]]:
-    def at(place: Place, *formulas: Formula | None) -> Iterator[tuple[Formula, Place]]:
-        return ((formula, place) for formula in formulas if formula)
-
-    def in_effects(effects: Mapping[str, Effect], attack: Place) -> Iterator[tuple[Formula, Place]]:
-        for effect in effects.values():
-            place = replace(attack, aftermath=True) if effect.on in ("hit", "miss") else Place()
-            yield from at(place, effect.when, *effect.set.values(), *effect.hurt.values())
-
-    turn, tiring, aiming = game.turn, game.exhaustion, Place(target=True)
-    yield from at(Place(target=True, rolls=attack_rolls, wound=True, aftermath=True), *game.define.values())
-    yield from at(Place(fighter=False, fighting=False), *game.rolls.values())
-    for _, boosts in game.matchup.boost:
-        yield from at(Place(fighter=False, fighting=False), *boosts.values())
-    yield from at(Place(fighter=False, fighting=False, dice=False), game.poison.delay)
-    for numbers in (game.fields, *(fighter.numbers for fighter in game.fighters.values())):
-        yield from at(Place(fighting=False), *numbers.values())
-    yield from at(Place(), turn.initiative, turn.actions, tiring.limit, tiring.cost, tiring.pause)
-    yield from at(Place(dice=False), game.damage.down)
-    yield from at(replace(aiming, wound=True, two_faced=True), *(t.taken for t in game.damage.types.values()))
-    tactics = [turn.target, *(weapon.target for weapon in game.weapons.values())]
-    yield from at(aiming, *(tactic for tactic in tactics if tactic and not is_random(tactic)))
-    shared_rolls = attack_rolls
-    for weapon in game.weapons.values():
-        rolls = game.rolls_of(weapon)
-        attack = replace(aiming, rolls=frozenset(rolls))
-        shared_rolls &= attack.rolls
-        yield from at(Place(), weapon.targets)
-        yield from at(aiming, weapon.when)
-        yield from at(attack, *rolls.values(), weapon.hit or game.attack.hit, *weapon.damage.values())
-        yield from in_effects(weapon.effects, attack)
-    yield from at(replace(aiming, rolls=attack_rolls), game.attack.hit, *game.attack.rolls.values())
-    yield from in_effects(game.effects, replace(aiming, rolls=shared_rolls))

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -14,6 +12,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
+from trepsim.rules.tree import Call, Dice, Name, Node, Number, Pool, walk
 
 GRAMMAR = r"""
 ?formula: either | either _IF either _ELSE formula -> choice
@@ -54,69 +53,6 @@ HINTS = {
     ".": "numbers are whole: write 65 for 65%, and x * 3 // 2 for 1.5 times x",
 }
 ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "min": 2, "max": 2}
-DIVIDES_BY_ZERO = "this could divide by zero: write max(1, …) for the divisor"
-ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-
-
-@dataclass(frozen=True)
-class Number:
-    value: int
-    column: int
-
-
-@dataclass(frozen=True)
-class Name:
-    """Such as `target.start.HP`, whose `owner` is `target.start`."""
-
-    owner: str
-    name: str
-    column: int
-
-
-@dataclass(frozen=True)
-class Call:
-    """A function or an operator. `compare` has the signs of its chain, one fewer than its arguments."""
-
-    function: str
-    arguments: tuple[Node, ...]
-    column: int
-    signs: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Pool:
-    """How a handful of dice is read."""
-
-    keep: int = 0  # the highest so many, or the lowest if negative; 0 keeps all
-    explodes: bool = False
-    fudge: bool = False
-    success: str = ""  # the comparison that count() makes
-
-
-@dataclass(frozen=True)
-class Dice:
-    """Its arguments are the count, the faces, and what count() compares each die with."""
-
-    arguments: tuple[Node, Node, Node]
-    column: int
-    pool: Pool
-
-
-Node = Number | Name | Call | Dice
 
 
 class Formula:
@@ -131,14 +67,6 @@ class Formula:
 
     def error(self, problem: str, node: Node | None = None) -> RuleError:
         return RuleError(problem, self.key, self.text, node.column if node else 0)
-
-
-def walk(node: Node, depth: int = 1) -> Iterator[Node]:
-    if depth > limits.FORMULA_DEPTH:
-        raise RuleError(f"a formula may be at most {limits.FORMULA_DEPTH} operations deep")
-    yield node
-    for argument in node.arguments if isinstance(node, Call | Dice) else ():
-        yield from walk(argument, depth + 1)
 
 
 @lru_cache(maxsize=4096)
@@ -215,10 +143,12 @@ class _Builder(Transformer[Token, Node]):
         function, column, arguments = str(token), _column(token), [a for a in given if a is not None]
         if function not in ARGUMENTS:
             raise RuleError(unknown("function", function, ARGUMENTS), column=column)
-        needed, any_more = ARGUMENTS[function], function in ("min", "max")
-        if len(arguments) < needed or (len(arguments) > needed and not any_more):
-            amount = f"{needed}{' or more' * any_more} argument{'s' * (needed > 1)}"
-            raise RuleError(f"{function}() takes {amount}", column=column)
+        needed = ARGUMENTS[function]
+        if function in ("min", "max"):
+            if len(arguments) < needed:
+                raise RuleError(f"{function}() takes {needed} or more arguments", column=column)
+        elif len(arguments) != needed:
+            raise RuleError(f"{function}() takes {needed} argument{'s' if needed > 1 else ''}", column=column)
         lists = [place for place, argument in enumerate(arguments) if isinstance(argument, tuple)]
         if lists != ([1] if function == "lookup" else []):
             raise RuleError("a list belongs in lookup(), as in lookup(rank, [0, 2, 5])", column=column)

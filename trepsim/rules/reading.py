@@ -3,41 +3,58 @@
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
+from typing import Literal
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.files import read_text
+from trepsim.rules.cells import split_sheet
 from trepsim.rules.document import Document, find, merge, tidy
 from trepsim.rules.tables import read_tables
 from trepsim.shipped import built_ins
 
 FORMAT = 1
-Layer = tuple[str, Document]  # where some keys came from, and those keys
+Chain = tuple[tuple[Path, str], ...]  # the files that led here, each with its label
 
 
-def read(name: str, folder: Path, chain: dict[Path, str]) -> list[Layer]:
-    """The layers of a file, from its furthest base to itself. `chain` is the files that led here."""
-    known = built_ins()
+@dataclass(frozen=True)
+class Layer:
+    """Some keys, and where they came from."""
+
+    source: str
+    keys: Document = field(default_factory=dict)
+    file: Path | None = None
+    kind: Literal["rules", "table", "tweak"] = "rules"
+
+
+def read(name: str, folder: Path = Path(), chain: Chain = ()) -> list[Layer]:
+    """The layers of a file, from its furthest base to itself."""
+    known, labels = built_ins(), [label for _, label in chain]
     path, label = (known[name], name) if name in known else (folder / name, str(folder / name))
-    key, asker = ("extends", [*chain.values()][-1]) if chain else ("", "")
+
+    def refusal(problem: str) -> RuleError:
+        return RuleError(problem, "extends", file=labels[-1]) if chain else RuleError(problem)
+
     try:
         text = read_text(path)
     except RuleError as error:
         if not isinstance(error.__context__, FileNotFoundError):
             raise
         nearby = [str(Path(name).with_name(other.name)) for other in path.parent.glob("*.toml")]
-        raise RuleError(unknown("rule file or built-in", name, [*known, *nearby]), key, file=asker) from None
-    if path.resolve() in chain:
-        raise RuleError(f"these files extend each other: {' → '.join([*chain.values(), label])}", key, file=asker)
+        raise refusal(unknown("rule file or built-in", name, [*known, *nearby])) from None
+    if path.resolve() in dict(chain):
+        raise refusal(f"these files extend each other: {' → '.join([*labels, label])}")
     if len(chain) >= limits.EXTENDS:
-        raise RuleError(f"a file may extend at most {limits.EXTENDS} files in a row", key, file=asker)
-    return parse(text, label, path.parent, chain | {path.resolve(): label})
+        raise refusal(f"a file may extend at most {limits.EXTENDS} files in a row")
+    return parse(text, label, path, (*chain, (path.resolve(), label)))
 
 
-def parse(text: str, label: str, folder: Path, chain: dict[Path, str]) -> list[Layer]:
-    with blame([(label, {})]):
+def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) -> list[Layer]:
+    folder = file.parent if file else Path()
+    with blame([Layer(label)]):
         try:
             written = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
@@ -51,8 +68,10 @@ def parse(text: str, label: str, folder: Path, chain: dict[Path, str]) -> list[L
             raise RuleError("expected a built-in's name or a path, in quotes", "extends")
         layers = [] if base is None else read(base, folder, chain)
         if tables != {}:
-            layers += read_tables(tables, folder, reduce(merge, [*(keys for _, keys in layers), document], {}))
-        return [*layers, (label, document)]
+            so_far = reduce(merge, [*(layer.keys for layer in layers), document], Document())
+            for path, keys in read_tables(tables, folder, so_far):
+                layers.append(Layer(str(path), keys, split_sheet(path)[0], "table"))
+        return [*layers, Layer(label, document, file)]
 
 
 def _hint(text: str, complaint: str) -> str:
@@ -61,12 +80,11 @@ def _hint(text: str, complaint: str) -> str:
     if not number.isdigit():
         return ""
     line = text.split("\n")[int(number) - 1].strip()
-    is_unquoted = "=" in line and '"' not in line and not complaint.startswith("Cannot")
-    cause = (
-        ". Use straight quotes"
-        if set(line) & set("“”‘’")
-        else (". Formulas and text go in quotes" if is_unquoted else "")
-    )
+    cause = ""
+    if set(line) & set("“”‘’"):
+        cause = ". Use straight quotes"
+    elif "=" in line and '"' not in line and not complaint.startswith("Cannot"):  # as in "Cannot overwrite a value"
+        cause = ". Formulas and text go in quotes"
     return f"{cause}\n    {line[:100]}"
 
 
@@ -77,11 +95,7 @@ def blame(layers: Sequence[Layer]) -> Iterator[None]:
         yield
     except RuleError as error:
         path = error.key.split(".")
-        writers = [
-            source
-            for depth in range(1, len(path) + 1)
-            for source, keys in layers
-            if find(keys, path[:depth]) is not None
-        ]
-        error.file = error.file or (writers or [layers[-1][0]])[-1]
+        prefixes = [path[:depth] for depth in range(1, len(path) + 1)]
+        writers = [layer for prefix in prefixes for layer in layers if find(layer.keys, prefix) is not None]
+        error.file = error.file or (writers or layers)[-1].source
         raise

@@ -70,6 +70,7 @@ Side = Annotated[
 ]
 Spread = Literal["highest", "ordered"]
 Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]
+NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
 
 
 class Section(BaseModel):

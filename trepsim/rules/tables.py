@@ -1,41 +1,41 @@
 """Fighters and weapons from spreadsheets, as the keys that a rule file would have had."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.document import Document, find, flatten, merge, nested
-from trepsim.rules.sheets import Row, read_sheet, spelt
+from trepsim.rules.sheets import Row, read_sheet
+from trepsim.rules.slips import LIKENESS
+from trepsim.rules.spelling import spelt
 
 KINDS = ("weapons", "fighters")
 
 
-def read_tables(tables: Any, folder: Path, rules: Document) -> list[tuple[str, Document]]:
-    """A layer for each file in `[tables]`. `rules` says how names are spelt, and what the columns may be."""
+def read_tables(tables: Any, folder: Path, rules: Document) -> Iterator[tuple[Path, Document]]:
+    """Each file in `[tables]`, with its keys. `rules` says how names are spelt, and what the columns may be."""
     if not isinstance(tables, dict) or not all(isinstance(file, str) for file in tables.values()):
         raise RuleError('expected a table such as { fighters = "party.csv" }', "tables")
     for kind in tables.keys() - KINDS:
         raise RuleError(unknown("key", kind, KINDS), f"tables.{kind}")
-    layers = []
-    for kind in (kind for kind in KINDS if kind in tables):
-        path = folder / tables[kind]
-        layers.append(
-            (
-                str(path),
-                {kind: _weapons(path, rules, "fighters" in tables) if kind == "weapons" else _fighters(path, rules)},
-            )
-        )
-        rules = merge(rules, layers[-1][1])
-    return layers
+    if "weapons" in tables:  # first, since fighters name them
+        path = folder / tables["weapons"]
+        yield path, (keys := {"weapons": _weapons(path, rules, "fighters" in tables)})
+        rules = merge(rules, keys)
+    if "fighters" in tables:
+        path = folder / tables["fighters"]
+        yield path, {"fighters": _fighters(path, rules)}
 
 
 def _names(value: Any) -> list[str]:
     """The keys of a table, or all the text in some lists. The rules are not yet validated, so take anything."""
     if isinstance(value, list):
         return [name for item in value for name in _names(item)]
-    return list(value) if isinstance(value, dict) else [value] * isinstance(value, str)
+    if isinstance(value, dict):
+        return list(value)
+    return [value] if isinstance(value, str) else []
 
 
 def _value(text: str) -> int | str:
@@ -50,18 +50,14 @@ def _listed(row: Row, column: str, known: Iterable[str]) -> list[str]:
 def _weapons(path: Path, rules: Document, has_fighters: bool) -> Document:
     types = _names(find(rules, ["damage", "types"])) or ["normal"]
     paths = {key: [key] for key in ("hit", "when", "target", "targets", "at")} | {"damage": ["damage", "normal"]}
-    paths |= {f"{prefix}{kind}": ["damage", kind] for kind in types for prefix in ("damage.", "")}
-    paths |= {
-        f"{prefix}{roll}": ["rolls", roll]
-        for roll in _names(find(rules, ["attack", "rolls"]))
-        for prefix in ("rolls.", "")
-    }
+    for table, names in {"damage": types, "rolls": _names(find(rules, ["attack", "rolls"]))}.items():
+        paths |= {column: [table, name] for name in names for column in (f"{table}.{name}", name)}
     carried = [value for key, value in flatten(rules.get("fighters", {})).items() if key.endswith(".weapon")]
     weapons: Document = {}
     for row in read_sheet(path, paths):
         name = spelt(row["name"], _names([rules.get("weapons"), carried]))
         weapons[name], old = {}, _names(rules.get("weapons"))
-        if name not in (*old, *_names(carried)) and not has_fighters and nearest(name, old, likeness=0.75):
+        if name not in (*old, *_names(carried)) and not has_fighters and nearest(name, old, LIKENESS):
             raise row.error("name", unknown("weapon", name, old) + " Nobody carries this one.")
         for column, text in row.cells.items():
             if column != "name":

@@ -16,7 +16,7 @@ from trepsim.errors import TrepsimError
 from trepsim.kernel import states
 from trepsim.kernel.column import Column
 from trepsim.kernel.jit import prepare
-from trepsim.rules.formula import Pool
+from trepsim.rules.tree import Pool
 from trepsim.study.odds import dice_total
 
 States = NDArray[Any]  # a row for each, padded to whole 64-bit words

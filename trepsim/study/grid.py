@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.kernel.arena import TOTALS
-from trepsim.rules.rules import NAMED, Rules
+from trepsim.rules.rules import Rules
+from trepsim.rules.schema import NAMED
+from trepsim.rules.slips import used_names
 from trepsim.study.options import axis, whole
 from trepsim.study.runner import Cell
 from trepsim.study.statistics import summarise
@@ -75,7 +77,7 @@ class Grid:
                 paths[key][0] in NAMED
                 and paths[key][1:]
                 and rules.written(key) is None
-                and paths[key][1] not in variant.used
+                and paths[key][1] not in used_names(variant)
             ):
                 raise RuleError("this is a new name that no formula mentions, so every cell would be the same", key)
 

@@ -16,19 +16,9 @@ from icepool import Die
 
 from trepsim import limits
 from trepsim.errors import TrepsimError, unknown
-from trepsim.rules.formula import (
-    ARITHMETIC,
-    COMPARISONS,
-    DIVIDES_BY_ZERO,
-    Call,
-    Dice,
-    Formula,
-    Name,
-    Node,
-    Number,
-    Pool,
-)
+from trepsim.rules.formula import Formula
 from trepsim.rules.names import SIDES, in_order, mentions
+from trepsim.rules.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number, Pool
 from trepsim.study.answer import Answer
 
 TAIL = 1e-9  # an exploding die is cut off once it is less likely than this to go further

@@ -15,7 +15,7 @@ from trepsim.errors import TrepsimError, unknown
 from trepsim.games.trep.gear import STYLES, TABLES
 from trepsim.games.trep.traits import FIELDS, STATS, read_packages, read_traits
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.rules.sheets import plain
+from trepsim.rules.spelling import plain
 from trepsim.study.answer import Answer
 from trepsim.study.options import SEED, whole
 

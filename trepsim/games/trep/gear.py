@@ -8,7 +8,8 @@ from typing import Any
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.formula import Formula
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.rules.sheets import Row, plain, read_sheet, spelt
+from trepsim.rules.sheets import Row, read_sheet
+from trepsim.rules.spelling import plain, spelt
 from trepsim.shipped import DATA
 
 TABLES = DATA / "trep" / "tables"

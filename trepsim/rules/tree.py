@@ -1,0 +1,83 @@
+"""A formula as a small tree."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from trepsim import limits
+from trepsim.errors import RuleError
+
+DIVIDES_BY_ZERO = "this could divide by zero: write max(1, …) for the divisor"
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    value: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Name:
+    """Such as `target.start.HP`, whose `owner` is `target.start`."""
+
+    owner: str
+    name: str
+    column: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function or an operator. `compare` has the signs of its chain, one fewer than its arguments."""
+
+    function: str
+    arguments: tuple[Node, ...]
+    column: int
+    signs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pool:
+    """How a handful of dice is read."""
+
+    keep: int = 0  # the highest so many, or the lowest if negative; 0 keeps all
+    explodes: bool = False
+    fudge: bool = False
+    success: str = ""  # the comparison that count() makes
+
+
+@dataclass(frozen=True)
+class Dice:
+    """Its arguments are the count, the faces, and what count() compares each die with."""
+
+    arguments: tuple[Node, Node, Node]
+    column: int
+    pool: Pool
+
+
+Node = Number | Name | Call | Dice
+
+
+def walk(node: Node, depth: int = 1) -> Iterator[Node]:
+    if depth > limits.FORMULA_DEPTH:
+        raise RuleError(f"a formula may be at most {limits.FORMULA_DEPTH} operations deep")
+    yield node
+    for argument in node.arguments if isinstance(node, Call | Dice) else ():
+        yield from walk(argument, depth + 1)
