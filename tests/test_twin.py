@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from strategies import games
 
 import trepsim
+from trepsim.rules.schema import formulas
+from trepsim.study.grid import Grid
 
 
 def assert_same_fights(rules, fights, seed=1):
@@ -54,6 +56,21 @@ def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
     for row in trepsim.sweep(rules, {"power": [0, 1, 3]}, 300).itertuples():
         alone = trepsim.simulate(rules.tweak(power=row.power), 300)
         assert (row.wins_a, row.wins_b, row.mean_rounds) == (alone.wins_a, alone.wins_b, alone.mean_rounds)
+
+
+@settings(max_examples=max(1, settings.default.max_examples // 2))
+@given(games(most_a_side=2), st.data())
+def test_a_formula_swept_over_numbers_gives_the_fights_of_each(rules, data):
+    key = data.draw(st.sampled_from([key for key, _ in formulas(rules)]))
+    note(f"{key}\n{rules.to_toml()}")
+    for row in trepsim.sweep(rules, {key: [2, 1, 5]}, 100).to_dict("records"):
+        alone = trepsim.simulate(rules.tweak({key: row[key]}), 100)
+        assert (row["wins_a"], row["wins_b"], row["mean_rounds"]) == (alone.wins_a, alone.wins_b, alone.mean_rounds)
+
+
+def test_a_sweep_over_a_fighters_numbers_is_one_set_of_rules():
+    grid = Grid(case("d20-skirmish"), {"fighters.boss.HP": range(20, 40), "weapons.mace.damage": [3, 4]})
+    assert len({cell.rules for cell in grid.cells(grid.places(range(grid.size)))}) == 1
 
 
 def test_foes_who_fall_at_once_still_take_up_a_round():

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import trepsim
 from trepsim.errors import TrepsimError, unknown
-from trepsim.study.options import FIGHTS, SEED, TOLERANCE, setting, typed
+from trepsim.study.options import FIGHTS, SEED, TOLERANCE
+from trepsim.study.values import setting, typed
 
 if TYPE_CHECKING:
     from trepsim.rules.rules import Rules
@@ -98,9 +99,9 @@ def fight(given: Given) -> None:
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""
     from trepsim.study import store
+    from trepsim.study.classic import classic
     from trepsim.study.grid import Grid
     from trepsim.study.options import Effort
-    from trepsim.study.sweep import classic
 
     if given.classic and (given.json or given.exact):
         raise TrepsimError("--classic goes with neither --json nor --exact")

@@ -10,8 +10,9 @@ from trepsim.compiler.roster import roster
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study.answer import Answer, counted, side
 from trepsim.study.follow import Moment, follow
-from trepsim.study.options import SEED, whole
+from trepsim.study.options import SEED, valid_seed
 from trepsim.study.simulate import OUTCOMES
+from trepsim.study.values import whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +58,7 @@ class Replay(Answer):
 
 def replay(rules: Source, fight: int = 0, *, seed: int = SEED) -> Replay:
     """Tell the very fight that a simulation with this seed counts under this number, from 0."""
-    rules, fight, seed = load(rules), whole("fight", fight, 0, limits.FIGHTS), whole("seed", seed, 0, 2**63 - 1)
+    rules, fight, seed = load(rules), whole("fight", fight, 0, limits.FIGHTS), valid_seed(seed)
     teller = _Teller(rules)
     for moment in follow(rules, range(fight, fight + 1), seed):
         teller.hear(moment)
@@ -78,7 +79,7 @@ class _Teller:
     def hear(self, moment: Moment) -> None:
         if moment.kind == "end":
             return self.record(moment.round)
-        values = {name: int(moment[name][0]) for name in moment.event.rows}
+        values = moment.values()
         if moment.kind == "round" or (moment.kind == "encounter" and self.encounter):
             self.record(moment.round - 1)
         before, self.state = self.state, {name: value for name, value in values.items() if ":" in name}

@@ -20,10 +20,11 @@ from trepsim.report.names import open_rules
 from trepsim.report.replay import replay
 from trepsim.rules.rules import Rules, Source
 from trepsim.rules.schema import formulas
-from trepsim.study import runner
 from trepsim.study.answer import estimate
 from trepsim.study.compare import Comparison, compare
-from trepsim.study.options import SEED, typed
+from trepsim.study.options import SEED
+from trepsim.study.plan import Cell, record
+from trepsim.study.values import typed
 
 FIRST_FIGHTS, MOST_FIGHTS, LENGTH_FIGHTS = 2_000, 2_000_000, 20_000
 LONGEST_STEP = 0.25  # seconds. A change has to wait for the step that is running, so none is longer than this
@@ -184,7 +185,7 @@ def _summary(comparison: Comparison, is_last: bool) -> Html:
 
 def _lengths(rules: Rules, fights: int, seed: int) -> Html:
     """Bars made of HTML, which appear at once: drawing a plot would take longer than the fights."""
-    rounds = runner.record(np.zeros(1, bool), runner.Cell(rules), seed, range(fights))[1][:, 1]
+    rounds = record(np.zeros(1, bool), Cell(rules), seed, range(fights))[1][:, 1]
     short, long, most = np.quantile(rounds, [0.1, 0.9, 0.99], method="inverted_cdf")
     size = -(-most // 60)
     counts = np.bincount((rounds[rounds <= most] - 1) // size)

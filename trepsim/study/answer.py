@@ -45,6 +45,15 @@ def estimate(row: Any, name: str, scale: float = 1, unit: str = "", sign: str = 
     return f"{middle} ({first} to {last})".replace("-", "−")
 
 
+def percent(row: Any, name: str = "win_a") -> str:
+    return estimate(row, name, 100, "%")
+
+
+def points(change: Any) -> str:
+    """A change in the win share, such as `+2.1 (+1.8 to +2.4)`."""
+    return estimate(change, "win_a", 100, sign="+")
+
+
 def signed(number: float, places: int = 1) -> str:
     return f"{number:+z.{places}f}".replace("-", "−")
 

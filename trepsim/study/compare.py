@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from trepsim.errors import TrepsimError
 from trepsim.kernel import arena
-from trepsim.rules.rules import Rules, Source, load
-from trepsim.study import runner, statistics
-from trepsim.study.answer import Answer, counted, estimate, sentence, side
+from trepsim.rules.rules import Source, load
+from trepsim.study import statistics
+from trepsim.study.answer import Answer, counted, estimate, points, sentence, side
+from trepsim.study.crew import hire
 from trepsim.study.measure import measure, schedule
 from trepsim.study.options import Effort, Options
+from trepsim.study.plan import Cell, Halt, record
 from trepsim.study.simulate import Result
+from trepsim.study.statistics import Columns
 
 # After the kernel's totals come these, for the change from the first rule set in each fight.
 GAINED, LOST, ROUNDS_SQUARED, PAUSES_SQUARED, ALTERED = range(arena.TOTALS, arena.TOTALS + 5)
@@ -49,11 +52,9 @@ class Change:
     @property
     def label(self) -> str:
         edits = ", ".join(self.edits()) or "no change of rules"
-        return (
-            edits
-            if len(edits) < 70
-            else f"the {counted(len(self.differences), 'change')} in “{self.result.rules.name}”"
-        )
+        if len(edits) < 70:
+            return edits
+        return f"the {counted(len(self.differences), 'change')} in “{self.result.rules.name}”"
 
     def edits(self) -> list[str]:
         shown = {key: ["(none)" if v is None else str(v) for v in pair] for key, pair in self.differences.items()}
@@ -76,13 +77,14 @@ class Comparison(Answer):
         before, after = self.before, change.result
         if change.altered == 0:
             return f"With {change.label}, all {after.fights:,} fights go exactly as before: a change of 0."
-        wins, points = f"{winner or side(before.rules, 'a')} wins", estimate(change, "win_a", 100, sign="+")
+        wins = f"{winner or side(before.rules, 'a')} wins"
         if not change.is_clear():
-            return f"With {change.label}, the change in how often {wins} can't be told from zero: {points} points."
+            return (
+                f"With {change.label}, the change in how often {wins} can't be told from zero: {points(change)} points."
+            )
         way = "more" if change.win_a > 0 else "less"
-        return (
-            f"With {change.label}, {wins} {way} often: {points} points, from {before.win_a:.1%} to {after.win_a:.1%}."
-        )
+        shares = f"from {before.win_a:.1%} to {after.win_a:.1%}"
+        return f"With {change.label}, {wins} {way} often: {points(change)} points, {shares}."
 
     def lines(self) -> list[str]:
         lines, before = [], self.before
@@ -91,11 +93,9 @@ class Comparison(Answer):
             lines += [f"  {edit}" for edit in change.edits() if edit not in change.label]
             for figure, name in (("mean_rounds", "Rounds"), ("mean_pauses", "Pauses")):
                 if change.altered != 0 and (before[figure] or change.result[figure]):
-                    size = estimate(change, figure, sign="+")
-                    told = f"from {before[figure]:.2f} to {change.result[figure]:.2f}"
-                    lines.append(
-                        f"  {name} a fight: {size}, {told if change.is_clear(figure) else 'which may be zero'}."
-                    )
+                    moved = f"from {before[figure]:.2f} to {change.result[figure]:.2f}"
+                    told = moved if change.is_clear(figure) else "which may be zero"
+                    lines.append(f"  {name} a fight: {estimate(change, figure, sign='+')}, {told}.")
             lines.append(f"  Verdict: {before.verdict} before, {change.result.verdict} after.")
         how = f"{counted(before.fights or 0, 'fight')} each on the same dice, seed {before.effort.seed}"
         how = "Solved exactly" if before.effort.exact else f"{how}. Brackets are 95% intervals of the paired change"
@@ -109,53 +109,53 @@ def compare(before: Source, *after: Source, fights: float | None = None, **optio
     if options.get("adaptive"):
         raise TrepsimError("a comparison takes fights, precision or exact, but not adaptive")
     effort, rule_sets = Effort.of(fights, options), [load(source) for source in (before, *after)]
-    looks, z = schedule(effort, paired=True)
-    cells = [runner.Cell(rules) for rules in rule_sets]
-    with runner.crew(effort, len(cells) * (1 if effort.exact else looks[-1])) as crew:
-        if effort.exact:
-            columns = measure(cells, effort, crew)
-            changes: statistics.Columns = {"altered": np.full(len(cells), None)}
-            for figure in ("win_a", "mean_rounds", "mean_pauses"):
-                changes |= statistics.named(figure, [columns[figure] - columns[figure][0]] * 3)
-        else:
-            sums = np.zeros((len(cells), ALTERED + 1))
-            for done, look in zip([0, *looks], looks, strict=False):
-                sums += _fight_in_pairs(crew, cells, effort.seed, range(done, look))
-                changes = _changes(sums, look, z)
-                if effort.precision and 100 * statistics.reach(changes, "win_a").max() <= effort.precision:
-                    break
-            columns = statistics.summarise(sums[:, : arena.TOTALS], effort.tolerance, z)
-
-    def change(row: int, rules: Rules) -> Change:
-        figures = {name: column.tolist()[row] for name, column in changes.items()}
-        return Change(Result.of(rules, effort, columns, row), rule_sets[0].differences(rules), **figures)
-
-    first, *later = (change(row, rules) for row, rules in enumerate(rule_sets))
+    columns, changes = (_solve if effort.exact else _fight_in_pairs)([Cell(rules) for rules in rule_sets], effort)
+    first, *later = (
+        Change(Result.of(rules, effort, columns, row), rule_sets[0].differences(rules), **statistics.row(changes, row))
+        for row, rules in enumerate(rule_sets)
+    )
     return Comparison(first.result, tuple(later))
 
 
-def _fight_in_pairs(crew: runner.Crew, cells: Sequence[runner.Cell], seed: int, fights: range) -> Any:
+def _solve(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
+    """Each cell's results, and its changes from the first."""
+    with hire(effort, len(cells)) as crew:
+        columns = measure(cells, effort, crew)
+    changes: Columns = {"altered": np.full(len(cells), None)}
+    for figure in ("win_a", "mean_rounds", "mean_pauses"):
+        changes |= statistics.named(figure, [columns[figure] - columns[figure][0]] * 3)
+    return columns, changes
+
+
+def _fight_in_pairs(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
+    looks, z = schedule(effort, paired=True)
     sums = np.zeros((len(cells), ALTERED + 1))
-    for part in crew.map(_sums, ((cells, seed, chunk) for chunk in crew.chunks(cells[0].rules, fights))):
-        sums += part
-        crew.progress.advance(int(part[:, : arena.ROUNDS].sum()))
-    return sums
+    with hire(effort, len(cells) * looks[-1].stop) as crew:
+        for fights in looks:
+            jobs = ((cells, effort.seed, chunk) for chunk in crew.chunks(cells[0].rules, fights))
+            for part in crew.map(_sums, jobs):
+                sums += part
+                crew.progress.advance(int(part[:, : arena.ROUNDS].sum()))
+            changes = _changes(sums, fights.stop, z)
+            if effort.precision and 100 * statistics.reach(changes, "win_a").max() <= effort.precision:
+                break
+    return statistics.summarise(sums[:, : arena.TOTALS], effort.tolerance, z), changes
 
 
-def _sums(halt: runner.Halt, cells: Sequence[runner.Cell], seed: int, fights: range) -> NDArray[np.float64]:
+def _sums(halt: Halt, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
     rows, first = [], None
     for cell in cells:
-        totals, records = runner.record(halt, cell, seed, fights)
+        totals, records = record(halt, cell, seed, fights)
         first = records if first is None else first
         won, had_won = records[:, 0] == arena.WINS_A, first[:, 0] == arena.WINS_A
         outcomes, rounds, pauses = (records - first).T
         squares = [np.einsum("i,i", change, change, dtype=np.int64) for change in (rounds, pauses)]
-        counts = [np.count_nonzero(flags) for flags in (won > had_won, won < had_won, outcomes | rounds | pauses)]
-        rows.append([*totals, *counts[:2], *squares, counts[2]])
+        gained, lost, altered = map(np.count_nonzero, (won > had_won, won < had_won, outcomes | rounds | pauses))
+        rows.append([*totals, gained, lost, *squares, altered])
     return np.array(rows, np.float64)
 
 
-def _changes(sums: NDArray[np.float64], fights: int, z: float) -> statistics.Columns:
+def _changes(sums: NDArray[np.float64], fights: int, z: float) -> Columns:
     rounds, pauses = ((sums - sums[0])[:, total] for total in (arena.ROUNDS, arena.ALL_PAUSES))
     return {
         "altered": sums[:, ALTERED].astype(int),

@@ -30,9 +30,13 @@ def vital_stats(rules: Rules) -> list[str]:
 
 def feel(rules: Rules, fights: int, seed: int) -> Feel:
     parts = [_Watcher(rules, range(fights)[first : first + LANES]).watch(seed) for first in range(0, fights, LANES)]
-    return Feel(
-        pd.concat([part.fights for part in parts]), pd.concat([part.attacks for part in parts], ignore_index=True)
-    )
+    attacks = pd.concat([part.attacks for part in parts], ignore_index=True)
+    return Feel(pd.concat([part.fights for part in parts]), attacks)
+
+
+def _joined(records: list[Any], width: int) -> list[Any]:
+    """Each column of some records that hold arrays."""
+    return [np.concatenate(column) for column in zip(*records or [[np.zeros(0, int)] * width], strict=True)]
 
 
 class _Watcher:
@@ -61,10 +65,7 @@ class _Watcher:
         winner, counts = np.array(OUTCOMES)[moment["outcome"]], self.counts
         comeback = np.where(winner == "a", self.lowest <= -BEHIND, (winner == "b") & (self.highest >= BEHIND))
         counts["empty_turns"] = counts["turns"] - counts.pop("full_turns")
-        lanes, fighters, weapons, hits = (
-            np.concatenate(c) for c in zip(*self.attacks or [[np.zeros(0, int)] * 4], strict=True)
-        )
-        which, wounds = (np.concatenate(c) for c in zip(*self.damages or [[np.zeros(0, int)] * 2], strict=True))
+        (lanes, fighters, weapons, hits), (which, wounds) = _joined(self.attacks, 4), _joined(self.damages, 2)
         attacks = {
             "fight": self.fights.start + lanes,
             "fighter": np.array([fighter.kind for fighter in self.fighters])[fighters],
@@ -73,9 +74,8 @@ class _Watcher:
             "hit": hits != 0,
             "damage": np.bincount(which[which >= 0], wounds[which >= 0], len(lanes)).astype(int),
         }
-        return Feel(
-            pd.DataFrame({"winner": winner, "comeback": comeback, **counts}, self.fights), pd.DataFrame(attacks)
-        )
+        fights = pd.DataFrame({"winner": winner, "comeback": comeback, **counts}, self.fights)
+        return Feel(fights, pd.DataFrame(attacks))
 
     def see(self, moment: Moment) -> None:
         lanes, kind, rows = moment.lanes, moment.kind, moment.event.rows
@@ -96,11 +96,9 @@ class _Watcher:
             self.is_quiet[lanes], self.was_unhurt[:, lanes] = kind == "turn", False
             self.counts["turns"][lanes] += kind == "turn"
         if kind == "round":
-            lead = self.health("a") - self.health("b")
-            self.lowest[lanes], self.highest[lanes] = (
-                np.minimum(self.lowest, lead)[lanes],
-                np.maximum(self.highest, lead)[lanes],
-            )
+            lead = (self.health("a") - self.health("b"))[lanes]
+            self.lowest[lanes] = np.minimum(self.lowest[lanes], lead)
+            self.highest[lanes] = np.maximum(self.highest[lanes], lead)
         elif kind == "attack":
             target, weapon = self.index[moment["target"]], list(self.rules.weapons).index(moment["weapon"])
             self.was_unhurt[target, lanes] = (stats >= self.start).all(1)[target, lanes] & (moment["hit"] != 0)

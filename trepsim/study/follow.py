@@ -40,6 +40,11 @@ class Moment:
         facts = self.event.facts
         return facts[name] if name in facts else self.rows[self.event.rows[name], self.lanes]
 
+    def values(self) -> dict[str, int]:
+        """All that it shows of the first of those fights."""
+        rows = self.event.rows
+        return dict(zip(rows, self.rows[list(rows.values()), self.lanes[0]].tolist(), strict=True))
+
 
 @lru_cache(maxsize=16)
 def _program(rules: Rules, watch: Watch) -> Program:
@@ -71,10 +76,10 @@ def follow(
                     continue
                 moment = Moment(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
                 if dice and event.kind == "ask":
-                    totals = dice(moment) if len(moment.lanes) else 0
-                    column.rows[event.rows["answer"]] = event.facts["least"]
-                    rows[event.rows["answer"], moment.lanes] = totals
-                    column.rows[event.rows["answer"], len(fights) :] = rows[event.rows["answer"], -1]
+                    totals, answers = dice(moment) if len(moment.lanes) else 0, column.rows[event.rows["answer"]]
+                    answers[:] = event.facts["least"]
+                    answers[moment.lanes] = totals
+                    answers[len(fights) :] = answers[len(fights) - 1]  # spare lanes repeat the last fight
                 elif len(moment.lanes):
                     yield moment
 

@@ -1,60 +1,64 @@
 """Results for some rule sets: from a fixed number of fights, from as many as it takes, or exactly."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from trepsim.kernel.arena import TOTALS
 from trepsim.study import statistics
+from trepsim.study.crew import Crew
 from trepsim.study.options import Effort
-from trepsim.study.runner import Cell, Crew
+from trepsim.study.plan import Cell
 from trepsim.study.statistics import Columns
 
 VERDICT_GROWTH = 1.5  # verdicts and paired changes settle anywhere from the first look to the last, so look often
 PRECISION_GROWTH, PRECISION_LOOKS = 3.0, 3  # only a lopsided fight can stop early, so look seldom
 
 
-def schedule(effort: Effort, paired: bool = False) -> tuple[list[int], float]:
-    """The numbers of fights at which to look, and the z that keeps the intervals of all looks at 95%."""
+def schedule(effort: Effort, paired: bool = False) -> tuple[list[range], float]:
+    """The fights to add before each look at the results, and the z that keeps the intervals of all looks at 95%."""
     if not effort.precision and not effort.adaptive:
-        return [effort.fights], statistics.Z
+        return [range(effort.fights)], statistics.Z
     growth, most = (VERDICT_GROWTH, 99) if effort.adaptive or paired else (PRECISION_GROWTH, PRECISION_LOOKS)
     z, deviation = statistics.Z, 100 if paired else 50  # the most that one fight can vary, in points
     while True:  # the cap depends on z, and z on how many looks fit under the cap
         cap = math.ceil((deviation * z / effort.precision) ** 2) if effort.precision else effort.fights
         looks = statistics.looks(cap, growth)[-most:]
         if (needed := statistics.boundary(len(looks), growth)) <= z:
-            return looks, z
+            return [range(*ends) for ends in pairwise([0, *looks])], z
         z = needed
 
 
 def work(effort: Effort) -> int:
     """The most that one rule set adds to the progress bar."""
-    return 1 if effort.exact else schedule(effort)[0][-1]
+    return 1 if effort.exact else schedule(effort)[0][-1].stop
 
 
-def measure(cells: Sequence[Cell], effort: Effort, crew: Crew) -> Columns:
+def measure(
+    cells: Sequence[Cell], effort: Effort, crew: Crew, is_settled: Callable[[Columns], Any] | None = None
+) -> Columns:
+    """`is_settled` says which cells need no further look; by default, those that are as clear as was asked."""
     if effort.exact:
-        from trepsim.study.exact import solve
+        from trepsim.study.exact.solve import solve
 
         return statistics.summarise(solve(cells, crew), effort.tolerance, exact=True)
 
     looks, z = schedule(effort)
     counts, still_open = np.zeros((len(cells), TOTALS)), np.arange(len(cells))
-    for done, look in zip([0, *looks], looks, strict=False):
-        counts[still_open] += crew.tally(
-            [cells[index] for index in still_open.tolist()], effort.seed, range(done, look)
-        )
+    for fights in looks:
+        counts[still_open] += crew.tally([cells[index] for index in still_open.tolist()], effort.seed, fights)
         columns = statistics.summarise(counts, effort.tolerance, z)
-        settled = _is_settled(columns, effort, z)[still_open]
-        crew.progress.advance(int(settled.sum()) * (looks[-1] - look))
+        settled = (is_settled(columns) if is_settled else _is_clear(columns, effort, z))[still_open]
+        crew.progress.advance(int(settled.sum()) * (looks[-1].stop - fights.stop))
         if not len(still_open := still_open[~settled]):
             break
     return columns
 
 
-def _is_settled(columns: Columns, effort: Effort, z: float) -> np.ndarray:
+def _is_clear(columns: Columns, effort: Effort, z: float) -> np.ndarray:
     settled = np.zeros(len(columns["verdict"]), bool)
     if effort.precision:
         settled |= 100 * statistics.reach(columns, "win_a") <= effort.precision

@@ -45,7 +45,7 @@ def dice_total(count: int, faces: int, mark: int, pool: Pool) -> Die[int]:
         return Die([0])
     depth = math.ceil(math.log(1 / TAIL, faces)) - 1 if pool.explodes else 0
     size, kept = faces * (depth + 1), min(count, abs(pool.keep))
-    summing = (count * (1 if pool.success else size)) ** 2 * (count > 1) // 2
+    summing = (count if pool.success else count * size) ** 2 // 2 if count > 1 else 0
     if size * 10 + (count**2 * kept * size**2 // 4 if 0 < kept < count else summing) > limits.ODDS_WORK:
         raise TooMuchWork(f"{count}d{faces} has too many outcomes to work out exactly")
     die = icepool.d(faces).explode(depth=depth) if depth else icepool.d(faces)
@@ -148,9 +148,10 @@ class _Solver:
             return self.solve(formula, part, known)
 
         def together(parts: tuple[Node, ...]) -> Die[Any]:
-            return reduce(
-                lambda so_far, part: self.combine(lambda a, b: (*a, b), so_far, solve(part)), parts, Die({(): 1})
-            )
+            outcomes = Die({(): 1})
+            for part in parts:
+                outcomes = self.combine(lambda earlier, value: (*earlier, value), outcomes, solve(part))
+            return outcomes
 
         match node:
             case Number(value):
@@ -185,6 +186,6 @@ class _Solver:
         if pool.explodes and faces == 1 and count > 0:
             raise formula.error("this can roll a one-sided die that explodes, which never stops", node)
         total = dice_total(count, faces, mark + 2 * pool.fudge, pool)
-        self.spend(len(total) ** 2 // 4 * (count > 1))
+        self.spend(len(total) ** 2 // 4 if count > 1 else 0)
         kept = min(max(count, 0), abs(pool.keep) or count)
         return total - 2 * kept if pool.fudge and not pool.success and count > 0 else total

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from trepsim.errors import RuleError
-from trepsim.kernel.arena import TOTALS
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.study import runner, statistics
+from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, listing
+from trepsim.study.crew import hire
 from trepsim.study.measure import measure, schedule, work
 from trepsim.study.options import SEED, Effort
+from trepsim.study.plan import Cell
+from trepsim.study.statistics import Columns
 
 MOST_FIGHTS = 1_000_000
 
@@ -33,6 +36,10 @@ class Checked:
     value_low: float
     value_high: float
     fights: int | None
+
+    @property
+    def found(self) -> str:
+        return estimate(asdict(self), "value", unit="%" if self.unit == "%" else "")
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,11 +62,9 @@ class Check(Answer):
         tally = listing(f"{counts[status]} {status}" for status in ("broken", "undecided", "held") if counts[status])
         lines = [f"{self.rules.source}: of {counted(len(self.promises), 'promise')}, {tally}."]
         for promise in self.promises:
-            unit = promise.unit
-            figure = estimate(asdict(promise), "value", unit=unit.strip() * (unit == "%"))
+            found = promise.found if promise.unit == "%" else f"{promise.found}{promise.unit} on average"
             how = f"in {promise.fights:,} fights" if promise.fights else "exactly"
-            figure += "" if unit == "%" else f"{unit} on average"
-            lines.append(f"  {promise.status:9}  {promise.matchup}: {promise.promise}. Found {figure} {how}.")
+            lines.append(f"  {promise.status:9}  {promise.matchup}: {promise.promise}. Found {found} {how}.")
         return lines
 
 
@@ -72,23 +77,12 @@ def check(
         raise RuleError("there are no [promises] to check", file=rules.source)
     cap = MOST_FIGHTS if fights is None and not exact else fights
     effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "adaptive": not exact})
-    cells = {name: runner.Cell(_matchup(rules, name)) for name in rules.promises}
-    (looks, z), checked = schedule(effort), list[Checked]()
-    with runner.crew(effort, work(effort) * len(cells)) as crew:
+    cells = {name: Cell(_matchup(rules, name)) for name in rules.promises}
+    z, checked = schedule(effort)[1], list[Checked]()
+    with hire(effort, work(effort) * len(cells)) as crew:
         for name, cell in cells.items():
-            totals = np.zeros((1, TOTALS))
-            for done, look in zip([0, *looks], looks, strict=False):
-                if exact:
-                    columns = measure([cell], effort, crew)
-                else:
-                    totals += crew.tally([cell], effort.seed, range(done, look))
-                    columns = statistics.summarise(totals, effort.tolerance, z)
-                row = {key: column.tolist()[0] for key, column in columns.items()}
-                found = [_judge(name, promise, row, z) for promise in rules.promises[name].that]
-                if all(promise.status != "undecided" for promise in found):
-                    crew.progress.advance(looks[-1] - look)
-                    break
-            checked += found
+            judge = partial(_judge_all, name, rules.promises[name].that, z)
+            checked += judge(measure([cell], effort, crew, partial(_is_decided, judge)))
     return Check(rules, tuple(checked))
 
 
@@ -100,10 +94,19 @@ def _matchup(rules: Rules, name: str) -> Rules:
         raise
 
 
+def _is_decided(judge: Callable[[Columns], list[Checked]], columns: Columns) -> Any:
+    return np.array([all(promise.status != "undecided" for promise in judge(columns))])
+
+
+def _judge_all(matchup: str, promises: Sequence[Promise], z: float, columns: Columns) -> list[Checked]:
+    return [_judge(matchup, promise, statistics.row(columns), z) for promise in promises]
+
+
 def _judge(matchup: str, promise: Promise, row: Mapping[str, Any], z: float) -> Checked:
     figure, fights = promise.figure, row["fights"]
     if promise.unit == "%":
-        value, low, high = (100 * float(part) for part in statistics.share(row[figure], fights or 1, z * bool(fights)))
+        shares = statistics.share(row[figure], fights, z) if fights else [row[figure]] * 3
+        value, low, high = (100 * float(share) for share in shares)
     else:
         value, low, high = (row[figure + end] for end in ("", "_low", "_high"))
     slack = 0 if fights else 1e-7  # the exact solver's bound

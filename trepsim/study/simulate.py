@@ -10,11 +10,14 @@ import numpy as np
 from trepsim import __version__, limits
 from trepsim.compiler.program import Watch
 from trepsim.errors import TrepsimError
+from trepsim.kernel.arena import ENDING
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.study import runner
-from trepsim.study.answer import FORMAT, Answer, counted, estimate, sentence, side
+from trepsim.study import statistics
+from trepsim.study.answer import FORMAT, Answer, counted, estimate, percent, sentence, side
+from trepsim.study.crew import hire
 from trepsim.study.measure import measure, work
 from trepsim.study.options import SEED, Effort, Options
+from trepsim.study.plan import Cell, plan, record
 from trepsim.study.statistics import Columns
 
 if TYPE_CHECKING:
@@ -54,7 +57,7 @@ class Result(Answer):
 
     @classmethod
     def of(cls, rules: Rules, effort: Effort, columns: Columns, row: int = 0) -> Result:
-        return cls(rules, effort, **{name: column.tolist()[row] for name, column in columns.items()})
+        return cls(rules, effort, **statistics.row(columns, row))
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
@@ -67,7 +70,7 @@ class Result(Answer):
 
     def lines(self) -> list[str]:
         rules, effort, total = self.rules, self.effort, self.fights or 1
-        wins = f"{'exactly ' * effort.exact}{estimate(self, 'win_a', 100, '%')}"
+        wins = f"exactly {percent(self)}" if effort.exact else percent(self)
         fights = counted(self.fights, "fight") if self.fights else "fights"
         others = {f"{side(rules, 'b')} wins": self.wins_b, "drawn": self.draws, "unresolved": self.unresolved}
         rest = [f"{what} {100 * part / total:.3g}%" for what, part in others.items() if part or "wins" in what]
@@ -87,8 +90,8 @@ class Result(Answer):
 def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
     """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
     rules, effort = load(rules), Effort.of(fights, options)
-    with runner.crew(effort, work(effort)) as crew:
-        columns = measure([runner.Cell(rules)], effort, crew)
+    with hire(effort, work(effort)) as crew:
+        columns = measure([Cell(rules)], effort, crew)
     return Result.of(rules, effort, columns)
 
 
@@ -101,14 +104,14 @@ def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, work
     import pandas as pd
 
     rules, effort = load(rules), Effort.of(fights, {"seed": seed, "workers": workers})
-    cell, watch = runner.Cell(rules), Watch(table=True)
-    names = ["winner", "rounds", "pauses", *list(runner.plan(cell, watch).programs[0].round.results)[3:]]
+    cell, watch = Cell(rules), Watch(table=True)
+    names = ["winner", "rounds", "pauses", *list(plan(cell, watch).programs[0].round.results)[ENDING:]]
     if effort.fights * len(names) > limits.TABLE_VALUES:
         raise TrepsimError(f"a table of these fights may have at most {limits.TABLE_VALUES // len(names):,} rows")
-    with runner.crew(effort, effort.fights) as crew:
+    with hire(effort, effort.fights) as crew:
         parts = []
         jobs = ((cell, effort.seed, chunk, watch) for chunk in crew.chunks(rules, range(effort.fights)))
-        for _, part in crew.map(runner.record, jobs):
+        for _, part in crew.map(record, jobs):
             parts.append(part)
             crew.progress.advance(len(part))
     table = pd.DataFrame(np.concatenate(parts, dtype=np.int64), columns=names, copy=False).rename_axis("fight")

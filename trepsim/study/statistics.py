@@ -54,6 +54,10 @@ def named(name: str, estimate: Iterable[Any]) -> Columns:
     return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=True))
 
 
+def row(columns: Columns, index: int = 0) -> dict[str, Any]:
+    return {name: column.tolist()[index] for name, column in columns.items()}
+
+
 def reach(columns: Any, name: str) -> Any:
     """The longer arm of an interval."""
     return np.maximum(columns[f"{name}_high"] - columns[name], columns[name] - columns[f"{name}_low"])
@@ -71,25 +75,21 @@ def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool 
         edge = 100 * (wins_a - wins_b) / fights  # so that 92 in 2,000 is 4.6 to the last digit
         low, high = np.minimum(low, edge), np.maximum(high, edge)
     nearest, furthest = np.maximum(0, np.maximum(low, -high)), np.maximum(high, -low)
-    slack = 1e-9 * exact  # for rounding, when an exact edge lies on the tolerance
+    slack = 1e-9 if exact else 0  # for rounding, when an exact edge lies on the tolerance
     verdicts = {
         "stalls": unresolved > STALLING * fights,
         "fair": furthest <= tolerance + slack,
         "unfair": nearest > tolerance,
     }
-    estimates = {
-        "win_a": share(wins_a, fights, z),
-        "edge": (edge, low, high),
-        "out_of_balance": (abs(edge), nearest, furthest),
-        "mean_rounds": average(rounds, rounds_squared, fights, z),
-        "mean_pauses": average(pauses, pauses_squared, fights, z),
+    return {
+        **{name: count if exact else count.astype(np.int64) for name, count in counts.items()},
+        **named("win_a", share(wins_a, fights, z)),
+        **named("edge", (edge, low, high)),
+        **named("out_of_balance", (abs(edge), nearest, furthest)),
+        "verdict": np.select(list(verdicts.values()), list(verdicts), "undecided"),
+        **named("mean_rounds", average(rounds, rounds_squared, fights, z)),
+        **named("mean_pauses", average(pauses, pauses_squared, fights, z)),
     }
-    columns: Columns = {name: count if exact else count.astype(np.int64) for name, count in counts.items()}
-    for name, parts in estimates.items():
-        columns |= named(name, parts)
-        if name == "out_of_balance":
-            columns["verdict"] = np.select(list(verdicts.values()), list(verdicts), "undecided")
-    return columns
 
 
 def looks(cap: int, growth: float) -> list[int]:

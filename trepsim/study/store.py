@@ -15,6 +15,7 @@ import pandas as pd
 from trepsim import __version__
 from trepsim.errors import TrepsimError
 from trepsim.files import replacing, write
+from trepsim.kernel.jit import FINGERPRINT
 from trepsim.shipped import PACKAGE
 from trepsim.study.answer import FORMAT
 from trepsim.study.grid import TAKEN, Grid
@@ -47,6 +48,14 @@ def _suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
+def _key(grid: Grid, method: dict[str, Any]) -> str:
+    """A hash of all that goes into a sweep's results, so that a stale batch is never reused."""
+    engine = ("rules", "compiler", "kernel", "study")
+    code = [path.read_bytes() for part in engine for path in sorted((PACKAGE / part).rglob("*.py"))]
+    cells = grid.axes, None if grid.listed is None else grid.listed.tolist()
+    return sha256(repr([grid.rules.to_toml(), cells, method, FINGERPRINT, code]).encode()).hexdigest()[:16]
+
+
 def write_sweep(grid: Grid, effort: Effort, out: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -55,10 +64,7 @@ def write_sweep(grid: Grid, effort: Effort, out: Path) -> None:
     if out.is_dir():
         raise TrepsimError(f"{out}: this is a folder")
     method = asdict(effort) | {"workers": None, "cluster": None}  # neither changes a result
-    code = [path.read_bytes() for path in sorted(PACKAGE.glob("*/*.py")) if path.parent.name != "report"]
-    listed = grid.listed is not None and grid.listed.tolist()
-    key = sha256(repr([grid.rules.to_toml(), grid.axes, listed, method, code]).encode()).hexdigest()[:16]
-    unfinished = out.with_name(f"{out.name}.unfinished")
+    unfinished, key = out.with_name(f"{out.name}.unfinished"), _key(grid, method)
     with replacing(out) as draft:
         draft.touch()  # find out now if it can't be written
         done = {int(part.stem) for part in (unfinished / key).glob("*.parquet")}

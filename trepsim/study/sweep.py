@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from trepsim.errors import TrepsimError
-from trepsim.rules.rules import Rules, Source, load
-from trepsim.study import runner
+from trepsim.rules.rules import Source, load
+from trepsim.study.crew import hire
 from trepsim.study.grid import Axes, Grid
 from trepsim.study.measure import measure, work
 from trepsim.study.options import Effort, Options
@@ -50,24 +48,7 @@ def batches(grid: Grid, effort: Effort, skip: Container[int] = ()) -> Iterator[t
     """The results a few cells at a time, each batch with the index of its first cell."""
     size = max(1, min(BATCH_CELLS, 16 if effort.exact else BATCH_FIGHTS // work(effort)))
     todo = [range(grid.size)[first : first + size] for first in range(0, grid.size, size) if first not in skip]
-    with runner.crew(effort, sum(map(len, todo)) * work(effort), "cells" if effort.exact else "fights") as crew:
+    with hire(effort, sum(map(len, todo)) * work(effort), "cells" if effort.exact else "fights") as crew:
         for indices in todo:
             places = grid.places(indices)
             yield indices.start, grid.columns(places) | measure(grid.cells(places), effort, crew)
-
-
-def classic(rules: Rules, row: Mapping[Any, Any]) -> str:
-    """A row of a sweep as one terse line: fights, pace, settings, wins, and the imbalance in tenths of a point."""
-    if row["fights"] is None:
-        raise TrepsimError("the classic line counts fights, so it can't show an exact result")
-    swept = {key.removeprefix("params."): row[key] for key in list(row)[: list(row).index("fights")]}
-    held = {key: rules.params[key] for key in rules.grid if key in rules.params}
-    values = {rules.describe(key).short: value for key, value in (held | swept).items()}
-    sides = "/".join("+".join(dict.fromkeys(side)) for side in (rules.matchup.b, rules.matchup.a))
-    rounds, pauses, tenths = (
-        math.floor(number + 0.5) for number in (row["mean_rounds"], row["mean_pauses"], 10 * row["out_of_balance"])
-    )
-    return (
-        f"{row['fights']}: (rnd avg {rounds} exh: {pauses}) ({' '.join(f'{k}:{v}' for k, v in values.items())}) "
-        f"({sides}: {row['wins_b']}/{row['wins_a']} ({tenths}))"
-    )

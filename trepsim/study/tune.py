@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from trepsim import limits
 from trepsim.kernel.arena import TOTALS
 from trepsim.rules.rules import Source, load
-from trepsim.study import runner, statistics
-from trepsim.study.answer import Answer, counted, estimate, settings, side
+from trepsim.study import statistics
+from trepsim.study.answer import Answer, counted, estimate, percent, settings, side
+from trepsim.study.crew import Crew, hire
 from trepsim.study.grid import Axes, Grid, Places
-from trepsim.study.options import SEED, Effort, fresh, real, whole
+from trepsim.study.options import SEED, Effort, fresh
 from trepsim.study.simulate import Result
+from trepsim.study.values import real, whole
 
 HEATS = (1_000, 4_000, 16_000, 64_000)  # the fights so far; each heat keeps a quarter of the cells
 FIELD = 1_024  # cells in the first heat. A larger space is searched for them
@@ -78,7 +81,7 @@ class Tuning(Answer):
             lines = [f"{scope} clearly reaches the target of {aim}. These come nearest."]
         for candidate in self.best:
             result = candidate.result
-            figures = f"wins {estimate(result, 'win_a', 100, '%')}, {estimate(result, 'mean_rounds')} rounds"
+            figures = f"wins {percent(result)}, {estimate(result, 'mean_rounds')} rounds"
             note = "stalls" if result.verdict == "stalls" else "on target" if candidate.reaches else "not on target"
             lines.append(f"  {settings(candidate.settings)}: {figures}, {note}")
         search = f"Tried {self.tried:,} of {counted(self.cells, 'setting')} in {self.fights:,} fights"
@@ -97,66 +100,73 @@ def tune(
     workers: int | None = None,
 ) -> Tuning:
     """Search the axes, by default the `[grid]`, for a win share from 0 to 1 and, if given, a mean length."""
-    length = None if rounds is None else real("rounds", rounds, 1, 100_000)
-    target = Target(
-        real("the target, a share such as 0.7 or --win 70%,", win_a, 0, 1), real("within", within, 0.01, 50), length
-    )
+    length = None if rounds is None else real("rounds", rounds, 1, limits.ROUNDS)
+    win_a = real("the target, a share such as 0.7 or --win 70%,", win_a, 0, 1)
+    target = Target(win_a, real("within", within, 0.01, 50), length)
     grid, best = Grid(load(rules), axes, most_cells=np.inf), whole("best", best, 1, 100)
-    effort, used = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers}), 0
-    expected = 4 * min(grid.size, FIELD) * HEATS[0] + best * FINAL_FIGHTS
-    with runner.crew(effort, expected + (grid.size > FIELD) * GENERATIONS * POPULATION * HEATS[0]) as crew:
-
-        def fight(places: Places, fights: range, seed: int = effort.seed) -> Any:
-            nonlocal used
-            used += len(places) * len(fights)
-            return crew.tally(grid.cells(places), seed, fights)
-
-        def miss(totals: Any) -> Any:
-            return target.miss(statistics.summarise(totals, effort.tolerance))
-
-        seen: dict[tuple[int, ...], Any] = {}
-
-        def first_heat(places: Places) -> Any:
-            keys = list(map(tuple, places.tolist()))
-            if new := [key for key in dict.fromkeys(keys) if key not in seen]:
-                seen.update(zip(new, fight(np.array(new), range(HEATS[0])), strict=True))
-            return miss(np.array([seen[key] for key in keys]).reshape(-1, TOTALS))
-
-        if grid.size <= FIELD:
-            first_heat(grid.places(range(grid.size)))
-        else:
-            _search(grid, first_heat, effort.seed)
-        places, totals = np.array(list(seen)), np.array(list(seen.values()))
-        for done, heat in pairwise(HEATS):
-            kept = np.argsort(miss(totals), kind="stable")[: max(2 * best, min(len(places), FIELD) // 4)]
-            places = places[kept]
-            totals = totals[kept] + fight(places, range(done, heat))
-        places = places[np.argsort(miss(totals), kind="stable")[:best]]
-        final = replace(effort, seed=fresh(effort.seed))
-        columns = statistics.summarise(fight(places, range(FINAL_FIGHTS), final.seed), effort.tolerance)
+    effort = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers})
+    final = replace(effort, seed=fresh(effort.seed))
+    searching = GENERATIONS * POPULATION if grid.size > FIELD else 0
+    with hire(effort, (searching + 4 * min(grid.size, FIELD)) * HEATS[0] + best * FINAL_FIGHTS) as crew:
+        race = _Race(grid, target, crew, effort)
+        places = race.winners(best)
+        columns = statistics.summarise(race.fight(places, range(FINAL_FIGHTS), final.seed), effort.tolerance)
 
     candidates = []
     for row in np.argsort(target.miss(columns), kind="stable"):
         chosen = grid.settings(places[row])
         result = Result.of(grid.rules.tweak(chosen), final, columns, row)
         candidates.append(Candidate(chosen, result, target.is_reached(result)))
-    return Tuning(target, tuple(sorted(candidates, key=lambda c: not c.reaches)), grid.size, len(seen), used)
-
-
-def _search(grid: Grid, miss: Any, seed: int) -> None:
-    """Roam a large space. Every cell fights with the same dice, so the search sees no noise to chase."""
-    from scipy.optimize import differential_evolution
-
-    random = np.random.default_rng(seed)
-    differential_evolution(
-        lambda columns: miss(columns.T.round().astype(np.intp)),
-        [(0, size - 1) for size in grid.shape],
-        init=random.integers(grid.shape, size=(POPULATION, len(grid.shape))),
-        integrality=[True] * len(grid.shape),
-        maxiter=GENERATIONS,
-        tol=0,
-        polish=False,
-        vectorized=True,
-        updating="deferred",
-        seed=random,
+    return Tuning(
+        target, tuple(sorted(candidates, key=lambda c: not c.reaches)), grid.size, len(race.entrants), race.fights
     )
+
+
+class _Race:
+    def __init__(self, grid: Grid, target: Target, crew: Crew, effort: Effort):
+        self.grid, self.target, self.crew, self.effort = grid, target, crew, effort
+        self.entrants: dict[tuple[int, ...], Any] = {}  # each one's totals in the first heat, by its places
+        self.fights = 0
+
+    def winners(self, count: int) -> Places:
+        if self.grid.size <= FIELD:
+            self.first_heat(self.grid.places(range(self.grid.size)))
+        else:
+            self.search()
+        places, totals = np.array(list(self.entrants)), np.array(list(self.entrants.values()))
+        for done, heat in pairwise(HEATS):
+            kept = np.argsort(self.miss(totals), kind="stable")[: max(2 * count, min(len(places), FIELD) // 4)]
+            places = places[kept]
+            totals = totals[kept] + self.fight(places, range(done, heat), self.effort.seed)
+        return places[np.argsort(self.miss(totals), kind="stable")[:count]]
+
+    def fight(self, places: Places, fights: range, seed: int) -> Any:
+        self.fights += len(places) * len(fights)
+        return self.crew.tally(self.grid.cells(places), seed, fights)
+
+    def miss(self, totals: Any) -> Any:
+        return self.target.miss(statistics.summarise(totals, self.effort.tolerance))
+
+    def first_heat(self, places: Places) -> Any:
+        keys = list(map(tuple, places.tolist()))
+        if new := [key for key in dict.fromkeys(keys) if key not in self.entrants]:
+            self.entrants.update(zip(new, self.fight(np.array(new), range(HEATS[0]), self.effort.seed), strict=True))
+        return self.miss(np.array([self.entrants[key] for key in keys]).reshape(-1, TOTALS))
+
+    def search(self) -> None:
+        """Roam a large space. Every cell fights with the same dice, so the search sees no noise to chase."""
+        from scipy.optimize import differential_evolution
+
+        shape, random = self.grid.shape, np.random.default_rng(self.effort.seed)
+        differential_evolution(
+            lambda columns: self.first_heat(columns.T.round().astype(np.intp)),
+            [(0, size - 1) for size in shape],
+            init=random.integers(shape, size=(POPULATION, len(shape))),
+            integrality=[True] * len(shape),
+            maxiter=GENERATIONS,
+            tol=0,
+            polish=False,
+            vectorized=True,
+            updating="deferred",
+            seed=random,
+        )

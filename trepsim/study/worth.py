@@ -10,7 +10,7 @@ from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.schema import formulas
 from trepsim.study import answer
-from trepsim.study.answer import Answer, counted, estimate
+from trepsim.study.answer import Answer, counted, points
 from trepsim.study.compare import compare
 from trepsim.study.options import Options
 from trepsim.study.simulate import Result
@@ -40,20 +40,15 @@ class Worth(Answer):
     def lines(self) -> list[str]:
         rules, top = self.before.rules, self.prices[0]
         share = f"{answer.side(rules, 'a')}'s win share"
-        size = estimate(asdict(top), "win_a", 100, sign="+")
-        lines = [f"One point of {top.name} counts most: it moves {share} by {size} percentage points."]
+        lines = [f"One point of {top.name} counts most: it moves {share} by {points(vars(top))} percentage points."]
         if not any(price.is_clear for price in self.prices):
             lines = [f"No single point has an effect on {share} that can be told from zero."]
         width = max(len(price.name) for price in self.prices)
         for price in self.prices:
-            size, doubt = (
-                estimate(asdict(price), "win_a", 100, sign="+"),
-                ", which may be zero" if not price.is_clear else "",
-            )
-            lines.append(f"  {price.name:{width}}  {price.kind:5}  {size}{doubt}")
-        how = (
-            f"{counted(self.before.fights, 'fight')} each on the same dice" if self.before.fights else "Solved exactly"
-        )
+            doubt = "" if price.is_clear else ", which may be zero"
+            lines.append(f"  {price.name:{width}}  {price.kind:5}  {points(vars(price))}{doubt}")
+        fights = self.before.fights
+        how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
         return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}."]
 
 
@@ -67,12 +62,10 @@ def worth(
     rules = load(rules)
     if side not in ("a", "b"):
         raise TrepsimError(unknown("side", str(side), "ab"))
-    kinds = (
-        dict.fromkeys(rules.stats, "stat") | dict.fromkeys(rules.fields, "field") | dict.fromkeys(rules.params, "param")
-    )
-    names = (
-        [names] if isinstance(names, str) else list(names or [name for name in kinds if not _is_counter(rules, name)])
-    )
+    tables = {"stat": rules.stats, "field": rules.fields, "param": rules.params}
+    kinds = {name: kind for kind, table in tables.items() for name in table}
+    usual = [name for name in kinds if not _is_counter(rules, name)]
+    names = [names] if isinstance(names, str) else list(names or usual)
     for name in names:
         if name not in kinds:
             raise TrepsimError(unknown("stat, field or param", name, kinds))
@@ -88,10 +81,9 @@ def worth(
 
 def _is_counter(rules: Rules, name: str) -> bool:
     """A field such as `stunned`, which starts at 0 for everyone and is only ever set by effects."""
-    is_set = any(key.endswith((f".set.{name}", f".set.target.{name}")) for key, _ in formulas(rules))
-    return (
-        name in rules.fields and is_set and all(rules.numbers_of(f)[name].text == "0" for f in rules.fighters.values())
-    )
+    if name not in rules.fields or any(rules.numbers_of(f)[name].text != "0" for f in rules.fighters.values()):
+        return False
+    return any(key.endswith((f".set.{name}", f".set.target.{name}")) for key, _ in formulas(rules))
 
 
 def _is_at_top(rules: Rules, param: str) -> bool:

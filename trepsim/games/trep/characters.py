@@ -17,7 +17,8 @@ from trepsim.games.trep.traits import FIELDS, STATS, read_packages, read_traits
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.spelling import plain
 from trepsim.study.answer import Answer
-from trepsim.study.options import SEED, whole
+from trepsim.study.options import SEED, valid_seed
+from trepsim.study.values import whole
 
 AGEING, EARLY, EARLIEST = 32, 18, 16
 ROLLS = 3  # assumed: the most that a player asks for on each table
@@ -91,7 +92,7 @@ def make_characters(
     if policy not in POLICIES:
         raise TrepsimError(unknown("policy", str(policy), POLICIES))
     count, player = whole("count", count, 1, limits.CHARACTERS), POLICIES[policy]
-    dice = np.random.default_rng(whole("seed", seed, 0, 2**63 - 1))
+    dice = np.random.default_rng(valid_seed(seed))
     changes, held = Picks(read_packages(packages), count, dice), Picks(read_traits(traits), count, dice)
 
     # 1. Roll in order. A keen player swaps the best score into the better of STR and DEX.

@@ -1,4 +1,4 @@
-"""Exact results: carry the chance of every state forward, round by round, until the fights are over."""
+"""Carrying the chance of every state forward, round by round, until the fights are over."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ from scipy.sparse import coo_array, csc_array, hstack
 from trepsim.compiler.program import Op, Watch
 from trepsim.errors import TrepsimError
 from trepsim.kernel import arena
-from trepsim.study.chain import TOO_MANY, Branches, Chain, Numbering, Walk
+from trepsim.study.crew import Crew
+from trepsim.study.exact.states import Branches, Numbering
+from trepsim.study.exact.walk import TOO_MANY, Chain, Walk
 from trepsim.study.odds import TooMuchWork
-from trepsim.study.runner import Cell, Crew, Halt, plan
+from trepsim.study.plan import Cell, Halt, plan
 
 NEGLIGIBLE = 1e-9  # the chance that fights are still going when the solver stops following them
 WATCH = Watch(outside_dice=True)
@@ -30,7 +32,7 @@ def solve(cells: Sequence[Cell], crew: Crew) -> NDArray[np.float64]:
     totals = np.zeros((len(cells), arena.TOTALS))
     for (row, part), solved in zip(jobs, crew.map(_solve_part, ((cells[r], p) for r, p in jobs)), strict=True):
         totals[row] += solved
-        crew.progress.advance(part == 0)
+        crew.progress.advance(1 if part == 0 else 0)
     return totals
 
 
@@ -68,9 +70,8 @@ class Layer:
             rows = self._destinations(branches, layers(branches.line).numbering)
             edges[branches.line].append((branches.chances, rows, branches.origins))
         (pausing,) = np.nonzero(pauses)
-        edges[next(iter(self.matrices or edges))].append(
-            (pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing)
-        )
+        any_line = next(iter(self.matrices or edges))  # the totals of all matrices are added up
+        edges[any_line].append((pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing))
         for line in edges.keys() | self.matrices.keys():
             height = STATES + layers(line).numbering.count
             chances, *places = map(np.concatenate, zip(*edges[line] or [(np.zeros(0),) * 3], strict=True))
@@ -85,8 +86,11 @@ class Layer:
         if branches.line:
             return STATES + numbering(branches.states)
         results = {name: self.walk.read(branches, row) for name, row in self.walk.routine.results.items()}
-        ending = results["a"] + 2 * results["b"] if "going" in results else ELSEWHERE
-        going = np.broadcast_to(results.get("going", results.get("admitted")) != 0, len(branches.origins))
+        if "admitted" in results:  # the end of the setup
+            going, ending = results["admitted"], ELSEWHERE
+        else:
+            going, ending = results["going"], results["a"] + 2 * results["b"]
+        going = np.broadcast_to(going != 0, len(branches.origins))
         onward = branches.states.compress(going, axis=0)
         for place in range(len(self.walk.chain.carried), len(self.walk.layout[0])):
             onward[:, place] = 0  # results, which the next round doesn't need
