@@ -59,12 +59,8 @@ class Kernel(KernelManager):
                 str(notebook), None, dict(given), kernel_name="python3", progress_bar=bar, km=self
             )
         except papermill.PapermillExecutionError as error:
-            cause = (
-                error.evalue
-                if error.ename in OUR_ERRORS
-                else f"{notebook}: cell {error.exec_count} failed: {error.ename}: {error.evalue}"
-            )
-            raise TrepsimError(cause) from None
+            where = "" if error.ename in OUR_ERRORS else f"{notebook}: cell {error.exec_count} failed: {error.ename}: "
+            raise TrepsimError(where + error.evalue) from None
         finally:
             while self.clients:
                 self.clients.pop().stop_channels()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import product, repeat
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +65,11 @@ def _orders(
         axes = Grid(rules, chosen_axes(rules, axes or {}, settings)).axes
     if every_cell:
         cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-        return list(zip(repeat(notebooks.find("dossier")), ({**settings, **cell} for cell in cells)))
-    suits = {notebook: True} if notebook else {"grid": axes or rules.grid, "dossier": True, "tweak": rules.base}
+        dossier = notebooks.find("dossier")
+        return [(dossier, {**settings, **cell}) for cell in cells]
+    if notebook:
+        return [(notebooks.find(notebook), settings)]
+    suits = {"grid": axes or rules.grid, "dossier": True, "tweak": rules.base}
     return [(notebooks.find(name), settings) for name, is_wanted in suits.items() if is_wanted]
 
 

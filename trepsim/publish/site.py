@@ -49,8 +49,6 @@ def write_index(folder: Path) -> Path:
             write(path, linked)
             os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))  # so that make still sees a stale page as stale
     extras = [page for page in pages if page["is_extra"]]
-    write(
-        folder / "index.html",
-        TEMPLATES.get_template("index.html").render(games=games, extras=extras, title="Balance reports"),
-    )
-    return folder / "index.html"
+    index = folder / "index.html"
+    write(index, TEMPLATES.get_template("index.html").render(games=games, extras=extras, title="Balance reports"))
+    return index

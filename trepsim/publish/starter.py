@@ -55,10 +55,8 @@ def _require_trepsim(files: dict[str, bytes]) -> str:
     url, versioned = urlparse(origin.get("url", "file:")), origin.get("vcs_info")
     wheel = Path(url2pathname(url.path))
     if url.scheme == "file" and wheel.suffix == ".whl" and wheel.is_file():
-        files[f"vendor/{wheel.name}"], files["requirements.txt"] = (
-            wheel.read_bytes(),
-            f"./vendor/{wheel.name}\n".encode(),
-        )
+        files[f"vendor/{wheel.name}"] = wheel.read_bytes()
+        files["requirements.txt"] = f"./vendor/{wheel.name}\n".encode()
         return ""
     address = f"{versioned['vcs']}+{origin['url']}@{versioned['commit_id']}" if versioned else origin.get("url")
     files["requirements.txt"] = (f"trepsim @ {address}\n" if address else "# trepsim @ git+https://…\n").encode()

@@ -16,16 +16,22 @@ from trepsim.rules.rules import Rules, Source, load
 from trepsim.shipped import built_ins
 from trepsim.study import answer
 from trepsim.study.answer import counted, estimate
+from trepsim.study.compare import Comparison, compare
 from trepsim.study.grid import Axes
-from trepsim.study.options import FIGHTS, SEED, TOLERANCE, Effort, Options
+from trepsim.study.options import FIGHTS, SEED, TOLERANCE, Effort, Options, fresh
+from trepsim.study.simulate import Result, simulate
 from trepsim.study.store import to_csv
 from trepsim.study.sweep import sweep
 
 Settings = Mapping[str, Any]
 
 
-def percent(rows: Any, name: str = "win_a") -> list[str]:
-    return figures(rows, name, 100, "%")
+def percents(rows: pd.DataFrame) -> list[str]:
+    return figures(rows, "win_a", 100, "%")
+
+
+def changes(rows: pd.DataFrame) -> list[str]:
+    return figures(rows, "win_a", 100, sign="+")
 
 
 def figures(rows: pd.DataFrame, name: str, scale: float = 1, unit: str = "", sign: str = "") -> list[str]:
@@ -62,8 +68,22 @@ class Report:
     def variant(self, name: str) -> Rules:
         return load(name).tweak(self.settings)
 
+    def simulate(self, rules: Rules, fights: int | None = None) -> Result:
+        return simulate(rules, fights or self.fights, **self.options)
+
+    def compare(self, before: Rules, after: Rules, fights: int | None = None) -> Comparison:
+        return compare(before, after, fights=fights or self.fights, **self.options)
+
     def sweep(self, axes: Axes, rules: Rules | None = None, fights: int | None = None) -> pd.DataFrame:
         return sweep(rules or self.rules, axes, fights or self.fights, **self.options)
+
+    def sweep_afresh(self, axes: Axes, rules: Rules, fights: int) -> pd.DataFrame:
+        """On other dice, for cells that were picked because they did well on these."""
+        return sweep(rules, axes, fights, seed=fresh(self.seed), tolerance=self.tolerance)
+
+    def outcomes(self, cells: pd.DataFrame) -> dict[str, Any]:
+        """Columns for a table of cells."""
+        return {f"Wins for {self.a}": percents(cells), "Verdict": cells.verdict}
 
     def opening(self, finding: str, *details: str) -> Html:
         subject = self.file.name + (f", with {answer.settings(self.settings)}" if self.settings else "")
@@ -73,9 +93,12 @@ class Report:
     def assumed(self) -> list[str]:
         return [key for key, about in self.rules.about.items() if about.origin == "assumed"]
 
+    @property
+    def assumptions(self) -> str:
+        return f"{counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page"
+
     def caveat(self, *more: str) -> Html:
-        assumed = f"All this holds under {counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page."
-        return doubt(assumed * bool(self.assumed), *more, self.tactics())
+        return doubt(f"All this holds under {self.assumptions}." if self.assumed else "", *more, self.tactics())
 
     @property
     def has_parties(self) -> bool:

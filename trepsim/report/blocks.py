@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -74,6 +74,10 @@ def dossier_link(label: str, page: str, settings: Mapping[str, Any]) -> Html:
 
 def _cell(value: Any) -> Html:
     return tag("td", value, class_="prose") if len(str(value)) > 36 else tag("td", value)
+
+
+def table_of(titles: Sequence[str], rows: Iterable[Sequence[Any]]) -> Html:
+    return table(dict(zip(titles, zip(*rows, strict=True), strict=True)))
 
 
 def table(columns: Mapping[str, Any]) -> Html:

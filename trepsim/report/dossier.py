@@ -7,26 +7,29 @@ import numpy as np
 import pandas as pd
 
 from trepsim.compiler.roster import roster
+from trepsim.kernel.arena import TOTALS
 from trepsim.report import plots
-from trepsim.report.base import Report, figures, percent
-from trepsim.report.blocks import Html, say, table
+from trepsim.report.base import Report, figures, percents
+from trepsim.report.blocks import Html, say, table, table_of
 from trepsim.study import statistics
-from trepsim.study.answer import counted, estimate, listing
-from trepsim.study.compare import compare
+from trepsim.study.answer import counted, estimate, listing, percent, points
 from trepsim.study.feel import BEHIND, Feel, feel, vital_stats
-from trepsim.study.simulate import fight_table, simulate
+from trepsim.study.simulate import OUTCOMES, fight_table
 
 MOST_FOLLOWED, MOST_TABLED = 2_048, 100_000  # fights
 STRENGTHS = ["weakest", "weak", "middling", "strong", "strongest"]
 
 
-def rate(part: Any, whole: Any) -> dict[str, Any]:
-    """The ratio of two totals, from their counts in each fight."""
-    return statistics.named("value", statistics.ratio(np.asarray(part, float), np.asarray(whole, float)))
+def ratio(parts: Any, wholes: Any, scale: float = 1, unit: str = "") -> str:
+    """Of two totals, from their counts in each fight."""
+    if not np.sum(wholes):
+        return "none to count"
+    found = statistics.ratio(np.asarray(parts, float), np.asarray(wholes, float))
+    return estimate(statistics.named("ratio", found), "ratio", scale, unit)
 
 
-def shown(part: Any, whole: Any, scale: float = 100, unit: str = "%") -> str:
-    return estimate(rate(part, whole), "value", scale, unit) if np.sum(whole) else "none to count"
+def share(parts: Any, wholes: Any) -> str:
+    return ratio(parts, wholes, 100, "%")
 
 
 class Dossier(Report):
@@ -34,7 +37,7 @@ class Dossier(Report):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.result = simulate(self.rules, self.fights, **self.options)
+        self.result = self.simulate(self.rules)
         self.fighters = roster(self.rules)
         most = MOST_TABLED * 20 // max(20, len(self.fighters) * len(self.rules.stats))
         self.table = fight_table(self.rules, min(self.fights, most), seed=self.seed)
@@ -49,9 +52,8 @@ class Dossier(Report):
     def total(self, sides: str, moment: str = "") -> Any:
         """The sum of some sides' vital stats in each fight, at the end or at the `start.`."""
         fighters = [fighter.name for fighter in self.fighters if fighter.side in sides]
-        return self.table[[f"{name}.{moment}{stat}" for name in fighters for stat in vital_stats(self.rules)]].sum(
-            axis=1
-        )
+        columns = [f"{name}.{moment}{stat}" for name in fighters for stat in vital_stats(self.rules)]
+        return self.table[columns].sum(axis=1)
 
     def finding(self) -> Html:
         result, total = self.result, self.fights
@@ -63,25 +65,19 @@ class Dossier(Report):
         }
         subject = "it" if result.verdict == "unfair" and result.edge > 0 else self.a
         others = {f"{self.b} wins": result.wins_b, "both sides fall in": result.draws, "nobody wins": result.unresolved}
-        return (
-            self.opening(
-                f"{verdicts[result.verdict]}: {subject} wins {estimate(result, 'win_a', 100, '%')}, "
-                f"in {result.mean_rounds:.1f} rounds on average.",
-                f"Of all fights, {listing(f'{what} {count / total:.1%}' for what, count in others.items() if count)}."
-                if any(others.values())
-                else "",
-                self.rules.description,
-            )
-            + self.caveat()
-        )
+        rest = [f"{what} {count / total:.1%}" for what, count in others.items() if count]
+        length = f"in {result.mean_rounds:.1f} rounds on average"
+        finding = f"{verdicts[result.verdict]}: {subject} wins {percent(result)}, {length}."
+        details = f"Of all fights, {listing(rest)}." if rest else "", self.rules.description
+        return self.opening(finding, *details) + self.caveat()
 
     def lengths(self) -> Html:
         rounds, names = self.table["rounds"], {"a": f"{self.a} wins", "b": f"{self.b} wins"}
         short, middle, long = np.quantile(rounds, [0.1, 0.5, 0.9], method="inverted_cdf")
-        title = (
-            f"Half of all fights are over by round {middle}, and four in five end between rounds {short} and {long}."
-        )
-        title = "Most fights never end." if (self.table.winner == "unresolved").mean() > 0.5 else title
+        most = f"four in five end between rounds {short} and {long}"
+        title = f"Half of all fights are over by round {middle}, and {most}."
+        if (self.table.winner == "unresolved").mean() > 0.5:
+            title = "Most fights never end."
         groups = {names.get(winner, winner): rounds[self.table.winner == winner] for winner in plots.SIDES}
         return plots.histogram(groups, title, ("Rounds", "Fights (%)"), list(plots.SIDES.values()), stacked=True)
 
@@ -96,20 +92,10 @@ class Dossier(Report):
         return plots.histogram({"": pauses}, title, ("Pauses, all fighters together", "Fights (%)"))
 
     def blows(self) -> Html:
-        attacks, rows = self.sample.attacks, []
+        attacks = self.sample.attacks
         if attacks.empty:
             return say("Nobody ever attacks.")
-        for (side, fighter, weapon), own in attacks.assign(attack=1).groupby(["side", "fighter", "weapon"]):
-            each = own.groupby("fight")[["attack", "hit", "damage"]].sum().reindex(range(self.followed), fill_value=0)
-            who = self.rules.label("fighters", str(fighter))
-            odds = (
-                shown(each.attack, np.ones(self.followed), 1, ""),
-                shown(each.hit, each.attack),
-                shown(each.damage, each.hit, 1, ""),
-            )
-            rows.append((side, who, weapon, *odds))
-        titles = ["Side", "Fighter", "Weapon", "Uses a fight", "Hits", "Damage a hit"]
-        listed = table(dict(zip(titles, zip(*rows, strict=True), strict=True)))
+        listed = self.weapons()
         harmful = attacks[attacks.weapon.isin([name for name, weapon in self.rules.weapons.items() if weapon.damage])]
         sides = {self.rules.side_name(side): harmful[harmful.side == side] for side in "ab"}
         told = [
@@ -119,63 +105,54 @@ class Dossier(Report):
         ]
         if not told:
             return say("No attack ever does damage.") + listed
-        damages, colours = (
-            {name: own.damage[own.hit] for name, own in sides.items()},
-            [plots.SIDES[side] for side in "ab"],
-        )
-        labels = "Damage that a hit gets through", "Hits (%)"
+        damages = {name: own.damage[own.hit] for name, own in sides.items()}
+        labels, colours = ("Damage that a hit gets through", "Hits (%)"), [plots.SIDES[side] for side in "ab"]
         return plots.histogram(damages, f"On average {'; '.join(told)}.", labels, colours) + listed
+
+    def weapons(self) -> Html:
+        rows = []
+        for (side, fighter, weapon), own in self.sample.attacks.assign(use=1).groupby(["side", "fighter", "weapon"]):
+            each = own.groupby("fight")[["use", "hit", "damage"]].sum().reindex(range(self.followed), fill_value=0)
+            rates = ratio(each.use, np.ones(self.followed)), share(each.hit, each.use), ratio(each.damage, each.hit)
+            rows.append((side, self.rules.label("fighters", str(fighter)), weapon, *rates))
+        return table_of(["Side", "Fighter", "Weapon", "Uses a fight", "Hits", "Damage a hit"], rows)
 
     def first_mover(self) -> str:
         """Whoever goes first may be the better fighter anyway, so make each side go first on the same dice."""
         rules, field = self.rules, "goes_first_"
         turn = {f"fields.{field}": 0, "turn.initiative": f"({rules.turn.initiative.text}) + 10000 * {field}"}
         second, first = (rules.tweak(turn | {f"matchup.boost.{side}.{field}": 1}) for side in "ba")
-        change = compare(second, first, fights=self.fewer(2), seed=self.seed).changes[0]
-        return f"{estimate(change, 'win_a', 100, sign='+')} points"
+        return f"{points(self.compare(second, first, self.fewer(2)).changes[0])} points"
 
     def how_it_feels(self) -> Html:
         fights, winner = self.sample.fights, self.table.winner
-        lost, had = (
-            sum((self.total(side, moment) * (winner == side) for side in "ab"), pd.Series(0, winner.index))
-            for moment in ("", "start.")
-        )
-        vital = listing(vital_stats(self.rules))
-        rows = [
-            (
-                "First-mover edge",
-                self.first_mover(),
-                f"How much more often {self.a} wins when made to act first than last",
-            ),
-            (
-                "Comebacks",
-                shown(fights.comeback, fights.winner.isin(["a", "b"])),
-                f"Wins by a side that began a round {100 * BEHIND:.0f} points behind in its share of {vital} left",
-            ),
-            ("Empty turns", shown(fights.empty_turns, fights.turns), "Turns in which no stat changes"),
-            ("One-hit kills", shown(fights.one_hit_falls, fights.falls), "Falls of an unhurt fighter to one attack"),
-            (
-                "The winner's wounds",
-                shown((had - lost).clip(lower=0), had),
-                f"How much of its {vital} the winning side has lost",
-            ),
+        left, had = (sum(self.total(side, moment) * (winner == side) for side in "ab") for moment in ("", "start."))
+        vital, behind = listing(vital_stats(self.rules)), f"{100 * BEHIND:.0f} points behind"
+        found = {
+            "First-mover edge": self.first_mover(),
+            "Comebacks": share(fights.comeback, fights.winner.isin(["a", "b"])),
+            "Empty turns": share(fights.empty_turns, fights.turns),
+            "One-hit kills": share(fights.one_hit_falls, fights.falls),
+            "The winner's wounds": share(np.maximum(had - left, 0), had),
+        }
+        meanings = [
+            f"How much more often {self.a} wins when made to act first than last",
+            f"Wins by a side that began a round {behind} in its share of {vital} left",
+            "Turns in which no stat changes",
+            "Falls of an unhurt fighter to one attack",
+            f"How much of its {vital} the winning side has lost",
         ]
-        return table(dict(zip(["Measure", "Found", "What it counts"], zip(*rows, strict=True), strict=True)))
+        return table({"Measure": found, "Found": found.values(), "What it counts": meanings})
 
-    @cached_property
-    def by_strength(self) -> tuple[pd.DataFrame, str]:
-        """Results among weak and strong fighters: as they are rolled, or else as everyone is boosted."""
-        strength, winner = self.total("ab", "start."), self.table.winner
-        is_rolled = all(self.total(side, "start.").nunique() > 1 for side in "ab")
-        if is_rolled and strength.nunique() >= len(STRENGTHS) <= len(strength) // 20:
-            counts = pd.crosstab(
-                pd.qcut(strength.rank(method="first"), len(STRENGTHS), STRENGTHS), winner, dropna=False
-            )
-            totals = np.pad(
-                counts.reindex(columns=winner.cat.categories, fill_value=0).to_numpy(float), ((0, 0), (0, 4))
-            )
-            groups = pd.DataFrame(statistics.summarise(totals, self.tolerance))
-            return groups.assign(label=STRENGTHS), "Fights in fifths, by both sides' starting stats"
+    def as_rolled(self, strength: Any) -> tuple[pd.DataFrame, str]:
+        fifths = pd.qcut(strength.rank(method="first"), len(STRENGTHS), STRENGTHS)
+        counts = pd.crosstab(fifths, self.table.winner, dropna=False).reindex(columns=OUTCOMES, fill_value=0)
+        totals = np.zeros((len(STRENGTHS), TOTALS))
+        totals[:, : len(OUTCOMES)] = counts
+        groups = pd.DataFrame(statistics.summarise(totals, self.tolerance))
+        return groups.assign(label=STRENGTHS), "Fights in fifths, by both sides' starting stats"
+
+    def as_boosted(self, strength: Any) -> tuple[pd.DataFrame, str]:
         vital = vital_stats(self.rules)
         step = max(1, round(strength.mean() / len(self.fighters) / len(vital) / 6))
         boosts = [step * size for size in range(-2, 3)]
@@ -185,25 +162,20 @@ class Dossier(Report):
         return groups.assign(label=[f"{boost:+}" for boost in boosts]), f"Change to everyone's {listing(vital)}"
 
     def population(self) -> Html:
-        groups, axis = self.by_strength
+        """Results among weak and strong fighters: as they are rolled, or else as everyone is boosted."""
+        strength = self.total("ab", "start.")
+        is_rolled = all(self.total(side, "start.").nunique() > 1 for side in "ab")
+        is_varied = min(strength.nunique(), len(strength) // 20) >= len(STRENGTHS)
+        groups, axis = self.as_rolled(strength) if is_rolled and is_varied else self.as_boosted(strength)
         weak, strong = groups.iloc[0], groups.iloc[-1]
         title = (
             f"Among the weakest fighters {self.a} wins {weak.win_a:.0%} ({weak.verdict}), "
             f"and among the strongest {strong.win_a:.0%} ({strong.verdict})."
         )
-        picture = plots.lines(
-            groups,
-            "label",
-            "win_a",
-            title,
-            (axis, self.wins),
-            scale=100,
-            band=self.fair,
-            colours={"": plots.SIDES["a"]},
-        )
+        picture = plots.lines(groups, "label", "win_a", title, (axis, self.wins), band=self.fair)
         listed = {
             "Fighters": groups.label,
-            f"Wins for {self.a}": percent(groups),
+            f"Wins for {self.a}": percents(groups),
             "Edge": figures(groups, "edge", sign="+"),
             "Verdict": groups.verdict,
         }

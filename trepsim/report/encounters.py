@@ -6,10 +6,9 @@ import pandas as pd
 
 from trepsim import limits
 from trepsim.report import plots
-from trepsim.report.base import Report, percent
+from trepsim.report.base import Report, percents
 from trepsim.report.blocks import Html, say, table
-from trepsim.study.answer import counted, estimate, listing
-from trepsim.study.simulate import simulate
+from trepsim.study.answer import counted, listing, percent
 
 HOPELESS, COMFORTABLE, MOST_IN_A_ROW = 0.02, 0.8, 6
 
@@ -39,7 +38,7 @@ class EncountersReport(Report):
         for party, foes, in_a_row in matchups:
             side = [*self.others, *[self.foe] * foes]
             matchup = {"a": self.parties[party], "b": side, "then": [side] * (in_a_row - 1)}
-            result = simulate(self.rules.tweak({"matchup": matchup}), self.fewer(4), **self.options)
+            result = self.simulate(self.rules.tweak({"matchup": matchup}), self.fewer(4))
             rows.append({"party": party, "foes": foes, "in_a_row": in_a_row, **result.to_dict()})
             if result.win_a < HOPELESS:
                 break
@@ -52,15 +51,12 @@ class EncountersReport(Report):
         own = self.crowds[self.crowds.party == self.a].reset_index(drop=True)
         losing = own[own.win_a < 0.5]
         if losing.empty or losing.index[0] == 0:
-            row = own.iloc[-1 if losing.empty else 0]
-            finding = (
-                f"{'Even against' if losing.empty else 'Against just'} {self.foe_side(row.foes)}, "
-                f"{self.a} wins {estimate(row, 'win_a', 100, '%')}."
-            )
+            against, row = ("Even against", own.iloc[-1]) if losing.empty else ("Against just", own.iloc[0])
+            finding = f"{against} {self.foe_side(row.foes)}, {self.a} wins {percent(row)}."
         else:
             before, after = own.iloc[losing.index[0] - 1], losing.iloc[0]
             finding = (
-                f"Against {self.foe_side(before.foes)}, {self.a} wins {estimate(before, 'win_a', 100, '%')}; "
+                f"Against {self.foe_side(before.foes)}, {self.a} wins {percent(before)}; "
                 f"one more {self.foe_name} makes it {after.win_a:.0%}."
             )
         return self.opening(finding, self.stamina()) + self.caveat()
@@ -73,54 +69,36 @@ class EncountersReport(Report):
     def stamina(self) -> str:
         first, day = self.days.iloc[0], self.telling_day
         once = f"Against {self.foe_side(self.foes)}, {self.party} wins {first.win_a:.0%} of single fights"
-        return (
-            f"{once}, and gets through {day.in_a_row} in a row {day.win_a:.0%} of the time."
-            if day.in_a_row > 1
-            else f"{once}."
-        )
+        if day.in_a_row == 1:
+            return f"{once}."
+        return f"{once}, and gets through {day.in_a_row} in a row {day.win_a:.0%} of the time."
 
     @property
     def has_parties(self) -> bool:
         return True
 
     def growing_numbers(self) -> Html:
-        falls = -self.crowds.groupby("party").win_a.diff()
-        steepest = (
-            f"One extra foe can cost {100 * falls.max():.0f} points of win share."
-            if falls.notna().any()
-            else "One foe is already too many."
-        )
+        crowds, falls = self.crowds, -self.crowds.groupby("party").win_a.diff()
+        title = f"One extra foe can cost {100 * falls.max():.0f} points of win share."
+        if falls.isna().all():
+            title = "One foe is already too many."
         labels = f"Number of foes of the kind “{self.foe_name}”", "Fights won by the party (%)"
-        colours = {self.a: plots.SIDES["a"]}
-        picture = plots.lines(self.crowds, "foes", "win_a", steepest, labels, scale=100, hue="party", colours=colours)
-        rounds = [f"{rounds:.1f}" for rounds in self.crowds.mean_rounds]
-        return picture + table(
-            {
-                "Party": self.crowds.party,
-                "Against": map(self.foe_side, self.crowds.foes),
-                "Wins": percent(self.crowds),
-                "Rounds": rounds,
-            }
-        )
+        picture = plots.lines(crowds, "foes", "win_a", title, labels, hue="party", colours={self.a: plots.SIDES["a"]})
+        matchups = {"Party": crowds.party, "Against": map(self.foe_side, crowds.foes)}
+        rounds = [f"{rounds:.1f}" for rounds in crowds.mean_rounds]
+        return picture + table(matchups | {"Wins": percents(crowds), "Rounds": rounds})
 
     def in_a_row(self) -> Html:
         days = self.days
-        fresh = pd.DataFrame(
-            {
-                "in_a_row": days.in_a_row,
-                **{c: days[c][0] ** days.in_a_row for c in ("win_a", "win_a_low", "win_a_high")},
-            }
-        )
-        both = pd.concat([days.assign(party="keeping its wounds"), fresh.assign(party="starting each fight afresh")])
         if len(days) == 1:
             return say(self.stamina(), "There is no second fight to speak of.")
+        fresh = days.assign(**{end: days[end][0] ** days.in_a_row for end in ("win_a", "win_a_low", "win_a_high")})
+        both = pd.concat([days.assign(party="keeping its wounds"), fresh.assign(party="starting each fight afresh")])
         title = f"{self.stamina()} Starting each afresh, that would be {fresh.win_a[self.telling_day.name]:.0%}."
         labels, colours = ("Fights in a row", "The party wins them all (%)"), {"keeping its wounds": plots.SIDES["a"]}
         rests = any(effect.on == "start" for effect in self.rules.effects.values())
         between = "The rule file's start effects run between fights." if rests else "Nobody recovers between fights."
-        return plots.lines(both, "in_a_row", "win_a", title, labels, scale=100, hue="party", colours=colours) + say(
-            between
-        )
+        return plots.lines(both, "in_a_row", "win_a", title, labels, hue="party", colours=colours) + say(between)
 
     def results(self) -> pd.DataFrame:
         return pd.concat([self.crowds, self.days[1:]], ignore_index=True)

@@ -8,17 +8,15 @@ import pandas as pd
 from scipy.stats import binom
 
 from trepsim.report import plots
-from trepsim.report.base import Report, figures, percent
+from trepsim.report.base import Report, figures, percents
 from trepsim.report.blocks import Html, dossier_link, doubt, say, table
 from trepsim.report.facets import MOST_SHOWN, balance_map
 from trepsim.report.names import page_name
 from trepsim.report.published import matches
-from trepsim.study.answer import counted, estimate, listing, signed
+from trepsim.study.answer import counted, estimate, listing, percent, signed
 from trepsim.study.grid import Grid, chosen_axes
 from trepsim.study.options import fresh
-from trepsim.study.simulate import simulate
 from trepsim.study.store import stamped
-from trepsim.study.sweep import sweep
 
 FINALISTS, RERUN, BARE_FIGHTS = 5, 10, 2_000
 
@@ -31,11 +29,14 @@ def wrong_side(cells: pd.DataFrame, fights: int, tolerance: float) -> np.ndarray
     for count in range(fights + 1):  # of decisive fights
         (likely,) = np.nonzero(abs(count - fights * decisive) <= 6 * np.sqrt(fights * decisive * (1 - decisive)) + 1)
         if len(likely):
-            below, upto = (
-                binom.cdf(w, count, to_a[likely]) for w in (np.ceil((count - lead) / 2) - 1, (count + lead) // 2)
-            )
-            looks_fair[likely] += binom.pmf(count, fights, decisive[likely]) * (upto - below)
+            fewest, most = np.ceil((count - lead) / 2), (count + lead) // 2  # the wins for side a that look fair
+            between = binom.cdf(most, count, to_a[likely]) - binom.cdf(fewest - 1, count, to_a[likely])
+            looks_fair[likely] += binom.pmf(count, fights, decisive[likely]) * between
     return np.where(cells.out_of_balance <= tolerance, 1 - looks_fair, looks_fair)
+
+
+def _is(count: int) -> str:
+    return "is" if count == 1 else "are"
 
 
 class GridReport(Report):
@@ -49,7 +50,7 @@ class GridReport(Report):
         self.columns = dict(zip(self.axes, self.cells.columns, strict=False))
         self.ranked = self.cells[self.cells.verdict != "stalls"].sort_values("out_of_balance", kind="stable")
         self.counts = self.cells.verdict.value_counts().reindex(["fair", "undecided", "unfair", "stalls"], fill_value=0)
-        self.own, self.matches = simulate(self.rules, self.fights, **self.options), matches(self)
+        self.own, self.matches = self.simulate(self.rules), matches(self)
         labels = [match.theirs.label for match in self.matches if match.ours.rules == self.rules]
         self.own_label = labels[0] if labels else "the rules as written"
 
@@ -66,8 +67,7 @@ class GridReport(Report):
     def again(self, cells: pd.DataFrame) -> pd.DataFrame:
         """The same cells on a fresh seed, with more fights."""
         chosen = pd.DataFrame([self.cell(index) for index in cells.index], dtype=object)
-        rerun = sweep(self.rules, chosen, RERUN * self.fights, seed=fresh(self.seed), tolerance=self.tolerance)
-        return rerun.set_axis(cells.index)
+        return self.sweep_afresh(chosen, self.rules, RERUN * self.fights).set_axis(cells.index)
 
     def settings_of(self, cells: pd.DataFrame) -> dict[str, Any]:
         about = {key: self.rules.describe(key) for key in self.levers or self.axes}
@@ -81,45 +81,35 @@ class GridReport(Report):
     def finding(self) -> Html:
         counts, unfair = self.counts, self.cells[self.cells.verdict == "unfair"]
         under = "Under our assumed rules, " if self.assumed else ""
-        finding = (
-            f"{under}{counts.fair:,} of {counted(len(self.cells), 'rule set')} {'is' if counts.fair == 1 else 'are'} "
-            f"fair between {self.a} and {self.b}."
-        )
+        fair = f"{counts.fair:,} of {counted(len(self.cells), 'rule set')} {_is(counts.fair)} fair"
+        finding = f"{under}{fair} between {self.a} and {self.b}"
         if counts.undecided > counts.fair:  # then that count says more of the sample than of the rules
-            finding = f"{finding[:-1]} for sure; {counts.undecided:,} more would take further fights to call."
+            finding += f" for sure; {counts.undecided:,} more would take further fights to call"
         rest = {f"favouring {self.a}": (unfair.edge > 0).sum(), f"favouring {self.b}": (unfair.edge < 0).sum()}
         rest |= {"too close to call": counts.undecided, "where fights stall": counts.stalls}
-        others = listing(f"{number:,} {what}" for what, number in rest.items() if number)
+        others = [f"{number:,} {what}" for what, number in rest.items() if number]
+        lead = f"{self.tolerance:g} wins in 100 fights"
         opening = self.opening(
-            finding,
-            f"Fair means that we are 95% sure that neither side leads by more than {self.tolerance:g} wins in 100 "
-            "fights.",
-            f"That leaves {others}." if any(rest.values()) else "",
-            f"Under {self.own_label}, {self.a} wins {estimate(self.own, 'win_a', 100, '%')}: {self.own.verdict}.",
+            f"{finding}.",
+            f"Fair means that we are 95% sure that neither side leads by more than {lead}.",
+            f"That leaves {listing(others)}." if others else "",
+            f"Under {self.own_label}, {self.a} wins {percent(self.own)}: {self.own.verdict}.",
         )
-        largest = (
-            "The largest doubt is not the dice. The verdicts hold under "
-            f"{counted(len(self.assumed), 'assumed rule')}, listed at the foot of the page."
-        )
-        return opening + doubt(
-            largest if self.assumed else "", *(match.sentence() for match in self.matches), self.tactics()
-        )
+        largest = f"The largest doubt is not the dice. The verdicts hold under {self.assumptions}."
+        published = [match.sentence() for match in self.matches]
+        return opening + doubt(largest if self.assumed else "", *published, self.tactics())
 
     def heatmap(self) -> Html:
-        fair = self.settings_of(self.cells[self.cells.verdict == "fair"])
-        shared = [
-            f"{lever} at {values.iloc[0]}"
-            for lever, values in fair.items()
-            if len(values) > 2 and values.nunique() == 1
-        ]
+        fair = self.settings_of(self.cells[self.cells.verdict == "fair"]).items()
+        shared = [f"{lever} at {values.iloc[0]}" for lever, values in fair if len(values) > 2 and values.nunique() == 1]
         lean = np.sign(self.cells.edge[self.cells.verdict == "unfair"]).sum()
-        favoured = f"More of the unfair rule sets favour {self.a if lean > 0 else self.b}. " if lean else ""
-        favoured = f"Every fair rule set has {listing(shared)}. " if shared else favoured
-        cut = f" Only the first {MOST_SHOWN:,} or so are drawn." if len(self.cells) > MOST_SHOWN else ""
-        title = (
-            f"{favoured}Each cell gives its out-of-balance percentage over its interval, "
-            f"and the fair ones are boxed.{cut}"
-        )
+        title = "Each cell gives its out-of-balance percentage over its interval, and the fair ones are boxed."
+        if shared:
+            title = f"Every fair rule set has {listing(shared)}. {title}"
+        elif lean:
+            title = f"More of the unfair rule sets favour {self.a if lean > 0 else self.b}. {title}"
+        if len(self.cells) > MOST_SHOWN:
+            title += f" Only the first {MOST_SHOWN:,} or so are drawn."
         return balance_map(self.rules, self.cells, self.axes, self.tolerance, title)
 
     def what_levers_do(self) -> Html:
@@ -134,11 +124,8 @@ class GridReport(Report):
             parts.append(means.assign(lever=self.rules.describe(key).label, value=means.index.astype(object)))
         swings = dict(sorted(swings.items(), key=lambda item: -abs(item[1][0].edge)))
         strongest, (swing, first, last) = next(iter(swings.items()))
-        towards = self.a if swing.edge > 0 else self.b
-        title = (
-            f"{strongest} matters most: from {first} to {last} it moves the edge {abs(swing.edge):.1f} points towards "
-            f"{towards}."
-        )
+        moved = f"{abs(swing.edge):.1f} points towards {self.a if swing.edge > 0 else self.b}"
+        title = f"{strongest} matters most: from {first} to {last} it moves the edge {moved}."
         labels = "The lever's value, averaged over all other settings", f"Edge of {self.a} (points)"
         summary = {
             "Lever": swings,
@@ -154,11 +141,10 @@ class GridReport(Report):
         first, second = self.ranked.head(FINALISTS), self.finalists
         runs = {"in the grid": first, f"fresh seed, {RERUN}× the fights": second}
         both = pd.concat([rows.assign(run=run, label=list(map(self.name, rows.index))) for run, rows in runs.items()])
+        before, after = first.out_of_balance.mean(), second.out_of_balance.mean()
         title = (
-            f"The fairest {len(first)} averaged {first.out_of_balance.mean():.2f} points out of balance in the grid, "
-            "and "
-            f"{second.out_of_balance.mean():.2f} when run again. "
-            f"{(second.verdict == 'fair').sum()} of them then came out fair."
+            f"The fairest {len(first)} averaged {before:.2f} points out of balance in the grid, "
+            f"and {after:.2f} when run again. {(second.verdict == 'fair').sum()} of them then came out fair."
         )
         picture = plots.intervals(both, "edge", title, f"Edge of {self.a} (points)", hue="run", mark=0, width=40)
         links = [self.link(self.cell(index)) for index in second.index]
@@ -167,50 +153,45 @@ class GridReport(Report):
     def verdicts(self, cells: pd.DataFrame) -> dict[str, Any]:
         rounds = [f"{rounds:.1f}" for rounds in cells.mean_rounds]
         return {
-            f"Wins for {self.a}": percent(cells),
+            f"Wins for {self.a}": percents(cells),
             "Out of balance": figures(cells, "out_of_balance"),
             "Verdict": cells.verdict,
             "Rounds": rounds,
         }
 
     def simplest(self) -> Html:
-        params = [self.columns[key] for key in self.grid.params]
         fair = self.ranked[self.ranked.verdict == "fair"]
-        used = (fair[params] != 0).sum(axis=1).sort_values(kind="stable").head(FINALISTS)
-        own_used = sum(self.rules.params[name] != 0 for name in self.grid.params.values())
-        fairer = int((self.ranked.out_of_balance < self.own.out_of_balance).sum())
-        standing = (
-            f"{fairer:,} of the {len(self.ranked):,} ranked rule sets came out fairer"
-            if self.own.verdict != "stalls"
-            else "they are not ranked"
-        )
-        own = say(
-            f"With {self.own_label}, {counted(own_used, 'param')} of {len(params)} {'is' if own_used == 1 else 'are'} "
-            "non-zero. "
-            f"They are {estimate(self.own, 'out_of_balance')} points out of balance, and {standing}."
-        ) + self.link({}, f"The dossier of {self.own_label}")
         if fair.empty:
-            return say("No rule set came out clearly fair in the grid itself.") + own
-        rerun = self.again(fair.loc[used.index])
-        found = (
-            f"The simplest fair rule set needs {counted(used.iloc[0], 'non-zero param')}: {self.name(used.index[0])}."
-        )
+            return say("No rule set came out clearly fair in the grid itself.") + self.own_standing()
+        params = [self.columns[key] for key in self.grid.params]
+        used = (fair[params] != 0).sum(axis=1).sort_values(kind="stable").head(FINALISTS)
+        rerun, needs = self.again(fair.loc[used.index]), counted(used.iloc[0], "non-zero param")
+        found = f"The simplest fair rule set needs {needs}: {self.name(used.index[0])}."
         listed = table(self.settings_of(rerun) | {"Non-zero": used} | self.verdicts(rerun))
-        return say(found, "These figures are from a fresh seed.") + listed + own
+        return say(found, "These figures are from a fresh seed.") + listed + self.own_standing()
+
+    def own_standing(self) -> Html:
+        used = sum(self.rules.params[name] != 0 for name in self.grid.params.values())
+        fairer = int((self.ranked.out_of_balance < self.own.out_of_balance).sum())
+        standing = f"{fairer:,} of the {len(self.ranked):,} ranked rule sets came out fairer"
+        if self.own.verdict == "stalls":
+            standing = "they are not ranked"
+        said = say(
+            f"With {self.own_label}, {counted(used, 'param')} of {len(self.grid.params)} {_is(used)} non-zero.",
+            f"They are {estimate(self.own, 'out_of_balance')} points out of balance, and {standing}.",
+        )
+        return said + self.link({}, f"The dossier of {self.own_label}")
 
     def bare_estimate(self) -> Html:
         if self.ranked.empty:
             return say("Every rule set stalls, so there is no verdict to get wrong.")
-        chances, inside = (
-            wrong_side(self.ranked, BARE_FIGHTS, self.tolerance),
-            self.ranked.out_of_balance <= self.tolerance,
-        )
+        chances = wrong_side(self.ranked, BARE_FIGHTS, self.tolerance)
+        inside = self.ranked.out_of_balance <= self.tolerance
         return say(
             f"With {BARE_FIGHTS:,} fights a cell and no interval, "
-            f"expect {chances.sum():.1f} of the {len(chances):,} cells on the "
-            f"wrong side of the tolerance: {chances[inside].sum():.1f} of the {inside.sum():,} inside it would look "
-            "unfair, and "
-            f"{chances[~inside].sum():.1f} outside it would look fair.",
+            f"expect {chances.sum():.1f} of the {len(chances):,} cells on the wrong side of the tolerance: "
+            f"{chances[inside].sum():.1f} of the {inside.sum():,} inside it would look unfair, "
+            f"and {chances[~inside].sum():.1f} outside it would look fair.",
             f"This takes our own estimates, from {self.fights:,} fights a cell, as the truth.",
         )
 

@@ -1,8 +1,12 @@
-"""The kinds of picture that reports use. Each takes a tidy table, and a title that states its point."""
+"""The kinds of picture that reports use. Each takes a tidy table, and a title that states its point.
+
+A `value` is a column, with its interval in `_low` and `_high` if it has one. Win shares are drawn as percentages.
+"""
 
 from __future__ import annotations
 
 import io
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -56,21 +60,25 @@ def wrap(label: Any, width: int = 26) -> str:
 
 
 def legend(drawing: Figure, handles: Mapping[Any, Any]) -> None:
-    if (handles := {name: handle for name, handle in handles.items() if name != ""}) and (
-        len(handles) > 1 or "fair" in handles
-    ):
-        columns = max(1, min(len(handles), 62 // (6 + max(len(wrap(name, 28).split("\n")[0]) for name in handles))))
-        labels = [wrap(name, 28) for name in handles]
-        drawing.legend(handles.values(), labels, loc="outside upper left", ncols=columns)
+    named = {name: handle for name, handle in handles.items() if name != ""}
+    if len(named) > 1 or "fair" in named:
+        labels = [wrap(name, 28) for name in named]
+        widest = max(len(label.partition("\n")[0]) for label in labels)
+        columns = max(1, min(len(labels), 62 // (6 + widest)))
+        drawing.legend(named.values(), labels, loc="outside upper left", ncols=columns)
 
 
-def _groups(table: pd.DataFrame, hue: str | None, colours: Mapping[Any, str] | None) -> Iterator[Any]:
-    groups: Any = table.groupby(hue, sort=False) if hue else [("", table)]
-    for index, (name, rows) in enumerate(groups):
+def _groups(table: pd.DataFrame, value: str, hue: str | None, colours: Mapping[Any, str] | None) -> Iterator[Any]:
+    """Each one's name, rows, colour and marker."""
+    if not hue:
+        yield "", table, SIDES["a"] if value == "win_a" else OTHERS[0], MARKERS[0]
+        return
+    for index, (name, rows) in enumerate(table.groupby(hue, sort=False)):
         yield name, rows, (colours or {}).get(name, OTHERS[index % len(OTHERS)]), MARKERS[index % len(MARKERS)]
 
 
-def _ends(rows: pd.DataFrame, value: str, scale: float) -> list[Any]:
+def _ends(rows: pd.DataFrame, value: str) -> list[Any]:
+    scale = 100 if value in ("win_a", "win_b") else 1
     return [scale * rows.get(value + end, rows[value]).to_numpy(float) for end in ("", "_low", "_high")]
 
 
@@ -80,7 +88,6 @@ def intervals(
     title: str,
     axis: str,
     *,
-    scale: float = 1,
     hue: str | None = None,
     colours: Mapping[Any, str] | None = None,
     band: tuple[float, float] | None = None,
@@ -89,12 +96,14 @@ def intervals(
 ) -> Html:
     """A dot and its 95% interval for each `label`. `band` shades what is fair, and `mark` draws a line."""
     labels = list(dict.fromkeys(table["label"]))
-    groups, lines = list(_groups(table, hue, colours)), max(wrap(label, width).count("\n") for label in labels)
-    dodges = len(groups) * (len(table) > len(labels))
-    with canvas(1 + 0.4 * (len(groups) > 1) + len(labels) * max(0.28 + 0.12 * lines, 0.15 * dodges)) as drawing:
+    groups = list(_groups(table, value, hue, colours))
+    dodges = len(groups) if len(table) > len(labels) else 0  # the dots that share a label
+    row_height = max(0.28 + 0.12 * max(wrap(label, width).count("\n") for label in labels), 0.15 * dodges)
+    legend_height = 0.4 if len(groups) > 1 else 0
+    with canvas(1 + legend_height + len(labels) * row_height) as drawing:
         axes, handles = drawing.subplots(), dict[str, Any]()
         for index, (name, rows, colour, marker) in enumerate(groups):
-            middle, low, high = _ends(rows, value, scale)
+            middle, low, high = _ends(rows, value)
             heights = rows["label"].map(labels.index) + (0.6 * (index + 0.5) / dodges - 0.3 if dodges else 0)
             axes.hlines(heights, low, high, colour, linewidth=2)
             (handles[name],) = axes.plot(middle, heights, marker, color=colour, markersize=6)
@@ -115,7 +124,6 @@ def lines(
     title: str,
     labels: tuple[str, str],
     *,
-    scale: float = 1,
     hue: str | None = None,
     colours: Mapping[Any, str] | None = None,
     band: tuple[float, float] | None = None,
@@ -125,15 +133,14 @@ def lines(
     """A line for each `hue`, shaded with its 95% interval; and a small plot for each of `panels`."""
     parts: Any = list(table.groupby(panels, sort=False)) if panels else [("", table)]
     across = min(len(parts), 2 if len(parts) == 4 else 3)
-    down, handles = -(-len(parts) // across), {}
-    styles = {name: style for name, _, *style in _groups(table, hue, colours)}
-    with canvas(
-        1.2 + 0.25 * (len(styles) > 1) * -(-len(styles) // 2) + (2.5 if len(parts) == 1 else 1.7 * down)
-    ) as drawing:
+    down, handles = math.ceil(len(parts) / across), {}
+    styles = {name: style for name, _, *style in _groups(table, value, hue, colours)}
+    legend_height = 0.25 * math.ceil(len(styles) / 2) if len(styles) > 1 else 0
+    with canvas(1.2 + legend_height + (2.5 if len(parts) == 1 else 1.7 * down)) as drawing:
         grid = drawing.subplots(down, across, sharey=True, squeeze=False).ravel()
         for axes, (heading, part) in zip(grid, parts, strict=False):
-            for name, rows, _, _ in _groups(part, hue, colours):
-                (colour, marker), (middle, low, high) = styles[name], _ends(rows, value, scale)
+            for name, rows, _, _ in _groups(part, value, hue, colours):
+                (colour, marker), (middle, low, high) = styles[name], _ends(rows, value)
                 places = rows[x].tolist()
                 look = {"drawstyle": "steps-post"} if steps else {"marker": marker, "markersize": 5}
                 (handles[name],) = axes.plot(places, middle, color=colour, linewidth=1.8, **look)
@@ -163,21 +170,20 @@ def histogram(
     everything = np.concatenate([values for _, values, _ in shown])
     least, most = int(everything.min()), int(everything.max())
     most = most if most - least < 30 else int(np.quantile(everything, 0.995))
-    size = -(-(most - least + 1) // 70)
+    size = math.ceil((most - least + 1) / 70)
     edges, floor = np.arange(least, most + size + 1, size) - 0.5, 0.0
     with canvas(3.3) as drawing:
         axes, handles = drawing.subplots(), dict[str, Any]()
         for name, values, colour in shown:
             shares = 100 * np.histogram(values, edges)[0] / len(everything if stacked else values)
             axes.stairs(floor + shares, edges, baseline=floor, fill=True, color=colour, alpha=1 if stacked else 0.15)
-            if not stacked:
+            handles[name] = Patch(color=colour)
+            if stacked:
+                floor = floor + shares
+            else:
                 axes.stairs(shares, edges, color=colour, linewidth=1.8)
-            handles[name], floor = Patch(color=colour), floor + shares * stacked
-        cut = (
-            f" (the top {np.mean(everything > edges[-1]):.1%} are off the scale)"
-            if np.mean(everything > edges[-1]) >= 5e-4
-            else ""
-        )
+        beyond = np.mean(everything > edges[-1])
+        cut = f" (the top {beyond:.1%} are off the scale)" if beyond >= 5e-4 else ""
         axes.set(xlabel=wrap(labels[0] + cut, 72), ylabel=labels[1], ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         legend(drawing, handles)
@@ -198,10 +204,6 @@ def heatmap(table: pd.DataFrame, title: str, labels: tuple[str, str], palette: s
         for label in axes.get_xticklabels():
             label.set(rotation_mode="anchor", **slant)
         return figure(svg(drawing), title, f"A table of shaded percentages. Across: {labels[0]}. Down: {labels[1]}.")
-
-
-def side_colours(rules: Rules) -> dict[str, str]:
-    return {rules.side_name(side): SIDES[side] for side in "ab"}
 
 
 def timeline(rules: Rules, stats: pd.DataFrame, title: str) -> Html:

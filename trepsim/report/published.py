@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from trepsim.report.base import Report
 from trepsim.rules.schema import Published
-from trepsim.study.answer import estimate
-from trepsim.study.simulate import Result, simulate
+from trepsim.study.answer import percent
+from trepsim.study.simulate import Result
 from trepsim.study.statistics import share
 
 ROUNDING = 0.005  # how far off a figure given as "about" may be
@@ -18,7 +18,7 @@ class Match:
 
     @classmethod
     def of(cls, report: Report, theirs: Published) -> "Match":
-        return cls(theirs, simulate(report.rules.tweak(theirs.settings), report.fights, **report.options))
+        return cls(theirs, report.simulate(report.rules.tweak(theirs.settings)))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -27,9 +27,8 @@ class Match:
         low, high = share(win_a * fights, fights)[1:] if fights else (win_a - ROUNDING, win_a + ROUNDING)
         return float(low), float(high)
 
-    @property
-    def agrees(self) -> bool:
-        return self.span[0] <= self.ours.win_a_high and self.ours.win_a_low <= self.span[1]
+    def agrees_with(self, result: Result) -> bool:
+        return self.span[0] <= result.win_a_high and result.win_a_low <= self.span[1]
 
     @property
     def quoted(self) -> str:
@@ -37,12 +36,9 @@ class Match:
         return f"{win_a:.1%} ({low:.1%} to {high:.1%})" if self.theirs.fights else f"about {win_a:.1%}"
 
     def sentence(self) -> str:
-        ours, verdict = estimate(self.ours, "win_a", 100, "%"), "agree" if self.agrees else "do not match"
-        return (
-            f"For {self.theirs.label}, the author has {self.ours.rules.side_name('a')} winning {self.quoted} and we "
-            "have "
-            f"{ours}: they {verdict}. {self.theirs.note}"
-        ).strip()
+        theirs = f"the author has {self.ours.rules.side_name('a')} winning {self.quoted}"
+        ours = f"we have {percent(self.ours)}: they {'agree' if self.agrees_with(self.ours) else 'do not match'}"
+        return f"For {self.theirs.label}, {theirs} and {ours}. {self.theirs.note}".strip()
 
 
 def matches(report: Report) -> list[Match]:

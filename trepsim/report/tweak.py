@@ -7,11 +7,10 @@ import pandas as pd
 from trepsim.errors import TrepsimError
 from trepsim.report import plots
 from trepsim.report.base import Report
-from trepsim.report.blocks import Html, say, table
+from trepsim.report.blocks import Html, say, table_of
 from trepsim.report.names import open_rules
 from trepsim.rules.rules import Rules, Source
 from trepsim.study.answer import estimate
-from trepsim.study.compare import compare
 from trepsim.study.promises import check
 from trepsim.study.simulate import fight_table
 
@@ -26,12 +25,11 @@ class TweakReport(Report):
         self.before = open_rules(before) if before else self.rules.base or self.rules
         self.is_example = self.before is self.rules
         self.rules = self.example() if self.is_example else self.rules
-        self.comparison = compare(self.before, self.rules, fights=self.fights, **self.options)
+        self.comparison = self.compare(self.before, self.rules)
         self.change = self.comparison.changes[0]
         self.runs = {"before": self.comparison.before, "after": self.change.result}
-        self.tables = {
-            run: fight_table(r.rules, min(self.fights, MOST_TABLED), seed=self.seed) for run, r in self.runs.items()
-        }
+        tabled = min(self.fights, MOST_TABLED)
+        self.tables = {run: fight_table(result.rules, tabled, seed=self.seed) for run, result in self.runs.items()}
 
     def example(self) -> Rules:
         """With no tweak to report on, move the first param that has a grid."""
@@ -44,53 +42,39 @@ class TweakReport(Report):
         before, after, change = self.comparison.before, self.change.result, self.change
         verdict = f"The verdict goes from {before.verdict} to {after.verdict}."
         pace = f"Fights go from {before.mean_rounds:.1f} to {after.mean_rounds:.1f} rounds on average."
-        return (
-            self.opening(
-                self.comparison.headline(change, self.a),
-                verdict if before.verdict != after.verdict else f"The verdict is still {after.verdict}.",
-                pace if change.is_clear("mean_rounds") else "No change in length can be told from zero.",
-                "No tweak was given, so this one is an example." if self.is_example else "",
-            )
-            + self.caveat()
+        opening = self.opening(
+            self.comparison.headline(change, self.a),
+            verdict if before.verdict != after.verdict else f"The verdict is still {after.verdict}.",
+            pace if change.is_clear("mean_rounds") else "No change in length can be told from zero.",
+            "No tweak was given, so this one is an example." if self.is_example else "",
         )
+        return opening + self.caveat()
 
     def wins_before_and_after(self) -> Html:
         rows = pd.DataFrame([result.to_dict() | {"label": run} for run, result in self.runs.items()])
         title = f"The share won by {self.a} goes from {rows.win_a[0]:.1%} to {rows.win_a[1]:.1%}."
-        return plots.intervals(
-            rows, "win_a", title, self.wins, scale=100, band=self.fair, colours={"": plots.SIDES["a"]}
-        )
+        return plots.intervals(rows, "win_a", title, self.wins, band=self.fair)
 
     def what_changed(self) -> Html:
         differences = self.change.differences
         if not differences:
             return say("No rule differs.")
-        before, after = (
-            [("(none)" if value is None else value) for value in side]
-            for side in zip(*differences.values(), strict=True)
-        )
-        rows = {
-            "Wins for " + self.a: ("win_a", 100, "%"),
-            "Rounds": ("mean_rounds", 1, ""),
-            "Pauses": ("mean_pauses", 1, ""),
-        }
-        rows = {name: how for name, how in rows.items() if any(result[how[0]] for result in self.runs.values())}
-        figures = {
-            run.capitalize(): [estimate(result, *how) for how in rows.values()] for run, result in self.runs.items()
-        }
-        changes = [estimate(self.change, name, scale, sign="+") for name, scale, _ in rows.values()]
-        return table({"Rule": differences, "Before": before, "After": after}) + table(
-            {"Result": rows, **figures, "Paired change": changes}
-        )
+        edits = [(key, *("(none)" if value is None else value for value in pair)) for key, pair in differences.items()]
+        figures = {f"Wins for {self.a}": "win_a", "Rounds": "mean_rounds", "Pauses": "mean_pauses"}
+        rows = []
+        for label, name in figures.items():
+            scale, unit = (100, "%") if name == "win_a" else (1, "")
+            if any(result[name] for result in self.runs.values()):
+                both = [estimate(result, name, scale, unit) for result in self.runs.values()]
+                rows.append((label, *both, estimate(self.change, name, scale, sign="+")))
+        titles = ["Before", "After"]
+        return table_of(["Rule", *titles], edits) + table_of(["Result", *titles, "Paired change"], rows)
 
     def lengths(self) -> Html:
         rounds, change = {run: fights["rounds"] for run, fights in self.tables.items()}, self.change
-        way = "longer" if change.mean_rounds > 0 else "shorter"
-        title = (
-            f"Fights are {abs(change.mean_rounds):.2f} rounds {way}."
-            if change.is_clear("mean_rounds")
-            else "Fights last about as long as before."
-        )
+        title = f"Fights are {abs(change.mean_rounds):.2f} rounds {'longer' if change.mean_rounds > 0 else 'shorter'}."
+        if not change.is_clear("mean_rounds"):
+            title = "Fights last about as long as before."
         return plots.histogram(rounds, title, ("Rounds", "Fights (%)"))
 
     def turned_fights(self) -> Html:
@@ -98,11 +82,10 @@ class TweakReport(Report):
         turned = before.index[before != after]
         if turned.empty:
             return say(f"None of the first {len(before):,} fights has another outcome.")
+        gained, lost = (after[turned] == "a").sum(), (before[turned] == "a").sum()
         return say(
-            f"On the same dice, {len(turned) / len(before):.1%} of the first {len(before):,} fights have another "
-            "outcome: "
-            f"{((before != 'a') & (after == 'a')).sum():,} become wins for {self.a}, "
-            f"and {((before == 'a') & (after != 'a')).sum():,} cease to be.",
+            f"On the same dice, {len(turned) / len(before):.1%} of the first {len(before):,} fights "
+            f"have another outcome: {gained:,} become wins for {self.a}, and {lost:,} cease to be.",
             f"The first is fight {turned[0]}, which trepsim replay can tell under either set of rules.",
         )
 
@@ -110,18 +93,10 @@ class TweakReport(Report):
         if not self.rules.promises:
             return say("The rule file makes no promises.")
         found = check(self.rules, 10 * self.fights, seed=self.seed).promises
-        values = [estimate(vars(promise), "value", unit=promise.unit * (promise.unit == "%")) for promise in found]
-        return table(
-            {
-                "Matchup": [p.matchup for p in found],
-                "Promise": [p.promise for p in found],
-                "Found": values,
-                "Status": [p.status for p in found],
-            }
-        )
+        rows = [(promise.matchup, promise.promise, promise.found, promise.status) for promise in found]
+        return table_of(["Matchup", "Promise", "Found", "Status"], rows)
 
     def results(self) -> pd.DataFrame:
         change = {f"change.{name}": value for name, value in self.change.to_dict()["change"].items()}
-        return pd.DataFrame(
-            [{"run": run, **r.to_dict(), **(change if run == "after" else {})} for run, r in self.runs.items()]
-        )
+        before, after = ({"run": run, **result.to_dict()} for run, result in self.runs.items())
+        return pd.DataFrame([before, after | change])

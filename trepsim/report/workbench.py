@@ -10,20 +10,18 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
 
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.files import write
+from trepsim.report import readout
 from trepsim.report.blocks import Html, say, tag
 from trepsim.report.names import open_rules
 from trepsim.report.replay import replay
-from trepsim.rules.rules import Rules, Source
+from trepsim.rules.rules import Source
 from trepsim.rules.schema import formulas
-from trepsim.study.answer import estimate
-from trepsim.study.compare import Comparison, compare
+from trepsim.study.compare import compare
 from trepsim.study.options import SEED
-from trepsim.study.plan import Cell, record
 from trepsim.study.values import typed
 
 FIRST_FIGHTS, MOST_FIGHTS, LENGTH_FIGHTS = 2_000, 2_000_000, 20_000
@@ -44,11 +42,8 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         sliders = [self._row(name, self._slider(name)) for name in self.start.params]
         sections: dict[str, list[Any]] = {}
         for key, formula in formulas(self.start):
-            key = (
-                key.removesuffix(".normal")
-                if not isinstance(self.start.written(key.rpartition(".")[0]), dict) and key.endswith(".damage.normal")
-                else key
-            )
+            if key.endswith(".damage.normal") and self.start.written(key) is None:  # a bare formula, not a table
+                key = key.removesuffix(".normal")
             if self.start.written(key) is not None:
                 sections.setdefault(key.split(".")[0], []).append(self._row(key, _formula_box(formula.text)))
         editor = widgets.Accordion(list(map(widgets.VBox, sections.values())), titles=list(sections))
@@ -64,17 +59,16 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
     def _slider(self, name: str) -> Any:
         value = self.start.params[name]
         values = [v for v in self.start.grid.get(name, ()) if isinstance(v, int)]
-        values = values or [min(0, 2 * value - 3 * (value < 0)), min(limits.VALUE, max(5, 2 * value))]
-        return widgets.IntSlider(value, min=min(value, *values), max=max(value, *values))
+        if not values:  # from 0 to about twice the value
+            values = [0, max(5, 2 * value)] if value >= 0 else [2 * value - 3, 5]
+        low, high = max(min(value, *values), -limits.VALUE), min(max(value, *values), limits.VALUE)
+        return widgets.IntSlider(value, min=low, max=high)
 
     def _row(self, key: str, control: Any) -> Any:
         about = self.start.describe(key)
         control.description = about.label + (" (assumed)" if about.origin == "assumed" else "")
-        control.tooltip, control.style.description_width, control.layout.width = (
-            f"{key}. {about.description}",
-            "17em",
-            "auto",
-        )
+        control.tooltip = f"{key}. {about.description}"
+        control.style.description_width, control.layout.width = "17em", "auto"
         control.observe(lambda _: self._changed(key), "value")
         self.controls[key], self.errors[key] = control, widgets.HTML(layout={"display": "none"})
         return widgets.VBox([control, self.errors[key]])
@@ -103,13 +97,13 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
                 began = time.monotonic()
                 comparison = compare(self.start, rules, fights=fights, seed=self.seed)
                 took = time.monotonic() - began
-                lengths = _lengths(rules, fights, self.seed) if fights <= LENGTH_FIGHTS else lengths
+                lengths = readout.lengths(rules, fights, self.seed) if fights <= LENGTH_FIGHTS else lengths
                 # The first step's time is mostly compiling, so it says little about the next.
                 growth = 5 if fights == FIRST_FIGHTS else min(10, int(LONGEST_STEP / max(took, 1e-3)))
                 is_last = fights >= MOST_FIGHTS or growth < 2
                 self.rules, self.comparison = rules, comparison
                 self._show_error(None, None)
-                self.result.value = (_summary(comparison, is_last) + lengths)._repr_html_()
+                self.result.value = (readout.summary(comparison, is_last) + lengths)._repr_html_()
                 if is_last:
                     return
                 fights = min(MOST_FIGHTS, fights * growth)
@@ -162,47 +156,6 @@ def _formula_box(text: str) -> Any:
 
 def _value(text: Any) -> Any:
     return number if isinstance(number := typed(str(text)), int) and not isinstance(number, bool) else text
-
-
-def _summary(comparison: Comparison, is_last: bool) -> Html:
-    change = comparison.changes[0]
-    result, a = change.result, change.result.rules.side_name("a")
-    difference = f"{estimate(change, 'win_a', 100, sign='+')} points from the starting rules"
-    difference += "." if change.is_clear() else ", which can't be told from zero."
-    if change.altered == 0:
-        difference = (
-            "Every fight goes as under the starting rules." if change.differences else "These are the starting rules."
-        )
-    return (
-        say(f"{a} wins {estimate(result, 'win_a', 100, '%')}: {result.verdict}.", kind="finding")
-        + say(difference)
-        + say(
-            f"{result.fights:,} fights{'' if is_last else ', and sharpening'}. Brackets are 95% intervals.", kind="made"
-        )
-        + say(f"A fight lasts {estimate(result, 'mean_rounds')} rounds.")
-    )
-
-
-def _lengths(rules: Rules, fights: int, seed: int) -> Html:
-    """Bars made of HTML, which appear at once: drawing a plot would take longer than the fights."""
-    rounds = record(np.zeros(1, bool), Cell(rules), seed, range(fights))[1][:, 1]
-    short, long, most = np.quantile(rounds, [0.1, 0.9, 0.99], method="inverted_cdf")
-    size = -(-most // 60)
-    counts = np.bincount((rounds[rounds <= most] - 1) // size)
-    bars = [
-        tag("div", style=f"flex: 1; height: {100 * count / counts.max():.0f}%; background: #332288") for count in counts
-    ]
-    spread = f"Four in five end between rounds {short} and {long}."
-    chart = tag(
-        "div", *bars, role="img", aria_label=spread, style="display: flex; align-items: end; gap: 1px; height: 6em"
-    )
-    ends = tag(
-        "div",
-        tag("span", "round 1"),
-        tag("span", len(counts) * size),
-        style="display: flex; justify-content: space-between",
-    )
-    return chart + ends + say(spread)
 
 
 def explore(rules: Source, *, seed: int = SEED) -> Workbench:

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from trepsim.report import plots
-from trepsim.report.base import Report, figures
+from trepsim.report.base import Report, changes
 from trepsim.report.blocks import Html, say, table
-from trepsim.study.answer import estimate, listing, signed
+from trepsim.study.answer import listing, percent, points, signed
 from trepsim.study.worth import worth
 
 MOST_WEAPONS = 16
@@ -31,45 +31,35 @@ class WorthReport(Report):
 
     def finding(self) -> Html:
         stats, top = self.prices[self.prices.kind == "stat"], self.prices.iloc[0]
-        best, size = stats.iloc[0], estimate(stats.iloc[0], "win_a", 100, sign="+")
+        best = stats.iloc[0]
         is_alone = len(stats) == 1 or abs(best.win_a) - abs(stats.iloc[1].win_a) > (best.win_a_high - best.win_a_low)
         rank = "" if len(stats) == 1 else f", {'more than' if is_alone else 'at least about as much as'} any other stat"
-        finding = f"A point of {best.label} is worth {size} points of win share to {self.a}{rank}."
-        return (
-            self.opening(
-                finding if best.is_clear else f"No stat has a point whose worth to {self.a} can be told from zero.",
-                f"Of all the numbers in the rules, {top.label} counts most, at {estimate(top, 'win_a', 100, sign='+')}."
-                if top.is_clear and top.kind != "stat"
-                else "",
-                f"With no change, {self.a} wins {estimate(self.worth.before, 'win_a', 100, '%')}.",
-            )
-            + self.caveat()
+        finding = f"A point of {best.label} is worth {points(best)} points of win share to {self.a}{rank}."
+        greatest = f"Of all the numbers in the rules, {top.label} counts most, at {points(top)}."
+        opening = self.opening(
+            finding if best.is_clear else f"No stat has a point whose worth to {self.a} can be told from zero.",
+            greatest if top.is_clear and top.kind != "stat" else "",
+            f"With no change, {self.a} wins {percent(self.worth.before)}.",
         )
+        return opening + self.caveat()
 
     def points(self) -> Html:
         prices = self.prices
-        title = (
-            f"One point is worth anything from {signed(100 * prices.win_a.min())} to "
-            f"{signed(100 * prices.win_a.max())} points of win share."
-        )
+        least, most = signed(100 * prices.win_a.min()), signed(100 * prices.win_a.max())
+        title = f"One point is worth anything from {least} to {most} points of win share."
         axis = f"Change in the share won by {self.a} (points)"
-        picture = plots.intervals(prices, "win_a", title, axis, scale=100, hue="kind", mark=0)
-        return picture + table(
-            {"One more point of": prices.label, "Kind": prices.kind, "Worth": figures(prices, "win_a", 100, sign="+")}
-        )
+        listed = table({"One more point of": prices.label, "Kind": prices.kind, "Worth": changes(prices)})
+        return plots.intervals(prices, "win_a", title, axis, hue="kind", mark=0) + listed
 
     @cached_property
     def duels(self) -> pd.DataFrame:
         body = self.rules.written("fighters")[self.rules.matchup.a[0]]
-        twins = {
-            "fighters": {"one twin": body, "other twin": body},
-            "matchup": {"a": ["one twin"], "b": ["other twin"], "then": []},
-        }
-        rules = self.rules.tweak(twins).tweak({"matchup.boost": False} if self.rules.written("matchup.boost") else {})
-        axes = {f"fighters.{twin} twin.weapon": self.weapons for twin in ("one", "other")}
-        return self.sweep(axes, rules, self.fewer(5)).rename(
-            columns=dict(zip(axes, ["weapon", "against"], strict=True))
-        )
+        matchup: dict[str, Any] = {"a": ["one twin"], "b": ["other twin"], "then": []}
+        if self.rules.written("matchup.boost"):
+            matchup["boost"] = False
+        rules = self.rules.tweak({"fighters": {"one twin": body, "other twin": body}, "matchup": matchup})
+        columns = {"fighters.one twin.weapon": "weapon", "fighters.other twin.weapon": "against"}
+        return self.sweep(dict.fromkeys(columns, self.weapons), rules, self.fewer(5)).rename(columns=columns)
 
     def weapon_duels(self) -> Html:
         duels = self.duels if len(self.weapons) > 1 else pd.DataFrame(columns=["weapon", "against", "verdict"])
@@ -82,9 +72,8 @@ class WorthReport(Report):
         wins = 100 * duels.pivot(index="weapon", columns="against", values="win_a").loc[able, able]
         order = wins.mean(axis=1).sort_values(ascending=False).index
         best, reach = order[0], 100 * (self.duels.win_a_high - self.duels.win_a).max()
-        title = (
-            f"The best weapon is {best}: it wins {wins.loc[best].drop(best).mean():.0f}% of its duels with the others."
-        )
+        mean = wins.loc[best].drop(best).mean()
+        title = f"The best weapon is {best}: it wins {mean:.0f}% of its duels with the others."
         return plots.heatmap(wins.loc[order, order], title, ("Against", "Duels won (%) by")) + say(
             f"Both duellists are {self.rules.label('fighters', self.rules.matchup.a[0])}, "
             "so a weapon that suits its stats has the advantage.",

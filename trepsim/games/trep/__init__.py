@@ -1,6 +1,7 @@
 """Trep beyond its rule files: fighters from gear and creature tables, and character creation."""
 
-from trepsim.games.trep.characters import Character, make_character, make_characters
+from trepsim.games.trep.characters import make_characters
 from trepsim.games.trep.gear import bestiary
+from trepsim.games.trep.sheet import Character, make_character
 
 __all__ = ["Character", "bestiary", "make_character", "make_characters"]

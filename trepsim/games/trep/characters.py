@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,9 @@ import pandas as pd
 
 from trepsim import limits
 from trepsim.errors import TrepsimError, unknown
-from trepsim.games.trep.gear import STYLES, TABLES
+from trepsim.games.trep.gear import TABLES
+from trepsim.games.trep.picks import Picks
 from trepsim.games.trep.traits import FIELDS, STATS, read_packages, read_traits
-from trepsim.rules.rules import Rules, Source, load
-from trepsim.rules.spelling import plain
-from trepsim.study.answer import Answer
 from trepsim.study.options import SEED, valid_seed
 from trepsim.study.values import whole
 
@@ -38,46 +36,6 @@ POLICIES = {
     "random": Policy(0.5, 0.2, lambda total, dice: dice.integers(-1, 2, len(total))),
     "bare": Policy(0, 0, lambda total, dice: np.zeros_like(total)),
 }
-
-
-class Picks:
-    """Which rows of a table each character has."""
-
-    def __init__(self, table: pd.DataFrame, count: int, dice: np.random.Generator):
-        self.table, self.dice, self.has = table, dice, np.zeros((count, len(table)), bool)
-        self.allowed = np.ones_like(self.has)
-        names = table["name"].map(plain).to_numpy()
-        self.namesakes = names[:, None] == names
-        self.points = np.zeros(count, np.int64)
-
-    def rows(self, kind: str, sign: int = 0) -> Any:
-        return np.flatnonzero((self.table.kind == kind) & (self.table.points * sign >= 0))
-
-    def count(self, kind: str, sign: int) -> Any:
-        return self.has[:, self.rows(kind, sign)].sum(1)
-
-    def give(self, who: Any, row: Any) -> None:
-        self.has[who, row] = True
-        self.allowed[who] &= ~self.namesakes[row]
-        self.points[who] += self.table.points.to_numpy()[row]
-
-    def roll(self, wanted: Any, kind: str, sign: int = 0) -> bool:
-        """Roll once on a table for some characters, never giving a duplicate. Did anyone get anything?"""
-        rows, who = self.rows(kind, sign), np.flatnonzero(wanted)
-        lots = (1 + self.dice.random((len(who), len(rows)))) * self.allowed[np.ix_(who, rows)]
-        if (lucky := lots.any(1)).any():
-            self.give(who[lucky], rows[lots[lucky].argmax(1)])
-        return bool(lucky.any())
-
-    def sums(self, columns: list[str]) -> Any:
-        return (self.has.astype(np.float32) @ self.table[columns].to_numpy(np.float32)).astype(np.int64)
-
-    def names(self, kind: str) -> list[tuple[str, ...]]:
-        rows = self.rows(kind)
-        names, held = self.table["name"].to_numpy()[rows], self.has[:, rows]
-        keys = list(map(bytes, np.packbits(held, axis=1)))
-        each = {key: tuple(names[held[who]]) for key, who in dict(zip(keys, range(len(keys)), strict=True)).items()}
-        return [each[key] for key in keys]
 
 
 def make_characters(
@@ -121,11 +79,8 @@ def make_characters(
 
     lists = {"packages": changes.names("package"), "education": changes.names("education")}
     lists |= {f"{kind}_traits": held.names(kind) for kind in ("race", "training", "culture")}
-    totals = {
-        "stat_points": stat_points,
-        "trait_points": held.points,
-        "ageing": np.maximum(EARLIEST, AGEING - held.points),
-    }
+    ageing = np.maximum(EARLIEST, AGEING - held.points)
+    totals = {"stat_points": stat_points, "trait_points": held.points, "ageing": ageing}
     numbers = dict(zip([*STATS, *FIELDS], np.column_stack([stats, held.sums(FIELDS)]).T, strict=True))
     return pd.DataFrame(numbers | {"race": races} | totals | lists)
 
@@ -133,9 +88,7 @@ def make_characters(
 def _choose_races(held: Picks, player: Policy) -> Any:
     """Each character's race, or "first/second". Closes other races' tables, and gives the automatic traits."""
     table, count = held.table, len(held.has)
-    races = (
-        table.race[table.kind == "race"].unique().astype(object) if len(held.rows("race")) else np.array([""], object)
-    )
+    races = np.array(list(table.race[table.kind == "race"].unique()) or [""], object)
     first = held.dice.integers(len(races), size=count)
     step = held.dice.integers(1, max(2, len(races)), count) * (held.dice.random(count) < player.hybrids)
     second = (first + step) % len(races)
@@ -155,39 +108,3 @@ def _roll_traits(held: Picks, player: Policy, kind: str, has_room: Callable[[Any
         must_pay = ~has_room(positives, negatives) & has_room(positives, negatives + 1)
         held.roll((wanted < 0) | ((wanted > 0) & must_pay), kind, -1)
         held.roll((wanted > 0) & has_room(positives, held.count(kind, -1)), kind, 1)
-
-
-@dataclass(frozen=True, repr=False)
-class Character(Answer):
-    """One row of `make_characters`, to read or to fight with."""
-
-    sheet: Mapping[Any, Any]
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(self.sheet)
-
-    def lines(self) -> list[str]:
-        sheet = self.sheet
-        lists = ("packages", "education", "race_traits", "training_traits", "culture_traits")
-        edges = [f"{field} {sheet[field]:+}" for field in FIELDS if sheet[field]]
-        return [
-            f"{sheet['race'] or 'A character'}: {', '.join(f'{stat} {sheet[stat]}' for stat in STATS)}",
-            *(f"{name.replace('_', ' ').capitalize()}: {', '.join(sheet[name])}" for name in lists if sheet[name]),
-            *[f"In a fight: {', '.join(edges)}"] * bool(edges),
-            f"Trait points: {sheet['stat_points']:+} from stats, {sheet['trait_points']:+} after traits",
-            f"Ageing starts at {sheet['ageing']}",
-        ]
-
-    def against(self, *foes: str, rules: Source = "trep") -> Rules:
-        """Rules in which this character, with the weapon that suits it, is side a."""
-        rules = load(rules)
-        stock = rules.written(f"fighters.{STYLES['STR' if self.sheet['STR'] >= self.sheet['DEX'] else 'DEX']}")
-        fighter = stock | {name: int(self.sheet[name]) for name in (*rules.stats, *FIELDS)}
-        return rules.tweak(
-            {"fighters.character": fighter, "matchup.a": ["character"], "matchup.b": foes or rules.matchup.b}
-        )
-
-
-def make_character(seed: int = SEED, **options: Any) -> Character:
-    """One character. It takes the keywords of `make_characters`."""
-    return Character(make_characters(1, seed=seed, **options).to_dict("records")[0])

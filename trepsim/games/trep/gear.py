@@ -24,9 +24,8 @@ def bestiary(
 ) -> Rules:
     """The rules with a weapon for each row of gear that has a `stat`, and a fighter for each creature."""
     rules = load(rules)
-    items = {
-        row["name"]: row for row in read_sheet(gear, ["stat", "skill", "damage", "armour", "resistance"], ["stat"])
-    }
+    columns = ["stat", "skill", "damage", "armour", "resistance"]
+    items = {row["name"]: row for row in read_sheet(gear, columns, needed=["stat"])}
     weapons = {name: _weapon(row, rules) for name, row in items.items() if row["stat"] or row["damage"]}
     rows = read_sheet(creatures, [*rules.stats, "gear", "skills", "armour", "resistance"], [*rules.stats, "gear"])
     return rules.tweak({"weapons": weapons, "fighters": {row["name"]: _fighter(row, items, rules) for row in rows}})
@@ -40,10 +39,10 @@ def _typed_damage(row: Row, column: str, rules: Rules) -> dict[str, str]:
         if not found:
             raise row.error(column, f"can't read '{entry:.60}': write dmg:fire(1d6), dmg:fire(3) or dmg:poison-3")
         kind, special = found[1].lower(), [kind for kind in rules.damage.types if kind != "normal"]
-        if kind not in special or kind in amounts:
-            raise row.error(
-                column, f"{kind} is listed twice" if kind in amounts else unknown("damage type", kind, special)
-            )
+        if kind not in special:
+            raise row.error(column, unknown("damage type", kind, special))
+        if kind in amounts:
+            raise row.error(column, f"{kind} is listed twice")
         amounts[kind] = _formula(row, column, found[2] or found[3])
     return amounts
 

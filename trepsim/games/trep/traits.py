@@ -11,18 +11,7 @@ from trepsim.rules.spelling import plain, spelt
 
 STATS = ["STR", "DEX", "END", "INT", "EDU", "SOC"]  # assumed: the blog doesn't list them
 FIELDS = ["skill", "hard_to_hit", "armour"]  # what a trait may change in a fight
-TRUTHS = {
-    "yes": True,
-    "y": True,
-    "true": True,
-    "x": True,
-    "1": True,
-    "no": False,
-    "n": False,
-    "false": False,
-    "0": False,
-    "": False,
-}
+YES, NO = ["yes", "y", "true", "x", "1"], ["no", "n", "false", "0", ""]
 
 
 def _changes(row: Row, known: list[str]) -> dict[str, int]:
@@ -45,9 +34,8 @@ def read_packages(path: str | Path) -> pd.DataFrame:
         changes = _changes(row, STATS if kind == "package" else ["EDU"])
         if not sum(changes.values()):
             raise row.error("changes", "these add up to 0, so the package is neither positive nor negative")
-        packages.append(
-            {"name": row["name"], "kind": kind, "points": sum(changes.values()), **dict.fromkeys(STATS, 0), **changes}
-        )
+        about = {"name": row["name"], "kind": kind, "points": sum(changes.values())}
+        packages.append(about | dict.fromkeys(STATS, 0) | changes)
     return pd.DataFrame(packages)
 
 
@@ -55,7 +43,7 @@ def read_traits(path: str | Path) -> pd.DataFrame:
     traits, races, seen = [], list[str](), set()
     for row in read_sheet(path, ["kind", "race", "points", "automatic", "changes"], ["kind", "points"], unique=False):
         kind, race = row.choice("kind", ["race", "training", "culture"]), spelt(row["race"], races)
-        is_automatic = TRUTHS[row.choice("automatic", TRUTHS)]
+        is_automatic = row.choice("automatic", YES + NO) in YES
         for column, fault, problem in [
             ("points", not row.whole("points"), "a trait is worth some points, above or below 0"),
             ("race", bool(race) != (kind == "race"), "a racial trait names its race, and no other trait does"),

@@ -12,7 +12,7 @@ from trepsim.report import plots
 from trepsim.report.base import Report
 from trepsim.report.blocks import Html, say, table
 from trepsim.study import statistics
-from trepsim.study.answer import counted, estimate, signed
+from trepsim.study.answer import counted, percent, signed
 
 FOE_SCORE = 7
 
@@ -30,49 +30,37 @@ class CharactersReport(Report):
                 self.fighters.loc[own.index, "win_a"] = self.strength(own, style).to_numpy()
 
     def strength(self, characters: pd.DataFrame, style: str) -> Any:
-        """Each one's win share against an average fighter. Their numbers are params, so nothing recompiles."""
-        numbers = [*self.rules.stats, *FIELDS]
-        rules = self.rules.tweak(
-            {
-                "params": {f"own_{name}": 0 for name in numbers},
-                "fighters.character": self.rules.written(f"fighters.{style}")
-                | {name: f"own_{name}" for name in numbers},
-                "fighters.dex": dict.fromkeys(self.rules.stats, FOE_SCORE),
-                "matchup.a": ["character"],
-            }
-        )
-        return self.sweep(characters[numbers].add_prefix("own_"), rules, self.fewer(100)).win_a
+        """Each one's win share against an average fighter."""
+        stock, foe = self.rules.written(f"fighters.{style}"), dict.fromkeys(self.rules.stats, FOE_SCORE)
+        rules = self.rules.tweak({"fighters": {"character": stock, "dex": foe}, "matchup.a": ["character"]})
+        cells = characters[[*self.rules.stats, *FIELDS]].add_prefix("fighters.character.")
+        return self.sweep(cells, rules, self.fewer(100)).win_a
 
     def explained(self, by: Any) -> dict[str, Any]:
         """The share of the variance in win share that a straight line through `by` explains, with its interval."""
         r = np.corrcoef(by, self.fighters.win_a)[0, 1] if np.ptp(by) and np.ptp(self.fighters.win_a) else 0
         arm = statistics.Z / np.sqrt(max(1, len(by) - 3))  # by Fisher's transformation
-        return statistics.named(
-            "share", np.tanh(np.maximum(0, np.arctanh(min(abs(r), 0.999)) + np.array([0, -arm, arm]))) ** 2
-        )
+        fisher = np.arctanh(min(abs(r), 0.999)) + np.array([0, -arm, arm])
+        return statistics.named("share", np.tanh(np.maximum(0, fisher)) ** 2)
 
     def finding(self) -> Html:
         fighters, points = self.fighters, self.explained(self.fighters.stat_points)
         body = self.explained(fighters[list(self.rules.stats)].sum(axis=1))
         level = fighters.win_a[fighters.trait_points == 0].quantile([0.1, 0.9]).tolist()
-        return self.opening(
-            f"Trait points from stats explain {points['share']:.0%} of the spread in fighting strength; STR, "
-            f"DEX and END alone explain {body['share']:.0%}.",
+        opening = self.opening(
+            f"Trait points from stats explain {points['share']:.0%} of the spread in fighting strength; "
+            f"STR, DEX and END alone explain {body['share']:.0%}.",
             "Characters who end on exactly 0 points are not equals: against the same foe, "
             f"the middle four fifths of them win from {level[0]:.0%} to {level[1]:.0%}.",
-        ) + self.caveat(
-            "The six stats, the trait tables and the player's choices are our examples too: the blog gives none."
         )
+        ours = "The six stats, the trait tables and the player's choices are our examples too: the blog gives none."
+        return opening + self.caveat(ours)
 
     def points_and_strength(self) -> Html:
         groups = self.fighters.assign(square=self.fighters.win_a**2).groupby("stat_points")
-        sums = groups.agg(total=("win_a", "sum"), squares=("square", "sum"), count=("win_a", "size")).query(
-            "count >= 3"
-        )
-        means = pd.DataFrame(
-            statistics.named("win_a", statistics.average(sums.total, sums.squares, sums["count"]))
-        ).reset_index()
-        means[["win_a_low", "win_a_high"]] = means[["win_a_low", "win_a_high"]].clip(0, 1)
+        sums = groups.agg(total=("win_a", "sum"), squares=("square", "sum"), many=("win_a", "size")).query("many >= 3")
+        averages = statistics.average(sums.total, sums.squares, sums.many)
+        means = pd.DataFrame(statistics.named("win_a", averages)).clip(0, 1).reset_index()
         slope = np.polyfit(self.fighters.stat_points, self.fighters.win_a, 1)[0]
         title = (
             f"Each trait point from stats goes with {signed(100 * slope)} points of win share, "
@@ -82,12 +70,11 @@ class CharactersReport(Report):
         measures = {
             "Trait points from stats": self.fighters.stat_points,
             "Trait points at the end": self.fighters.trait_points,
+            "STR + DEX + END": self.fighters[list(self.rules.stats)].sum(axis=1),
         }
-        measures["STR + DEX + END"] = self.fighters[list(self.rules.stats)].sum(axis=1)
-        explained = [estimate(self.explained(by), "share", 100, "%") for by in measures.values()]
-        return plots.lines(means, "stat_points", "win_a", title, labels, scale=100) + table(
-            {"Measure": measures, "Explains": explained}
-        )
+        explained = [percent(self.explained(by), "share") for by in measures.values()]
+        listed = table({"Measure": measures, "Explains": explained})
+        return plots.lines(means, "stat_points", "win_a", title, labels) + listed
 
     def trait_points(self) -> Html:
         level = {policy: (made.trait_points == 0).mean() for policy, made in self.made.items()}

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from trepsim.report import plots
-from trepsim.report.base import Report, figures, percent
+from trepsim.report.base import Report, figures
 from trepsim.report.blocks import Html, table
-from trepsim.study.answer import counted, signed
+from trepsim.study.answer import counted, listing, signed
 
 DEFENCES = {"armour": ("armour", "soak"), "hard to hit": ("hard-to-hit", "dodge")}  # the variant, and its param
 POINTS, SHOTS = range(5), range(9)
@@ -19,16 +19,13 @@ class DefenceReport(Report):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.defences = {
-            name: self.sweep({param: POINTS}, self.variant(f"trep/variants/{file}"))
-            .rename(columns={param: "points"})
-            .assign(defence=name)
-            for name, (file, param) in DEFENCES.items()
-        }
+        self.defences = {}
+        for name, (file, param) in DEFENCES.items():
+            cells = self.sweep({param: POINTS}, self.variant(f"trep/variants/{file}"))
+            self.defences[name] = cells.rename(columns={param: "points"}).assign(defence=name)
         self.bonus = self.rules.params["str_bonus"]
-        self.shots = self.sweep(
-            {"str_bonus": range(self.bonus, self.bonus + 3), "free_shots": SHOTS}, self.variant("trep/variants/range")
-        )
+        axes = {"str_bonus": range(self.bonus, self.bonus + 3), "free_shots": SHOTS}
+        self.shots = self.sweep(axes, self.variant("trep/variants/range"))
         # Compare the two at the length of the longest fights that both reach.
         self.length = min(cells.mean_rounds[cells.points <= 2].max() for cells in self.defences.values())
 
@@ -51,48 +48,31 @@ class DefenceReport(Report):
     def finding(self) -> Html:
         armour, dodge = (self.at_length(name, "win_a") for name in DEFENCES)
         points = [f"{self.at_length(name, 'points'):.1f}" for name in DEFENCES]
-        return (
-            self.opening(
-                f"At equal fight length, {self.a} wins {armour:.0%} when both wear armour and {dodge:.0%} when both "
-                "are hard to hit.",
-                f"That length is {self.length:.0f} rounds, which takes {points[0]} points of armour or {points[1]} of "
-                "hard-to-hit, reading between whole points.",
-                f"At range, {self.shots_to_cancel(self.bonus)}.",
-            )
-            + self.caveat()
+        opening = self.opening(
+            f"At equal fight length, {self.a} wins {armour:.0%} when both wear armour "
+            f"and {dodge:.0%} when both are hard to hit.",
+            f"That length is {self.length:.0f} rounds, "
+            f"which takes {points[0]} points of armour or {points[1]} of hard-to-hit, reading between whole points.",
+            f"At range, {self.shots_to_cancel(self.bonus)}.",
         )
+        return opening + self.caveat()
 
     def armour_or_dodging(self) -> Html:
         cells = pd.concat(self.defences.values(), ignore_index=True)
         swings = {name: 100 * (rows.win_a.iloc[-1] - rows.win_a.iloc[0]) for name, rows in self.defences.items()}
-        title = (
-            f"From 0 to {POINTS[-1]} points each, "
-            + " and ".join(f"{name} moves the win share by {signed(s, 0)}" for name, s in swings.items())
-            + "."
-        )
+        moves = [f"{name} moves the win share by {signed(swing, 0)}" for name, swing in swings.items()]
+        title = f"From 0 to {POINTS[-1]} points each, {listing(moves)}."
         labels = "Rounds a fight (each dot is one more point of defence)", self.wins
-        picture = plots.lines(cells, "mean_rounds", "win_a", title, labels, scale=100, hue="defence", band=self.fair)
-        results = {
-            f"Wins for {self.a}": percent(cells),
-            "Verdict": cells.verdict,
-            "Rounds": figures(cells, "mean_rounds"),
-        }
+        picture = plots.lines(cells, "mean_rounds", "win_a", title, labels, hue="defence", band=self.fair)
+        results = self.outcomes(cells) | {"Rounds": figures(cells, "mean_rounds")}
         return picture + table({"Both have": cells.defence, "Points": cells.points, **results})
 
     def free_shots(self) -> Html:
         label = self.rules.describe("str_bonus").label
         cells = self.shots.assign(rules=[f"{label} {bonus}" for bonus in self.shots.str_bonus])
         title = f"With {label} {self.bonus}, {self.shots_to_cancel(self.bonus)}."
-        picture = plots.lines(
-            cells,
-            "free_shots",
-            "win_a",
-            title,
-            (f"Free shots for {self.b}", self.wins),
-            scale=100,
-            hue="rules",
-            band=self.fair,
-        )
+        labels = f"Free shots for {self.b}", self.wins
+        picture = plots.lines(cells, "free_shots", "win_a", title, labels, hue="rules", band=self.fair)
         bonuses = cells.str_bonus.unique()
         return picture + table({label: bonuses, "What it takes": map(self.shots_to_cancel, bonuses)})
 

@@ -5,10 +5,9 @@ from typing import Any
 import pandas as pd
 
 from trepsim.report import plots
-from trepsim.report.base import Report, figures, percent
+from trepsim.report.base import Report, figures
 from trepsim.report.blocks import Html, say, table
-from trepsim.study.answer import estimate
-from trepsim.study.compare import compare
+from trepsim.study.answer import points
 from trepsim.study.feel import feel
 
 LIMITS = {
@@ -16,9 +15,9 @@ LIMITS = {
     "STR + END": "max(1, STR + END)",
     "2 × END": "max(1, 2 * END)",
     "always 7": "7",
-    "no limit": "False",
+    "no limit": False,
 }
-PAUSES = ["1", "3", "1d6", "2d6", "3d6"]
+PAUSE, PAUSES = "Turns lost to a pause", ["1", "3", "1d6", "2d6", "3d6"]
 
 
 class ExhaustionReport(Report):
@@ -26,27 +25,21 @@ class ExhaustionReport(Report):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.tireless = self.rules.tweak({"exhaustion.limit": False})
-        self.comparison = compare(self.tireless, self.rules, fights=self.fights, **self.options)
-        cells = self.sweep(
-            {"exhaustion.limit": [limit != "False" and limit for limit in LIMITS.values()], "exhaustion.pause": PAUSES}
-        )
-        self.cells = cells.assign(
-            limit=cells["exhaustion.limit"].map({v: k for k, v in LIMITS.items()}), pause=cells["exhaustion.pause"]
-        )
+        self.comparison = self.compare(self.rules.tweak({"exhaustion.limit": False}), self.rules)
+        cells = self.sweep({"exhaustion.limit": LIMITS.values(), "exhaustion.pause": PAUSES})
+        names = {str(limit): name for name, limit in LIMITS.items()}
+        self.cells = cells.assign(limit=cells["exhaustion.limit"].map(names), pause=cells["exhaustion.pause"])
 
     def finding(self) -> Html:
         without, change = self.comparison.before, self.comparison.changes[0]
         helps = f"helps {self.a if change.win_a > 0 else self.b}" if change.is_clear() else "helps neither side clearly"
-        return (
-            self.opening(
-                f"Exhaustion {helps}: with it {self.a} wins {change.result.win_a:.1%}, "
-                f"and without it {without.win_a:.1%}.",
-                f"That is a change of {estimate(change, 'win_a', 100, sign='+')} points.",
-                f"A fight takes {change.result.mean_rounds:.1f} rounds with it and {without.mean_rounds:.1f} without.",
-            )
-            + self.caveat()
+        tiring = change.result
+        opening = self.opening(
+            f"Exhaustion {helps}: with it {self.a} wins {tiring.win_a:.1%}, and without it {without.win_a:.1%}.",
+            f"That is a change of {points(change)} points.",
+            f"A fight takes {tiring.mean_rounds:.1f} rounds with it and {without.mean_rounds:.1f} without.",
         )
+        return opening + self.caveat()
 
     def spread(self, by: str, name: str) -> float:
         """How far one setting moves a result, averaged over the other."""
@@ -59,16 +52,7 @@ class ExhaustionReport(Report):
             f"Which limit is used moves the win share by {limit:.1f} points. "
             f"How long a pause lasts moves it by {pause:.1f}."
         )
-        return plots.lines(
-            self.cells,
-            "pause",
-            "win_a",
-            title,
-            ("Turns lost to a pause", self.wins),
-            scale=100,
-            hue="limit",
-            band=self.fair,
-        )
+        return plots.lines(self.cells, "pause", "win_a", title, (PAUSE, self.wins), hue="limit", band=self.fair)
 
     def pace(self) -> Html:
         quick, slow = (self.cells.sort_values("mean_rounds").iloc[end] for end in (0, -1))
@@ -78,9 +62,7 @@ class ExhaustionReport(Report):
         )
         sample = feel(self.rules, min(self.fights, 2_048), self.seed)
         idle = 1 - len(sample.attacks) / sample.fights.turns.sum()
-        picture = plots.lines(
-            self.cells, "pause", "mean_rounds", title, ("Turns lost to a pause", "Rounds a fight"), hue="limit"
-        )
+        picture = plots.lines(self.cells, "pause", "mean_rounds", title, (PAUSE, "Rounds a fight"), hue="limit")
         return picture + say(
             f"Under the rules as written, {idle:.0%} of all turns go on catching breath, "
             f"in a sample of {len(sample.fights):,} fights."
@@ -89,15 +71,7 @@ class ExhaustionReport(Report):
     def every_setting(self) -> Html:
         cells = self.cells
         pace = {"Rounds": figures(cells, "mean_rounds"), "Pauses": figures(cells, "mean_pauses")}
-        return table(
-            {
-                "Limit": cells.limit,
-                "Pause": cells.pause,
-                f"Wins for {self.a}": percent(cells),
-                "Verdict": cells.verdict,
-                **pace,
-            }
-        )
+        return table({"Limit": cells.limit, "Pause": cells.pause, **self.outcomes(cells), **pace})
 
     def results(self) -> pd.DataFrame:
         return self.cells.drop(columns=["limit", "pause"])

@@ -5,16 +5,24 @@ from typing import Any
 import pandas as pd
 
 from trepsim.report import plots
-from trepsim.report.base import Report, figures
+from trepsim.report.base import Report, changes, figures
 from trepsim.report.blocks import Html, say, table
 from trepsim.report.replay import replay
 from trepsim.study import statistics
-from trepsim.study.answer import estimate
-from trepsim.study.compare import compare
+from trepsim.study.answer import points
+from trepsim.study.compare import Change
 
 OPTIONS = ["diminishing", "reset", "single", "refresh", "full", "plain"]
 POTENCIES, DELAYS = [1, 2, 3, 4, 5], [5, 15, 30, 60]
-DOSE, HITS, ROUNDS = 5, (1, 4, 7, 10), 30  # the timeline's script
+DOSE, HITS = 5, (1, 4, 7, 10)
+SCRIPT = {  # of the timelines: only these hits ever land
+    "weapons.light.hit": " or ".join(f"round == {round}" for round in HITS),
+    "weapons.light.damage": {"normal": 0, "poison": DOSE},
+    "weapons.heavy.hit": 0,
+    "fighters.str.END": 100,
+    "exhaustion.limit": False,
+    "turn.max_rounds": 30,
+}
 
 
 class PoisonReport(Report):
@@ -25,56 +33,42 @@ class PoisonReport(Report):
         self.variants = {option: self.variant(f"trep/poison/{option}") for option in OPTIONS}
         self.rules = self.variants["diminishing"]
         axes = {"delay": DELAYS, "potency": POTENCIES}
-        cells = pd.concat(
-            [self.sweep(axes, rules).assign(option=option) for option, rules in self.variants.items()],
-            ignore_index=True,
-        )
+        parts = [self.sweep(axes, rules).assign(option=option) for option, rules in self.variants.items()]
+        cells = pd.concat(parts, ignore_index=True)
         self.cells = cells.assign(**statistics.named("win_b", statistics.share(cells.wins_b, cells.fights)))
-        self.dropped = {
-            potency: compare(
-                *(self.variants[o].tweak(potency=potency) for o in ("diminishing", "plain")),
-                fights=self.fights,
-                **self.options,
-            ).changes[0]
-            for potency in POTENCIES
-        }
+        self.dropped = {potency: self.dropping(potency) for potency in POTENCIES}
         self.worst = max(self.dropped, key=lambda potency: abs(self.dropped[potency].win_a))
 
+    def dropping(self, potency: int) -> Change:
+        stacked, plain = (self.variants[option].tweak(potency=potency) for option in ("diminishing", "plain"))
+        return self.compare(stacked, plain).changes[0]
+
     def finding(self) -> Html:
-        change = self.dropped[self.worst]
-        order = self.cells.groupby("option").win_b.mean().sort_values()
-        return (
-            self.opening(
-                f"Dropping poison stacking moved the win share by at most {100 * abs(change.win_a):.1f} points, "
-                f"at poison-{self.worst}.",
-                "The author weighed several stacking rules and in the end chose plain damage, as less bookkeeping. "
-                f"Here {self.b} has the poisoned blade.",
-                f"Over all potencies and delays, “{order.index[-1]}” makes it deadliest and “{order.index[0]}” "
-                "mildest.",
-            )
-            + self.caveat()
+        most = 100 * abs(self.dropped[self.worst].win_a)
+        mildest, *_, deadliest = self.cells.groupby("option").win_b.mean().sort_values().index
+        opening = self.opening(
+            f"Dropping poison stacking moved the win share by at most {most:.1f} points, at poison-{self.worst}.",
+            "The author weighed several stacking rules and in the end chose plain damage, as less bookkeeping.",
+            f"Here {self.b} has the poisoned blade.",
+            f"Over all potencies and delays, “{deadliest}” makes it deadliest and “{mildest}” mildest.",
         )
+        return opening + self.caveat()
 
     def what_dropping_cost(self) -> Html:
         rows = pd.DataFrame([vars(change) | {"label": f"poison-{potency}"} for potency, change in self.dropped.items()])
         worst = self.dropped[self.worst]
         title = (
             f"At poison-{self.worst}, plain damage is {'milder' if worst.win_a > 0 else 'deadlier'} than the "
-            f"diminishing stack: {estimate(worst, 'win_a', 100, sign='+')} points for its victim."
+            f"diminishing stack: {points(worst)} points for its victim."
         )
         axis = f"Change in the share won by {self.a}, the victim (points)"
-        picture = plots.intervals(rows, "win_a", title, axis, scale=100, mark=0, colours={"": plots.SIDES["a"]})
-        changes = {
-            "Change in wins": figures(rows, "win_a", 100, sign="+"),
+        listed = {
+            "Potency": rows.label,
+            "Change in wins": changes(rows),
             "Change in rounds": figures(rows, "mean_rounds", sign="+"),
+            "Fights that go otherwise": [f"{altered / self.fights:.0%}" for altered in rows.altered],
         }
-        return picture + table(
-            {
-                "Potency": rows.label,
-                **changes,
-                "Fights that go otherwise": [f"{n / self.fights:.0%}" for n in rows.altered],
-            }
-        )
+        return plots.intervals(rows, "win_a", title, axis, mark=0) + table(listed)
 
     def by_potency_and_delay(self) -> Html:
         cells = self.cells.assign(panel=[f"The stack lands after {delay} rounds" for delay in self.cells.delay])
@@ -85,43 +79,29 @@ class PoisonReport(Report):
             f"where the options lie {gaps.max():.0f} points apart."
         )
         labels = "Potency", f"Fights won by {self.b}, the poisoner (%)"
-        return plots.lines(cells, "potency", "win_b", title, labels, scale=100, hue="option", panels="panel") + table(
-            {
-                "Option": OPTIONS,
-                "Rule": [
-                    rules.describe("poison.timer" if o == "reset" else "poison.stacking").description
-                    for o, rules in self.variants.items()
-                ],
-            }
-        )
+        picture = plots.lines(cells, "potency", "win_b", title, labels, hue="option", panels="panel")
+        readings = [
+            rules.describe("poison.timer" if option == "reset" else "poison.stacking").description
+            for option, rules in self.variants.items()
+        ]
+        return picture + table({"Option": OPTIONS, "Rule": readings})
+
+    def timeline(self, option: str) -> pd.DataFrame:
+        stats = replay(self.variants[option].tweak(SCRIPT), seed=self.seed).stats
+        left = stats[stats.side == "a"].groupby("round")["value"].sum()
+        return pd.DataFrame({"option": option, "round": left.index, "damage": left.iloc[0] - left.to_numpy()})
 
     def timelines(self) -> Html:
-        script = {
-            "weapons.light": {
-                "hit": " or ".join(f"round == {n}" for n in HITS),
-                "damage": {"normal": 0, "poison": DOSE},
-            },
-            "weapons.heavy.hit": 0,
-            "fighters.str.END": 100,
-            "exhaustion.limit": False,
-            "turn.max_rounds": ROUNDS,
-        }
-        parts = []
-        for option, rules in self.variants.items():
-            stats = replay(rules.tweak(script), seed=self.seed).stats
-            left = stats[stats.side == "a"].groupby("round")["value"].sum()
-            parts.append(
-                pd.DataFrame({"option": option, "round": left.index, "damage": left.iloc[0] - left.to_numpy()})
-            )
-        totals = {part.option[0]: part.damage.iloc[-1] for part in parts}
-        least, most = (pick(totals, key=totals.__getitem__) for pick in (min, max))
+        timelines = pd.concat(map(self.timeline, OPTIONS))
+        totals = timelines.groupby("option", sort=False).damage.last()
         title = (
-            f"Hits of poison-{DOSE} in rounds {', '.join(map(str, HITS))} come to anything from {totals[least]} "
-            f"damage ({least}) to {totals[most]} ({most})."
+            f"Hits of poison-{DOSE} in rounds {', '.join(map(str, HITS))} come to anything "
+            f"from {totals.min()} damage ({totals.idxmin()}) to {totals.max()} ({totals.idxmax()})."
         )
-        return plots.lines(
-            pd.concat(parts), "round", "damage", title, ("Round", "Poison damage so far"), panels="option", steps=True
-        ) + say(f"These are replays of a scripted fight, with a delay of {self.rules.params['delay']} rounds.")
+        labels = "Round", "Poison damage so far"
+        picture = plots.lines(timelines, "round", "damage", title, labels, panels="option", steps=True)
+        how = f"These are replays of a scripted fight, with a delay of {self.rules.params['delay']} rounds."
+        return picture + say(how)
 
     def results(self) -> pd.DataFrame:
         return self.cells

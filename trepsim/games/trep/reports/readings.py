@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 
 from trepsim.report import plots
-from trepsim.report.base import Report, figures, percent
+from trepsim.report.base import Report, figures
 from trepsim.report.blocks import Html, say, table
 from trepsim.report.published import matches
 from trepsim.shipped import built_ins
-from trepsim.study.answer import counted, estimate
-from trepsim.study.simulate import simulate
+from trepsim.study.answer import counted, estimate, percent
+from trepsim.study.simulate import Result
 from trepsim.study.sweep import sweep
 
 OURS, SHORTLIST = "Our reading", 10
@@ -26,8 +26,8 @@ class ReadingsReport(Report):
         self.sample, self.final = matches(self)
         rows = []
         for label, rules in self.readings.items():
-            line = simulate(rules.tweak(self.sample.theirs.settings), self.fights, **self.options)
-            rows.append({"label": label, **simulate(rules, self.fights, **self.options).to_dict(), "line": line})
+            line = self.simulate(rules.tweak(self.sample.theirs.settings))
+            rows.append({"label": label, **self.simulate(rules).to_dict(), "line": line})
         self.moves = pd.DataFrame(rows).sort_values("win_a", ascending=False, ignore_index=True)
         self.ours = self.moves[self.moves.label == OURS].iloc[0]
         self.grids = {
@@ -38,52 +38,34 @@ class ReadingsReport(Report):
     def finding(self) -> Html:
         most, least = self.moves.iloc[0], self.moves.iloc[-1]
         fair = (self.moves.verdict == "fair").sum()
-        return self.opening(
-            f"Change one unwritten rule, and {self.a} wins anywhere from {least.win_a:.0%} to {most.win_a:.0%} of "
-            "fights.",
-            f"Our reading gives {estimate(self.ours, 'win_a', 100, '%')}. "
-            f"The highest is “{most.label}” and the lowest “{least.label}”.",
+        span = f"from {least.win_a:.0%} to {most.win_a:.0%}"
+        opening = self.opening(
+            f"Change one unwritten rule, and {self.a} wins anywhere {span} of fights.",
+            f"Our reading gives {percent(self.ours)}. The highest is “{most.label}” and the lowest “{least.label}”.",
             f"These rules are fair under {fair} of the {len(self.moves)} readings.",
-        ) + self.caveat(self.final.sentence())
+        )
+        return opening + self.caveat(self.final.sentence())
 
     def each_reading(self) -> Html:
         moved = (abs(self.moves.win_a - self.ours.win_a) > 0.025).sum()
         title = f"{moved} of the {len(self.moves) - 1} other readings move the win share by more than 2.5 points."
-        colours = {"": plots.SIDES["a"]}
-        return plots.intervals(
-            self.moves,
-            "win_a",
-            title,
-            self.wins,
-            scale=100,
-            band=self.fair,
-            mark=100 * self.ours.win_a,
-            colours=colours,
-        )
+        return plots.intervals(self.moves, "win_a", title, self.wins, band=self.fair, mark=100 * self.ours.win_a)
 
     def four_figures(self) -> Html:
-        sample, theirs = self.sample, self.sample.theirs
-        pair = simulate(self.variant("trep/variants/one-pair").tweak(theirs.settings), self.fights, **self.options)
-        runs = {OURS: sample.ours, "One pair: STR 9, DEX 9, END 6": pair}
+        sample, final, theirs = self.sample, self.final, self.sample.theirs
+        pair = self.simulate(self.variant("trep/variants/one-pair").tweak(theirs.settings))
+
+        def line(result: Result) -> list[str]:
+            return [estimate(result, "mean_rounds"), estimate(result, "mean_pauses"), percent(result)]
+
+        in_line = [f"Sample line: {figure}" for figure in ("rounds", "pauses", "wins")]
         listed = {
-            "Figure": [
-                f"Wins under {self.final.theirs.label}",
-                "Sample line: rounds",
-                "Sample line: pauses",
-                "Sample line: wins",
-            ],
-            "The blog": [self.final.quoted, f"{theirs.mean_rounds:g}", f"{theirs.mean_pauses:g}", sample.quoted],
+            "Figure": [f"Wins under {final.theirs.label}", *in_line],
+            "The blog": [final.quoted, f"{theirs.mean_rounds:g}", f"{theirs.mean_pauses:g}", sample.quoted],
+            OURS: [percent(final.ours), *line(sample.ours)],
+            "One pair: STR 9, DEX 9, END 6": ["", *line(pair)],
         }
-        for name, result in runs.items():
-            first = estimate(self.final.ours, "win_a", 100, "%") if name == OURS else ""
-            listed[name] = [
-                first,
-                estimate(result, "mean_rounds"),
-                estimate(result, "mean_pauses"),
-                estimate(result, "win_a", 100, "%"),
-            ]
-        low, high = sample.span
-        fits = sum(line.win_a_low <= high and low <= line.win_a_high for line in self.moves.line)
+        fits = sum(map(sample.agrees_with, self.moves.line))
         return table(listed) + say(
             sample.sentence(),
             "If so, its rounds and pauses are no evidence for our reading either.",
@@ -108,22 +90,18 @@ class ReadingsReport(Report):
 
     def every_reading(self) -> Html:
         moves = self.moves
-        return table(
-            {
-                "Reading": moves.label,
-                f"Wins for {self.a}": percent(moves),
-                "Verdict": moves.verdict,
-                "Rounds": figures(moves, "mean_rounds"),
-                "Wins in the sample line's cell": [estimate(line, "win_a", 100, "%") for line in moves.line],
-                "Fair cells": [(self.grids[label].verdict == "fair").sum() for label in moves.label],
-            }
-        )
+        listed = {
+            "Reading": moves.label,
+            **self.outcomes(moves),
+            "Rounds": figures(moves, "mean_rounds"),
+            "Wins in the sample line's cell": map(percent, moves.line),
+            "Fair cells": [(self.grids[label].verdict == "fair").sum() for label in moves.label],
+        }
+        return table(listed)
 
     def results(self) -> pd.DataFrame:
         return self.moves.drop(columns="line")
 
     def effort(self) -> str:
-        return (
-            f"{counted(self.fights, 'fight')} for each reading; "
-            "a grid's cells stop sooner once their verdicts are clear"
-        )
+        grids = "a grid's cells stop sooner once their verdicts are clear"
+        return f"{counted(self.fights, 'fight')} for each reading; {grids}"

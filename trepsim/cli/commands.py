@@ -1,64 +1,31 @@
-"""The command line: a thin layer over the Python interface. Heavy imports wait until a command needs them."""
+"""Each command is a thin layer over one function. Heavy imports wait until a command needs them."""
 
 from __future__ import annotations
 
-import argparse
-import gc
 import json
-import os
 import sys
+from argparse import Namespace as Given
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import trepsim
-from trepsim.errors import TrepsimError, unknown
-from trepsim.study.options import FIGHTS, SEED, TOLERANCE
+from trepsim.errors import TrepsimError
 from trepsim.study.values import setting, typed
 
 if TYPE_CHECKING:
     from trepsim.rules.rules import Rules
     from trepsim.study.answer import Answer
 
-Given = argparse.Namespace
-OPTIONS: dict[str, dict[str, Any]] = {
-    "rules": {"help": "a built-in's name, such as trep, or a rule file's path"},
-    "others": {"nargs": "*", "help": "the rule sets to compare with it"},
-    "files": {"nargs": "+", "metavar": "rules", "help": "built-ins' names or rule files' paths"},
-    "formula": {"help": "such as '2d6 + 1 >= 8'"},
-    "names": {"nargs": "*", "help": "the stats, fields or params to price (default: all)"},
-    "folder": {"type": Path, "help": "the folder to make the project in"},
-    "--set": {"action": "append", "default": [], "metavar": "KEY=VALUE", "help": "change a param or a dotted key"},
-    "--axis": {"action": "append", "default": [], "metavar": "KEY=0..5", "help": "or KEY=a,b,c (default: the [grid])"},
-    "--fights": {"metavar": "N", "help": f"for each rule set (default: {FIGHTS:,})"},
-    "--precision": {"metavar": "POINTS", "help": "fight until win_a is known to ± so many percentage points"},
-    "--exact": {"action": "store_true", "help": "solve the fight as a Markov chain"},
-    "--adaptive": {"action": "store_true", "help": "stop each cell once its verdict is clear; --fights is the cap"},
-    "--tolerance": {"metavar": "POINTS", "help": f"the largest fair edge (default: {TOLERANCE:g})"},
-    "--seed": {"default": SEED, "help": f"(default: {SEED})"},
-    "--workers": {"metavar": "N", "help": "threads (default: one for each core)"},
-    "--cluster": {"metavar": "ADDRESS", "help": "run on a Dask scheduler"},
-    "--json": {"action": "store_true", "help": "print JSON"},
-    "--out": {"type": Path, "metavar": "FILE", "help": "write a .csv or .parquet file, resuming if interrupted"},
-    "--classic": {"action": "store_true", "help": "print one terse line for each cell"},
-    "--fight": {"default": 0, "metavar": "N", "help": "which fight, from 0"},
-    "--win": {"default": "50%", "metavar": "SHARE", "help": "side a's target, as 0.5 or 50%% (the default)"},
-    "--rounds": {"metavar": "N", "help": "a target for the mean length too"},
-    "--within": {"default": 2.5, "metavar": "POINTS", "help": "how near win_a must be (default: 2.5)"},
-    "--side": {"default": "a", "help": "who gets the extra point (default: a)"},
-    "--notebook": {"metavar": "NAME", "help": "a notebook's name or path (default: those that suit the rules)"},
-    "--parameter": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "for the notebook"},
-    "--every-cell": {"action": "store_true", "help": "write a dossier of every cell of the grid"},
-    "--to": {"type": Path, "default": Path("reports"), "metavar": "FOLDER", "help": "(default: reports)"},
-    "--no-index": {"action": "store_true", "help": "leave the front page for `trepsim index`"},
-    "--from": {"dest": "base", "metavar": "RULES", "help": "a built-in to start from (default: a small starter)"},
-}
 EFFORT = "--fights --precision --exact --tolerance --seed --workers"
-COMMANDS: dict[str, tuple[Callable[[Given], int | None], str]] = {}
+Command = Callable[[Given], int | None]  # which may give an exit status
+COMMANDS: dict[str, tuple[Command, list[str]]] = {}  # each with its options
 
 
-def command(options: str) -> Callable[[Callable[[Given], int | None]], None]:
-    return lambda function: COMMANDS.__setitem__(function.__name__, (function, options))
+def command(options: str) -> Callable[[Command], None]:
+    def register(function: Command) -> None:
+        COMMANDS[function.__name__] = function, options.split()
+
+    return register
 
 
 def _pairs(texts: Sequence[str], read: Callable[[str], Any] = typed) -> dict[str, Any]:
@@ -137,7 +104,7 @@ def replay(given: Given) -> None:
 @command(f"rules others --set {EFFORT} --json")
 def compare(given: Given) -> None:
     """Say what a tweak did. --set changes the later rule sets, or a copy of the first."""
-    others = given.others or [given.rules] * bool(given.set)
+    others = given.others or ([given.rules] if given.set else [])
     after = [trepsim.load(other).tweak(_pairs(given.set)) for other in others]
     _show(trepsim.compare(given.rules, *after, **_effort(given)), given)
 
@@ -202,57 +169,3 @@ def schema(given: Given) -> None:
     from trepsim.rules.hints import json_schema
 
     print(json_schema())
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise TrepsimError(f"{message}. See `{self.prog} --help`.")
-
-
-def parse(arguments: Sequence[str]) -> Given:
-    parser = _Parser(prog="trepsim", description=trepsim.__doc__)
-    parser.add_argument("--version", action="version", version=f"trepsim {trepsim.__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (function, options) in COMMANDS.items():
-        one = commands.add_parser(name, help=function.__doc__, description=function.__doc__, allow_abbrev=False)
-        for option in options.split():
-            one.add_argument(*["-p"] * (option == "--parameter"), option, **OPTIONS[option])
-    if arguments and arguments[0] not in COMMANDS and not arguments[0].startswith("-"):
-        raise TrepsimError(unknown("command", arguments[0], COMMANDS))
-    if not arguments or arguments[0] not in COMMANDS:
-        return parser.parse_args(arguments or ["--help"])
-    name, *rest = arguments
-    # argparse would take a formula such as -1d6 for an option.
-    rest = [f" {word}" if name == "odds" and word[:1] == "-" and word[1:2] not in "-h" else word for word in rest]
-    given, strays = commands.choices[name].parse_known_intermixed_args(rest, Given(command=name))
-    if strays:
-        known = [option for option in COMMANDS[name][1].split() if option.startswith("-")]
-        is_option = strays[0].startswith("-")
-        raise TrepsimError(
-            unknown("option", strays[0].split("=")[0], known) if is_option else f"unexpected '{strays[0]}'"
-        )
-    return given
-
-
-def run(arguments: Sequence[str]) -> int:
-    """Exit status 0 is success, 1 a promise that didn't hold, and 2 bad input."""
-    try:
-        given = parse(arguments)
-        return COMMANDS[given.command][0](given) or 0
-    except TrepsimError as error:
-        print(f"trepsim: {error}", file=sys.stderr)
-        return 2
-
-
-def main() -> NoReturn:
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        status = run(sys.argv[1:])
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        print("\ntrepsim: stopped.", file=sys.stderr, flush=True)
-        os._exit(130)  # at once, even if a thread is compiling
-    except BrokenPipeError:
-        os._exit(141)
-    gc.freeze()  # which spares the exit a search through all that was imported
-    sys.exit(status)
