@@ -1,6 +1,6 @@
 """Measures trepsim beside its baselines, as ratios from one run.
 
-python benchmarks/run.py [duel cores grid cases parties start memory exact]
+python benchmarks/run.py [duel cores grid cases parties start memory exact everyday]
 """
 
 import json
@@ -10,8 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
-from itertools import product
+from functools import cache, partial
+from itertools import count, product
 from pathlib import Path
 
 import trepsim
@@ -22,6 +22,7 @@ SCRATCH = tempfile.TemporaryDirectory()
 TREP = trepsim.load("trep")
 CELLS = [dict(zip(TREP.grid, values, strict=True)) for values in product(*TREP.grid.values())]
 SOME_CELLS = CELLS[::37]  # 24 cells, which between them have every value of every lever
+UNSEEN = count(500)  # limits on rounds, which make rules that have yet to be compiled
 COMMAND = [sys.executable, "-m", "trepsim"]
 
 
@@ -74,9 +75,8 @@ def cores():
 def grid():
     long_runs = seconds(lambda: trepsim.sweep(TREP, fights=1e6, workers=1), 1) / 10
     large = seconds(lambda: trepsim.sweep(TREP, workers=1), 2)
-    say(
-        "The grid at 100,000 a cell, against its rate at 1,000,000", f"{long_runs / large:.2f}× ({large:.1f} s)", "0.9×"
-    )
+    figure = f"{long_runs / large:.2f}× ({large:.1f} s)"
+    say("The grid at 100,000 a cell, against its rate at 1,000,000", figure, "0.9×")
     c = sum(c_seconds(cell, 2_000) for cell in CELLS)
     small = seconds(lambda: trepsim.sweep(TREP, fights=2_000, workers=1))
     say("The grid at 2,000 a cell on one core, against scalar.c", f"{c / small:.2f}× ({small:.2f} s)", "over 1×")
@@ -136,31 +136,67 @@ def exact():
     sevens = trepsim.load(CASES / "trep-sevens.toml")
     trepsim.simulate(CASES / "risus.toml", exact=True)  # load the solver
     for name, rules, target in [("icepool", sevens.tweak({"exhaustion.cost": 0}), "100×"), ("plain", sevens, "4×")]:
-        runs = [
-            json.loads(output(sys.executable, HERE / "baselines" / f"{name}_exact.py"))
-            for _ in range(1 + 2 * (name == "plain"))
-        ]
+        baseline = sys.executable, HERE / "baselines" / f"{name}_exact.py"
+        runs = [json.loads(output(*baseline)) for _ in range(3 if name == "plain" else 1)]  # icepool takes a minute
         theirs = min(run["seconds"] for run in runs)
         assert abs(trepsim.simulate(rules, exact=True).win_a - runs[0]["win_a"]) < 1e-9
         for workers in (2, 1):
-            ours = seconds(lambda r=rules, n=workers: trepsim.simulate(r, exact=True, workers=n))
-            say(
-                f"All sevens exactly, on {workers} cores, against {name}_exact.py",
-                f"{theirs / ours:.1f}× ({ours:.2f} s)",
-                target * (workers == 2),
-            )
+            ours = seconds(partial(trepsim.simulate, rules, exact=True, workers=workers))
+            what = f"All sevens exactly, on {workers} cores, against {name}_exact.py"
+            say(what, f"{theirs / ours:.1f}× ({ours:.2f} s)", target if workers == 2 else "")
+
+
+def everyday():
+    """What a designer waits for, on games that nothing was tuned to."""
+    for game in ("examples/pool", "examples/d20"):
+        questions(game)
+        workbench(game)
+        page = partial(output, *COMMAND, "report", game, "--notebook", "dossier", "--to", f"{SCRATCH.name}/reports")
+        say(f"{game}: a dossier, as make writes it", f"{seconds(page, 2):.1f} s")
+
+
+def questions(game):
+    rules = trepsim.load(game)
+    key = f"fighters.{rules.matchup.a[0]}.{rules.stats[0]}"
+    asked = {
+        "fight": trepsim.simulate,
+        "replay": trepsim.replay,
+        f"compare --set {key}=9": lambda rules: trepsim.compare(rules, rules.tweak({key: 9})),
+        f"sweep --axis {key}=1..50 --fights 1e4": lambda rules: trepsim.sweep(rules, {key: "1..50"}, 1e4),
+        "tune": trepsim.tune,
+        "worth": trepsim.worth,
+    }
+    for line, ask in asked.items():
+        name, *words = line.split()
+        python = seconds(lambda ask=ask: ask(rules.tweak({"turn.max_rounds": next(UNSEEN)})))
+        command = seconds(partial(output, *COMMAND, name, game, *words))
+        say(f"{game}: {name}, in Python and as a command", f"{python:.2f} s, {command:.1f} s")
+
+
+def workbench(game):
+    bench = trepsim.explore(game)
+    control = next(iter(bench.controls.values()))
+
+    def wait():
+        bench.working.result()
+        shown, began = bench.comparison, time.perf_counter()
+        control.max = control.value + 1
+        control.value += 1
+        while bench.comparison is shown:
+            time.sleep(0.002)
+        return time.perf_counter() - began
+
+    say(f"{game}: the workbench's first answer, less the browser", f"{min(wait() for _ in range(3)):.2f} s")
+    bench.working.result()
 
 
 if __name__ == "__main__":
     from llvmlite.binding import get_host_cpu_name
 
     processor = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
-    say(
-        f"trepsim {trepsim.__version__}, Python {platform.python_version()}, {os.cpu_count()} × {processor}",
-        "Measured",
-        "Target",
-    )
+    machine = f"Python {platform.python_version()}, {os.cpu_count()} × {processor}"
+    say(f"trepsim {trepsim.__version__}, {machine}", "Measured", "Target")
     trepsim.sweep(TREP, fights=1)
-    jobs = {job.__name__: job for job in (duel, cores, grid, cases, parties, start, memory, exact)}
+    jobs = {job.__name__: job for job in (duel, cores, grid, cases, parties, start, memory, exact, everyday)}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
@@ -16,6 +15,11 @@ from trepsim.errors import TrepsimError, unknown
 from trepsim.shipped import NOTEBOOKS
 
 OUR_ERRORS = ("TrepsimError", "RuleError", "TooMuchWork")
+KERNEL_OPTIONS = [
+    "--HistoryManager.enabled=False",
+    "--log-level=ERROR",
+    "--IPKernelApp.exec_lines=__import__('trepsim.report.dossier');",  # most of what any report will import
+]
 
 
 def find(name: str) -> Path:
@@ -27,6 +31,8 @@ def find(name: str) -> Path:
 
 
 def parameters(notebook: Path) -> list[str]:
+    import papermill  # which takes seconds, so it waits until the kernel is starting too
+
     try:
         return list(papermill.inspect_notebook(str(notebook)))
     except Exception as error:  # nbformat lets through whatever a broken file makes it raise
@@ -48,11 +54,8 @@ class Kernel(KernelManager):
 
     def run(self, notebook: Path, given: Mapping[str, Any], show_progress: bool) -> Any:
         """The notebook with its outputs."""
-        if not self.has_kernel:
-            self.start_kernel(
-                env=os.environ | {"TREPSIM_UNATTENDED": "1"},
-                extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
-            )
+        import papermill
+
         bar = show_progress and sys.stderr.isatty() and {"desc": notebook.stem, "leave": False}
         try:
             return papermill.execute_notebook(
@@ -70,8 +73,8 @@ class Kernel(KernelManager):
 def kernel() -> Iterator[Kernel]:
     with tempfile.TemporaryDirectory() as folder:
         manager = Kernel(folder)
+        manager.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=KERNEL_OPTIONS)
         try:
             yield manager
         finally:
-            if manager.has_kernel:
-                manager.shutdown_kernel(now=True)
+            manager.shutdown_kernel(now=True)

@@ -36,14 +36,13 @@ def write_reports(
     file, given = load(source), _checked(given)
     rules = file.tweak(settings)
     orders = _orders(rules, settings, notebook, given.get("axes"), every_cell)
-    takes = cache(notebooks.parameters)
-    known = [name for path in dict(orders) for name in takes(path)]
-    for name in [*given, *(["settings"] if settings else [])]:
-        if name not in known and name not in EFFORT and not (name == "axes" and every_cell):
-            raise TrepsimError(f"{orders[0][0].name}: " + unknown("parameter", name, known))
 
-    written = set()
+    takes, written = cache(notebooks.parameters), set()
     with notebooks.kernel() as kernel, Progress(len(orders) if every_cell else 0, "pages") as progress:
+        known = [name for path in dict(orders) for name in takes(path)]
+        for name in [*given, *(["settings"] if settings else [])]:
+            if name not in known and name not in EFFORT and not (name == "axes" and every_cell):
+                raise TrepsimError(f"{orders[0][0].name}: " + unknown("parameter", name, known))
         for path, cell in orders:  # which grows as pages link to dossiers
             changed = {key: value for key, value in cell.items() if file.written(key) != value}
             if (name := page_name(source, path.stem, changed)) in written:

@@ -13,10 +13,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -30,12 +29,11 @@ OTHERS = ["#332288", "#44AA99", "#882255", "#999933", "#CC6677", "#117733", "#AA
 FAIR, INK, WIDTH = "#DDEEDD", "#222222", 6.4
 MARKERS = "osD^vPX*"
 THEME: Any = {
-    **sns.axes_style("whitegrid"),
+    **matplotlib.style.library["seaborn-v0_8-whitegrid"],
     **{f"axes.spines.{edge}": False for edge in ("top", "right", "left")},
     "grid.color": "#E6E6E6",
     "font.size": 10.5,
     "axes.titlesize": 10.5,
-    "legend.frameon": False,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "svg.fonttype": "none",  # text stays text, so the reader's own fonts show any script
     "svg.hashsalt": "trepsim",
@@ -192,6 +190,8 @@ def histogram(
 
 def heatmap(table: pd.DataFrame, title: str, labels: tuple[str, str], palette: str = "Greens") -> Html:
     """Percentages, written in their cells."""
+    import seaborn as sns  # which takes a second, and few pages have a heatmap
+
     with canvas(1.7 + 0.3 * len(table)) as drawing:
         axes = drawing.subplots()
         table = table.rename(index=wrap, columns=wrap)
