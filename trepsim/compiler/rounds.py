@@ -85,8 +85,7 @@ def _next_action(scope: Scope) -> Value:
     return goes_on
 
 
-def _begin_round(scope: Scope) -> Scope:
-    """Gives the scope of the fights that have a round to play."""
+def _begin_round(scope: Scope) -> None:
     stage, game = scope.stage, scope.stage.game
     if game.matchup.then:
         _next_encounter(scope)
@@ -100,7 +99,6 @@ def _begin_round(scope: Scope) -> Scope:
     if has_upkeep(scope):
         stage.shaken |= set(stage.fighters)
     check_down(scope)
-    return scope
 
 
 def has_upkeep(scope: Scope) -> bool:
