@@ -157,6 +157,8 @@ def test_an_error_names_the_file_that_wrote_the_key(command, tmp_path):
         ("sweep trep --axis str_bonus=1,1", "twice"),
         ("sweep trep --axis str_bonus=1 --set str_bonus=2", "both set and swept"),
         ("sweep trep --axis exhaustion.pause=1d6,1d1!", "never stops"),
+        ("sweep trep --axis turn.actions=1,101", "at most 100 actions\n    101"),
+        ("fight examples/starter --set matchup.boost.a.HP=1000000000", "matchup.boost.a.HP: .*past the limit"),
         ("sweep trep --out cells.txt", ".csv or .parquet"),
         (f"sweep {CASES}/risus.toml", "nothing to sweep"),
         ("odds 1d6+STR", "--set STR=7"),

@@ -6,6 +6,7 @@ import pytest
 from conftest import case
 
 import trepsim
+from trepsim import limits
 
 TREP = trepsim.load("trep")
 
@@ -118,3 +119,13 @@ def test_a_changed_rule_is_no_longer_its_authors():
     rules = TREP.tweak({"attack.hit": "roll >= 7", "poison": False})
     assert (TREP.about["attack.hit"].origin, rules.about["attack.hit"].origin) == ("stated", "changed")
     assert "poison.delay" not in rules.about
+
+
+def test_a_game_with_all_the_names_that_it_may_have_can_still_be_swept():
+    rules = case("risus")
+    room = limits.NAMES - len([*rules.stats, *rules.params, *rules.define, *rules.attack.rolls])
+    full = rules.tweak({"params": {f"spare{number}": 0 for number in range(room)}})
+    axes = {"fighters.hero.pool": [2, 5]}
+    assert trepsim.sweep(full, axes, 500).equals(trepsim.sweep(rules, axes, 500))
+    with pytest.raises(trepsim.RuleError, match="names for formulas"):
+        full.tweak({"params.one_more": 0})

@@ -82,3 +82,9 @@ def test_foes_who_fall_at_once_still_take_up_a_round():
 def test_a_fight_that_is_always_over_before_anyone_acts():
     rules = case("trep-sevens", {"damage.down": "END < 9", "weapons.light.at": "allies"})
     assert set(assert_same_fights(rules, 5).winner) == {"draw"}
+
+
+def test_parties_that_always_fall_before_anyone_acts():
+    sides, trap = {"a": ["str", "str"], "b": ["dex", "dex"]}, {"on": "turn", "hurt": {"normal": 1}}
+    rules = case("trep-sevens", {"damage.down": "END < 9", "effects.trap": trap, "matchup": sides})
+    assert set(assert_same_fights(rules, 5).winner) == {"draw"}

@@ -41,7 +41,7 @@ def choose_weapon(scope: Scope) -> list[Use]:
             used[name] |= undecided & usable
             undecided &= ~used[name]
     uses = [Use(name, weapons[name], carriers[name], used[name], candidates[name]) for name in carriers]
-    return [use for use in uses if use.mask.high]
+    return [use for use in uses if use.mask.high and any(is_one.high for is_one in use.candidates.values())]
 
 
 def _candidates(scope: Scope, weapon: Weapon) -> Candidates:

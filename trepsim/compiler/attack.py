@@ -7,7 +7,7 @@ from trepsim.compiler.aim import Use
 from trepsim.compiler.effects import run_attack_effects
 from trepsim.compiler.harm import gets_through, inflict
 from trepsim.compiler.scope import Scope
-from trepsim.compiler.value import Value, any_of, choose
+from trepsim.compiler.value import Operand, Value, any_of, choose
 from trepsim.rules.names import in_order
 
 
@@ -55,15 +55,18 @@ def _deal_damage(scope: Scope, swings: list[Swing], hit: Value) -> dict[str, Val
         amounts[kind] = choose((swing.use.mask, swing.amounts[kind]) for swing in some)
         taken[kind] = gets_through(scope.when(_used(some, swings)), kind, amounts[kind], hit)
     # Each weapon applies its types in its own order: so all first types, then all second types, and so on.
-    for place, kind in sorted({entry for swing in swings for entry in enumerate(swing.amounts)}):
-        now = [swing for swing in dealers[kind] if list(swing.amounts).index(kind) == place]
-        inflict(scope.when(hit & _used(now, swings)), kind, _used(now, dealers[kind]) * taken[kind], amounts[kind])
+    turns: dict[tuple[int, str], list[Swing]] = {}
+    for swing in swings:
+        for turn in enumerate(swing.amounts):
+            turns.setdefault(turn, []).append(swing)
+    for (_, kind), now in sorted(turns.items()):
+        inflict(scope.when(hit & _used(now, swings)), kind, taken[kind] * _used(now, dealers[kind]), amounts[kind])
     return taken
 
 
-def _used(some: list[Swing], among: list[Swing]) -> Value:
+def _used(some: list[Swing], among: list[Swing]) -> Operand:
     """The mask of the fights that use one of some weapons, given that they use one of a longer list."""
-    return some[0].hit.graph.value(1) if len(some) == len(among) else any_of(swing.use.mask for swing in some)
+    return 1 if len(some) == len(among) else any_of(swing.use.mask for swing in some)
 
 
 def _keep_count(scope: Scope, hit: Value, taken: Mapping[str, Value]) -> None:

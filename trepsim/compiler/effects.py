@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from trepsim.compiler.harm import gets_through, inflict
 from trepsim.compiler.roster import Who
 from trepsim.compiler.scope import Scope
-from trepsim.compiler.value import Value
+from trepsim.compiler.value import Value, select
 from trepsim.rules.schema import Effect
 
 
@@ -34,7 +34,7 @@ def _run(scope: Scope, name: str, effect: Effect) -> None:
     values = [(*whose(key), scope(formula)) for key, formula in effect.set.items()]
     hurts = [(*whose(key), scope(formula), f"{formula.key}/") for key, formula in effect.hurt.items()]
     for who, number, value in values:
-        who.write(number, value.max(0) if number in scope.stage.game.stats else value, scope.mask)
+        who.write(number, select(scope.mask, value.max(0) if number in scope.stage.game.stats else value, who[number]))
         scope.stage.shaken |= who.masks.keys()
     scope.tell("effect", name=name, hurts=bool(hurts))
     taken = [gets_through(scope.at(who), kind, amount, via=via) for who, kind, amount, via in hurts]

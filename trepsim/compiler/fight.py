@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
+from trepsim import limits
 from trepsim.compiler.assemble import assemble
 from trepsim.compiler.graph import Variable
 from trepsim.compiler.poison import STACK
 from trepsim.compiler.program import Program, Watch
 from trepsim.compiler.roster import Fighter, roster
-from trepsim.compiler.rounds import PROGRESS, begin_encounter, foes_wait, has_upkeep, play
+from trepsim.compiler.rounds import PROGRESS, begin_encounter, foes_wait, has_one_order, has_upkeep, play
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.value import Range, Value
 from trepsim.compiler.wounds import check_down
+from trepsim.rules.formula import Formula
 from trepsim.rules.names import in_order
 from trepsim.rules.schema import Game
 
@@ -27,7 +29,7 @@ def compile_fights(game: Game, bits: int, spans: Mapping[str, Range], watch: Wat
     ask whose turn it is.
     """
     fighters = len(roster(game))
-    if fighters > FEW_FIGHTERS or game.turn.reorder or game.matchup.then:
+    if fighters > FEW_FIGHTERS or not has_one_order(game):
         return [compile_fight(game, bits, spans, watch)]
     return [compile_fight(game, bits, spans, watch, order) for order in permutations(range(1, fighters + 1))]
 
@@ -85,7 +87,7 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
         if name in game.stats:
             rolled[name] = value = value.max(0)
         if name in boosts:
-            value = scope.held(value + scope(boosts[name]), boosts[name].key)
+            value = _boosted(scope, value, boosts[name])
         if name in game.stats:
             value = value.max(0)
             span = (0, largest if name in stage.settable else value.high)
@@ -102,6 +104,13 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
         state[name] = Variable(graph, 0, (0, largest))
     stage.shaken.add(fighter)
     scope.tell("enter")
+
+
+def _boosted(scope: Scope, value: Value, formula: Formula) -> Value:
+    boost = scope(formula)
+    if value.low + boost.low > limits.VALUE or value.high + boost.high < -limits.VALUE:
+        raise formula.error(f"this takes a fighter's number past the limit of ±{limits.VALUE:,}")
+    return scope.held(value + boost, formula.key)
 
 
 def _table_row(stage: Stage) -> dict[str, Value]:

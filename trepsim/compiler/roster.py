@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from trepsim.compiler.graph import Graph, Variable
-from trepsim.compiler.value import Operand, Value, any_of, choose, select
+from trepsim.compiler.value import Operand, Value, any_of, choose
 from trepsim.rules import schema
 
 Key = TypeVar("Key")
@@ -78,7 +78,7 @@ class Who:
         return any_of(self.masks.values())
 
     def carrying(self, weapon: str) -> Who:
-        return self.grouped(lambda fighter: weapon in fighter.sheet.weapon)[True]
+        return Who({f: mask for f, mask in self.masks.items() if weapon in f.sheet.weapon}, self.number)
 
     def pick(self, value_of: Callable[[Fighter], Operand]) -> Value:
         return choose((mask, value_of(fighter)) for fighter, mask in self.masks.items())
@@ -86,8 +86,7 @@ class Who:
     def __getitem__(self, name: str) -> Value:
         return self.pick(lambda fighter: fighter[name])
 
-    def write(self, name: str, value: Operand, mask: Operand = 1) -> None:
-        value = select(self.number.graph.value(mask), value, self[name])
+    def write(self, name: str, value: Operand) -> None:
         for fighter, is_it in self.masks.items():
             fighter.state[name].write(value, is_it)
 

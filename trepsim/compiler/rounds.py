@@ -13,6 +13,7 @@ from trepsim.compiler.stage import Stage
 from trepsim.compiler.turn import begin_turn, initiative, still_fighting, take_action
 from trepsim.compiler.value import Value, select
 from trepsim.compiler.wounds import changes_by_itself, check_down
+from trepsim.rules.schema import Game
 
 PROGRESS = ("round.place", "round.actions_done", "round.actions_left")  # all 0 between rounds
 
@@ -24,9 +25,13 @@ def play(scope: Scope, order: Sequence[int] | None) -> None:
         _begin_round(scope)
         _play_in_order(scope, order)
         ended = scope
+    elif stage.watch.is_followed:
+        _begin_round(scope)
+        _play_whole_round(scope)
+        ended = scope
     else:
         _begin_round(scope.when(~stage.shared["round.place"].read()))
-        ended = scope.when(~_play_actions(scope))
+        ended = scope.when(~_play_some_actions(scope))
     if stage.stacks_poison:
         age_poison(ended)
     stage.graph.count(Meter.ROUND, ended.mask + (_skip_lull(scope) if order else 0))
@@ -48,21 +53,30 @@ def _play_in_order(scope: Scope, order: Sequence[int]) -> None:
             scope.take_a_break()
 
 
-def _play_actions(scope: Scope) -> Value:
-    """Move each fight on by some actions, at its own pace. Gives the mask of those whose round goes on."""
-    stage, graph, game = scope.stage, scope.stage.graph, scope.stage.game
+def _play_whole_round(scope: Scope) -> None:
+    """This keeps the fights in step, for whoever follows them."""
+    graph = scope.stage.graph
     going = Variable(graph, 1, (0, 1))
-    if stage.watch.is_followed:  # whole rounds, which keeps the fights in step
-        loop = graph.begin_loop()
-        going.write(_next_action(scope.when(going.read())))
-        scope.when(going.read()).take_a_break()
-        graph.again(loop, going.read())
-        return graph.value(0)
-    # Every pass pays for beginning a round. Where that is costly, it is cheaper for some fights to wait.
-    actions = max(2, stage.turns // 3) if game.turn.reorder or game.matchup.then else 1
+    loop = graph.begin_loop()
+    going.write(_next_action(scope.when(going.read())))
+    scope.when(going.read()).take_a_break()
+    graph.again(loop, going.read())
+
+
+def _play_some_actions(scope: Scope) -> Value:
+    """Move each fight on at its own pace. Gives the mask of those whose round goes on."""
+    stage, graph = scope.stage, scope.stage.graph
+    # Every pass pays for beginning a round. Where that sets a new order, it is cheaper for some fights to wait.
+    actions = 1 if has_one_order(stage.game) else max(2, stage.turns // 3)
+    going = Variable(graph, 1, (0, 1))
     for _ in graph.count_to(graph.value(actions)):
         going.write(_next_action(scope.when(going.read())))
     return going.read()
+
+
+def has_one_order(game: Game) -> bool:
+    """Whether a fight keeps its first order of initiative to the end."""
+    return not game.turn.reorder and not game.matchup.then
 
 
 def _next_action(scope: Scope) -> Value:

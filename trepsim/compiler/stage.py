@@ -4,8 +4,8 @@ from trepsim.compiler.graph import Graph, Variable
 from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import Fighter, roster
 from trepsim.compiler.value import Value, any_of
-from trepsim.rules.names import mentions
-from trepsim.rules.schema import Game, formulas
+from trepsim.rules.names import mentioned
+from trepsim.rules.schema import Game
 
 
 class Stage:
@@ -22,7 +22,7 @@ class Stage:
         types = {kind for w in weapons for kind in w.damage} | {kind for e in effects for kind in e.hurt}
         self.settable = {name.removeprefix("target.") for effect in effects for name in effect.set}
         self.stacks_poison = game.poison.stacking != "plain" and bool(types & {"poison", "target.poison"})
-        self.mentioned = {name for _, formula in formulas(game) for name in mentions(formula, {})}
+        self.mentioned = mentioned(game)
         self.tires = bool(game.exhaustion.limit) or "fatigue" in self.mentioned
 
     def stands(self, side: str) -> Value:

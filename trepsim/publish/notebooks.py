@@ -18,7 +18,7 @@ OUR_ERRORS = ("TrepsimError", "RuleError", "TooMuchWork")
 KERNEL_OPTIONS = [
     "--HistoryManager.enabled=False",
     "--log-level=ERROR",
-    "--IPKernelApp.exec_lines=__import__('trepsim.report.dossier');",  # most of what any report will import
+    "--IPKernelApp.code_to_run=__import__('trepsim.report.base');",  # most of what any report will import
 ]
 
 
@@ -73,8 +73,9 @@ class Kernel(KernelManager):
 def kernel() -> Iterator[Kernel]:
     with tempfile.TemporaryDirectory() as folder:
         manager = Kernel(folder)
-        manager.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=KERNEL_OPTIONS)
         try:
+            manager.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=KERNEL_OPTIONS)
             yield manager
         finally:
-            manager.shutdown_kernel(now=True)
+            if manager.has_kernel:
+                manager.shutdown_kernel(now=True)

@@ -19,6 +19,10 @@ END = "end of the table"
 Cells = list[list[str]]
 
 
+class _Untrusted(str):
+    """In place of a cell's text, why it can't be trusted. Above the header, that doesn't matter."""
+
+
 def read_cells(source: str | Path) -> Cells:
     path, sheet = split_sheet(source)
     return _workbook(path, sheet) if path.suffix.lower() in (".xlsx", ".xlsm") else _csv(path)
@@ -82,19 +86,17 @@ def _workbook(path: Path, wanted: str | None) -> Cells:
     cells = sheets[tables[0]] if tables else []
     for number, line in list(enumerate(cells, 1))[header_row(cells) or 0 :]:
         for column, text in enumerate(line, 1):
-            if text.startswith("\0"):
-                raise RuleError(text[1:], f"row {number}, column {column}", file=str(path))
+            if isinstance(text, _Untrusted):
+                raise RuleError(text, f"row {number}, column {column}", file=str(path))
     return cells
 
 
 def _lines(values: Any, formulas: Any) -> Iterator[list[str]]:
-    """A sheet's text. A cell that can't be trusted holds a NUL and then the reason."""
-
     def text(value: Any, formula: Any) -> str:
         if value is None and formula is not None:
-            return "\0this formula has no saved result. Open the workbook and save it again"
+            return _Untrusted("this formula has no saved result. Open the workbook and save it again")
         if hasattr(value, "year"):
-            return "\0the spreadsheet has turned this into a date. Format the cell as text and type it again"
+            return _Untrusted("the spreadsheet has turned this into a date. Format the cell as text and type it again")
         return _tidy(value)
 
     for sheet in (values, formulas):

@@ -67,24 +67,25 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
             raise RuleError("this number is far too large", ".".join(path))
         return value
     table = {str(key): tidy(item, (*path, str(key))) for key, item in value.items()}
-    if path[-3:-2] == ("effects",) and path[-1] in ("set", "hurt"):
-        return _dotted(table, path, inner=lambda key, item: key == "target")
-    if path == ("grid",):
-        return _dotted(table, path, inner=lambda key, item: True, quotes=True)
-    if path == ("about",):
-        return _dotted(table, path, inner=lambda key, item: any(isinstance(v, dict) for v in item.values()))
+    if path[-3:-2] == ("effects",) and path[-1] in ("set", "hurt"):  # set.target.HP is set."target.HP"
+        return _dotted(table, path, is_prefix=lambda key, item: key == "target")
+    if path == ("grid",):  # grid.turn.actions is grid."turn.actions"
+        return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
+    if path == ("about",):  # about.turn.actions.label is about."turn.actions".label
+        return _dotted(table, path, is_prefix=lambda key, item: any(isinstance(v, dict) for v in item.values()))
     return table
 
 
 def _dotted(
-    table: Document, path: tuple[str, ...], inner: Callable[[str, Document], bool], quotes: bool = False
+    table: Document, path: tuple[str, ...], is_prefix: Callable[[str, Document], bool], quotes: bool = False
 ) -> Document:
+    """Join each key that is only a prefix to the keys under it. `quotes` keeps a part with a dot in one piece."""
     flat: Document = {}
     for key, item in table.items():
         entries = {key: item}
-        if isinstance(item, dict) and inner(key, item):
+        if isinstance(item, dict) and is_prefix(key, item):
             item = {f'"{name}"' if quotes and "." in name else name: value for name, value in item.items()}
-            entries = {f"{key}.{rest}": value for rest, value in _dotted(item, path, inner, quotes).items()}
+            entries = {f"{key}.{rest}": value for rest, value in _dotted(item, path, is_prefix, quotes).items()}
         if twice := flat.keys() & entries.keys():
             raise RuleError(f"'{min(twice)}' is written twice", ".".join(path))
         flat |= entries

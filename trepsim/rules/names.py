@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from trepsim.errors import RuleError
 from trepsim.rules.formula import Formula
+from trepsim.rules.schema import Game, formulas
 from trepsim.rules.tree import Call, Name, walk
 
 CLOCK = ("round", "encounter", "action")
@@ -24,6 +25,11 @@ def mentions(formula: Formula, defines: Mapping[str, Formula]) -> set[str]:
     return found
 
 
+def mentioned(game: Game) -> set[str]:
+    """By any formula."""
+    return {name for _, formula in formulas(game) for name in _direct_mentions(formula)}
+
+
 @lru_cache(maxsize=4096)
 def _direct_mentions(formula: Formula) -> set[str]:
     nodes = list(walk(formula.tree))
@@ -31,11 +37,11 @@ def _direct_mentions(formula: Formula) -> set[str]:
     return names | {node.function for node in nodes if isinstance(node, Call) and node.function in SIDES}
 
 
-def in_order(formulas: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:
+def in_order(named: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:
     """The same formulas, each after those that it needs."""
-    needs = {name: sorted(filter(formulas.__contains__, mentions(one, defines))) for name, one in formulas.items()}
+    needs = {name: sorted(named.keys() & mentions(formula, defines)) for name, formula in named.items()}
     try:
-        return {name: formulas[name] for name in TopologicalSorter(needs).static_order()}
+        return {name: named[name] for name in TopologicalSorter(needs).static_order()}
     except CycleError as error:
         loop = error.args[1][::-1]
-        raise RuleError(f"these depend on each other: {' → '.join(loop)}", formulas[loop[0]].key) from None
+        raise RuleError(f"these depend on each other: {' → '.join(loop)}", named[loop[0]].key) from None

@@ -29,6 +29,10 @@ class Layer:
     file: Path | None = None
     kind: Literal["rules", "table", "tweak"] = "rules"
 
+    @classmethod
+    def tweak(cls, keys: Document) -> "Layer":
+        return cls("tweak", keys, kind="tweak")
+
 
 def read(name: str, folder: Path = Path(), chain: Chain = ()) -> list[Layer]:
     """The layers of a file, from its furthest base to itself."""

@@ -42,7 +42,7 @@ class Rules(Game):
             if not keys:
                 return self
             refuse_misspelt_fighters(self._document, keys)
-            tweaked = _build([*self._layers, Layer("tweak", keys, kind="tweak")], self._document)
+            tweaked = _build([*self._layers, Layer.tweak(keys)], self._document)
             refuse_misspelt_names(self._document, keys, tweaked)
         return tweaked
 
@@ -109,11 +109,11 @@ class Rules(Game):
     @property
     def base(self) -> Rules | None:
         """What these rules were before their tweaks, or else the file that they extend."""
-        layers = self._loaded
-        if len(layers) == len(self._layers):
+        if self._layers[-1].kind == "tweak":
+            return _build(self._loaded)
+        layers = list(self._layers[:-1])
+        while layers and layers[-1].kind == "table":  # the file's own
             layers.pop()
-            while layers and layers[-1].kind == "table":  # the file's own
-                layers.pop()
         return _build(layers) if layers else None
 
     @property
@@ -133,7 +133,7 @@ class Rules(Game):
 
         tweaks = [layer.keys for layer in self._layers if layer.kind == "tweak"]
         changes = reduce(partial(graft, is_later=True), tweaks, Document())
-        if not self._loaded[-1].file or _build([*self._loaded, Layer("tweak", changes)]).differences(self):
+        if not self._loaded[-1].file or _build([*self._loaded, Layer.tweak(changes)]).differences(self):
             return tomli_w.dumps(self._document | {"name": name})  # no one variant can say it
         base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
         return tomli_w.dumps({"format": FORMAT, "extends": base} | changes | {"name": name})

@@ -4,18 +4,20 @@ from collections.abc import Collection
 
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.rules.document import Document, find
-from trepsim.rules.names import mentions
-from trepsim.rules.schema import NAMED, Game, formulas
+from trepsim.rules.names import mentioned
+from trepsim.rules.schema import NAMED, Game
 
 LIKENESS = 0.75
 
 
 def used_names(game: Game) -> set[str]:
     """Those that some formula mentions, the weapons that are carried, and the damage types that are dealt."""
-    mentioned = (name for _, formula in formulas(game) for name in mentions(formula, {}))
+    weapons = game.weapons.values()
+    effects = [*game.effects.values(), *(effect for weapon in weapons for effect in weapon.effects.values())]
     carried = (weapon for fighter in game.fighters.values() for weapon in fighter.weapon)
-    dealt = (key.split(".")[-1] for key, _ in formulas(game) if ".damage." in key or ".hurt." in key)
-    return {*mentioned, *carried, *dealt}
+    dealt = (kind for weapon in weapons for kind in weapon.damage)
+    hurts = (key.removeprefix("target.") for effect in effects for key in effect.hurt)
+    return {*mentioned(game), *carried, *dealt, *hurts}
 
 
 def refuse_misspelt_fighters(old: Document, changes: Document) -> None:

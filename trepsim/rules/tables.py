@@ -18,8 +18,9 @@ def read_tables(tables: Any, folder: Path, rules: Document) -> Iterator[tuple[Pa
     """Each file in `[tables]`, with its keys. `rules` says how names are spelt, and what the columns may be."""
     if not isinstance(tables, dict) or not all(isinstance(file, str) for file in tables.values()):
         raise RuleError('expected a table such as { fighters = "party.csv" }', "tables")
-    for kind in tables.keys() - KINDS:
-        raise RuleError(unknown("key", kind, KINDS), f"tables.{kind}")
+    for kind in tables:
+        if kind not in KINDS:
+            raise RuleError(unknown("key", kind, KINDS), f"tables.{kind}")
     if "weapons" in tables:  # first, since fighters name them
         path = folder / tables["weapons"]
         yield path, (keys := {"weapons": _weapons(path, rules, "fighters" in tables)})

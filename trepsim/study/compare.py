@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
@@ -61,7 +61,7 @@ class Change:
         return [f"{key} {before} → {after}" for key, (before, after) in shown.items()]
 
     def to_dict(self) -> dict[str, Any]:
-        change = {field.name: self[field.name] for field in fields(self)[2:]}
+        change = {name: value for name, value in vars(self).items() if name not in ("result", "differences")}
         return {"differences": dict(self.differences), "change": change, "result": self.result.to_dict()}
 
 

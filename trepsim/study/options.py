@@ -43,8 +43,9 @@ class Effort:
     @classmethod
     def of(cls, fights: float | None, options: Mapping[str, Any]) -> Effort:
         """Check what the caller asked for, and fill in the rest."""
-        for name in options.keys() - Options.__annotations__.keys():
-            raise TrepsimError(unknown("option", name, ["fights", *Options.__annotations__]))
+        for name in options:
+            if name not in Options.__annotations__:
+                raise TrepsimError(unknown("option", name, ["fights", *Options.__annotations__]))
         given = {name: value for name, value in options.items() if value is not None}
         for switch in ("exact", "adaptive"):
             if given.get(switch, False) not in (True, False):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -64,7 +64,7 @@ class Result(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         effort = self.effort
-        figures = {field.name: self[field.name] for field in fields(self)[2:]}
+        figures = {name: value for name, value in vars(self).items() if name not in ("rules", "effort")}
         method = {"exact": effort.exact, "seed": None if effort.exact else effort.seed, "tolerance": effort.tolerance}
         return figures | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
 

@@ -127,7 +127,8 @@ def _solve(chain: Chain) -> NDArray[np.float64]:
     setup, layers = Layer(chain.setup, 0), cache(partial(Layer, chain.round))
     setup.numbering(np.zeros((1, chain.width), chain.column.rows.dtype))
     mass = _play_round(setup, np.ones(1), layers, totals)
-    for chain.now in range(1, program.max_rounds + 1):
+    for round in range(1, program.max_rounds + 1):
+        chain.now = round
         if not (going := mass.sum()):
             break
         start, gained = layers(0), np.zeros(arena.TOTALS)
@@ -137,6 +138,6 @@ def _solve(chain: Chain) -> NDArray[np.float64]:
         mass = _play_round(start, mass, layers, gained)
         totals += gained
         if (left := mass.sum()) < NEGLIGIBLE:  # take the rest to end as this round's fights did
-            return totals + gained * min(left / max(going - left, 1e-300), program.max_rounds - chain.now)
+            return totals + gained * min(left / max(going - left, 1e-300), program.max_rounds - round)
     totals[arena.UNRESOLVED] = mass.sum()
     return totals

@@ -52,6 +52,7 @@ class Walk:
 
     def __init__(self, chain: Chain, routine: Routine, layout: Layout):
         self.chain, self.routine, self.layout = chain, routine, layout
+        self.pauses = np.zeros(0)  # of each state that is being spread
         self.live = np.zeros((len(routine.code) + 1, 1 + chain.width), np.uint32)
         for line, rows in layout.items():
             self.live[line, : 1 + len(rows)] = len(rows), *rows
