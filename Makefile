@@ -14,7 +14,7 @@ SOURCE := $(shell find trepsim -type f -not -path '*/__pycache__/*' -not -name '
 
 STUDIES := $(patsubst %,$(TO)/trep-%.html,readings exhaustion poison defence characters)
 PAGES := $(patsubst %,$(TO)/trep-%.html,grid worth encounters) $(STUDIES) $(TO)/monitors-questions.html
-include trepsim/publish/project/reports.mk
+include trepsim/site/project/reports.mk
 
 $(TO)/trep-readings.html: $(wildcard data/trep/readings/*) data/trep/variants/one-pair.toml
 $(TO)/trep-poison.html: $(wildcard data/trep/poison/*)

@@ -112,16 +112,16 @@ def test_results_from_a_newer_version_are_refused(tmp_path):
 @pytest.mark.parametrize(("change", "again"), [({}, 16), ({"seed": 2}, 36), ({"rules": "quick-trep"}, 36)])
 def test_an_interrupted_sweep_resumes_unless_it_is_stale(tmp_path, monkeypatch, change, again):
     job = {"rules": "trep", "axes": {"str_bonus": range(6), "str_crit": range(6)}, "fights": 500}
-    measured, measure = [], sweep.measure
+    measured, results_of = [], sweep.results_of
 
     def counting(cells, *rest):
         if sum(measured) == 20 and not resumed:
             raise KeyboardInterrupt
         measured.append(len(cells))
-        return measure(cells, *rest)
+        return results_of(cells, *rest)
 
     monkeypatch.setattr(sweep, "BATCH_CELLS", 10)
-    monkeypatch.setattr(sweep, "measure", counting)
+    monkeypatch.setattr(sweep, "results_of", counting)
     resumed, out = False, tmp_path / "cells.parquet"
     with pytest.raises(KeyboardInterrupt):
         trepsim.sweep(**job, out=out)

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import trepsim
+from trepsim.engine.events import events_of
 from trepsim.games import monitors, trep
 from trepsim.games.trep.characters import POLICIES
 from trepsim.games.trep.gear import TABLES
 from trepsim.games.trep.traits import STATS, read_packages, read_traits
 from trepsim.shipped import built_ins
-from trepsim.study.follow import follow
 
 
 @pytest.mark.parametrize("name", built_ins())
@@ -40,7 +40,7 @@ def test_cold_diminishes_for_fifteen_seconds_with_no_second_hit():
     blows = {"weapons.light": {"hit": 1, "damage": {"normal": 0}}, "weapons.heavy.hit": 0, "exhaustion": False}
     rules = trepsim.load("trep/variants/cold").tweak(blows | {"fighters.str.DEX": 50, "turn.max_rounds": 17})
     cold = [
-        m["wounds"][0] for m in follow(rules, range(1), 1, ["damage"]) if m.kind == "damage" and m["type"] == "cold"
+        m["wounds"][0] for m in events_of(rules, range(1), 1, ["damage"]) if m.kind == "damage" and m["type"] == "cold"
     ]
     assert cold == [3, 2, 1, *[0] * 12, 3, 2]
 

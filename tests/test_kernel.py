@@ -13,9 +13,9 @@ from conftest import ROOT, case
 from scipy import stats
 
 import trepsim
+from trepsim.engine.events import events_of
 from trepsim.kernel import arena
 from trepsim.kernel.rows import LANES
-from trepsim.study.follow import follow
 
 COUNTS = ["wins_a", "wins_b", "draws", "unresolved", "mean_rounds", "mean_pauses"]
 
@@ -63,7 +63,7 @@ def rolled(seed, fights=40_960):
     rules = rules.tweak({"matchup.b": ["rival", "rival"], "weapons.cliche.targets": 2, "turn.initiative": "-pool"})
     columns = {}
     for first in range(0, fights, LANES):
-        for moment in follow(rules, range(first, first + LANES), seed, ["roll"]):
+        for moment in events_of(rules, range(first, first + LANES), seed, ["roll"]):
             if moment.kind == "roll" and moment["name"] in swing:
                 for fighter in np.unique(moment["fighter"]):
                     own = moment["fighter"] == fighter

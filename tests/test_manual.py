@@ -14,7 +14,7 @@ import pytest
 from conftest import CASES, ROOT
 
 import trepsim
-from trepsim.rules.hints import json_schema
+from trepsim.rules.json_schema import json_schema
 from trepsim.shipped import built_ins
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -47,7 +47,7 @@ def test_examples_and_links(page):
         )
 
 
-def follow(page, folder):
+def events_of(page, folder):
     """Write a page's files and run its commands, in order."""
     script = [
         text if language == "sh" else f"cat > {file} <<'END'\n{text}END"
@@ -66,7 +66,7 @@ def follow(page, folder):
 
 @pytest.mark.slow
 def test_the_tutorial(tmp_path):
-    output = follow(ROOT / "docs" / "tutorial.md", tmp_path)
+    output = events_of(ROOT / "docs" / "tutorial.md", tmp_path)
     assert "fights: unfair." in output
     assert "No setting clearly reaches" in output
     assert "weight=1 fighters.light.Seat=11 reaches" in output
@@ -77,7 +77,7 @@ def test_the_tutorial(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "said"), [("spreadsheets", "Side a (knight) wins"), ("sweeps", "Wrote 864 cells")])
 def test_how_to(tmp_path, name, said):
-    assert said in follow(ROOT / "docs" / "how-to" / f"{name}.md", tmp_path)
+    assert said in events_of(ROOT / "docs" / "how-to" / f"{name}.md", tmp_path)
 
 
 @pytest.mark.parametrize("game", ["trep", "monitors"])

@@ -3,7 +3,7 @@
 import pytest
 from conftest import case
 
-from trepsim.study.follow import follow
+from trepsim.engine.events import events_of
 
 
 def wounds(doses, **poison):
@@ -16,7 +16,7 @@ def wounds(doses, **poison):
     def dice(ask):
         return next(script) if ask["identity"].startswith("weapons.light.damage") else ask["least"]
 
-    moments = follow(rules, range(1), 0, ["damage", "relapse"], dice)
+    moments = events_of(rules, range(1), 0, ["damage", "relapse"], dice)
     return {moment.round: int(moment["wounds"][0]) for moment in moments if moment.kind != "end"}
 
 

@@ -22,11 +22,11 @@ from trepsim.games.trep.reports.defence import DefenceReport
 from trepsim.games.trep.reports.exhaustion import ExhaustionReport
 from trepsim.games.trep.reports.poison import PoisonReport
 from trepsim.games.trep.reports.readings import ReadingsReport
-from trepsim.report.dossier import Dossier
-from trepsim.report.encounters import EncountersReport
-from trepsim.report.grid import GridReport
-from trepsim.report.tweak import TweakReport
-from trepsim.study.feel import feel
+from trepsim.show.dossier import Dossier
+from trepsim.show.encounters import EncountersReport
+from trepsim.show.grid import GridReport
+from trepsim.show.tweak import TweakReport
+from trepsim.study.blows import blow_by_blow
 
 GENERAL = ["grid", "dossier", "tweak", "worth", "encounters"]
 
@@ -116,7 +116,7 @@ def test_the_grid_opens_with_its_count_and_its_largest_doubt():
 def test_how_a_scripted_fight_feels():
     script = {"exhaustion": False, "fighters": {"str": {"DEX": 8, "END": 6}}}
     script["weapons"] = {"heavy": {"hit": "round == 1", "damage": 15}, "light": {"hit": "round == 3", "damage": 30}}
-    sample = feel(case("trep-sevens", script), 300, 1)
+    sample = blow_by_blow(case("trep-sevens", script), 300, 1)
     assert sample.fights.drop_duplicates().to_numpy().tolist() == [["b", True, 6, 1, 1, 4]]
     assert sample.attacks.groupby("weapon").damage.sum().to_dict() == {"heavy": 4_500, "light": 9_000}
 

@@ -7,7 +7,7 @@ from conftest import case
 from scipy.stats import binom, binomtest
 
 import trepsim
-from trepsim.report.grid import wrong_side
+from trepsim.show.grid import wrong_side
 from trepsim.study import statistics
 
 SEEDS = range(1_000)

@@ -5,8 +5,8 @@ from collections import Counter
 
 import twin_dice
 
-from trepsim.rules.names import in_order
-from trepsim.rules.tree import COMPARISONS, Call, Dice, Name, Number, Pool
+from trepsim.formulas.dependencies import in_order
+from trepsim.formulas.tree import COMPARISONS, Call, Dice, Name, Number, Pool
 
 FUNCTIONS = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},

@@ -2,7 +2,7 @@
 
 from hashlib import blake2b
 
-from trepsim.rules.tree import COMPARISONS
+from trepsim.formulas.tree import COMPARISONS
 
 GOLDEN, WORD = 0x9E3779B9, 2**32
 

@@ -1,10 +1,10 @@
 from .errors import RuleError as RuleError
 from .errors import TrepsimError as TrepsimError
-from .report.replay import replay as replay
-from .report.workbench import explore as explore
 from .rules.rules import Rules as Rules
 from .rules.rules import load as load
 from .rules.rules import loads as loads
+from .show.replay import replay as replay
+from .show.workbench import explore as explore
 from .study.compare import compare as compare
 from .study.odds import odds as odds
 from .study.promises import check as check

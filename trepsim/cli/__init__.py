@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from trepsim.cli.commands import COMMANDS
+from trepsim.cli.command import COMMANDS
 from trepsim.cli.parser import parse
 from trepsim.errors import TrepsimError
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import trepsim
-from trepsim.cli.commands import COMMANDS
+from trepsim.cli import projects, questions  # noqa: F401 (which declare their commands)
+from trepsim.cli.command import COMMANDS
 from trepsim.cli.options import OPTIONS
 from trepsim.errors import TrepsimError, unknown
 

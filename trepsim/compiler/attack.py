@@ -8,7 +8,7 @@ from trepsim.compiler.effects import run_attack_effects
 from trepsim.compiler.harm import gets_through, inflict
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.value import Operand, Value, any_of, choose
-from trepsim.rules.names import in_order
+from trepsim.formulas.dependencies import in_order
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from trepsim import limits
 from trepsim.compiler.graph import Graph, Step
 from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, SMALL_DIE, TARGET_SALT, Op
 from trepsim.compiler.value import Range, Value
-from trepsim.rules.tree import COMPARISONS, Pool
+from trepsim.formulas.tree import COMPARISONS, Pool
 
 
 def salt(identity: str) -> int:

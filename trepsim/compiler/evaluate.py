@@ -12,8 +12,8 @@ from trepsim import limits
 from trepsim.compiler.graph import TooLarge
 from trepsim.compiler.program import Op
 from trepsim.compiler.value import Value, select
-from trepsim.rules.formula import Formula
-from trepsim.rules.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number
+from trepsim.formulas.parse import Formula
+from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number
 
 if TYPE_CHECKING:
     from trepsim.compiler.scope import Scope

@@ -14,8 +14,8 @@ from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.value import Range, Value
 from trepsim.compiler.wounds import check_down
-from trepsim.rules.formula import Formula
-from trepsim.rules.names import in_order
+from trepsim.formulas.dependencies import in_order
+from trepsim.formulas.parse import Formula
 from trepsim.rules.schema import Game
 
 FEW_FIGHTERS = 3

@@ -12,8 +12,8 @@ from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.value import Operand, Value
 from trepsim.errors import RuleError
-from trepsim.rules.formula import Formula
-from trepsim.rules.tree import Pool
+from trepsim.formulas.parse import Formula
+from trepsim.formulas.tree import Pool
 
 
 @dataclass(frozen=True)

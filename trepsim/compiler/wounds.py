@@ -6,7 +6,8 @@ from trepsim.compiler.program import Op
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.value import Value, any_of
-from trepsim.rules.names import CLOCK, CONDITION, SIDES, mentions
+from trepsim.formulas.dependencies import SIDES, mentions
+from trepsim.rules.names import CLOCK, CONDITION
 
 
 def wound(scope: Scope, kind: str, damage: Value) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
-from trepsim.rules.formula import Formula
-from trepsim.rules.names import CLOCK, CONDITION, SIDES, in_order, mentions
+from trepsim.formulas.dependencies import SIDES, in_order, mentions
+from trepsim.formulas.parse import Formula
+from trepsim.formulas.tree import Dice, Name, walk
+from trepsim.rules.names import CLOCK, CONDITION
 from trepsim.rules.schema import NAMED, Effect, Fighter, Game
-from trepsim.rules.sight import check_sight
-from trepsim.rules.tree import Dice, Name, walk
+from trepsim.rules.visibility import check_sight
 
 RESERVED = {
     *("if", "else", "and", "or", "not", "random", "amount", "target", "attacker", "start", "taken"),

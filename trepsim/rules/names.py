@@ -1,47 +1,12 @@
-"""The names that a formula depends on."""
+"""The names that the engine gives to formulas, and those that a game mentions."""
 
-from collections.abc import Mapping
-from functools import lru_cache
-from graphlib import CycleError, TopologicalSorter
-
-from trepsim.errors import RuleError
-from trepsim.rules.formula import Formula
+from trepsim.formulas.dependencies import direct_mentions
 from trepsim.rules.schema import Game, formulas
-from trepsim.rules.tree import Call, Name, walk
 
 CLOCK = ("round", "encounter", "action")
 CONDITION = ("fatigue", "resting")
-SIDES = ("allies", "foes")
-
-
-def mentions(formula: Formula, defines: Mapping[str, Formula]) -> set[str]:
-    """The names, and `allies` or `foes`, that a formula uses, itself or through defines."""
-    found: set[str] = set()
-    waiting = [formula]
-    while waiting:
-        new = _direct_mentions(waiting.pop()) - found
-        found |= new
-        waiting += [defines[name] for name in new if name in defines]
-    return found
 
 
 def mentioned(game: Game) -> set[str]:
     """By any formula."""
-    return {name for _, formula in formulas(game) for name in _direct_mentions(formula)}
-
-
-@lru_cache(maxsize=4096)
-def _direct_mentions(formula: Formula) -> set[str]:
-    nodes = list(walk(formula.tree))
-    names = {node.name for node in nodes if isinstance(node, Name) and node.owner != "taken"}
-    return names | {node.function for node in nodes if isinstance(node, Call) and node.function in SIDES}
-
-
-def in_order(named: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:
-    """The same formulas, each after those that it needs."""
-    needs = {name: sorted(named.keys() & mentions(formula, defines)) for name, formula in named.items()}
-    try:
-        return {name: named[name] for name in TopologicalSorter(needs).static_order()}
-    except CycleError as error:
-        loop = error.args[1][::-1]
-        raise RuleError(f"these depend on each other: {' → '.join(loop)}", named[loop[0]].key) from None
+    return {name for _, formula in formulas(game) for name in direct_mentions(formula)}

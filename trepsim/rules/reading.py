@@ -11,9 +11,9 @@ from typing import Literal
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.files import read_text
-from trepsim.rules.cells import split_sheet
 from trepsim.rules.document import Document, find, merge, tidy
-from trepsim.rules.tables import read_tables
+from trepsim.rules.spreadsheets.files import split_sheet
+from trepsim.rules.spreadsheets.tables import read_tables
 from trepsim.shipped import built_ins
 
 FORMAT = 1

@@ -15,11 +15,11 @@ from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.check import check
-from trepsim.rules.complaints import explain
 from trepsim.rules.document import Document, digest, find, flatten, graft, nested, revise, split, tidy
+from trepsim.rules.messages import explain
+from trepsim.rules.misspellings import refuse_misspelt_fighters, refuse_misspelt_names
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import NAMED, About, Game
-from trepsim.rules.slips import refuse_misspelt_fighters, refuse_misspelt_names
 from trepsim.shipped import built_ins
 
 NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")

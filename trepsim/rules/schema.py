@@ -19,17 +19,17 @@ from pydantic import (
 
 from trepsim import limits
 from trepsim.errors import RuleError
-from trepsim.rules import formula
+from trepsim.formulas import parse
 from trepsim.rules.document import span
 from trepsim.rules.promise import Promise
 
 
-def _formula(value: object) -> formula.Formula:
+def _formula(value: object) -> parse.Formula:
     if isinstance(value, bool):
         raise RuleError("expected a whole number: write 1 for yes and 0 for no")
     if not isinstance(value, int | str):
         raise RuleError(f'expected a whole number or a formula in quotes, such as "1d6 + 1", not {value!r}')
-    return formula.Formula(str(value))
+    return parse.Formula(str(value))
 
 
 def _listed(value: object) -> object:
@@ -62,7 +62,7 @@ def default(value: object) -> Any:
 T = TypeVar("T")
 Names = str | list[str]
 Table = Annotated[Mapping[str, T], AfterValidator(MappingProxyType), default({})]
-Formula = Annotated[formula.Formula, PlainValidator(_formula, json_schema_input_type=int | str)]
+Formula = Annotated[parse.Formula, PlainValidator(_formula, json_schema_input_type=int | str)]
 Whole = Annotated[StrictInt, Field(ge=-limits.VALUE, le=limits.VALUE)]
 Stats = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.STATS), AfterValidator(_distinct)]
 Side = Annotated[
@@ -146,7 +146,7 @@ class Fighter(Section):
     spread: Spread | None = None
 
     @property
-    def numbers(self) -> Mapping[str, formula.Formula]:
+    def numbers(self) -> Mapping[str, parse.Formula]:
         return MappingProxyType(self.__pydantic_extra__)
 
 
@@ -219,21 +219,21 @@ class Game(Section):
         for key, written in formulas(self):
             written.key = key
 
-    def rolls_of(self, weapon: Weapon) -> dict[str, formula.Formula]:
+    def rolls_of(self, weapon: Weapon) -> dict[str, parse.Formula]:
         return {**self.attack.rolls, **weapon.rolls}
 
-    def numbers_of(self, fighter: Fighter) -> dict[str, formula.Formula]:
+    def numbers_of(self, fighter: Fighter) -> dict[str, parse.Formula]:
         return {**self.fields, **fighter.numbers}
 
 
-def formulas(part: object, *path: str) -> Iterator[tuple[str, formula.Formula]]:
+def formulas(part: object, *path: str) -> Iterator[tuple[str, parse.Formula]]:
     """Every formula in this part of a game, with its dotted key."""
-    if isinstance(part, formula.Formula):
+    if isinstance(part, parse.Formula):
         yield ".".join(path), part
     elif isinstance(part, Section | Mapping):
         for key, value in dict(part).items():
             yield from formulas(value, *path, key)
 
 
-def is_random(tactic: formula.Formula) -> bool:
+def is_random(tactic: parse.Formula) -> bool:
     return tactic.text == "random"

@@ -9,15 +9,15 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from trepsim.engine.plan import Cell, Halt, record
+from trepsim.engine.workers import start_workers
 from trepsim.errors import TrepsimError
 from trepsim.kernel import arena
 from trepsim.rules.rules import Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, points, sentence, side
-from trepsim.study.crew import hire
-from trepsim.study.measure import measure, schedule
 from trepsim.study.options import Effort, Options
-from trepsim.study.plan import Cell, Halt, record
+from trepsim.study.sampling import results_of, schedule
 from trepsim.study.simulate import Result
 from trepsim.study.statistics import Columns
 
@@ -119,8 +119,8 @@ def compare(before: Source, *after: Source, fights: float | None = None, **optio
 
 def _solve(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
     """Each cell's results, and its changes from the first."""
-    with hire(effort, len(cells)) as crew:
-        columns = measure(cells, effort, crew)
+    with start_workers(effort, len(cells)) as workers:
+        columns = results_of(cells, effort, workers)
     changes: Columns = {"altered": np.full(len(cells), None)}
     for figure in ("win_a", "mean_rounds", "mean_pauses"):
         changes |= statistics.named(figure, [columns[figure] - columns[figure][0]] * 3)
@@ -130,12 +130,12 @@ def _solve(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
 def _fight_in_pairs(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
     looks, z = schedule(effort, paired=True)
     sums = np.zeros((len(cells), ALTERED + 1))
-    with hire(effort, len(cells) * looks[-1].stop) as crew:
+    with start_workers(effort, len(cells) * looks[-1].stop) as workers:
         for fights in looks:
-            jobs = ((cells, effort.seed, chunk) for chunk in crew.chunks(cells[0].rules, fights))
-            for part in crew.map(_sums, jobs):
+            jobs = ((cells, effort.seed, chunk) for chunk in workers.chunks(cells[0].rules, fights))
+            for part in workers.map(_sums, jobs):
                 sums += part
-                crew.progress.advance(int(part[:, : arena.ROUNDS].sum()))
+                workers.progress.advance(int(part[:, : arena.ROUNDS].sum()))
             changes = _changes(sums, fights.stop, z)
             if effort.precision and 100 * statistics.reach(changes, "win_a").max() <= effort.precision:
                 break

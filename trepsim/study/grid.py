@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim import limits
+from trepsim.engine.plan import Cell
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.kernel.arena import TOTALS
 from trepsim.rules.rules import Rules
-from trepsim.study.plan import Cell
 from trepsim.study.statistics import summarise
 from trepsim.study.values import axis, whole
 from trepsim.study.variants import Variants

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from trepsim.engine.plan import Cell
+from trepsim.engine.workers import start_workers
 from trepsim.errors import RuleError
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, listing
-from trepsim.study.crew import hire
-from trepsim.study.measure import measure, schedule, work
 from trepsim.study.options import SEED, Effort
-from trepsim.study.plan import Cell
+from trepsim.study.sampling import results_of, schedule, work
 from trepsim.study.statistics import Columns
 
 MOST_FIGHTS = 1_000_000
@@ -79,10 +79,10 @@ def check(
     effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "adaptive": not exact})
     cells = {name: Cell(_matchup(rules, name)) for name in rules.promises}
     z, checked = schedule(effort)[1], list[Checked]()
-    with hire(effort, work(effort) * len(cells)) as crew:
+    with start_workers(effort, work(effort) * len(cells)) as started:
         for name, cell in cells.items():
             judge = partial(_judge_all, name, rules.promises[name].that, z)
-            checked += judge(measure([cell], effort, crew, partial(_is_decided, judge)))
+            checked += judge(results_of([cell], effort, started, partial(_is_decided, judge)))
     return Check(rules, tuple(checked))
 
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from trepsim import __version__, limits
 from trepsim.compiler.program import Watch
+from trepsim.engine.plan import Cell, plan, record
+from trepsim.engine.workers import start_workers
 from trepsim.errors import TrepsimError
 from trepsim.kernel.arena import ENDING
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import FORMAT, Answer, counted, estimate, percent, sentence, side
-from trepsim.study.crew import hire
-from trepsim.study.measure import measure, work
 from trepsim.study.options import SEED, Effort, Options
-from trepsim.study.plan import Cell, plan, record
+from trepsim.study.sampling import results_of, work
 from trepsim.study.statistics import Columns
 
 if TYPE_CHECKING:
@@ -90,8 +90,8 @@ class Result(Answer):
 def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
     """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
     rules, effort = load(rules), Effort.of(fights, options)
-    with hire(effort, work(effort)) as crew:
-        columns = measure([Cell(rules)], effort, crew)
+    with start_workers(effort, work(effort)) as workers:
+        columns = results_of([Cell(rules)], effort, workers)
     return Result.of(rules, effort, columns)
 
 
@@ -108,12 +108,12 @@ def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, work
     names = ["winner", "rounds", "pauses", *list(plan(cell, watch).programs[0].round.results)[ENDING:]]
     if effort.fights * len(names) > limits.TABLE_VALUES:
         raise TrepsimError(f"a table of these fights may have at most {limits.TABLE_VALUES // len(names):,} rows")
-    with hire(effort, effort.fights) as crew:
+    with start_workers(effort, effort.fights) as started:
         parts = []
-        jobs = ((cell, effort.seed, chunk, watch) for chunk in crew.chunks(rules, range(effort.fights)))
-        for _, part in crew.map(record, jobs):
+        jobs = ((cell, effort.seed, chunk, watch) for chunk in started.chunks(rules, range(effort.fights)))
+        for _, part in started.map(record, jobs):
             parts.append(part)
-            crew.progress.advance(len(part))
+            started.progress.advance(len(part))
     table = pd.DataFrame(np.concatenate(parts, dtype=np.int64), columns=names, copy=False).rename_axis("fight")
     table["winner"] = pd.Categorical.from_codes(table["winner"], pd.Index(OUTCOMES))
     return table

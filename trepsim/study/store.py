@@ -50,7 +50,7 @@ def _suffix(path: Path) -> str:
 
 def _key(grid: Grid, method: dict[str, Any]) -> str:
     """A hash of all that goes into a sweep's results, so that a stale batch is never reused."""
-    engine = ("rules", "compiler", "kernel", "study")
+    engine = ("formulas", "rules", "compiler", "kernel", "engine", "study")
     code = [path.read_bytes() for part in engine for path in sorted((PACKAGE / part).rglob("*.py"))]
     cells = grid.axes, None if grid.listed is None else grid.listed.tolist()
     return sha256(repr([grid.rules.to_toml(), cells, method, FINGERPRINT, code]).encode()).hexdigest()[:16]

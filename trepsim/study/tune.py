@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from trepsim import limits
+from trepsim.engine.workers import Workers, start_workers
 from trepsim.kernel.arena import TOTALS
 from trepsim.rules.rules import Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, percent, settings, side
-from trepsim.study.crew import Crew, hire
 from trepsim.study.grid import Axes, Grid, Places
 from trepsim.study.options import SEED, Effort, fresh
 from trepsim.study.simulate import Result
@@ -107,8 +107,8 @@ def tune(
     effort = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers})
     final = replace(effort, seed=fresh(effort.seed))
     searching = GENERATIONS * POPULATION if grid.size > FIELD else 0
-    with hire(effort, (searching + 4 * min(grid.size, FIELD)) * HEATS[0] + best * FINAL_FIGHTS) as crew:
-        race = _Race(grid, target, crew, effort)
+    with start_workers(effort, (searching + 4 * min(grid.size, FIELD)) * HEATS[0] + best * FINAL_FIGHTS) as started:
+        race = _Race(grid, target, started, effort)
         places = race.winners(best)
         columns = statistics.summarise(race.fight(places, range(FINAL_FIGHTS), final.seed), effort.tolerance)
 
@@ -123,8 +123,8 @@ def tune(
 
 
 class _Race:
-    def __init__(self, grid: Grid, target: Target, crew: Crew, effort: Effort):
-        self.grid, self.target, self.crew, self.effort = grid, target, crew, effort
+    def __init__(self, grid: Grid, target: Target, workers: Workers, effort: Effort):
+        self.grid, self.target, self.workers, self.effort = grid, target, workers, effort
         self.entrants: dict[tuple[int, ...], Any] = {}  # each one's totals in the first heat, by its places
         self.fights = 0
 
@@ -142,7 +142,7 @@ class _Race:
 
     def fight(self, places: Places, fights: range, seed: int) -> Any:
         self.fights += len(places) * len(fights)
-        return self.crew.tally(self.grid.cells(places), seed, fights)
+        return self.workers.tally(self.grid.cells(places), seed, fights)
 
     def miss(self, totals: Any) -> Any:
         return self.target.miss(statistics.summarise(totals, self.effort.tolerance))

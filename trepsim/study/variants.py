@@ -7,9 +7,9 @@ from typing import Any
 
 from trepsim import limits
 from trepsim.errors import RuleError
+from trepsim.rules.misspellings import used_names
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import NAMED, formulas
-from trepsim.rules.slips import used_names
 
 Axes = Mapping[str, Sequence[Any]]
 QUOTED = ("turn.actions", "poison.delay")  # a bad number in these gets an error that shows it

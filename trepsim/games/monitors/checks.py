@@ -7,8 +7,8 @@ import pandas as pd
 
 from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.rules import Source, load
-from trepsim.rules.sheets import read_sheet
-from trepsim.rules.spelling import spelt
+from trepsim.rules.spreadsheets.rows import read_sheet
+from trepsim.rules.spreadsheets.spelling import spelt
 from trepsim.shipped import DATA
 from trepsim.study.odds import odds
 

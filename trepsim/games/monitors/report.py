@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from trepsim.games.monitors.checks import BASE, CAP, builds, chance, ladder
-from trepsim.report import plots
-from trepsim.report.base import Report, changes, percents
-from trepsim.report.blocks import Html, say, table
+from trepsim.show import plots
+from trepsim.show.base import Report, changes, percents
+from trepsim.show.blocks import Html, say, table
 from trepsim.study.answer import counted, listing, signed
 from trepsim.study.compare import Change
 from trepsim.study.options import fresh

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from trepsim.errors import RuleError, unknown
-from trepsim.rules.formula import Formula
+from trepsim.formulas.parse import Formula
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.rules.sheets import Row, read_sheet
-from trepsim.rules.spelling import plain, spelt
+from trepsim.rules.spreadsheets.rows import Row, read_sheet
+from trepsim.rules.spreadsheets.spelling import plain, spelt
 from trepsim.shipped import DATA
 
 TABLES = DATA / "trep" / "tables"

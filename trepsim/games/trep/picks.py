@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trepsim.rules.spelling import plain
+from trepsim.rules.spreadsheets.spelling import plain
 
 
 class Picks:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from trepsim.errors import RuleError, unknown
-from trepsim.rules.sheets import Row, read_sheet
-from trepsim.rules.spelling import plain, spelt
+from trepsim.rules.spreadsheets.rows import Row, read_sheet
+from trepsim.rules.spreadsheets.spelling import plain, spelt
 
 STATS = ["STR", "DEX", "END", "INT", "EDU", "SOC"]  # assumed: the blog doesn't list them
 FIELDS = ["skill", "hard_to_hit", "armour"]  # what a trait may change in a fight

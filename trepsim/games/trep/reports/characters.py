@@ -8,9 +8,9 @@ import pandas as pd
 from trepsim.games.trep.characters import AGEING, EARLY, POLICIES, make_characters
 from trepsim.games.trep.gear import STYLES
 from trepsim.games.trep.traits import FIELDS
-from trepsim.report import plots
-from trepsim.report.base import Report
-from trepsim.report.blocks import Html, say, table
+from trepsim.show import plots
+from trepsim.show.base import Report
+from trepsim.show.blocks import Html, say, table
 from trepsim.study import statistics
 from trepsim.study.answer import counted, percent, signed
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trepsim.report import plots
-from trepsim.report.base import Report, figures
-from trepsim.report.blocks import Html, table
+from trepsim.show import plots
+from trepsim.show.base import Report, figures
+from trepsim.show.blocks import Html, table
 from trepsim.study.answer import counted, listing, signed
 
 DEFENCES = {"armour": ("armour", "soak"), "hard to hit": ("hard-to-hit", "dodge")}  # the variant, and its param

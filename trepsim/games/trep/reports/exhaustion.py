@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.report import plots
-from trepsim.report.base import Report, figures
-from trepsim.report.blocks import Html, say, table
+from trepsim.show import plots
+from trepsim.show.base import Report, figures
+from trepsim.show.blocks import Html, say, table
 from trepsim.study.answer import points
-from trepsim.study.feel import feel
+from trepsim.study.blows import blow_by_blow
 
 LIMITS = {
     "END": "max(1, END)",
@@ -60,7 +60,7 @@ class ExhaustionReport(Report):
             f"Fights run from {quick.mean_rounds:.0f} rounds (limit {quick.limit}, pause {quick.pause}) "
             f"to {slow.mean_rounds:.0f} (limit {slow.limit}, pause {slow.pause})."
         )
-        sample = feel(self.rules, min(self.fights, 2_048), self.seed)
+        sample = blow_by_blow(self.rules, min(self.fights, 2_048), self.seed)
         idle = 1 - len(sample.attacks) / sample.fights.turns.sum()
         picture = plots.lines(self.cells, "pause", "mean_rounds", title, (PAUSE, "Rounds a fight"), hue="limit")
         return picture + say(

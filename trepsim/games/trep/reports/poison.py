@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.report import plots
-from trepsim.report.base import Report, changes, figures
-from trepsim.report.blocks import Html, say, table
-from trepsim.report.replay import replay
+from trepsim.show import plots
+from trepsim.show.base import Report, changes, figures
+from trepsim.show.blocks import Html, say, table
+from trepsim.show.replay import replay
 from trepsim.study import statistics
 from trepsim.study.answer import points
 from trepsim.study.compare import Change

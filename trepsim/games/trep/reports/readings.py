@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.report import plots
-from trepsim.report.base import Report, figures
-from trepsim.report.blocks import Html, say, table
-from trepsim.report.published import matches
 from trepsim.shipped import built_ins
+from trepsim.show import plots
+from trepsim.show.base import Report, figures
+from trepsim.show.blocks import Html, say, table
+from trepsim.show.published import matches
 from trepsim.study.answer import counted, estimate, percent
 from trepsim.study.simulate import Result
 from trepsim.study.sweep import sweep

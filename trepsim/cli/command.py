@@ -1,0 +1,28 @@
+"""Declaring a command, and reading its KEY=VALUE arguments."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from trepsim.errors import TrepsimError
+from trepsim.study.values import setting, typed
+
+Given = Namespace
+Command = Callable[[Given], int | None]  # which may give an exit status
+COMMANDS: dict[str, tuple[Command, list[str]]] = {}  # each with its options
+
+
+def command(options: str) -> Callable[[Command], None]:
+    def register(function: Command) -> None:
+        COMMANDS[function.__name__] = function, options.split()
+
+    return register
+
+
+def read_pairs(texts: Sequence[str], read: Callable[[str], Any] = typed) -> dict[str, Any]:
+    pairs: dict[str, Any] = {}
+    for key, value in map(setting, texts):
+        if key in pairs:
+            raise TrepsimError(f"{key} is given twice")
+        pairs[key] = read(value)
+    return pairs

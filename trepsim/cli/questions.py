@@ -1,0 +1,113 @@
+"""The commands that ask a question. Each is a thin layer over one function, and imports it only when run."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import trepsim
+from trepsim.cli.command import Given, command, read_pairs
+from trepsim.errors import TrepsimError
+from trepsim.study.values import typed
+
+if TYPE_CHECKING:
+    from trepsim.rules.rules import Rules
+    from trepsim.study.answer import Answer
+
+EFFORT = "--fights --precision --exact --tolerance --seed --workers"
+
+
+def _rules(given: Given) -> Rules:
+    return trepsim.load(given.rules).tweak(read_pairs(given.set))
+
+
+def _axes(given: Given) -> dict[str, Any]:
+    from trepsim.study.grid import chosen_axes
+
+    return chosen_axes(_rules(given), read_pairs(given.axis, str), read_pairs(given.set))
+
+
+def _effort(given: Given) -> dict[str, Any]:
+    names = ("fights", "precision", "exact", "adaptive", "tolerance", "seed", "workers", "cluster")
+    return {name: value for name, value in vars(given).items() if name in names and value is not None}
+
+
+def _show(answer: Answer, given: Given) -> None:
+    print(json.dumps(answer.to_dict(), indent=2) if given.json else answer)
+
+
+@command(f"rules --set {EFFORT} --json")
+def fight(given: Given) -> None:
+    """Say who wins."""
+    _show(trepsim.simulate(_rules(given), **_effort(given)), given)
+
+
+@command(f"rules --axis --set {EFFORT} --adaptive --cluster --out --classic --json")
+def sweep(given: Given) -> None:
+    """Run every combination of some settings."""
+    from trepsim.study import store
+    from trepsim.study.classic import classic
+    from trepsim.study.grid import Grid
+    from trepsim.study.options import Effort
+
+    if given.classic and (given.json or given.exact):
+        raise TrepsimError("--classic goes with neither --json nor --exact")
+    rules, options = _rules(given), _effort(given)
+    if given.out and not (given.classic or given.json):
+        grid = Grid(rules, _axes(given))
+        store.write_sweep(grid, Effort.of(options.pop("fights", None), options), given.out)
+        return print(f"Wrote {grid.size:,} cells to {given.out}.")
+    table = trepsim.sweep(rules, _axes(given), out=given.out, **options)
+    if given.classic:
+        print("\n".join(classic(rules, row) for row in table.to_dict("records")))
+    elif given.json:
+        print(table.to_json(orient="records", double_precision=15, indent=2))
+    elif sys.stdout.isatty():
+        shown = ["win_a", "edge", "edge_low", "edge_high", "verdict", "mean_rounds", "mean_pauses"]
+        print(table[[*table.columns[: list(table).index("fights") + 1], *shown]].round(3).to_string(index=False))
+    else:
+        sys.stdout.write(store.to_csv(table).decode("utf-8-sig"))
+
+
+@command("formula --set --json")
+def odds(given: Given) -> None:
+    """Give a formula's exact odds. --set names a number or a roll."""
+    _show(trepsim.odds(given.formula, **read_pairs(given.set, str)), given)
+
+
+@command("rules --fight --set --seed --json")
+def replay(given: Given) -> None:
+    """Tell one fight blow by blow."""
+    _show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
+
+
+@command(f"rules others --set {EFFORT} --json")
+def compare(given: Given) -> None:
+    """Say what a tweak did. --set changes the later rule sets, or a copy of the first."""
+    others = given.others or ([given.rules] if given.set else [])
+    after = [trepsim.load(other).tweak(read_pairs(given.set)) for other in others]
+    _show(trepsim.compare(given.rules, *after, **_effort(given)), given)
+
+
+@command("rules --axis --win --rounds --within --set --seed --workers --json")
+def tune(given: Given) -> None:
+    """Find the settings that reach a win share."""
+    win = typed(given.win.removesuffix("%"))
+    share = win / 100 if given.win.endswith("%") and isinstance(win, int | float) else win
+    _show(trepsim.tune(_rules(given), _axes(given), share, given.rounds, within=given.within, **_effort(given)), given)
+
+
+@command(f"rules names --side --set {EFFORT} --json")
+def worth(given: Given) -> None:
+    """Price one point of each stat, field and param."""
+    _show(trepsim.worth(_rules(given), given.names, given.side, **_effort(given)), given)
+
+
+@command("files --set --fights --exact --seed --workers --json")
+def check(given: Given) -> int:
+    """Test the promises in rule files. Exits with 1 unless all hold."""
+    games = [trepsim.load(file).tweak(read_pairs(given.set)) for file in given.files]
+    checks = [trepsim.check(rules, **_effort(given)) for rules in [g for g in games if g.promises] or games]
+    print(json.dumps([one.to_dict() for one in checks], indent=2) if given.json else "\n".join(map(str, checks)))
+    return 0 if all(checks) else 1

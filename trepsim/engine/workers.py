@@ -1,0 +1,101 @@
+"""Sharing out fights among threads, or a cluster's workers."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trepsim.engine.plan import Cell, Halt, tally
+from trepsim.engine.progress import Progress
+from trepsim.errors import TrepsimError
+from trepsim.kernel.arena import TOTALS
+from trepsim.rules.rules import Rules
+from trepsim.study.options import Effort
+
+T = TypeVar("T")
+SMALLEST_JOB = 20_000  # fights of a duel. Fewer aren't worth another thread
+LARGEST_JOB = 1_000_000
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+    halt: Halt
+    progress: Progress
+
+    def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """Results in order, with only a few jobs waiting at once however many there are."""
+        waiting: deque[Future[T]] = deque()
+        for given in arguments:
+            waiting.append(self.executor.submit(job, self.halt, *given))
+            if len(waiting) > 4 * self.count:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    def job_size(self, rules: Rules, fights: int) -> int:
+        """Enough fights to be worth handing out, and few enough to keep all workers busy."""
+        matchup = rules.matchup
+        cost = (len(matchup.a) + len(matchup.b) + sum(map(len, matchup.then))) ** 2 / 4
+        even = -(-fights // (4 * self.count - 3))
+        return max(2048, int(min(max(even, SMALLEST_JOB / cost), LARGEST_JOB / cost)))
+
+    def chunks(self, rules: Rules, fights: range, cells: int = 1) -> Iterator[range]:
+        size = self.job_size(rules, len(fights) * cells)
+        return (fights[start : start + size] for start in range(0, len(fights), size))
+
+    def tally(self, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
+        """The same fights for each of some cells."""
+        rules = cells[0].rules
+        at_once = max(1, min(256, self.job_size(rules, len(fights) * len(cells)) // len(fights)))
+
+        def jobs() -> Iterator[tuple[slice, range]]:
+            for start in range(0, len(cells), at_once):
+                yield from ((slice(start, start + at_once), c) for c in self.chunks(rules, fights, len(cells)))
+
+        totals = np.zeros((len(cells), TOTALS))
+        results = self.map(tally, ((cells[some], seed, chunk) for some, chunk in jobs()))
+        for (some, chunk), result in zip(jobs(), results, strict=True):
+            totals[some] += result
+            self.progress.advance(len(chunk) * len(result))
+        return totals
+
+
+@contextmanager
+def start_workers(effort: Effort, total: int, unit: str = "fights") -> Iterator[Workers]:
+    """Workers for the length of a block. Leaving it, as by Ctrl-C, stops their fights within a round."""
+    with ExitStack() as stack:
+        halt, workers = np.zeros(1, np.bool_), effort.workers
+        if effort.cluster:
+            executor, workers = _cluster(stack, effort.cluster)
+        else:
+            executor = _threads(workers, os.getpid())
+        progress = stack.enter_context(Progress(total, unit))
+        stack.callback(halt.fill, True)
+        yield Workers(executor, workers, halt, progress)
+
+
+@lru_cache(maxsize=4)
+def _threads(workers: int, process: int) -> Executor:
+    """Kept between calls, with the columns that each thread has made. A forked process needs its own."""
+    return ThreadPoolExecutor(workers, thread_name_prefix="trepsim")
+
+
+def _cluster(stack: ExitStack, address: str) -> tuple[Executor, int]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise TrepsimError('a cluster needs Dask: install trepsim with its "cluster" extra') from None
+    try:
+        client: Any = stack.enter_context(Client(address, timeout=10, set_as_default=False))
+    except (OSError, ValueError) as error:
+        raise TrepsimError(f"no Dask scheduler answers at {address}: {error}") from None
+    return client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

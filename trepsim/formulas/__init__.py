@@ -1,0 +1,1 @@
+"""Formulas: parsing, the tree, and exact odds."""

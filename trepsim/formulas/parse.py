@@ -1,0 +1,186 @@
+"""Formulas: text in, a small tree out. Nothing here runs a designer's text as code."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+
+from trepsim import limits
+from trepsim.errors import RuleError, unknown
+from trepsim.formulas.tree import Call, Dice, Name, Node, Number, Pool, walk
+
+GRAMMAR = r"""
+?formula: either | either _IF either _ELSE formula -> choice
+?either: both | either OR both -> binary
+?both: negation | both AND negation -> binary
+?negation: comparison | NOT negation -> unary
+?comparison: sum (COMPARE sum)*
+?sum: product | sum SIGN product -> binary
+?product: signed | product TIMES signed -> binary
+?signed: atom | dice | SIGN signed -> unary
+?atom: amount | NAME -> name | NAME "(" [argument ("," argument)* ","?] ")" -> call
+?argument: formula | "[" formula ("," formula)* ","? "]" -> table
+?amount: NUMBER -> number | "(" formula ")"
+dice: [amount] DIE | [amount] OPEN_DIE formula ")" [TWIST]
+
+DIE.2: /d(\d+|%|f)/i TWIST? /(?!\w)/
+OPEN_DIE.2: /d\(/i
+TWIST.2: /(k[hl]\d+|!(?!=[^=]))+/i
+_IF.2: /if\b/
+_ELSE.2: /else\b/
+OR.2: /or\b/
+AND.2: /and\b/
+NOT.2: /not\b/
+COMPARE: /[=!<>]=|[<>]/
+SIGN: /[+-]/
+TIMES: /\*|\/\/|%/
+NUMBER: /[0-9]+/
+NAME: /[^\W\d]\w*(\.[^\W\d]\w*)*/
+%ignore /\s+/
+"""
+TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "×": "*", "≥": ">=", "≤": "<=", "≠": "!="})
+HINTS = {
+    "/": "write // to divide and round down",
+    "=": "write == to compare",
+    "&": "write 'and'",
+    "|": "write 'or'",
+    "!": "write 'not', or put ! straight after a die to make it explode",
+    ".": "numbers are whole: write 65 for 65%, and x * 3 // 2 for 1.5 times x",
+}
+ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "min": 2, "max": 2}
+
+
+class Formula:
+    """A formula's text, its tree, and its key in the rule file."""
+
+    def __init__(self, text: str, key: str = ""):
+        self.text, self.key = " ".join(text.translate(TYPOGRAPHY).split()), key
+        self.tree, self.places = _parse(self.text)
+
+    def __repr__(self) -> str:
+        return repr(self.text)
+
+    def error(self, problem: str, node: Node | None = None) -> RuleError:
+        return RuleError(problem, self.key, self.text, node.column if node else 0)
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str) -> tuple[Node, dict[Node, str]]:
+    if len(text) > limits.FORMULA_LENGTH:
+        raise RuleError(f"a formula may be at most {limits.FORMULA_LENGTH:,} characters long")
+    try:
+        tree: Any = _parser().parse(text)
+        return tree, _places(tree)
+    except RuleError as error:
+        error.formula = text
+        raise
+    except UnexpectedInput as error:
+        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+            problem = "the formula ends too soon" if text else "the formula is empty"
+            problem += ". For a percentage, leave out the %" if text.endswith("%") else ""
+            raise RuleError(problem, formula=text, column=len(text)) from None
+        column = error.pos_in_stream or 0
+        found = re.findall(r"\w+|.", text[column:])[0]
+        hint = HINTS.get(found, "is an operator missing before it?" if found[0].isalnum() else "")
+        problem = f"unexpected '{found}'" + (f": {hint}" if hint else "")
+        raise RuleError(problem, formula=text, column=column) from None
+
+
+def _places(tree: Node) -> dict[Node, str]:
+    """Number each die among the dice and each name among its own mentions, so other edits move neither."""
+    seen: Counter[str] = Counter()
+    places: dict[Node, str] = {}
+    for node in sorted(walk(tree), key=lambda node: node.column):
+        if isinstance(node, Dice | Name):
+            kind = "d" if isinstance(node, Dice) else f"{node.owner}.{node.name}"
+            seen[kind] += 1
+            places[node] = f"{kind}#{seen[kind]}"
+    return places
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(GRAMMAR, start="formula", parser="lalr", transformer=_Builder())
+
+
+def _column(token: Token) -> int:
+    return token.start_pos or 0
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Node]):
+    def number(self, digits: Token) -> Node:
+        if int(digits) > limits.VALUE:
+            raise RuleError(f"a number may be at most {limits.VALUE:,}", column=_column(digits))
+        return Number(int(digits), _column(digits))
+
+    def name(self, token: Token) -> Node:
+        owner, _, name = str(token).rpartition(".")
+        return Name(owner, name, _column(token))
+
+    def unary(self, sign: Token, operand: Node) -> Node:
+        zero = () if sign == "not" else (Number(0, _column(sign)),)
+        return Call(str(sign), (*zero, operand), _column(sign))
+
+    def binary(self, left: Node, sign: Token, right: Node) -> Node:
+        return Call(str(sign), (left, right), _column(sign))
+
+    def comparison(self, *chain: Any) -> Node:
+        return Call("compare", chain[::2], _column(chain[1]), tuple(map(str, chain[1::2])))
+
+    def choice(self, yes: Node, condition: Node, no: Node) -> Node:
+        return Call("if", (condition, yes, no), condition.column)
+
+    def table(self, *entries: Node) -> tuple[Node, ...]:
+        return entries
+
+    def call(self, token: Token, *given: Any) -> Node:
+        function, column, arguments = str(token), _column(token), [a for a in given if a is not None]
+        if function not in ARGUMENTS:
+            raise RuleError(unknown("function", function, ARGUMENTS), column=column)
+        needed = ARGUMENTS[function]
+        if function in ("min", "max"):
+            if len(arguments) < needed:
+                raise RuleError(f"{function}() takes {needed} or more arguments", column=column)
+        elif len(arguments) != needed:
+            raise RuleError(f"{function}() takes {needed} argument{'s' if needed > 1 else ''}", column=column)
+        lists = [place for place, argument in enumerate(arguments) if isinstance(argument, tuple)]
+        if lists != ([1] if function == "lookup" else []):
+            raise RuleError("a list belongs in lookup(), as in lookup(rank, [0, 2, 5])", column=column)
+        match function, arguments:
+            case "lookup", [index, entries]:
+                return Call(function, (index, *entries), column)
+            case "count", [Call("compare", (Dice((count, faces, _), at, pool), mark), _, (sign,))] if not (
+                pool.keep or pool.success
+            ):
+                return Dice((count, faces, mark), at, replace(pool, success=sign))
+            case "count", _:
+                raise RuleError("count() takes dice and one comparison: count(5d10 >= 8)", column=column)
+        return Call(function, tuple(arguments), column)
+
+    def dice(self, count: Node | None, die: Token, faces: Node | None = None, twist: str | None = None) -> Node:
+        column, written = _column(die), (die + (twist or "")).lower()
+        count = count or Number(1, column)
+        size = re.findall(r"d(\d+|.)", written)[0]
+        faces = faces or Number(int({"%": 100, "f": 3}.get(size, size)), column)
+        keeps = [int(many) * (1 if end == "h" else -1) for end, many in re.findall(r"k(.)(\d+)", written)]
+        pool = Pool(keep=sum(keeps), explodes="!" in written, fudge=size == "f")
+        most_dice = count.value if isinstance(count, Number) else limits.DICE
+        most_faces = faces.value if isinstance(faces, Number) else limits.FACES
+        most_kept = min(most_dice, limits.KEPT_DICE)
+        for fault, problem in [
+            (not 1 <= most_dice <= limits.DICE, f"roll from 1 to {limits.DICE:,} dice at once"),
+            (not 1 <= most_faces <= limits.FACES, f"a die has from 1 to {limits.FACES:,} faces"),
+            (len(keeps) > 1 or written.count("!") > 1, "dice take one kh or kl, and one !"),
+            (keeps and not 1 <= abs(pool.keep) <= most_kept, f"keep from 1 to {most_kept} of these dice"),
+            (pool.explodes and most_faces == 1, "a one-sided die that explodes never stops"),
+            (pool.explodes and pool.fudge, "Fudge dice can't explode"),
+        ]:
+            if fault:
+                raise RuleError(problem, column=column)
+        return Dice((count, faces, Number(0, column)), column, pool)

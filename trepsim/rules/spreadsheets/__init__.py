@@ -1,0 +1,1 @@
+"""Fighters and weapons from CSV and xlsx files."""

@@ -1,0 +1,108 @@
+"""The text in the cells of a CSV or xlsx file, as people really save them."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from trepsim import limits
+from trepsim.errors import RuleError, unknown
+from trepsim.files import read_bytes, read_text
+from trepsim.rules.spreadsheets.spelling import plain, spelt
+
+UNSEEN = str.maketrans("−–", "--", "\0\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}")  # differences that nobody can see
+END = "end of the table"
+Cells = list[list[str]]
+
+
+class _Untrusted(str):
+    """In place of a cell's text, why it can't be trusted. Above the header, that doesn't matter."""
+
+
+def read_cells(source: str | Path) -> Cells:
+    path, sheet = split_sheet(source)
+    return _workbook(path, sheet) if path.suffix.lower() in (".xlsx", ".xlsm") else _csv(path)
+
+
+def split_sheet(source: str | Path) -> tuple[Path, str | None]:
+    """The file and the sheet in `book.xlsx#Foes`."""
+    book = re.fullmatch(r"(.*\.xls[xm])#(.*)", str(source), re.IGNORECASE)
+    return (Path(book[1]), book[2]) if book else (Path(source), None)
+
+
+def header_row(cells: Cells) -> int | None:
+    """The first with a `name` column, and some other."""
+    return next((n for n, line in enumerate(cells) if "name" in map(plain, line) and sum(map(bool, line)) > 1), None)
+
+
+def _tidy(value: Any) -> str:
+    text = " ".join(str("" if value is None else value).translate(UNSEEN).split())
+    text = re.sub(r"^'(?=[=+\-@])", "", text)  # the apostrophe that keeps a spreadsheet from running it
+    if re.fullmatch(r"-?\d(\.\d+)?E\+?\d{1,2}", text, re.IGNORECASE):
+        text = str(float(text))
+    return re.sub(r"^([+-]?\d+)[.,]00?$", r"\1", text)  # 7.0 is 7; but 7.000 may be seven thousand
+
+
+def _csv(path: Path) -> Cells:
+    """The separator is whichever one finds the header."""
+    text = f"{read_text(path)}\n{END}"
+    for separator in ",;\t|":
+        reader, cells = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), Cells()
+        try:
+            cells += (list(map(_tidy, line)) for line in reader)
+        except csv.Error as error:
+            raise RuleError(str(error), f"row {len(cells) + 1}", file=str(path)) from None
+        if header_row(cells) is not None:
+            if cells.pop() != [END]:  # it was swallowed, along with any rows after the quote
+                raise RuleError("a quotation mark is never closed", f"row {len(cells) + 1}", file=str(path))
+            return cells
+    return []
+
+
+def _workbook(path: Path, wanted: str | None) -> Cells:
+    import openpyxl
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > 20 * limits.FILE_BYTES:
+            raise RuleError(f"a workbook may unpack to at most {20 * limits.FILE_BYTES:,} bytes", file=str(path))
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read
+            values, formulas = (openpyxl.load_workbook(content, True, data_only=only) for only in (True, False))
+            if wanted and (wanted := spelt(wanted, values.sheetnames)) not in values.sheetnames:
+                raise RuleError(unknown("sheet", wanted, values.sheetnames), file=str(path))
+            names = [wanted] if wanted else [sheet.title for sheet in values.worksheets]
+            sheets = {name: list(_lines(values[name], formulas[name])) for name in names}
+    except RuleError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+        raise RuleError(f"this can't be read as a workbook: {error}", file=str(path)) from None
+    tables = [name for name, cells in sheets.items() if header_row(cells) is not None]
+    if len(tables) > 1:
+        raise RuleError(f"several sheets hold a table. Name one, as in {path.name}#{tables[0]}", file=str(path))
+    cells = sheets[tables[0]] if tables else []
+    for number, line in list(enumerate(cells, 1))[header_row(cells) or 0 :]:
+        for column, text in enumerate(line, 1):
+            if isinstance(text, _Untrusted):
+                raise RuleError(text, f"row {number}, column {column}", file=str(path))
+    return cells
+
+
+def _lines(values: Any, formulas: Any) -> Iterator[list[str]]:
+    def text(value: Any, formula: Any) -> str:
+        if value is None and formula is not None:
+            return _Untrusted("this formula has no saved result. Open the workbook and save it again")
+        if hasattr(value, "year"):
+            return _Untrusted("the spreadsheet has turned this into a date. Format the cell as text and type it again")
+        return _tidy(value)
+
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # which some programs misstate
+    pairs, cells = zip(values.iter_rows(values_only=True), formulas.iter_rows(values_only=True), strict=True), 0
+    for line, written in pairs:
+        if (cells := cells + 1 + len(line)) > 2 * limits.FILE_BYTES:
+            raise ValueError(f"a sheet may span at most {2 * limits.FILE_BYTES:,} cells")
+        yield [text(*cell) for cell in zip(line, written, strict=True)]

@@ -1,0 +1,60 @@
+"""A notebook that has run, as one HTML page that needs no other file."""
+
+import json
+from base64 import b64decode
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from trepsim import __version__
+
+TEMPLATES = Environment(loader=PackageLoader("trepsim.site", "templates"), autoescape=True, trim_blocks=True)
+TEMPLATES.globals.update(version=__version__)
+
+
+@cache
+def _exporter() -> Any:
+    from nbconvert import HTMLExporter
+
+    # The default template loads scripts from other sites.
+    return HTMLExporter(
+        template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True, exclude_anchor_links=True
+    )
+
+
+class Page:
+    def __init__(self, notebook: Any, kind: str, is_extra: bool):
+        for cell in notebook.cells:  # warnings carry local paths
+            if cell.cell_type == "code":
+                cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        self.body = BeautifulSoup(_exporter().from_notebook_node(notebook)[0], "html.parser")
+        self.kind, self.is_extra = kind, is_extra
+        styles = set()
+        for style in self.body.select("style"):  # each output brings the same one
+            if style.text in styles:
+                style.decompose()
+            else:
+                styles.add(style.text)
+
+    def text(self, selector: str) -> str:
+        found = self.body.select_one(selector)
+        return found.text.strip() if found else ""
+
+    def downloads(self) -> dict[str, bytes]:
+        links = self.body.select("a[download][href*=';base64,']")
+        return {Path(str(link["download"])).name: b64decode(str(link["href"]).partition(",")[2]) for link in links}
+
+    def dossiers(self) -> list[dict[str, Any]]:
+        """The settings of each dossier that the page links to."""
+        return [json.loads(str(link["data-dossier"])) for link in self.body.select("a[data-dossier]")]
+
+    def html(self) -> str:
+        summary = {"kind": self.kind, "is_extra": self.is_extra, "title": self.text("h1") or self.kind}
+        summary |= {"game": self.text(".game"), "finding": self.text(".finding")}
+        return TEMPLATES.get_template("page.html").render(
+            body=Markup(self.body), summary=json.dumps(summary), **summary
+        )
