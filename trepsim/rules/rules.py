@@ -165,7 +165,14 @@ def load(source: Source) -> Rules:
     if not isinstance(source, Rules | str | os.PathLike):
         expected = f"expected rules, a built-in's name or a path, not {source!r:.60}"
         raise RuleError(f"{expected}. Is a keyword missing, as in fights=?")
-    return source if isinstance(source, Rules) else _build(read(str(source)))
+    return source if isinstance(source, Rules) else _build(read(str(source), _starting_folder(source)))
+
+
+def _starting_folder(path: str | Path) -> Path:
+    """Paths start from the project's folder, though a notebook opened by hand runs in its notebooks/."""
+    is_in_notebooks = Path().resolve().name == "notebooks"
+    is_from_project = is_in_notebooks and not os.path.exists(path) and Path(path).parts[:1] != ("..",)
+    return Path("..") if is_from_project else Path()
 
 
 def loads(text: str) -> Rules:
