@@ -7,6 +7,7 @@ from .show.replay import replay as replay
 from .show.workbench import explore as explore
 from .study.compare import compare as compare
 from .study.odds import odds as odds
+from .study.options import fresh as fresh
 from .study.promises import check as check
 from .study.simulate import Result as Result
 from .study.simulate import fight_table as fight_table

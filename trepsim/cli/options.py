@@ -30,6 +30,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--rounds": {"metavar": "N", "help": "a target for the mean length too"},
     "--within": {"default": 2.5, "metavar": "POINTS", "help": "how near win_a must be (default: 2.5)"},
     "--side": {"default": "a", "help": "who gets the extra point (default: a)"},
+    "--measure": {"metavar": "NAME", "help": "what to price by, such as mean_rounds (default: win_a)"},
     "--notebook": {"metavar": "NAME", "help": "a notebook's name or path (default: those that suit the rules)"},
     "--parameter": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "for the notebook"},
     "--every-cell": {"action": "store_true", "help": "write a dossier of every cell of the grid"},

@@ -12,6 +12,8 @@ from trepsim.errors import TrepsimError
 from trepsim.study.values import typed
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from trepsim.rules.rules import Rules
     from trepsim.study.answer import Answer
 
@@ -64,10 +66,20 @@ def sweep(given: Given) -> None:
     elif given.json:
         print(table.to_json(orient="records", double_precision=15, indent=2))
     elif sys.stdout.isatty():
-        shown = ["win_a", "edge", "edge_low", "edge_high", "verdict", "mean_rounds", "mean_pauses"]
-        print(table[[*table.columns[: list(table).index("fights") + 1], *shown]].round(3).to_string(index=False))
+        print(_briefly(table).to_string(index=False))
     else:
         sys.stdout.write(store.to_csv(table).decode("utf-8-sig"))
+
+
+def _briefly(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns of a sweep that fit on a terminal: the measures go without their intervals."""
+    from trepsim.study.measures import own
+
+    names = list(table.columns)
+    measures = names[names.index("verdict") + 1 :: 3]
+    balance = ["win_a", "edge", "edge_low", "edge_high", "verdict"]
+    shown = [*own(measures), "win_a", "mean_rounds"] if set(table.verdict) == {"none"} else [*balance, *measures]
+    return table[[*names[: names.index("fights") + 1], *shown]].round(3)
 
 
 @command("formula --set --json")
@@ -98,10 +110,10 @@ def tune(given: Given) -> None:
     _show(trepsim.tune(_rules(given), _axes(given), share, given.rounds, within=given.within, **_effort(given)), given)
 
 
-@command(f"rules names --side --set {EFFORT} --json")
+@command(f"rules names --side --measure --set {EFFORT} --json")
 def worth(given: Given) -> None:
     """Price one point of each stat, field and param."""
-    _show(trepsim.worth(_rules(given), given.names, given.side, **_effort(given)), given)
+    _show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
 
 
 @command("files --set --fights --exact --seed --workers --json")

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from trepsim.engine.plan import Cell, Halt, tally
 from trepsim.engine.progress import Progress
+from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import TrepsimError
-from trepsim.kernel.arena import TOTALS
 from trepsim.rules.rules import Rules
-from trepsim.study.options import Effort
 
 T = TypeVar("T")
 SMALLEST_JOB = 20_000  # fights of a duel. Fewer aren't worth another thread
@@ -61,7 +60,7 @@ class Workers:
             for start in range(0, len(cells), at_once):
                 yield from ((slice(start, start + at_once), c) for c in self.chunks(rules, fights, len(cells)))
 
-        totals = np.zeros((len(cells), TOTALS))
+        totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(rules))))
         results = self.map(tally, ((cells[some], seed, chunk) for some, chunk in jobs()))
         for (some, chunk), result in zip(jobs(), results, strict=True):
             totals[some] += result
@@ -70,12 +69,12 @@ class Workers:
 
 
 @contextmanager
-def start_workers(effort: Effort, total: int, unit: str = "fights") -> Iterator[Workers]:
+def start_workers(threads: int, cluster: str | None, total: int, unit: str) -> Iterator[Workers]:
     """Workers for the length of a block. Leaving it, as by Ctrl-C, stops their fights within a round."""
     with ExitStack() as stack:
-        halt, workers = np.zeros(1, np.bool_), effort.workers
-        if effort.cluster:
-            executor, workers = _cluster(stack, effort.cluster)
+        halt, workers = np.zeros(1, np.bool_), threads
+        if cluster:
+            executor, workers = _cluster(stack, cluster)
         else:
             executor = _threads(workers, os.getpid())
         progress = stack.enter_context(Progress(total, unit))

@@ -1,11 +1,16 @@
 """Answers that read as sentences, on the command line and in a notebook."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trepsim.rules.rules import Rules
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMAT = 1  # of stored results
 
@@ -28,6 +33,12 @@ class Answer:
         # The classes keep MathJax from reading a name such as $x$ as mathematics.
         opening = '<div class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">'
         return f"{opening}<p><strong>{first}</strong></p><p>{details}</p></div>"
+
+
+def frame(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    import pandas as pd  # which a command that only prints never waits for
+
+    return pd.DataFrame(list(rows))
 
 
 def decimals(reach: float) -> int:

@@ -4,50 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
-
-from trepsim.engine.plan import Cell, Halt, record
-from trepsim.engine.workers import start_workers
 from trepsim.errors import TrepsimError
-from trepsim.kernel import arena
-from trepsim.rules.rules import Source, load
-from trepsim.study import statistics
-from trepsim.study.answer import Answer, counted, estimate, points, sentence, side
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.study.answer import Answer, counted, frame, points, sentence, side
+from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.options import Effort, Options
-from trepsim.study.sampling import results_of, schedule
-from trepsim.study.simulate import Result
-from trepsim.study.statistics import Columns
+from trepsim.study.pairs import Difference, fight_in_pairs
+from trepsim.study.simulate import Result, result_of
 
-# After the kernel's totals come these, for the change from the first rule set in each fight.
-GAINED, LOST, ROUNDS_SQUARED, PAUSES_SQUARED, ALTERED = range(arena.TOTALS, arena.TOTALS + 5)
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
-class Change:
+class Change(Measured):
     """One rule set less the first, with the 95% interval of the paired difference."""
 
     result: Result
     differences: Mapping[str, tuple[Any, Any]]  # key: (before, after)
-    altered: int | None  # the fights whose outcome, length or pauses changed
+    altered: int | None  # the fights whose outcome or measures changed
     win_a: float
     win_a_low: float
     win_a_high: float
-    mean_rounds: float
-    mean_rounds_low: float
-    mean_rounds_high: float
-    mean_pauses: float
-    mean_pauses_low: float
-    mean_pauses_high: float
+    measures: Mapping[str, Estimate]  # those that both rule sets have
 
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
+    def of(self, figure: str) -> Estimate:
+        """The change in `win_a` or a measure."""
+        return self.measures.get(figure) or Estimate.of(self, figure, is_share=True)
 
     def is_clear(self, figure: str = "win_a") -> bool:
         """Whether the change can be told from zero."""
-        return not self[f"{figure}_low"] - 1e-8 <= 0 <= self[f"{figure}_high"] + 1e-8
+        return self.of(figure).is_clear()
 
     @property
     def label(self) -> str:
@@ -61,8 +50,7 @@ class Change:
         return [f"{key} {before} → {after}" for key, (before, after) in shown.items()]
 
     def to_dict(self) -> dict[str, Any]:
-        change = {name: value for name, value in vars(self).items() if name not in ("result", "differences")}
-        return {"differences": dict(self.differences), "change": change, "result": self.result.to_dict()}
+        return {"differences": dict(self.differences), "change": self.figures(), "result": self.result.to_dict()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,17 +61,31 @@ class Comparison(Answer):
     def to_dict(self) -> dict[str, Any]:
         return {"before": self.before.to_dict(), "changes": [change.to_dict() for change in self.changes]}
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each later rule set: its changes, and then its own results as `after.NAME`."""
+        return frame(
+            {"label": change.label, **change.figures(), **{f"after.{k}": v for k, v in change.result.figures().items()}}
+            for change in self.changes
+        )
+
     def headline(self, change: Change, winner: str = "") -> str:
         before, after = self.before, change.result
         if change.altered == 0:
             return f"With {change.label}, all {after.fights:,} fights go exactly as before: a change of 0."
-        wins = f"{winner or side(before.rules, 'a')} wins"
+        if self._lead(change) != "win_a":
+            return f"With {change.label}, the change in {self._lead(change)} is {self._moved(change)}."
+        was, now = (side(result.rules, "a") for result in (before, after))
+        if winner or was == now:
+            wins, shares = f"{winner or now} wins", f"from {before.win_a:.1%} to {after.win_a:.1%}"
+        else:
+            wins, (first, second) = "side a wins", (_fighters(result.rules) for result in (before, after))
+            shares = f"from {before.win_a:.1%} for {first} to {after.win_a:.1%} for {second}"
         if not change.is_clear():
             return (
                 f"With {change.label}, the change in how often {wins} can't be told from zero: {points(change)} points."
             )
         way = "more" if change.win_a > 0 else "less"
-        shares = f"from {before.win_a:.1%} to {after.win_a:.1%}"
         return f"With {change.label}, {wins} {way} often: {points(change)} points, {shares}."
 
     def lines(self) -> list[str]:
@@ -91,15 +93,37 @@ class Comparison(Answer):
         for change in self.changes:
             lines.append(sentence(self.headline(change)))
             lines += [f"  {edit}" for edit in change.edits() if edit not in change.label]
-            for figure, name in (("mean_rounds", "Rounds"), ("mean_pauses", "Pauses")):
-                if change.altered != 0 and (before[figure] or change.result[figure]):
-                    moved = f"from {before[figure]:.2f} to {change.result[figure]:.2f}"
-                    told = moved if change.is_clear(figure) else "which may be zero"
-                    lines.append(f"  {name} a fight: {estimate(change, figure, sign='+')}, {told}.")
-            lines.append(f"  Verdict: {before.verdict} before, {change.result.verdict} after.")
+            lines += [f"  {line}" for line in self._details(change)]
         how = f"{counted(before.fights or 0, 'fight')} each on the same dice, seed {before.effort.seed}"
         how = "Solved exactly" if before.effort.exact else f"{how}. Brackets are 95% intervals of the paired change"
-        return [*lines, f"{how}. Points are percentage points of side a's win share."]
+        return [*lines, f"{how}. Points are percentage points of a share of fights."]
+
+    def _lead(self, change: Change) -> str:
+        """The figure to begin with: a measure, where fights are cut short on purpose."""
+        return next((name for name in own(change.measures) if change.result.verdict == "none"), "win_a")
+
+    def _moved(self, change: Change, name: str = "") -> str:
+        name = name or self._lead(change)
+        found = change.of(name)
+        before, after = (found._replace(value=result[name]).briefly() for result in (self.before, change.result))
+        return f"{found.as_change()}, {f'from {before} to {after}' if found.is_clear() else 'which may be zero'}"
+
+    def _details(self, change: Change) -> list[str]:
+        lines, before, after = [], self.before, change.result
+        for name in ("win_a", *change.measures) if change.altered != 0 else ():
+            if name != self._lead(change) and (before[name] or after[name] or name in own(change.measures)):
+                label = f"{BUILT_IN[name].capitalize()} a fight" if name in BUILT_IN else name
+                lines.append(f"{'Wins of side a' if name == 'win_a' else label}: {self._moved(change, name)}.")
+        for when, result in (("before", before), ("after", after)):
+            alone = [name for name in result.measures if name not in change.measures]
+            lines += [f"{name}: {result.measures[name]}, measured only {when}." for name in alone]
+        if {before.verdict, after.verdict} != {"none"}:
+            lines.append(f"Verdict: {before.verdict} before, {after.verdict} after.")
+        return lines
+
+
+def _fighters(rules: Rules) -> str:
+    return " + ".join(rules.head_count(rules.matchup.a))
 
 
 def compare(before: Source, *after: Source, fights: float | None = None, **options: Unpack[Options]) -> Comparison:
@@ -109,57 +133,24 @@ def compare(before: Source, *after: Source, fights: float | None = None, **optio
     if options.get("adaptive"):
         raise TrepsimError("a comparison takes fights, precision or exact, but not adaptive")
     effort, rule_sets = Effort.of(fights, options), [load(source) for source in (before, *after)]
-    columns, changes = (_solve if effort.exact else _fight_in_pairs)([Cell(rules) for rules in rule_sets], effort)
-    first, *later = (
-        Change(Result.of(rules, effort, columns, row), rule_sets[0].differences(rules), **statistics.row(changes, row))
-        for row, rules in enumerate(rule_sets)
+    (first, *later), differences = (_solve if effort.exact else fight_in_pairs)(rule_sets, effort)
+    changes = (
+        Change(result, first.rules.differences(result.rules), altered, win_a.value, win_a.low, win_a.high, measures)
+        for result, (altered, win_a, measures) in zip(later, differences, strict=True)
     )
-    return Comparison(first.result, tuple(later))
+    return Comparison(first, tuple(changes))
 
 
-def _solve(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
-    """Each cell's results, and its changes from the first."""
-    with start_workers(effort, len(cells)) as workers:
-        columns = results_of(cells, effort, workers)
-    changes: Columns = {"altered": np.full(len(cells), None)}
-    for figure in ("win_a", "mean_rounds", "mean_pauses"):
-        changes |= statistics.named(figure, [columns[figure] - columns[figure][0]] * 3)
-    return columns, changes
+def _solve(rule_sets: Sequence[Rules], effort: Effort) -> tuple[list[Result], list[Difference]]:
+    first, *later = results = [result_of(rules, effort) for rules in rule_sets]
 
+    def change(result: Result, name: str) -> Estimate:
+        is_share = name == "win_a" or (first.measures[name].is_share and result.measures[name].is_share)
+        return Estimate(moved := result[name] - first[name], moved, moved, is_share)
 
-def _fight_in_pairs(cells: Sequence[Cell], effort: Effort) -> tuple[Columns, Columns]:
-    looks, z = schedule(effort, paired=True)
-    sums = np.zeros((len(cells), ALTERED + 1))
-    with start_workers(effort, len(cells) * looks[-1].stop) as workers:
-        for fights in looks:
-            jobs = ((cells, effort.seed, chunk) for chunk in workers.chunks(cells[0].rules, fights))
-            for part in workers.map(_sums, jobs):
-                sums += part
-                workers.progress.advance(int(part[:, : arena.ROUNDS].sum()))
-            changes = _changes(sums, fights.stop, z)
-            if effort.precision and 100 * statistics.reach(changes, "win_a").max() <= effort.precision:
-                break
-    return statistics.summarise(sums[:, : arena.TOTALS], effort.tolerance, z), changes
-
-
-def _sums(halt: Halt, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
-    rows, first = [], None
-    for cell in cells:
-        totals, records = record(halt, cell, seed, fights)
-        first = records if first is None else first
-        won, had_won = records[:, 0] == arena.WINS_A, first[:, 0] == arena.WINS_A
-        outcomes, rounds, pauses = (records - first).T
-        squares = [np.einsum("i,i", change, change, dtype=np.int64) for change in (rounds, pauses)]
-        gained, lost, altered = map(np.count_nonzero, (won > had_won, won < had_won, outcomes | rounds | pauses))
-        rows.append([*totals, gained, lost, *squares, altered])
-    return np.array(rows, np.float64)
-
-
-def _changes(sums: NDArray[np.float64], fights: int, z: float) -> Columns:
-    rounds, pauses = ((sums - sums[0])[:, total] for total in (arena.ROUNDS, arena.ALL_PAUSES))
-    return {
-        "altered": sums[:, ALTERED].astype(int),
-        **statistics.named("win_a", statistics.lead(sums[:, GAINED], sums[:, LOST], fights, z)),
-        **statistics.named("mean_rounds", statistics.average(rounds, sums[:, ROUNDS_SQUARED], fights, z)),
-        **statistics.named("mean_pauses", statistics.average(pauses, sums[:, PAUSES_SQUARED], fights, z)),
-    }
+    return results, [
+        Difference(
+            None, change(one, "win_a"), {name: change(one, name) for name in first.measures if name in one.measures}
+        )
+        for one in later
+    ]

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from trepsim import limits
 from trepsim.engine.plan import Cell
+from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
-from trepsim.kernel.arena import TOTALS
+from trepsim.rules.figures import columns_of
 from trepsim.rules.rules import Rules
-from trepsim.study.statistics import summarise
 from trepsim.study.values import axis, whole
 from trepsim.study.variants import Variants
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 Axes: TypeAlias = "Mapping[str, Any] | pd.DataFrame"
 Places = NDArray[np.intp]  # a row for each cell, with the place of its value on each axis
-TAKEN = {*summarise(np.ones((1, TOTALS)), 0), "seed", "format"}  # column names
 
 
 def chosen_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
@@ -46,7 +45,7 @@ def _listed(table: Any) -> tuple[dict[str, Any], Places]:
 
 def _param(rules: Rules, key: str) -> str | None:
     match rules.path(key):
-        case ["params", name] if name in rules.params:
+        case ["params", name] if name in rules.params and name not in getattr(rules.matchup, "counting", ()):
             return name
     return None
 
@@ -78,9 +77,19 @@ class Grid:
             self.axes[key] = [whole(key, value, -limits.VALUE, limits.VALUE) for value in self.axes[key]]
         others = {key: values for key, values in self.axes.items() if key not in self.params}
         self._variants = Variants(rules, others)
+        self._refuse_uneven_measures()
         self._inputs = self.params | self._variants.stand_ins  # the axes that need no compiling, with their params
         self._spans = tuple((name, (min(self.axes[k]), max(self.axes[k]))) for k, name in self._inputs.items())
         self._plain = {key for key, values in self.axes.items() if set(map(type, values)) in ({int}, {bool})}
+
+    def _refuse_uneven_measures(self) -> None:
+        """Every row needs the same columns."""
+        first = dict.fromkeys(self.axes, 0)
+        self.first = self._variants.at(first)
+        for key in (key for key in self._variants.keys if self.rules.path(key)[0] == "measures"):
+            for place in range(len(self.axes[key])):
+                if measure_names(self._variants.at(first | {key: place})) != measure_names(self.first):
+                    raise TrepsimError(f"{key}: every cell of a sweep must have the same measures")
 
     def places(self, indices: range) -> Places:
         if self.listed is not None:
@@ -100,8 +109,8 @@ class Grid:
 
     def columns(self, places: Places) -> dict[str, Any]:
         """Each axis as a column: of numbers or truths if it has nothing else, and otherwise of text."""
-        columns = {}
+        columns, taken = {}, columns_of(self.first)
         for (key, values), rows in zip(self.axes.items(), places.T.tolist(), strict=True):
-            name = f"params.{key}" if key in TAKEN else key
+            name = f"params.{key}" if key in taken else key
             columns[name] = np.array([values[at] if key in self._plain else str(values[at]) for at in rows])
         return columns

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from trepsim.engine.plan import Cell
-from trepsim.engine.workers import start_workers
+from trepsim.engine.totals import measures_of
 from trepsim.errors import RuleError
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
-from trepsim.study.answer import Answer, counted, estimate, listing
+from trepsim.study.answer import Answer, counted, estimate, frame, listing
 from trepsim.study.options import SEED, Effort
-from trepsim.study.sampling import results_of, schedule, work
+from trepsim.study.sampling import results_of, schedule, work, workers_for
 from trepsim.study.statistics import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_FIGHTS = 1_000_000
 
@@ -57,6 +61,11 @@ class Check(Answer):
     def to_dict(self) -> dict[str, Any]:
         return {"file": self.rules.source, "held": self.held, "promises": list(map(asdict, self.promises))}
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each promise."""
+        return frame(map(asdict, self.promises))
+
     def lines(self) -> list[str]:
         counts = Counter(promise.status for promise in self.promises)
         tally = listing(f"{counts[status]} {status}" for status in ("broken", "undecided", "held") if counts[status])
@@ -79,7 +88,7 @@ def check(
     effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "adaptive": not exact})
     cells = {name: Cell(_matchup(rules, name)) for name in rules.promises}
     z, checked = schedule(effort)[1], list[Checked]()
-    with start_workers(effort, work(effort) * len(cells)) as started:
+    with workers_for(effort, work(effort) * len(cells)) as started:
         for name, cell in cells.items():
             judge = partial(_judge_all, name, rules.promises[name].that, z)
             checked += judge(results_of([cell], effort, started, partial(_is_decided, judge)))
@@ -88,10 +97,24 @@ def check(
 
 def _matchup(rules: Rules, name: str) -> Rules:
     try:
-        return rules.tweak(rules.promises[name].set)
+        matchup = rules.tweak(rules.promises[name].set)
     except RuleError as error:
         error.file, error.key = rules.source, f"promises.{name}.set.{error.key}".rstrip(".")
         raise
+    shares = {measure.name: measure.is_share for measure in measures_of(Cell(matchup))}
+    for promise in rules.promises[name].that:
+        if promise.is_of_measure and (problem := _wrong_unit(promise, shares[promise.figure])):
+            raise RuleError(f"in '{promise.text}', {problem}", f"promises.{name}.that", file=rules.source)
+    return matchup
+
+
+def _wrong_unit(promise: Promise, is_share: bool) -> str | None:
+    """Only the compiled rules can tell a share from a mean."""
+    if promise.unit and not is_share:
+        return f"{promise.figure} can be other than 0 or 1, so it is a mean. Leave out the %, or measure `… > 0`"
+    if is_share and not promise.unit and any(1 < end < math.inf for end in (promise.low, promise.high)):
+        return f"{promise.figure} is only ever 0 or 1, so it is a share. Write it with %"
+    return None
 
 
 def _is_decided(judge: Callable[[Columns], list[Checked]], columns: Columns) -> Any:
@@ -105,7 +128,9 @@ def _judge_all(matchup: str, promises: Sequence[Promise], z: float, columns: Col
 def _judge(matchup: str, promise: Promise, row: Mapping[str, Any], z: float) -> Checked:
     figure, fights = promise.figure, row["fights"]
     if promise.unit == "%":
-        shares = statistics.share(row[figure], fights, z) if fights else [row[figure]] * 3
+        count = row[figure] * (fights if fights and promise.is_of_measure else 1)
+        # Not Wilson's interval, which after one lucky fight would hold that a rare thing is common enough.
+        shares = statistics.average(count, count, fights, z) if fights else [count] * 3
         value, low, high = (100 * float(share) for share in shares)
     else:
         value, low, high = (row[figure + end] for end in ("", "_low", "_high"))

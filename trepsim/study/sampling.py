@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from trepsim.engine.plan import Cell
-from trepsim.engine.workers import Workers
-from trepsim.kernel.arena import TOTALS
+from trepsim.engine.workers import Workers, start_workers
 from trepsim.study import statistics
+from trepsim.study.measures import Measures
 from trepsim.study.options import Effort
 from trepsim.study.statistics import Columns
 
@@ -37,20 +38,25 @@ def work(effort: Effort) -> int:
     return 1 if effort.exact else schedule(effort)[0][-1].stop
 
 
+def workers_for(effort: Effort, total: int) -> AbstractContextManager[Workers]:
+    return start_workers(effort.workers, effort.cluster, total, "cells" if effort.exact else "fights")
+
+
 def results_of(
     cells: Sequence[Cell], effort: Effort, workers: Workers, is_settled: Callable[[Columns], Any] | None = None
 ) -> Columns:
     """`is_settled` says which cells need no further look; by default, those that are as clear as was asked."""
+    measures = Measures(cells)
     if effort.exact:
         from trepsim.engine.exact.solve import solve
 
-        return statistics.summarise(solve(cells, workers), effort.tolerance, exact=True)
+        return measures.summarise(solve(cells, workers), effort.tolerance, exact=True)
 
     looks, z = schedule(effort)
-    counts, still_open = np.zeros((len(cells), TOTALS)), np.arange(len(cells))
+    counts, still_open = np.zeros((len(cells), measures.width)), np.arange(len(cells))
     for fights in looks:
         counts[still_open] += workers.tally([cells[index] for index in still_open.tolist()], effort.seed, fights)
-        columns = statistics.summarise(counts, effort.tolerance, z)
+        columns = measures.summarise(counts, effort.tolerance, z)
         settled = (is_settled(columns) if is_settled else _is_clear(columns, effort, z))[still_open]
         workers.progress.advance(int(settled.sum()) * (looks[-1].stop - fights.stop))
         if not len(still_open := still_open[~settled]):
@@ -64,6 +70,6 @@ def _is_clear(columns: Columns, effort: Effort, z: float) -> np.ndarray:
         settled |= 100 * statistics.reach(columns, "win_a") <= effort.precision
     if effort.adaptive:
         _, fewest, most = statistics.share(columns["unresolved"], columns["fights"], z)
-        settled |= fewest > statistics.STALLING
-        settled |= (most <= statistics.STALLING) & (columns["verdict"] != "undecided")
+        is_clear = (most <= statistics.STALLING) & (columns["verdict"] != "undecided")
+        settled |= (is_clear | (fewest > statistics.STALLING)) & (columns["verdict"] != "none")
     return settled

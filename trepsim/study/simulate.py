@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,25 +11,26 @@ import numpy as np
 from trepsim import __version__, limits
 from trepsim.compiler.program import Watch
 from trepsim.engine.plan import Cell, plan, record
-from trepsim.engine.workers import start_workers
+from trepsim.engine.totals import OUTCOMES as OUTCOMES
+from trepsim.engine.totals import measure_names, measures_of
 from trepsim.errors import TrepsimError
-from trepsim.kernel.arena import ENDING
+from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import FORMAT, Answer, counted, estimate, percent, sentence, side
+from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.options import SEED, Effort, Options
-from trepsim.study.sampling import results_of, work
+from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
 
 if TYPE_CHECKING:
     import pandas as pd
 
 STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? Stats stop at 0."
-OUTCOMES = ("draw", "a", "b", "unresolved")  # in the kernel's order
 
 
 @dataclass(frozen=True, repr=False)
-class Result(Answer):
+class Result(Measured, Answer):
     """Shares run from 0 to 1, and edges are in points. An exact result has shares in place of counts."""
 
     rules: Rules
@@ -48,67 +50,85 @@ class Result(Answer):
     out_of_balance_low: float
     out_of_balance_high: float
     verdict: str
-    mean_rounds: float
-    mean_rounds_low: float
-    mean_rounds_high: float
-    mean_pauses: float
-    mean_pauses_low: float
-    mean_pauses_high: float
+    measures: Mapping[str, Estimate]
 
     @classmethod
     def of(cls, rules: Rules, effort: Effort, columns: Columns, row: int = 0) -> Result:
-        return cls(rules, effort, **statistics.row(columns, row))
-
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
+        figures = statistics.row(columns, row)
+        measures = {one.name: Estimate.of(figures, one.name, one.is_share) for one in measures_of(Cell(rules))}
+        measured = {name + end for name in measures for end in ENDS}
+        return cls(rules, effort, **{k: v for k, v in figures.items() if k not in measured}, measures=measures)
 
     def to_dict(self) -> dict[str, Any]:
         effort = self.effort
-        figures = {name: value for name, value in vars(self).items() if name not in ("rules", "effort")}
         method = {"exact": effort.exact, "seed": None if effort.exact else effort.seed, "tolerance": effort.tolerance}
-        return figures | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
+        return self.figures() | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
 
     def lines(self) -> list[str]:
-        rules, effort, total = self.rules, self.effort, self.fights or 1
-        wins = f"exactly {percent(self)}" if effort.exact else percent(self)
-        fights = counted(self.fights, "fight") if self.fights else "fights"
-        others = {f"{side(rules, 'b')} wins": self.wins_b, "drawn": self.draws, "unresolved": self.unresolved}
-        rest = [f"{what} {100 * part / total:.3g}%" for what, part in others.items() if part or "wins" in what]
-        pauses = f", with {estimate(self, 'mean_pauses')} pauses" if self.mean_pauses else ""
+        effort = self.effort
         how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
+        measured = [self._measure(name) for name in own(self.measures)]
+        if self.verdict == "none":
+            return [*measured, *self._stopped(), self._length(), how]
+        stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
+        return [*self._balance(), self._length(), *measured, *stuck, how]
+
+    def _measure(self, name: str) -> str:
+        found = self.measures[name]
+        return f"{name}: {found} {'of fights' if found.is_share else 'on average'}."
+
+    def _wins(self) -> str:
+        wins = f"exactly {percent(self)}" if self.effort.exact else percent(self)
+        return f"{side(self.rules, 'a')} wins {wins} of {counted(self.fights, 'fight') if self.fights else 'fights'}"
+
+    def _other_outcomes(self, unresolved: str) -> str:
+        others = {f"{side(self.rules, 'b')} wins": self.wins_b, "drawn": self.draws, unresolved: self.unresolved}
+        shares = {what: 100 * part / (self.fights or 1) for what, part in others.items() if part or "wins" in what}
+        return sentence("; ".join(f"{what} {share:.3g}%" for what, share in shares.items()) + ".")
+
+    def _balance(self) -> list[str]:
+        edge = f"Side a's edge, its wins less its losses, is {estimate(self, 'edge', sign='+')} points"
         return [
-            sentence(f"{side(rules, 'a')} wins {wins} of {fights}: {self.verdict}."),
-            sentence("; ".join(rest) + "."),
-            f"Side a's edge, its wins less its losses, is {estimate(self, 'edge', sign='+')} points; "
-            f"within ±{effort.tolerance:g} is fair.",
-            f"A fight lasts {estimate(self, 'mean_rounds')} rounds on average{pauses}.",
-            *([STUCK] if self.unresolved > 0.999 * total else []),
-            how,
+            sentence(f"{self._wins()}: {self.verdict}."),
+            self._other_outcomes("unresolved"),
+            f"{edge}; within ±{self.effort.tolerance:g} is fair.",
         ]
+
+    def _stopped(self) -> list[str]:
+        rounds = counted(getattr(self.rules.turn, "rounds", None) or 0, "round")
+        return [f"Within the {rounds} allowed, {self._wins()}.", self._other_outcomes("still going")]
+
+    def _length(self) -> str:
+        rounds, *others = (
+            f"{self.measures[name]} {noun}" for name, noun in BUILT_IN.items() if self[name] or noun == "rounds"
+        )
+        return f"A fight lasts {rounds} on average{''.join(f', with {other}' for other in others)}."
 
 
 def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
     """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
-    rules, effort = load(rules), Effort.of(fights, options)
-    with start_workers(effort, work(effort)) as workers:
-        columns = results_of([Cell(rules)], effort, workers)
-    return Result.of(rules, effort, columns)
+    return result_of(load(rules), Effort.of(fights, options))
+
+
+def result_of(rules: Rules, effort: Effort) -> Result:
+    with workers_for(effort, work(effort)) as workers:
+        return Result.of(rules, effort, results_of([Cell(rules)], effort, workers))
 
 
 def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, workers: int | None = None) -> pd.DataFrame:
     """One row for each of the fights that `simulate` counts, indexed by the number that `replay` takes.
 
-    Beside `winner`, `rounds` and `pauses`, each fighter F has `F.start.STAT`, its final `F.STAT`, and
-    `F.total.attacks`, `F.total.hits` and `F.total.damage`.
+    It has `winner`, `rounds`, `pauses` and each measure, and then each fighter's numbers and totals.
     """
     import pandas as pd
 
     rules, effort = load(rules), Effort.of(fights, {"seed": seed, "workers": workers})
     cell, watch = Cell(rules), Watch(table=True)
-    names = ["winner", "rounds", "pauses", *list(plan(cell, watch).programs[0].round.results)[ENDING:]]
+    names = ["winner", *(BUILT_IN.get(name, name) for name in measure_names(rules))]
+    names += list(plan(cell, watch).programs[0].round.results)[len(names) :]
     if effort.fights * len(names) > limits.TABLE_VALUES:
         raise TrepsimError(f"a table of these fights may have at most {limits.TABLE_VALUES // len(names):,} rows")
-    with start_workers(effort, effort.fights) as started:
+    with workers_for(effort, effort.fights) as started:
         parts = []
         jobs = ((cell, effort.seed, chunk, watch) for chunk in started.chunks(rules, range(effort.fights)))
         for _, part in started.map(record, jobs):

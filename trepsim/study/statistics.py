@@ -35,10 +35,22 @@ def lead(ups: Any, downs: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numb
     return mean, np.minimum(2 * low - 1, mean), np.maximum(2 * high - 1, mean)
 
 
-def average(total: Any, squares: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
-    mean = total / fights
-    arm = z * np.sqrt(np.maximum(squares / fights - mean * mean, 0) / np.maximum(fights - 1, 1))
-    return mean, mean - arm, mean + arm
+def average(
+    total: Any, squares: Any, fights: Any, z: float = Z, bounds: tuple[Any, Any] = (0, 1)
+) -> tuple[Numbers, Numbers, Numbers]:
+    """The mean of numbers within some bounds, with an interval that allows for rare ones at either bound.
+
+    If the true mean lies `arm` toward a bound that is `room` away, the fights that were missed add up to
+    `arm * room` to the variance. Each end of the interval is where `arm` is z such standard errors.
+    """
+    mean, weight = total / fights, z * z / fights
+    variance = np.maximum(squares / fights - mean * mean, 0) * fights / np.maximum(fights - 1, 1)
+
+    def arm(room: Any) -> Any:
+        half = weight * room / 2
+        return np.clip(half + np.sqrt(half * half + weight * variance), 0, np.maximum(room, 0))
+
+    return mean, mean - arm(mean - bounds[0]), mean + arm(bounds[1] - mean)
 
 
 def ratio(parts: Numbers, wholes: Numbers) -> tuple[float, float, float]:
@@ -50,7 +62,7 @@ def ratio(parts: Numbers, wholes: Numbers) -> tuple[float, float, float]:
     return mean, max(0.0, mean - arm), mean + arm
 
 
-def named(name: str, estimate: Iterable[Any]) -> Columns:
+def named(name: str, estimate: Iterable[Any]) -> dict[str, Any]:
     return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=True))
 
 
@@ -64,8 +76,8 @@ def reach(columns: Any, name: str) -> Any:
 
 
 def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool = False) -> Columns:
-    """The result columns, from a row of the kernel's totals for each rule set. Exact totals are shares."""
-    draws, wins_a, wins_b, unresolved, rounds, rounds_squared, pauses, pauses_squared = totals.T
+    """The columns on who wins, from a row of totals for each rule set. Exact totals are shares."""
+    draws, wins_a, wins_b, unresolved, *_ = totals.T
     fights = draws + wins_a + wins_b + unresolved
     counts = {"fights": fights, "wins_a": wins_a, "wins_b": wins_b, "draws": draws, "unresolved": unresolved}
     if exact:
@@ -87,8 +99,6 @@ def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool 
         **named("edge", (edge, low, high)),
         **named("out_of_balance", (abs(edge), nearest, furthest)),
         "verdict": np.select(list(verdicts.values()), list(verdicts), "undecided"),
-        **named("mean_rounds", average(rounds, rounds_squared, fights, z)),
-        **named("mean_pauses", average(pauses, pauses_squared, fights, z)),
     }
 
 

@@ -15,10 +15,10 @@ import pandas as pd
 from trepsim import __version__
 from trepsim.errors import TrepsimError
 from trepsim.files import replacing, write
-from trepsim.kernel.jit import FINGERPRINT
+from trepsim.rules.figures import COLUMNS
 from trepsim.shipped import PACKAGE
 from trepsim.study.answer import FORMAT
-from trepsim.study.grid import TAKEN, Grid
+from trepsim.study.grid import Grid
 from trepsim.study.options import Effort
 from trepsim.study.sweep import batches
 
@@ -53,7 +53,7 @@ def _key(grid: Grid, method: dict[str, Any]) -> str:
     engine = ("formulas", "rules", "compiler", "kernel", "engine", "study")
     code = [path.read_bytes() for part in engine for path in sorted((PACKAGE / part).rglob("*.py"))]
     cells = grid.axes, None if grid.listed is None else grid.listed.tolist()
-    return sha256(repr([grid.rules.to_toml(), cells, method, FINGERPRINT, code]).encode()).hexdigest()[:16]
+    return sha256(repr([grid.rules.to_toml(), cells, method, code]).encode()).hexdigest()[:16]
 
 
 def write_sweep(grid: Grid, effort: Effort, out: Path) -> None:
@@ -94,7 +94,7 @@ def read_results(path: str | Path) -> pd.DataFrame:
         raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it")
     if table["format"].max() > FORMAT:
         raise TrepsimError(f"{path}: a newer trepsim wrote this, in format {table['format'].max()}. Upgrade to read it")
-    for name in (name for name in table.columns if name in TAKEN - {"verdict"} and table[name].notna().any()):
+    for name in (name for name in table.columns if name in COLUMNS - {"verdict"} and table[name].notna().any()):
         if not pd.api.types.is_numeric_dtype(table[name]):
             raise TrepsimError(f"{path}: column {name} is no longer plain numbers. Was it saved from a spreadsheet?")
     table = table.drop(columns=["seed", "format"])

@@ -6,11 +6,10 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from trepsim.engine.workers import start_workers
 from trepsim.rules.rules import Source, load
 from trepsim.study.grid import Axes, Grid
 from trepsim.study.options import Effort, Options
-from trepsim.study.sampling import results_of, work
+from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def batches(grid: Grid, effort: Effort, skip: Container[int] = ()) -> Iterator[t
     """The results a few cells at a time, each batch with the index of its first cell."""
     size = max(1, min(BATCH_CELLS, 16 if effort.exact else BATCH_FIGHTS // work(effort)))
     todo = [range(grid.size)[first : first + size] for first in range(0, grid.size, size) if first not in skip]
-    with start_workers(effort, sum(map(len, todo)) * work(effort), "cells" if effort.exact else "fights") as workers:
+    with workers_for(effort, sum(map(len, todo)) * work(effort)) as workers:
         for indices in todo:
             places = grid.places(indices)
             yield indices.start, grid.columns(places) | results_of(grid.cells(places), effort, workers)

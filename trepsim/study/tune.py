@@ -1,27 +1,31 @@
-"""Which settings reach a target: find likely cells cheaply, race them, and confirm the winners afresh."""
+"""Which settings reach a target: try many cheaply, give the nearest more fights, and confirm the best afresh."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from trepsim import limits
-from trepsim.engine.workers import Workers, start_workers
-from trepsim.kernel.arena import TOTALS
+from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Source, load
 from trepsim.study import statistics
-from trepsim.study.answer import Answer, counted, estimate, percent, settings, side
+from trepsim.study.answer import Answer, counted, estimate, frame, percent, settings, side
 from trepsim.study.grid import Axes, Grid, Places
+from trepsim.study.measures import Measures
 from trepsim.study.options import SEED, Effort, fresh
+from trepsim.study.sampling import workers_for
 from trepsim.study.simulate import Result
 from trepsim.study.values import real, whole
 
-HEATS = (1_000, 4_000, 16_000, 64_000)  # the fights so far; each heat keeps a quarter of the cells
-FIELD = 1_024  # cells in the first heat. A larger space is searched for them
+if TYPE_CHECKING:
+    import pandas as pd
+
+STAGES = (1_000, 4_000, 16_000, 64_000)  # the fights so far; each stage keeps a quarter of the cells
+FIRST_CELLS = 1_024  # in the first stage. A larger space is searched for them
 GENERATIONS, POPULATION = 40, 64
 FINAL_FIGHTS = 300_000
 LENGTH_WITHIN = 0.1  # of the target length
@@ -71,9 +75,20 @@ class Tuning(Answer):
         best = [{"settings": dict(c.settings), "reaches": c.reaches, **c.result.to_dict()} for c in self.best]
         return {"reached": self.reached, "best": best, "cells": self.cells, "tried": self.tried, "fights": self.fights}
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each of the best settings, with the columns of a sweep."""
+        taken = {"reaches", *self.best[0].result.figures()}
+        return frame(
+            {f"params.{key}" if key in taken else key: value for key, value in one.settings.items()}
+            | {"reaches": one.reaches, **one.result.figures()}
+            for one in self.best
+        )
+
     def lines(self) -> list[str]:
         target, first = self.target, self.best[0]
-        aim = f"{side(first.result.rules, 'a')} winning {100 * target.win_a:g}% ± {target.within:g} points"
+        winner, *others = {side(candidate.result.rules, "a") for candidate in self.best}
+        aim = f"{'side a' if others else winner} winning {100 * target.win_a:g}% ± {target.within:g} points"
         aim += f", in {target.rounds:g} rounds ± {LENGTH_WITHIN:.0%}" if target.rounds else ""
         lines = [f"{settings(first.settings)} reaches the target of {aim}."]
         if not self.reached:
@@ -106,11 +121,13 @@ def tune(
     grid, best = Grid(load(rules), axes, most_cells=np.inf), whole("best", best, 1, 100)
     effort = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers})
     final = replace(effort, seed=fresh(effort.seed))
-    searching = GENERATIONS * POPULATION if grid.size > FIELD else 0
-    with start_workers(effort, (searching + 4 * min(grid.size, FIELD)) * HEATS[0] + best * FINAL_FIGHTS) as started:
-        race = _Race(grid, target, started, effort)
-        places = race.winners(best)
-        columns = statistics.summarise(race.fight(places, range(FINAL_FIGHTS), final.seed), effort.tolerance)
+    searching = GENERATIONS * POPULATION if grid.size > FIRST_CELLS else 0
+    with workers_for(
+        effort, (searching + 4 * min(grid.size, FIRST_CELLS)) * STAGES[0] + best * FINAL_FIGHTS
+    ) as started:
+        search = _Search(grid, target, started, effort)
+        places = search.nearest(best)
+        columns = search.results(places, search.fight(places, range(FINAL_FIGHTS), final.seed))
 
     candidates = []
     for row in np.argsort(target.miss(columns), kind="stable"):
@@ -118,48 +135,53 @@ def tune(
         result = Result.of(grid.rules.tweak(chosen), final, columns, row)
         candidates.append(Candidate(chosen, result, target.is_reached(result)))
     return Tuning(
-        target, tuple(sorted(candidates, key=lambda c: not c.reaches)), grid.size, len(race.entrants), race.fights
+        target, tuple(sorted(candidates, key=lambda c: not c.reaches)), grid.size, len(search.tried), search.fights
     )
 
 
-class _Race:
+class _Search:
     def __init__(self, grid: Grid, target: Target, workers: Workers, effort: Effort):
         self.grid, self.target, self.workers, self.effort = grid, target, workers, effort
-        self.entrants: dict[tuple[int, ...], Any] = {}  # each one's totals in the first heat, by its places
+        self.tried: dict[tuple[int, ...], Any] = {}  # each one's totals in the first stage, by its places
         self.fights = 0
 
-    def winners(self, count: int) -> Places:
-        if self.grid.size <= FIELD:
-            self.first_heat(self.grid.places(range(self.grid.size)))
+    def nearest(self, count: int) -> Places:
+        if self.grid.size <= FIRST_CELLS:
+            self.first_stage(self.grid.places(range(self.grid.size)))
         else:
-            self.search()
-        places, totals = np.array(list(self.entrants)), np.array(list(self.entrants.values()))
-        for done, heat in pairwise(HEATS):
-            kept = np.argsort(self.miss(totals), kind="stable")[: max(2 * count, min(len(places), FIELD) // 4)]
+            self.explore()
+        places, totals = np.array(list(self.tried)), np.array(list(self.tried.values()))
+        for done, wanted in pairwise(STAGES):
+            kept = np.argsort(self.miss(places, totals), kind="stable")[
+                : max(2 * count, min(len(places), FIRST_CELLS) // 4)
+            ]
             places = places[kept]
-            totals = totals[kept] + self.fight(places, range(done, heat), self.effort.seed)
-        return places[np.argsort(self.miss(totals), kind="stable")[:count]]
+            totals = totals[kept] + self.fight(places, range(done, wanted), self.effort.seed)
+        return places[np.argsort(self.miss(places, totals), kind="stable")[:count]]
 
     def fight(self, places: Places, fights: range, seed: int) -> Any:
         self.fights += len(places) * len(fights)
         return self.workers.tally(self.grid.cells(places), seed, fights)
 
-    def miss(self, totals: Any) -> Any:
-        return self.target.miss(statistics.summarise(totals, self.effort.tolerance))
+    def results(self, places: Places, totals: Any) -> statistics.Columns:
+        return Measures(self.grid.cells(places)).summarise(totals, self.effort.tolerance)
 
-    def first_heat(self, places: Places) -> Any:
+    def miss(self, places: Places, totals: Any) -> Any:
+        return self.target.miss(self.results(places, totals))
+
+    def first_stage(self, places: Places) -> Any:
         keys = list(map(tuple, places.tolist()))
-        if new := [key for key in dict.fromkeys(keys) if key not in self.entrants]:
-            self.entrants.update(zip(new, self.fight(np.array(new), range(HEATS[0]), self.effort.seed), strict=True))
-        return self.miss(np.array([self.entrants[key] for key in keys]).reshape(-1, TOTALS))
+        if new := [key for key in dict.fromkeys(keys) if key not in self.tried]:
+            self.tried.update(zip(new, self.fight(np.array(new), range(STAGES[0]), self.effort.seed), strict=True))
+        return self.miss(places, np.array([self.tried[key] for key in keys]))
 
-    def search(self) -> None:
-        """Roam a large space. Every cell fights with the same dice, so the search sees no noise to chase."""
+    def explore(self) -> None:
+        """Search a large space. Every cell fights with the same dice, so the search sees no noise to chase."""
         from scipy.optimize import differential_evolution
 
         shape, random = self.grid.shape, np.random.default_rng(self.effort.seed)
         differential_evolution(
-            lambda columns: self.first_heat(columns.T.round().astype(np.intp)),
+            lambda columns: self.first_stage(columns.T.round().astype(np.intp)),
             [(0, size - 1) for size in shape],
             init=random.integers(shape, size=(POPULATION, len(shape))),
             integrality=[True] * len(shape),

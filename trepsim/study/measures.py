@@ -1,0 +1,123 @@
+"""A game's measures, from the totals of its fights to estimates that an answer carries by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trepsim.engine.plan import Cell
+from trepsim.engine.totals import OUTCOMES, measure_names, measures_of
+from trepsim.errors import unknown
+from trepsim.rules.figures import ENDS
+from trepsim.study import statistics
+from trepsim.study.answer import estimate
+from trepsim.study.statistics import Columns, Numbers
+
+BUILT_IN = {"mean_rounds": "rounds", "mean_pauses": "pauses"}  # each with what it counts
+UNBOUNDED = 1_000_000  # a bound so large only says that the rules give none
+FREAK = 100  # then a rare fight is taken to reach at least so many times the usual size
+
+
+class Estimate(NamedTuple):
+    """A measure's mean, or the change in it, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    is_share: bool
+
+    @classmethod
+    def of(cls, row: Any, name: str, is_share: bool) -> Estimate:
+        return cls(row[name], row[f"{name}_low"], row[f"{name}_high"], is_share)
+
+    def __str__(self) -> str:
+        return self._text(unit="%" if self.is_share else "")
+
+    def as_change(self) -> str:
+        """With its sign, and for a share in percentage points."""
+        return self._text(sign="+") + (" points" if self.is_share else "")
+
+    def briefly(self) -> str:
+        return f"{self.value:.1%}" if self.is_share else f"{self.value:z.2f}".replace("-", "−")
+
+    def is_clear(self) -> bool:
+        """Whether it can be told from zero."""
+        return not self.low - 1e-8 <= 0 <= self.high + 1e-8
+
+    def _text(self, **style: str) -> str:
+        return estimate(statistics.named("it", self[:3]), "it", 100 if self.is_share else 1, **style)
+
+
+class Measured:
+    """For an answer that has each of its `measures` as the attributes and items M, M_low and M_high."""
+
+    measures: Mapping[str, Estimate]
+
+    def __post_init__(self) -> None:
+        for name, found in self.measures.items():
+            vars(self).update(statistics.named(name, found[:3]))
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(unknown("figure", name, self.figures()))
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def figures(self) -> dict[str, Any]:
+        """Its numbers and words by name, as a row of a table."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, int | float | str | None)}
+
+
+class Measures:
+    """The measures of some cells, which all have the same ones. Arrays have a row for each cell."""
+
+    def __init__(self, cells: Sequence[Cell]):
+        self.names = measure_names(cells[0].rules)
+        self.width = len(OUTCOMES) + 2 * len(self.names)  # of a row of totals
+        facts = np.array([[(one.low, one.high, one.is_share) for one in measures_of(cell)] for cell in cells], float)
+        self.low, self.high, self.is_share = facts[..., 0], facts[..., 1], facts[..., 2] == 1
+        self.has_verdict = np.array([getattr(cell.rules.turn, "rounds", None) is None for cell in cells])
+
+    def summarise(
+        self, totals: NDArray[Any], tolerance: float, z: float = statistics.Z, exact: bool = False
+    ) -> Columns:
+        """The result columns, from a row of totals for each cell."""
+        columns = statistics.summarise(totals, tolerance, z, exact)
+        columns["verdict"] = np.where(self.has_verdict, columns["verdict"], "none")
+        fights, sums, squares = parts(totals)
+        if exact:
+            found = np.array([sums] * len(ENDS))
+        else:
+            found = np.array(statistics.average(sums, squares, fights, z, self.bounds(totals)))
+            found[:, self.is_share] = statistics.share(sums[self.is_share], (fights + 0 * sums)[self.is_share], z)
+        for place, name in enumerate(self.names):
+            columns |= statistics.named(name, found[..., place])
+        return columns
+
+    def bounds(self, totals: NDArray[Any]) -> tuple[Numbers, Numbers]:
+        """The least and the most that a fight too rare to have been seen could give.
+
+        Where the rules set no bound, that is a fight which piles the measure up until the last round allowed.
+        """
+        fights, sums, squares = parts(totals)
+        length = self.names.index("mean_rounds")
+        rounds, most_rounds = sums[:, [length]] / fights, self.high[:, [length]]
+        usual = np.maximum(np.sqrt(squares / fights), 1)
+        freak = np.maximum(most_rounds, usual * np.maximum(FREAK, most_rounds / np.maximum(rounds, 1)))
+        is_open = np.array([name not in BUILT_IN for name in self.names])
+        low = np.where(is_open & (self.low <= -UNBOUNDED), np.maximum(self.low, -freak), self.low)
+        return low, np.where(is_open & (self.high >= UNBOUNDED), np.minimum(self.high, freak), self.high)
+
+
+def parts(totals: NDArray[Any]) -> tuple[Numbers, Numbers, Numbers]:
+    """From rows of totals: a column of their fights, and each measure's sums and sums of squares."""
+    outcomes, rest = np.hsplit(totals, [len(OUTCOMES)])
+    return outcomes.sum(axis=1, keepdims=True), rest[:, 0::2], rest[:, 1::2]
+
+
+def own(names: Iterable[str]) -> list[str]:
+    """The measures that the designer wrote."""
+    return [name for name in names if name not in BUILT_IN]
