@@ -236,10 +236,10 @@ def at_the_limit(extra):
         "faces": fight({"rolls.big": f"1d{n['FACES']}"}),
         "keep from": fight({"rolls.big": f"200d6kh{n['KEPT_DICE']}"}),
         "at most 50": fight(with_stats),
-        "at most 20": fight({"matchup.b": ["dex"] * n["SIDE"]}),
+        f"matchup.b: .*{limits.SIDE}": fight({"matchup.b": ["dex"] * n["SIDE"]}),
         "at most 19": fight({"matchup.then": [["dex"]] * (n["ENCOUNTERS"] - 1)}),
         "100 actions": fight({"turn.actions": n["ACTIONS"]}),
-        "100000": fight({"turn.max_rounds": n["ROUNDS"]}),
+        "at most 100,000": fight({"turn.max_rounds": n["ROUNDS"]}),
         "1,000,000 cells": lambda: Grid(TREP, {"str_bonus": range(1000), "str_crit": range(1000 + extra)}),
         "workers must be": lambda: trepsim.simulate(TREP, 1, workers=n["WORKERS"]),
     }

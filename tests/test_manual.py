@@ -99,4 +99,13 @@ def test_the_schema_passes_real_files_and_marks_slips():
         {"params": {"x": "1"}},
     ):
         assert not validator.is_valid(slip)
-    assert schema["properties"]["turn"]["anyOf"][0]["properties"]["actions"]["description"] == "Actions in a turn"
+    assert schema["properties"]["turn"]["properties"]["actions"]["description"].startswith("Actions in a turn")
+    for text, where in {
+        "weapons.axe.damgae = 1": ["weapons", "axe"],
+        "tables.fighters.fiel = 1": ["tables", "fighters"],
+    }.items():
+        (error,) = validator.iter_errors(tomllib.loads(text))
+        assert (list(error.path), error.validator) == (where, "additionalProperties")
+    mapped = 'tables.fighters = { file = "a.csv", columns.HP = "Hit Points" }'
+    assert validator.is_valid(tomllib.loads(f"{mapped}\nturn = false\nweapons.axe.damage.fire = false"))
+    assert not validator.is_valid({"turn": True})

@@ -17,7 +17,7 @@ from trepsim import limits
 from trepsim.errors import TrepsimError, unknown
 from trepsim.formulas.dependencies import SIDES, in_order, mentions
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number, Pool
+from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number, Pool, walk
 
 TAIL = 1e-9  # an exploding die is cut off once it is less likely than this to go further
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -63,13 +63,16 @@ def distribution(formula: Formula, rolls: Mapping[str, Formula]) -> dict[int, Fr
     """The chance of each value. Each of the `rolls` is made once."""
     named = in_order(rolls, {})
     used = mentions(formula, named)
-    die = _Solver().given(formula, [item for item in named.items() if item[0] in used], {})
+    trees = [formula.tree, *(roll.tree for name, roll in named.items() if name in used)]
+    times = Counter(node.name for tree in trees for node in walk(tree) if isinstance(node, Name))
+    # Only a roll that is mentioned twice must be tried value by value. Any other is worked out where it stands.
+    die = _Solver(named).given(formula, [item for item in named.items() if times[item[0]] > 1], {})
     return {value: Fraction(weight, die.denominator()) for value, weight in die.items() if weight}
 
 
 class _Solver:
-    def __init__(self) -> None:
-        self.work = 0
+    def __init__(self, rolls: Mapping[str, Formula]):
+        self.rolls, self.work = rolls, 0
 
     def spend(self, work: int) -> None:
         self.work += work
@@ -106,6 +109,8 @@ class _Solver:
             die = self.unchecked(formula, node, known)
         except ZeroDivisionError:
             raise formula.error(DIVIDES_BY_ZERO, node) from None
+        except RecursionError:
+            raise formula.error("these rolls depend on each other too deeply", node) from None
         except TooMuchWork as error:
             raise formula.error(str(error), node) from None
         if max(-die.min_outcome(), die.max_outcome()) > limits.VALUE:
@@ -127,8 +132,10 @@ class _Solver:
                 return Die([value])
             case Name("", name) if name in known:
                 return Die([known[name]])
+            case Name("", name) if name in self.rolls:
+                return self.solve(self.rolls[name], self.rolls[name].tree, known)
             case Name(owner, name):
-                problem = unknown("name", f"{owner}.{name}".lstrip("."), known)
+                problem = unknown("name", f"{owner}.{name}".lstrip("."), self.rolls)
                 raise formula.error(f"{problem} Give it a value, as in --set {name}=7", node)
             case Dice(arguments, _, pool):
                 return self.mix(together(arguments), lambda terms: self.dice(formula, node, pool, *terms))

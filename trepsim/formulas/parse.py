@@ -12,6 +12,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
+from trepsim.formulas.idioms import refuse_idioms
 from trepsim.formulas.tree import Call, Dice, Name, Node, Number, Pool, walk
 
 GRAMMAR = r"""
@@ -75,6 +76,7 @@ def _parse(text: str) -> tuple[Node, dict[Node, str]]:
         raise RuleError(f"a formula may be at most {limits.FORMULA_LENGTH:,} characters long")
     try:
         tree: Any = _parser().parse(text)
+        refuse_idioms(text, tree)
         return tree, _places(tree)
     except RuleError as error:
         error.formula = text
@@ -155,10 +157,10 @@ class _Builder(Transformer[Token, Node]):
         match function, arguments:
             case "lookup", [index, entries]:
                 return Call(function, (index, *entries), column)
-            case "count", [Call("compare", (Dice((count, faces, _), at, pool), mark), _, (sign,))] if not (
+            case "count", [Call("compare", (Dice((count, faces, _), at, pool, twists), mark), _, (sign,))] if not (
                 pool.keep or pool.success
             ):
-                return Dice((count, faces, mark), at, replace(pool, success=sign))
+                return Dice((count, faces, mark), at, replace(pool, success=sign), twists)
             case "count", _:
                 raise RuleError("count() takes dice and one comparison: count(5d10 >= 8)", column=column)
         return Call(function, tuple(arguments), column)
@@ -170,17 +172,22 @@ class _Builder(Transformer[Token, Node]):
         faces = faces or Number(int({"%": 100, "f": 3}.get(size, size)), column)
         keeps = [int(many) * (1 if end == "h" else -1) for end, many in re.findall(r"k(.)(\d+)", written)]
         pool = Pool(keep=sum(keeps), explodes="!" in written, fudge=size == "f")
+        twists = written.removeprefix(f"d{size}")
+        explode_first = (
+            f"{count.value if isinstance(count, Number) else 2}d{size.replace('(', '6')}!{twists.strip('!')}"
+        )
         most_dice = count.value if isinstance(count, Number) else limits.DICE
         most_faces = faces.value if isinstance(faces, Number) else limits.FACES
         most_kept = min(most_dice, limits.KEPT_DICE)
         for fault, problem in [
             (not 1 <= most_dice <= limits.DICE, f"roll from 1 to {limits.DICE:,} dice at once"),
             (not 1 <= most_faces <= limits.FACES, f"a die has from 1 to {limits.FACES:,} faces"),
-            (len(keeps) > 1 or written.count("!") > 1, "dice take one kh or kl, and one !"),
+            (len(keeps) > 1 or len(re.findall("!!?", written)) > 1, "dice take one kh or kl, and one !"),
             (keeps and not 1 <= abs(pool.keep) <= most_kept, f"keep from 1 to {most_kept} of these dice"),
+            (keeps and written.endswith("!"), f"dice explode before any are kept: write {explode_first}"),
             (pool.explodes and most_faces == 1, "a one-sided die that explodes never stops"),
             (pool.explodes and pool.fudge, "Fudge dice can't explode"),
         ]:
             if fault:
                 raise RuleError(problem, column=column)
-        return Dice((count, faces, Number(0, column)), column, pool)
+        return Dice((count, faces, Number(0, column)), column, pool, twists)

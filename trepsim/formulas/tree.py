@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from trepsim import limits
@@ -70,6 +70,7 @@ class Dice:
     arguments: tuple[Node, Node, Node]
     column: int
     pool: Pool
+    twists: str = field(default="", compare=False)  # as written after the faces, such as `!kh1`
 
 
 Node = Number | Name | Call | Dice

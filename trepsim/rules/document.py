@@ -14,6 +14,15 @@ Document = dict[str, Any]
 OPTIONAL_TABLES = ("turn", "attack", "exhaustion", "poison", "effects", "grid", "about", "published", "promises")
 
 
+class SomeTypes(Document):
+    """Damage named a type at a time, as in `damage.fire = 1`. It adds to a bare formula, which a table replaces."""
+
+
+def is_damage(path: Sequence[Any]) -> bool:
+    """Whether this is the damage that something deals, and not the game's `[damage]`, or a promise's change to it."""
+    return len(path) > 1 and path[-1] == "damage" and path[-2] != "set"
+
+
 def split(key: str) -> list[str]:
     """The parts of a dotted key. A part with a dot of its own is quoted, as in TOML."""
     if '"' not in key:
@@ -48,8 +57,8 @@ def find(document: Document, path: Sequence[str]) -> Any:
 
 
 def nested(path: Sequence[str], value: Any) -> Document:
-    for part in reversed(path[1:]):
-        value = {part: value}
+    for depth in range(len(path) - 1, 0, -1):
+        value = (SomeTypes if is_damage(path[:depth]) else dict)({path[depth]: value})
     return {path[0]: value}
 
 
@@ -73,7 +82,18 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
         return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
     if path == ("about",):  # about.turn.actions.label is about."turn.actions".label
         return _dotted(table, path, is_prefix=lambda key, item: any(isinstance(v, dict) for v in item.values()))
-    return table
+    if path[::2] == ("promises", "set") and len(path) == 3:  # as a quoted key, damage.fire outlives merging
+        return _dotted(table, path, is_prefix=lambda key, item: _names_types(item), quotes=True)
+    return SomeTypes(table) if isinstance(value, SomeTypes) else table
+
+
+def _names_types(value: Any) -> bool:
+    return isinstance(value, SomeTypes) or (isinstance(value, dict) and any(map(_names_types, value.values())))
+
+
+def _added_to(old: Any, new: Any) -> Any:
+    """A bare formula is the `normal` type, once another is named beside it."""
+    return {"normal": old} if isinstance(new, SomeTypes) and type(old) in (int, str) else old
 
 
 def _dotted(
@@ -111,16 +131,18 @@ def digest(document: Document) -> str:
 
 
 def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Document:
-    """Tables merge by key and keep the base's order; `false` removes a table; other values replace."""
+    """Tables merge by key and keep the base's order; `false` removes a table or a damage type; other values replace."""
     merged = dict(base)
     for key, value in changes.items():
-        old = base.get(key)
+        old = _added_to(base.get(key), value)
         if isinstance(value, dict):
             merged[key] = merge(old if isinstance(old, dict) else {}, value, (*path, key))
         elif value is not False:
             merged[key] = value
         elif isinstance(old, dict) or path == ("grid",) or (not path and key in OPTIONAL_TABLES):
             merged.pop(key, None)
+        elif old is not None and is_damage(path):
+            del merged[key]
         elif old is None and path[-1:] in [("effects",), ("weapons",), ("fighters",), ("types",)]:
             raise RuleError("nothing to remove: " + unknown("name", key, base), ".".join((*path, key)))
         else:
@@ -130,12 +152,15 @@ def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Docu
 
 def graft(layer: Document, more: Document, *path: str, is_later: bool = False) -> Document:
     """Join two sets of changes, keeping each `false` for the rules that they will be laid over."""
-    joined = dict(layer)
+    joined = type(layer)(layer)
     for key, value in more.items():
-        if isinstance(value, dict) and isinstance(layer.get(key), dict):
-            value = graft(layer[key], value, *path, key, is_later=is_later)
+        old = _added_to(layer.get(key), value) if is_later else layer.get(key)
+        if isinstance(value, dict) and isinstance(old, dict):
+            value = graft(old, value, *path, key, is_later=is_later)
         elif key in layer and not is_later:
-            raise RuleError("this is given twice", ".".join([*path, key]))
+            is_mixed = isinstance(value, SomeTypes) or isinstance(old, SomeTypes)
+            hint = ". Beside another type, call the plain formula damage.normal" * is_mixed
+            raise RuleError(f"this is given twice{hint}", ".".join([*path, key]))
         joined[key] = value
     return joined
 

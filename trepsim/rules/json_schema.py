@@ -10,11 +10,27 @@ from trepsim.shipped import REFERENCE
 TEXT = {"type": "string"}
 
 
+def _keys(**keys: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": keys, "additionalProperties": False}
+
+
+def _either(options: list[dict[str, Any]], models: dict[str, Any]) -> dict[str, Any]:
+    """One shape of several types, where it can be. Under `anyOf`, an editor marks a whole table for one bad key."""
+    options = [models[option["$ref"].rpartition("/")[2]] if "$ref" in option else option for option in options]
+    types = [option.get("type") for option in options]
+    if len(options) == 1:
+        return options[0]
+    if None in types or len(set(types)) < len(types) or any("const" in o or "enum" in o for o in options):
+        return {"anyOf": options}
+    return {name: part for option in options for name, part in option.items()} | {"type": types}
+
+
 def json_schema() -> str:
     schema = Game.model_json_schema()
     models = schema.pop("$defs")
-    tables = {"type": "object", "properties": {"fighters": TEXT, "weapons": TEXT}, "additionalProperties": False}
-    schema["properties"] |= {"extends": TEXT, "tables": tables}
+    columns = {"type": "object", "additionalProperties": TEXT}
+    table = {"anyOf": [TEXT, _keys(file=TEXT, columns=columns)]}
+    schema["properties"] |= {"extends": TEXT, "tables": _keys(fighters=table, weapons=table)}
     # The hints are the manual's own words: the rows of its tables of keys, with * for a designer's name.
     rows = re.findall(r"^\| (`.+?) \| (.+?) \|", REFERENCE.read_text("utf-8"), re.MULTILINE)
     hints = {
@@ -30,7 +46,11 @@ def json_schema() -> str:
             name: part for name, part in shape.items() if name not in ("required", "title", "description", "default")
         }
         if "anyOf" in shape:
-            shape["anyOf"] = [written(option, "") for option in shape["anyOf"] if option != {"type": "null"}]
+            shape |= _either([option for option in shape.pop("anyOf") if option != {"type": "null"}], models)
+        if "anyOf" in shape:
+            shape["anyOf"] = [written(option, "") for option in shape["anyOf"]]
+        if isinstance(shape.get("items"), dict):
+            shape["items"] = written(shape["items"], "")
         if "properties" in shape:
             shape["properties"] = {
                 name: written(part, f"{key}.{name}".lstrip(".")) for name, part in shape["properties"].items()
@@ -42,7 +62,9 @@ def json_schema() -> str:
         if key == "grid":  # and so is a dotted key
             shape["additionalProperties"] = {"type": ["array", "object", "boolean", "string"]}
         if key and shape.get("type") == "object":
-            shape = {"anyOf": [shape, {"const": False}]}  # which removes a table
+            shape |= {"type": ["object", "boolean"], "not": {"const": True}}  # `false` removes a table
+        if key.endswith(("*.damage", "*.damage.*")) and "type" in shape:  # or a type of damage
+            shape |= {"type": [*shape["type"], "boolean"], "not": {"const": True}}
         hint = hints.get(key) or hints.get(key.removeprefix("weapons.*."))
         return shape | ({"description": hint} if hint else {})
 

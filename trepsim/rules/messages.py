@@ -9,6 +9,16 @@ from pydantic import ValidationError
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.schema import Game, Section
 
+# By the first word of the complaint's type, as in `int_type` and `float_parsing`.
+EXPECTED = {
+    **dict.fromkeys(("tuple", "list"), "a list in square brackets"),
+    **dict.fromkeys(("dict", "model", "mapping"), "a table"),
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "string": "text in quotes",
+}
+
 
 def explain(invalid: ValidationError) -> RuleError:
     """The first of them. A misspelt key comes before the gap that it leaves."""
@@ -21,25 +31,40 @@ def explain(invalid: ValidationError) -> RuleError:
 
 
 def _wording(fault: Any, path: Sequence[str]) -> str:
+    given, bounds = fault["input"], fault.get("ctx", {})
     match fault["type"]:
         case "missing":
             return "this key is required"
         case "extra_forbidden":
             return unknown("key", path[-1], _keys_at(path[:-1]))
-        case "tuple_type":
-            return "expected a list in square brackets"
-        case "int_type":
-            return f"expected a whole number, not {fault['input']!r:.60}"
-        case "dict_type" | "model_type":
-            return "expected a table"
-        case "literal_error" if isinstance(fault["input"], str):
-            return unknown("choice", fault["input"], re.findall(r"'(\w+)'", fault["msg"]))
-    return str(fault["msg"]).replace("Tuple", "The list")
+        case "literal_error":
+            choices = re.findall(r"(?:'|^)(\w+)(?:'|$)", bounds["expected"])
+            return unknown("choice", _shown(given).strip('"'), choices)
+        case "too_long":
+            return f"this may list at most {bounds['max_length']:,}, and it lists {len(given):,}"
+        case "too_short":
+            return f"this must list at least {bounds['min_length']}"
+        case "less_than_equal":
+            return f"this may be at most {int(bounds['le']):,}, not {_shown(given)}"
+        case "greater_than_equal":
+            return f"this must be at least {int(bounds['ge']):,}, not {_shown(given)}"
+    if expected := EXPECTED.get(fault["type"].partition("_")[0]):
+        return f"expected {expected}, not {_shown(given)}"
+    return f"this can't be {_shown(given)}"
+
+
+def _shown(value: Any) -> str:
+    """As a rule file has it."""
+    if isinstance(value, dict | list):
+        return "a table" if isinstance(value, dict) else "a list"
+    if type(value) in (int, float):
+        return f"{value:,}"
+    return f'"{value:.60}"' if isinstance(value, str) else str(value).lower()
 
 
 def _keys_at(path: Sequence[str]) -> list[str]:
     if not path:
-        return [*Game.model_fields, "extends"]
+        return [*Game.model_fields, "extends", "tables"]
     shape: Any = Game
     for part in path:
         is_section = isinstance(shape, type) and issubclass(shape, Section)

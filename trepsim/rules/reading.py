@@ -1,6 +1,5 @@
 """Reading a rule file, with the files that it extends and the tables that it names."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from trepsim.files import read_text
 from trepsim.rules.document import Document, find, merge, tidy
 from trepsim.rules.spreadsheets.files import split_sheet
 from trepsim.rules.spreadsheets.tables import read_tables
+from trepsim.rules.toml import read_toml
 from trepsim.shipped import built_ins
 
 FORMAT = 1
@@ -26,7 +26,7 @@ class Layer:
 
     source: str
     keys: Document = field(default_factory=dict)
-    file: Path | None = None
+    file: str = ""  # not a Path, which another kind of computer could not unpickle
     kind: Literal["rules", "table", "tweak"] = "rules"
 
     @classmethod
@@ -60,7 +60,7 @@ def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) ->
     folder = file.parent if file else Path()
     with blame([Layer(label)]):
         try:
-            written = tomllib.loads(text)
+            written = read_toml(text)
         except (ValueError, RecursionError) as error:
             raise RuleError(f"this is not valid TOML: {error}{_hint(text, str(error))}") from None
         document = tidy(written)
@@ -74,8 +74,8 @@ def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) ->
         if tables != {}:
             so_far = reduce(merge, [*(layer.keys for layer in layers), document], Document())
             for path, keys in read_tables(tables, folder, so_far):
-                layers.append(Layer(str(path), keys, split_sheet(path)[0], "table"))
-        return [*layers, Layer(label, document, file)]
+                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table"))
+        return [*layers, Layer(label, document, str(file or ""))]
 
 
 def _hint(text: str, complaint: str) -> str:

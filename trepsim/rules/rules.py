@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from functools import partial, reduce
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,10 @@ from trepsim.errors import RuleError, unknown
 from trepsim.rules.check import check
 from trepsim.rules.document import Document, digest, find, flatten, graft, nested, revise, split, tidy
 from trepsim.rules.messages import explain
-from trepsim.rules.misspellings import refuse_misspelt_fighters, refuse_misspelt_names
+from trepsim.rules.misspellings import refuse_idle_poison, refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import NAMED, About, Game
+from trepsim.rules.toml import write_toml
 from trepsim.shipped import built_ins
 
 NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")
@@ -39,12 +41,7 @@ class Rules(Game):
         with blame([Layer(self.source)]):
             pairs = [*(changes or {}).items(), *params.items()]
             keys = reduce(graft, (tidy(nested(self.path(key), value)) for key, value in pairs), Document())
-            if not keys:
-                return self
-            refuse_misspelt_fighters(self._document, keys)
-            tweaked = _build([*self._layers, Layer.tweak(keys)], self._document)
-            refuse_misspelt_names(self._document, keys, tweaked)
-        return tweaked
+        return _build([*self._layers, Layer.tweak(keys)], self._document, is_new=True) if keys else self
 
     def path(self, key: str) -> list[str]:
         """Where in the file a param or a dotted key points."""
@@ -73,6 +70,9 @@ class Rules(Game):
             flatten({key: value for key, value in rules._document.items() if key not in NOT_RULES})
             for rules in (self, other)
         )
+        for one, other_one in [(ours, theirs), (theirs, ours)]:  # a bare formula is `normal` damage
+            for key in [key for key in one if key.endswith(".damage") and f"{key}.normal" in other_one]:
+                one[f"{key}.normal"] = one.pop(key)
         changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
         return {key.removeprefix("params."): (ours.get(key), theirs.get(key)) for key in changed}
 
@@ -104,7 +104,7 @@ class Rules(Game):
     @property
     def files(self) -> list[Path]:
         """Every file that went into these rules, from the furthest base."""
-        return [layer.file for layer in self._layers if layer.file]
+        return [Path(layer.file) for layer in self._layers if layer.file]
 
     @property
     def base(self) -> Rules | None:
@@ -123,20 +123,16 @@ class Rules(Game):
 
     def to_toml(self) -> str:
         """These rules as one rule file that extends nothing."""
-        import tomli_w
-
-        return tomli_w.dumps(self._document)
+        return write_toml(self._document)
 
     def as_variant(self, name: str, folder: Path) -> str:
         """The tweaks alone, as a short rule file to keep in a folder."""
-        import tomli_w
-
         tweaks = [layer.keys for layer in self._layers if layer.kind == "tweak"]
         changes = reduce(partial(graft, is_later=True), tweaks, Document())
         if not self._loaded[-1].file or _build([*self._loaded, Layer.tweak(changes)]).differences(self):
-            return tomli_w.dumps(self._document | {"name": name})  # no one variant can say it
+            return write_toml(self._document | {"name": name})  # no one variant can say it
         base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
-        return tomli_w.dumps({"format": FORMAT, "extends": base} | changes | {"name": name})
+        return write_toml({"format": FORMAT, "extends": base} | changes | {"name": name})
 
     def blamed(self) -> AbstractContextManager[None]:
         """Name the file that a faulty key came from, for faults found after loading."""
@@ -165,7 +161,7 @@ def load(source: Source) -> Rules:
     if not isinstance(source, Rules | str | os.PathLike):
         expected = f"expected rules, a built-in's name or a path, not {source!r:.60}"
         raise RuleError(f"{expected}. Is a keyword missing, as in fights=?")
-    return source if isinstance(source, Rules) else _build(read(str(source), _starting_folder(source)))
+    return source if isinstance(source, Rules) else _build(read(str(source), _starting_folder(source)), is_new=True)
 
 
 def _starting_folder(path: str | Path) -> Path:
@@ -177,13 +173,16 @@ def _starting_folder(path: str | Path) -> Path:
 
 def loads(text: str) -> Rules:
     """Read rules from the text of a rule file."""
-    return _build(parse(text, "<text>"))
+    return _build(parse(text, "<text>"), is_new=True)
 
 
-def _build(layers: Sequence[Layer], all_but_last: Document | None = None) -> Rules:
+def _build(layers: Sequence[Layer], all_but_last: Document | None = None, is_new: bool = False) -> Rules:
     with blame(layers):
         unmerged = layers[-1:] if all_but_last else layers
-        document = reduce(revise, (layer.keys for layer in unmerged), all_but_last or {})
+        *earlier, document = accumulate((layer.keys for layer in unmerged), revise, initial=all_but_last or {})
+        for old, layer in zip(earlier, unmerged, strict=True):
+            if is_new and old:
+                refuse_misspellings(old, layer.keys, document, layer.kind == "table")
         try:
             rules = Rules.model_validate(document)
         except ValidationError as error:
@@ -191,6 +190,7 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None) -> Rul
         rules._document, rules._layers = document, tuple(layers)
         rules._digest = digest(document)
         check(rules)
+        refuse_idle_poison(rules)
         for key in rules.about:
             if rules.written(key) is None:
                 raise RuleError("this describes a key that the file doesn't have", f"about.{key}")

@@ -2,13 +2,13 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from trepsim import limits
 from trepsim.errors import TrepsimError
 from trepsim.rules.document import span, tidy
+from trepsim.rules.toml import read_toml
 
 
 def real(name: str, value: Any, low: float, high: float) -> float:
@@ -32,11 +32,25 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
 
 
 def typed(text: str) -> Any:
-    """A value as a rule file would have it. Whatever is not TOML, such as `1d6`, is text."""
+    """A value as a rule file would have it. Whatever is not TOML, such as `1d6`, is text, in a list too."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
+        return read_toml(f"value = {text}")["value"]
     except (ValueError, RecursionError):
-        return text.strip()
+        text = text.strip()
+    is_list = text.startswith("[") and text.endswith("]") and text.count("[") < 100 and len(_parts(text)) == 1
+    return [typed(part) for part in _parts(text[1:-1])] if is_list else text
+
+
+def _parts(text: str) -> list[str]:
+    """Split at the commas that are outside brackets and quotes, so not at the one in max(1, END)."""
+    parts, depth = [""], 0
+    for piece in re.findall(r'"[^"]*"|.', text, re.DOTALL):
+        depth += (piece in "([{") - (piece in ")]}")
+        if piece == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
 
 
 def setting(text: str) -> tuple[str, str]:
@@ -54,6 +68,9 @@ def axis(key: str, values: Any) -> list[Any]:
         raise TrepsimError(f"{key}: a grid may have at most {limits.CELLS:,} cells")
     is_many = isinstance(values, Iterable) and not isinstance(values, Mapping)
     listed: list[Any] = tidy(list(values) if is_many else [values], (key,))
+    for value in listed:
+        if isinstance(value, str) and (ends := re.fullmatch(r"(-?\d+) *(?:[-–—]|to) *(-?\d+)", value)):
+            raise TrepsimError(f"{key}: for every number from {ends[1]} to {ends[2]}, write {ends[1]}..{ends[2]}")
     if not listed:
         raise TrepsimError(f"{key}: an axis needs at least one value")
     if len(set(map(repr, listed))) < len(listed):
@@ -66,11 +83,4 @@ def _axis_from_text(text: str) -> Any:
         return numbers
     if isinstance(listed := typed(text), list):
         return listed
-    parts, depth = [""], 0
-    for character in text.removeprefix("[").removesuffix("]") if text.startswith("[") else text:
-        depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth:  # not the comma in max(1, END)
-            parts.append("")
-        else:
-            parts[-1] += character
-    return [typed(part) for part in parts]
+    return [typed(part) for part in _parts(text)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from trepsim import limits
 from trepsim.errors import RuleError
-from trepsim.rules.misspellings import used_names
+from trepsim.rules.names import mentioned
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import NAMED, formulas
 
@@ -42,7 +42,7 @@ class Variants:
 def _refuse_unused_names(rules: Rules, tweaked: Rules, axes: Axes) -> None:
     for key in axes:
         table, *names = rules.path(key)
-        if table in NAMED and names and rules.written(key) is None and names[0] not in used_names(tweaked):
+        if table in NAMED and names and rules.written(key) is None and names[0] not in mentioned(tweaked):
             raise RuleError("this is a new name that no formula mentions, so every cell would be the same", key)
 
 

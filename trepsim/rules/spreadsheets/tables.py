@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from trepsim.errors import RuleError, nearest, unknown
-from trepsim.rules.document import Document, find, flatten, merge, nested
+from trepsim.rules.document import Document, find, flatten, graft, merge, nested
 from trepsim.rules.misspellings import LIKENESS
 from trepsim.rules.spreadsheets.rows import Row, read_sheet
 from trepsim.rules.spreadsheets.spelling import spelt
@@ -63,7 +63,7 @@ def _weapons(path: Path, rules: Document, has_fighters: bool) -> Document:
         for column, text in row.cells.items():
             if column != "name":
                 value = _value(spelt(text, ["foes", "allies", "self", "random"]))
-                weapons[name] = merge(weapons[name], nested(paths[column], value))
+                weapons[name] = graft(weapons[name], nested([name, *paths[column]], value)[name])
         if "damage" not in weapons[name] and name not in old:
             raise row.error("damage", f"'{name}' does no damage. If that is meant, write 0")
     return weapons
