@@ -25,7 +25,12 @@ def mentions(formula: Formula, defines: Mapping[str, Formula]) -> set[str]:
 @lru_cache(maxsize=4096)
 def direct_mentions(formula: Formula) -> set[str]:
     nodes = list(walk(formula.tree))
-    names = {node.name for node in nodes if isinstance(node, Name) and node.owner != "taken"}
+    summed_over = [node.arguments[0] for node in nodes if isinstance(node, Call) and node.function == "sum"]
+    names = {
+        f"{node.owner}.{node.name}" if node.owner.partition(".")[0] == "total" else node.name
+        for node in nodes
+        if isinstance(node, Name) and node.owner != "taken" and node not in summed_over
+    }
     return names | {node.function for node in nodes if isinstance(node, Call) and node.function in SIDES}
 
 

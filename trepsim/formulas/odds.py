@@ -139,7 +139,7 @@ class _Solver:
                 raise formula.error(f"{problem} Give it a value, as in --set {name}=7", node)
             case Dice(arguments, _, pool):
                 return self.mix(together(arguments), lambda terms: self.dice(formula, node, pool, *terms))
-            case Call(function) if function in SIDES:
+            case Call(function) if function in (*SIDES, "sum"):
                 raise formula.error(f"{function}() needs a fight", node)
             case Call("if", (condition, yes, no)):
                 return self.mix(solve(condition).map(bool, star=False), lambda truth: solve(yes if truth else no))

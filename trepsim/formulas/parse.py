@@ -53,7 +53,7 @@ HINTS = {
     "!": "write 'not', or put ! straight after a die to make it explode",
     ".": "numbers are whole: write 65 for 65%, and x * 3 // 2 for 1.5 times x",
 }
-ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "min": 2, "max": 2}
+ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "sum": 2, "min": 2, "max": 2}
 
 
 class Formula:

@@ -11,7 +11,14 @@ from trepsim import limits
 from trepsim.errors import RuleError, unknown
 
 Document = dict[str, Any]
-OPTIONAL_TABLES = ("turn", "attack", "exhaustion", "poison", "effects", "grid", "about", "published", "promises")
+OPTIONAL_TABLES = (
+    *("turn", "attack", "exhaustion", "poison", "effects", "traits", "conditions"),
+    *("measures", "grid", "choices", "about", "published", "promises"),
+)
+OF_TABLES = ("effects", "weapons", "fighters", "types", "traits", "conditions")  # whose entries are tables
+OF_FORMULAS = ("measures", "cost", "budget", "adds")  # whose entries `false` removes, though they are not tables
+AXES = (("grid",), ("choices", "a"), ("choices", "b"))
+PREFIXES = ("target", "attacker", "taken")  # of the keys in `set` and `hurt`
 
 
 class SomeTypes(Document):
@@ -76,9 +83,9 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
             raise RuleError("this number is far too large", ".".join(path))
         return value
     table = {str(key): tidy(item, (*path, str(key))) for key, item in value.items()}
-    if path[-3:-2] == ("effects",) and path[-1] in ("set", "hurt"):  # set.target.HP is set."target.HP"
-        return _dotted(table, path, is_prefix=lambda key, item: key == "target")
-    if path == ("grid",):  # grid.turn.actions is grid."turn.actions"
+    if path[-3:-2] in [("effects",), ("weapons",)] and path[-1] in ("set", "hurt"):  # set.target.HP is set."target.HP"
+        return _dotted(table, path, is_prefix=lambda key, item: key in PREFIXES)
+    if path in AXES:  # grid.turn.actions is grid."turn.actions"
         return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
     if path == ("about",):  # about.turn.actions.label is about."turn.actions".label
         return _dotted(table, path, is_prefix=lambda key, item: any(isinstance(v, dict) for v in item.values()))
@@ -131,7 +138,7 @@ def digest(document: Document) -> str:
 
 
 def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Document:
-    """Tables merge by key and keep the base's order; `false` removes a table or a damage type; other values replace."""
+    """Tables merge by key and keep the base's order; `false` removes a table or an entry; other values replace."""
     merged = dict(base)
     for key, value in changes.items():
         old = _added_to(base.get(key), value)
@@ -139,11 +146,11 @@ def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Docu
             merged[key] = merge(old if isinstance(old, dict) else {}, value, (*path, key))
         elif value is not False:
             merged[key] = value
-        elif isinstance(old, dict) or path == ("grid",) or (not path and key in OPTIONAL_TABLES):
+        elif isinstance(old, dict) or path in AXES or (not path and key in OPTIONAL_TABLES):
             merged.pop(key, None)
-        elif old is not None and is_damage(path):
+        elif old is not None and (is_damage(path) or (path and path[-1] in OF_FORMULAS)):
             del merged[key]
-        elif old is None and path[-1:] in [("effects",), ("weapons",), ("fighters",), ("types",)]:
+        elif old is None and path and path[-1] in (*OF_TABLES, *OF_FORMULAS):
             raise RuleError("nothing to remove: " + unknown("name", key, base), ".".join((*path, key)))
         else:
             merged[key] = value

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from trepsim.rules.document import AXES, OF_FORMULAS, PREFIXES
 from trepsim.rules.schema import Game
 from trepsim.shipped import REFERENCE
 
@@ -57,13 +58,14 @@ def json_schema() -> str:
             }
         if isinstance(shape.get("additionalProperties"), dict):
             shape["additionalProperties"] = written(shape["additionalProperties"], f"{key}.*")
-        if key.endswith(("effects.*.set", "effects.*.hurt")):  # `target.HP`, unquoted, is a table
-            shape["properties"] = {"target": dict(shape)}
-        if key == "grid":  # and so is a dotted key
+        if key.endswith(("effects.*.set", "effects.*.hurt", "weapons.*.set")):  # `target.HP`, unquoted, is a table
+            shape["properties"] = dict.fromkeys(PREFIXES, dict(shape))
+        if tuple(key.split(".")) in AXES:  # and so is a dotted key
             shape["additionalProperties"] = {"type": ["array", "object", "boolean", "string"]}
         if key and shape.get("type") == "object":
             shape |= {"type": ["object", "boolean"], "not": {"const": True}}  # `false` removes a table
-        if key.endswith(("*.damage", "*.damage.*")) and "type" in shape:  # or a type of damage
+        is_entry = key.endswith(("*.damage", "*.damage.*", *(f"{table}.*" for table in OF_FORMULAS)))
+        if is_entry and "type" in shape:  # or one of these
             shape |= {"type": [*shape["type"], "boolean"], "not": {"const": True}}
         hint = hints.get(key) or hints.get(key.removeprefix("weapons.*."))
         return shape | ({"description": hint} if hint else {})

@@ -26,7 +26,7 @@ def explain(invalid: ValidationError) -> RuleError:
     path = [part for part in fault["loc"] if isinstance(part, str)]
     ours = fault.get("ctx", {}).get("error")
     error = ours if isinstance(ours, RuleError) else RuleError(_wording(fault, path))
-    error.key = ".".join(path)
+    error.key = error.key or ".".join(path)
     return error
 
 

@@ -24,7 +24,7 @@ from trepsim.rules.schema import NAMED, About, Game
 from trepsim.rules.toml import write_toml
 from trepsim.shipped import built_ins
 
-NOT_RULES = ("format", "name", "description", "grid", "about", "published", "promises")
+NOT_RULES = ("format", "name", "description", "grid", "choices", "about", "published", "promises")
 
 
 class Rules(Game):
