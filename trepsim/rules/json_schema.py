@@ -59,7 +59,7 @@ def json_schema() -> str:
         if isinstance(shape.get("additionalProperties"), dict):
             shape["additionalProperties"] = written(shape["additionalProperties"], f"{key}.*")
         if key.endswith(("effects.*.set", "effects.*.hurt", "weapons.*.set")):  # `target.HP`, unquoted, is a table
-            shape["properties"] = dict.fromkeys(PREFIXES, dict(shape))
+            shape["properties"] = {prefix: dict(shape) for prefix in PREFIXES}
         if tuple(key.split(".")) in AXES:  # and so is a dotted key
             shape["additionalProperties"] = {"type": ["array", "object", "boolean", "string"]}
         if key and shape.get("type") == "object":
