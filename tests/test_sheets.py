@@ -1,6 +1,9 @@
 """Tables as people really save them."""
 
 import datetime
+import pickle
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -91,13 +94,20 @@ def test_a_workbook_gives_the_clean_files_rules(tmp_path, clean):
         (text().replace("DEX", "str"), "two columns are called 'STR'"),
         (text().replace("imp", "Ogre"), "row 3, column name: 'Ogre' is listed twice"),
         (text().replace("2d6,", "max(1d6, 3),0"), "row 2: '0' is under no heading"),
-        (text(separator=";").replace("12", "1.200"), "fighters.ogre.STR: .*numbers are whole"),
-        (text(separator=";").replace("12", "1,200"), "fighters.ogre.STR: unexpected ','"),
-        (text().replace("12", ""), "fighters.ogre: this fighter has no STR"),
+        (text(separator=";").replace("12", "1.200"), "row 2, column STR: .*numbers are whole"),
+        (text(separator=";").replace("12", "1,200"), "row 2, column STR: '1,200': unexpected ','"),
+        (text().replace("12", ""), "row 2, column STR: this fighter has no STR"),
         (text().replace("club", "clubs"), "Did you mean 'club'"),
         (text().replace("-1", "(1)"), "row 3, column hard_to_hit: a spreadsheet may mean"),
         (text().replace("2d6,", '2d6,"'), "row 2: a quotation mark is never closed"),
         (text(ROWS[1:]), "no header"),
+        (text().replace("12", "1-8"), "row 2, column STR: .*such as 1d8"),
+        (text().replace("12", "2027-01-08"), "row 2, column STR: .*into a date"),
+        (text().replace("12", "13 (15)"), "row 2, column STR: .*unexpected"),
+        (text().replace("12", "round"), "row 2, column STR: 'round' is not known until the fight begins"),
+        (text().replace("9,3,-1", "9,3"), "row 3: this row has 5 cells, and the header has 6"),
+        (text().replace("12", "1,2"), "row 2: this row has 7 cells, and the header has 6"),
+        (text().replace("imp", ""), "row 3, column name: this row has no name"),
         (text().replace("imp", "lutin é").encode("cp1252"), "UTF-8"),
     ],
 )
@@ -110,7 +120,7 @@ def test_an_unclear_csv_gets_a_message(tmp_path, content, said):
     ("sheets", "said"),
     [
         ({"Old": ROWS, "New": ROWS}, "several sheets.*foes.xlsx#Old"),
-        ({"Foes": [*ROWS[:2], [*ROWS[2][:5], "=1+1"]]}, "row 3, column 6: this formula has no saved result"),
+        ({"Foes": [*ROWS[:2], [*ROWS[2][:5], "=1+1"]]}, "row 3, column hard_to_hit: this formula has no saved result"),
         ({"Foes": [*ROWS[:2], [*ROWS[2][:5], datetime.date(2020, 1, 6)]]}, "into a date"),
     ],
 )
@@ -139,3 +149,126 @@ def test_faults_in_treps_tables(tmp_path, table, old, new, said):
     (path := tmp_path / "table.csv").write_text((TABLES / f"{table}.csv").read_text().replace(old, new))
     with pytest.raises(trepsim.RuleError, match=said):
         trep.bestiary(**{table: path})
+
+
+def starter_with(folder, kind, content, more=""):
+    (folder / "table.csv").write_text(content)
+    (folder / "game.toml").write_text(f'extends = "examples/starter"\ntables.{kind} = "table.csv"\n{more}')
+    return trepsim.load(folder / "game.toml")
+
+
+def test_a_column_adds_a_damage_type(tmp_path):
+    rules = starter_with(tmp_path, "weapons", "name,damage,fire\nsword,,1d4", "damage.types.fire = {}")
+    assert rules.written("weapons.sword.damage") == {"normal": "1d8", "fire": "1d4"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "meant"),
+    [
+        ("fighters", "name,weapon,HP\nknigth,sword,30", "knight"),
+        ("fighters", "name,HP\nKnigth,30", "knight"),
+        ("weapons", "name,damage\nswrod,1d12", "sword"),
+    ],
+)
+def test_a_misspelt_row(tmp_path, kind, content, meant):
+    with pytest.raises(trepsim.RuleError, match=f"table.csv: .*Did you mean '{meant}'"):
+        starter_with(tmp_path, kind, content)
+
+
+def test_rows_that_are_only_like_old_names(tmp_path):
+    assert len(starter_with(tmp_path, "weapons", "name,damage\nsward,1\nshortsword,1\nrapier +1,1").weapons) == 5
+
+
+def test_a_workbook_with_an_empty_result_and_a_dated_note(tmp_path, clean):
+    rows = [[*ROWS[0], "notes"], [*ROWS[1][:5], '=IF(C2>20,1,"")', datetime.date(2020, 1, 6)], ROWS[2]]
+    with pytest.raises(trepsim.RuleError, match="no saved result"):
+        from_xlsx(tmp_path, {"Foes": rows})
+    with zipfile.ZipFile(tmp_path / "foes.xlsx") as unsaved, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as saved:
+        for part in unsaved.namelist():  # as a spreadsheet saves a result of ""
+            saved.writestr(part, unsaved.read(part).replace(b'<c r="F2">', b'<c r="F2" t="str">'))
+    assert not load(tmp_path, "saved.xlsx").differences(clean)
+
+
+BESTIARY = (Path(__file__).parent / "tables" / "bestiary.csv").read_text("utf-8")
+MAPPED = """extends = "examples/starter"
+fields.AC = 10
+matchup.b = ["bog lurker", "Ash imp"]
+
+[tables.fighters]
+file = "bestiary.csv"
+columns = { name = "Monster", AC = "Armor Class", HP = "Hit Points", aim = "Attack Bonus", damage = "Damage" }
+"""
+
+
+def bestiary(folder, table=BESTIARY, rules=MAPPED):
+    (folder / "bestiary.csv").write_text(table, "utf-8")
+    (folder / "game.toml").write_text(rules)
+    return trepsim.load(folder / "game.toml")
+
+
+def test_a_bestiary_as_people_keep_one(tmp_path):
+    rules = bestiary(tmp_path)
+    assert rules.written("fighters.bog lurker") == {"AC": 13, "HP": "6d10 + 12", "aim": 5, "weapon": ["bog lurker"]}
+    assert rules.written("weapons.bog lurker.damage") == {"normal": "2d6 + 3"}
+    assert rules.written("weapons.Ash imp.damage") == {"normal": "1d6+2"}
+    assert rules.written("fighters.Gate warden.AC") == 17  # though its `(plate)` is a param
+    assert "Fog" not in rules.fighters
+    assert trepsim.loads(rules.to_toml()) == rules
+    assert trepsim.simulate(rules, 100).win_a < 0.05
+
+
+def test_a_faulty_row_is_an_error_once_it_is_used(tmp_path):
+    rules, said = bestiary(tmp_path), "(?s)row 5, column Damage: unknown name 'Special'.*column Hit Points: .* no HP"
+    for use in (
+        lambda: bestiary(tmp_path, rules=MAPPED.replace("Ash imp", "Fog")),
+        lambda: pickle.loads(pickle.dumps(rules)).tweak(plate=1).tweak({"matchup.then": [["Fog"]]}),
+        lambda: trepsim.sweep(rules, {"matchup.b": ["Gate warden", "Fog"]}, 10),
+    ):
+        with pytest.raises(trepsim.RuleError, match=said):
+            use()
+    mended = rules.tweak({"fighters.Fog.HP": 1, "weapons.Fog.damage": 0, "matchup.b": ["Fog"]})
+    assert mended.written("fighters.Fog") == {"weapon": ["Fog"], "HP": 1}
+
+
+def test_all_of_a_tables_faults_come_at_once(tmp_path):
+    table = BESTIARY.replace("13 (natural armor)", "high").replace("+5", "1-4").replace("fiend,", "")
+    with pytest.raises(trepsim.RuleError) as caught:
+        bestiary(tmp_path, table.replace("17 (plate)", "17 (plate, shield)"))
+    places = [line.strip().partition(":")[0] for line in str(caught.value).splitlines()[1:]]
+    assert places == [
+        *("row 2, column Armor Class", "row 2, column Attack Bonus", "row 3", "row 4"),
+        *("row 5, column Damage", "row 5, column Hit Points"),
+    ]
+
+
+def test_unused_rows_of_every_sort(tmp_path):
+    more = "Undead\n,,,112,,,,\nGate warden,,1,1,,,1,\nsword,,1,1,,,1d4,\n"
+    more += "".join(f"Clock {n},,1,round,,,1,\n" for n in range(3))
+    rules = bestiary(tmp_path, BESTIARY + more)
+    assert list(rules.fighters) == ["knight", "duellist", "bog lurker", "Ash imp", "sword"]
+    assert rules.written("weapons.sword.damage") == "1d8"
+    with pytest.raises(trepsim.RuleError, match="listed twice, here and in row 4"):
+        rules.tweak({"matchup.b": "Gate warden"})
+
+
+def test_a_faulty_weapon_waits_until_its_bearer_fights(tmp_path):
+    (tmp_path / "arms.csv").write_text("name,damage\nnet,special")
+    rules = starter_with(tmp_path, "fighters", "name,weapon,HP\nfisher,net,5", 'tables.weapons = "arms.csv"')
+    with pytest.raises(trepsim.RuleError, match=r"arms\.csv: row 2, column damage: unknown name 'special'"):
+        rules.tweak({"matchup.b": "fisher"})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('"Hit Points"', '"Hit Pionts"', "row 1: unknown heading 'Hit Pionts'. Did you mean 'Hit Points'"),
+        ("aim =", "aims =", "columns.aims: unknown column 'aims'. Did you mean 'aim'"),
+        ('HP = "Hit Points"', '"Hit Points" = "HP"', 'write HP = "Hit Points"'),
+        ("columns", "colums", "Did you mean 'columns'"),
+        ('name = "Monster", ', "", "no row has a column called `name`"),
+        ('"Damage"', "7", "expected our names with their headings"),
+    ],
+)
+def test_a_faulty_map_of_headings(tmp_path, old, new, said):
+    with pytest.raises(trepsim.RuleError, match=said):
+        bestiary(tmp_path, rules=MAPPED.replace(old, new))

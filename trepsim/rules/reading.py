@@ -11,6 +11,7 @@ from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.files import read_text
 from trepsim.rules.document import Document, find, merge, tidy
+from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.files import split_sheet
 from trepsim.rules.spreadsheets.tables import read_tables
 from trepsim.rules.toml import read_toml
@@ -28,6 +29,7 @@ class Layer:
     keys: Document = field(default_factory=dict)
     file: str = ""  # not a Path, which another kind of computer could not unpickle
     kind: Literal["rules", "table", "tweak"] = "rules"
+    rows: tuple[Entry, ...] = ()  # of a table
 
     @classmethod
     def tweak(cls, keys: Document) -> "Layer":
@@ -73,8 +75,8 @@ def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) ->
         layers = [] if base is None else read(base, folder, chain)
         if tables != {}:
             so_far = reduce(merge, [*(layer.keys for layer in layers), document], Document())
-            for path, keys in read_tables(tables, folder, so_far):
-                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table"))
+            for path, keys, rows in read_tables(tables, folder, so_far):
+                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows))
         return [*layers, Layer(label, document, str(file or ""))]
 
 

@@ -21,6 +21,7 @@ from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_idle_poison, refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import NAMED, About, Game
+from trepsim.rules.spreadsheets.entries import validated
 from trepsim.rules.toml import write_toml
 from trepsim.shipped import built_ins
 
@@ -31,6 +32,7 @@ class Rules(Game):
     """One rule set. `trepsim.load` makes it, and `tweak` makes a changed copy."""
 
     _document: Document = PrivateAttr()
+    _merged: Document = PrivateAttr()  # with the faulty rows of tables, which are set aside until used
     _layers: tuple[Layer, ...] = PrivateAttr()
     _digest: str = PrivateAttr()
 
@@ -41,7 +43,7 @@ class Rules(Game):
         with blame([Layer(self.source)]):
             pairs = [*(changes or {}).items(), *params.items()]
             keys = reduce(graft, (tidy(nested(self.path(key), value)) for key, value in pairs), Document())
-        return _build([*self._layers, Layer.tweak(keys)], self._document, is_new=True) if keys else self
+        return _build([*self._layers, Layer.tweak(keys)], self._merged, is_new=True) if keys else self
 
     def path(self, key: str) -> list[str]:
         """Where in the file a param or a dotted key points."""
@@ -183,15 +185,20 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None, is_new
         for old, layer in zip(earlier, unmerged, strict=True):
             if is_new and old:
                 refuse_misspellings(old, layer.keys, document, layer.kind == "table")
-        try:
-            rules = Rules.model_validate(document)
-        except ValidationError as error:
-            raise explain(error) from None
-        rules._document, rules._layers = document, tuple(layers)
-        rules._digest = digest(document)
-        check(rules)
-        refuse_idle_poison(rules)
+        rules = validated(document, [row for layer in layers for row in layer.rows], _validate)
+        rules._merged, rules._layers = document, tuple(layers)
         for key in rules.about:
             if rules.written(key) is None:
                 raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
         return rules
+
+
+def _validate(document: Document) -> Rules:
+    try:
+        rules = Rules.model_validate(document)
+    except ValidationError as error:
+        raise explain(error) from None
+    rules._document, rules._digest = document, digest(document)
+    check(rules)
+    refuse_idle_poison(rules)
+    return rules

@@ -16,16 +16,18 @@ from trepsim.rules.spreadsheets.spelling import plain, spelt
 
 UNSEEN = str.maketrans("−–", "--", "\0\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}")  # differences that nobody can see
 END = "end of the table"
+TOO_WIDE = f"a sheet may span at most {2 * limits.FILE_BYTES:,} cells"
 Cells = list[list[str]]
 
 
-class _Untrusted(str):
-    """In place of a cell's text, why it can't be trusted. Above the header, that doesn't matter."""
+class Untrusted(str):
+    """In place of a cell's text, why it can't be trusted. That matters only in a column that is read."""
 
 
-def read_cells(source: str | Path) -> Cells:
+def read_cells(source: str | Path, name: str) -> Cells:
+    """`name` heads the column of names, and so marks the header."""
     path, sheet = split_sheet(source)
-    return _workbook(path, sheet) if path.suffix.lower() in (".xlsx", ".xlsm") else _csv(path)
+    return _workbook(path, sheet, name) if path.suffix.lower() in (".xlsx", ".xlsm") else _csv(path, name)
 
 
 def split_sheet(source: str | Path) -> tuple[Path, str | None]:
@@ -34,9 +36,10 @@ def split_sheet(source: str | Path) -> tuple[Path, str | None]:
     return (Path(book[1]), book[2]) if book else (Path(source), None)
 
 
-def header_row(cells: Cells) -> int | None:
-    """The first with a `name` column, and some other."""
-    return next((n for n, line in enumerate(cells) if "name" in map(plain, line) and sum(map(bool, line)) > 1), None)
+def header_row(cells: Cells, name: str) -> int | None:
+    """The first with that heading, and some other."""
+    headed = (number for number, line in enumerate(cells) if plain(name) in map(plain, line))
+    return next((number for number in headed if sum(map(bool, cells[number])) > 1), None)
 
 
 def _tidy(value: Any) -> str:
@@ -47,7 +50,7 @@ def _tidy(value: Any) -> str:
     return re.sub(r"^([+-]?\d+)[.,]00?$", r"\1", text)  # 7.0 is 7; but 7.000 may be seven thousand
 
 
-def _csv(path: Path) -> Cells:
+def _csv(path: Path, name: str) -> Cells:
     """The separator is whichever one finds the header."""
     text = f"{read_text(path)}\n{END}"
     for separator in ",;\t|":
@@ -56,14 +59,14 @@ def _csv(path: Path) -> Cells:
             cells += (list(map(_tidy, line)) for line in reader)
         except csv.Error as error:
             raise RuleError(str(error), f"row {len(cells) + 1}", file=str(path)) from None
-        if header_row(cells) is not None:
+        if header_row(cells, name) is not None:
             if cells.pop() != [END]:  # it was swallowed, along with any rows after the quote
                 raise RuleError("a quotation mark is never closed", f"row {len(cells) + 1}", file=str(path))
             return cells
     return []
 
 
-def _workbook(path: Path, wanted: str | None) -> Cells:
+def _workbook(path: Path, wanted: str | None, name: str) -> Cells:
     import openpyxl
 
     content = io.BytesIO(read_bytes(path))
@@ -74,35 +77,34 @@ def _workbook(path: Path, wanted: str | None) -> Cells:
             values, formulas = (openpyxl.load_workbook(content, True, data_only=only) for only in (True, False))
             if wanted and (wanted := spelt(wanted, values.sheetnames)) not in values.sheetnames:
                 raise RuleError(unknown("sheet", wanted, values.sheetnames), file=str(path))
-            names = [wanted] if wanted else [sheet.title for sheet in values.worksheets]
-            sheets = {name: list(_lines(values[name], formulas[name])) for name in names}
+            titles = [wanted] if wanted else [sheet.title for sheet in values.worksheets]
+            sheets = {title: list(_lines(values[title], formulas[title])) for title in titles}
     except RuleError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise RuleError(f"this can't be read as a workbook: {error}", file=str(path)) from None
-    tables = [name for name, cells in sheets.items() if header_row(cells) is not None]
+    tables = [title for title, cells in sheets.items() if header_row(cells, name) is not None]
     if len(tables) > 1:
         raise RuleError(f"several sheets hold a table. Name one, as in {path.name}#{tables[0]}", file=str(path))
     cells = sheets[tables[0]] if tables else []
-    for number, line in list(enumerate(cells, 1))[header_row(cells) or 0 :]:
-        for column, text in enumerate(line, 1):
-            if isinstance(text, _Untrusted):
-                raise RuleError(text, f"row {number}, column {column}", file=str(path))
-    return cells
+    width = max(map(len, cells), default=0)
+    if width * len(cells) > 2 * limits.FILE_BYTES:
+        raise RuleError(TOO_WIDE, file=str(path))
+    return [line + [""] * (width - len(line)) for line in cells]  # a workbook leaves out a row's last empty cells
 
 
 def _lines(values: Any, formulas: Any) -> Iterator[list[str]]:
-    def text(value: Any, formula: Any) -> str:
-        if value is None and formula is not None:
-            return _Untrusted("this formula has no saved result. Open the workbook and save it again")
-        if hasattr(value, "year"):
-            return _Untrusted("the spreadsheet has turned this into a date. Format the cell as text and type it again")
-        return _tidy(value)
+    def text(cell: Any, formula: Any) -> str:
+        if cell.value is None and formula is not None and cell.data_type != "str":  # which is a result of ""
+            return Untrusted("this formula has no saved result. Open the workbook and save it again")
+        if hasattr(cell.value, "year"):
+            return Untrusted("the spreadsheet has turned this into a date. Format the cell as text and type it again")
+        return _tidy(cell.value)
 
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # which some programs misstate
-    pairs, cells = zip(values.iter_rows(values_only=True), formulas.iter_rows(values_only=True), strict=True), 0
+    pairs, cells = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True), 0
     for line, written in pairs:
         if (cells := cells + 1 + len(line)) > 2 * limits.FILE_BYTES:
-            raise ValueError(f"a sheet may span at most {2 * limits.FILE_BYTES:,} cells")
+            raise ValueError(TOO_WIDE)
         yield [text(*cell) for cell in zip(line, written, strict=True)]

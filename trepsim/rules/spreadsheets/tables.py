@@ -1,33 +1,60 @@
 """Fighters and weapons from spreadsheets, as the keys that a rule file would have had."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from trepsim.errors import RuleError, nearest, unknown
+from trepsim.errors import RuleError, unknown
 from trepsim.rules.document import Document, find, flatten, graft, merge, nested
-from trepsim.rules.misspellings import LIKENESS
-from trepsim.rules.spreadsheets.rows import Row, read_sheet
-from trepsim.rules.spreadsheets.spelling import spelt
+from trepsim.rules.schema import Fighter, Weapon
+from trepsim.rules.spreadsheets.entries import LISTS, WORDS, Entry, Key
+from trepsim.rules.spreadsheets.rows import Row, read_rows, refusal
+from trepsim.rules.spreadsheets.spelling import cell_value, spelt
+from trepsim.rules.uses import entries
 
-KINDS = ("weapons", "fighters")
+KINDS = ("weapons", "fighters")  # in this order, since fighters name weapons
+FIGHTER_KEYS = ("weapon", "like", "traits", "target", "order", "spread")
+WEAPON_KEYS = ("hit", "when", "want", "target", "targets", "at", "fallen")
+Columns = dict[str, Key]  # each with the key that it sets, in a fighter or a weapon
 
 
-def read_tables(tables: Any, folder: Path, rules: Document) -> Iterator[tuple[Path, Document]]:
-    """Each file in `[tables]`, with its keys. `rules` says how names are spelt, and what the columns may be."""
-    if not isinstance(tables, dict) or not all(isinstance(file, str) for file in tables.values()):
+def read_tables(tables: Any, folder: Path, rules: Document) -> Iterator[tuple[Path, Document, tuple[Entry, ...]]]:
+    """Each file in `[tables]`, its keys and its rows. `rules` says how names are spelt, and what columns may be."""
+    if not isinstance(tables, dict):
         raise RuleError('expected a table such as { fighters = "party.csv" }', "tables")
-    for kind in tables:
-        if kind not in KINDS:
-            raise RuleError(unknown("key", kind, KINDS), f"tables.{kind}")
-    if "weapons" in tables:  # first, since fighters name them
-        path = folder / tables["weapons"]
-        yield path, (keys := {"weapons": _weapons(path, rules, "fighters" in tables)})
-        rules = merge(rules, keys)
-    if "fighters" in tables:
-        path = folder / tables["fighters"]
-        yield path, {"fighters": _fighters(path, rules)}
+    _refuse_other_keys(tables, KINDS, "tables")
+    for kind in (kind for kind in KINDS if kind in tables):
+        columns = _weapon_columns(rules) if kind == "weapons" else _fighter_columns(rules)
+        file, headings = _source(tables[kind], columns, f"tables.{kind}")
+        rows = read_rows(folder / file, columns, headings=headings)
+        table = _Table(kind, columns, rules, rows)
+        read = tuple(table.add(row) for row in rows if row["name"])
+        if not headings and len(read) < len(rows):  # a kept list has subtotals and such, but ours has lost a name
+            raise refusal(str(folder / file), [fault for row in rows for fault in row.faults])
+        yield folder / file, table.keys, read
+        rules = merge(rules, table.keys)
+
+
+def _refuse_other_keys(table: Document, known: Any, key: str, kind: str = "key") -> None:
+    for name in table:
+        if name not in known:
+            raise RuleError(unknown(kind, name, known), f"{key}.{name}")
+
+
+def _source(written: Any, columns: Columns, key: str) -> tuple[str, dict[str, str]]:
+    """A table's file, and its own heading for each of our columns."""
+    source = written if isinstance(written, dict) else {"file": written}
+    _refuse_other_keys(source, ("file", "columns"), key)
+    file, headings = source.get("file"), flatten(source.get("columns", {}))
+    if not isinstance(file, str):
+        raise RuleError('expected a file in quotes, or { file = "…", columns = { … } }', key)
+    if "" in headings or not all(isinstance(heading, str) for heading in headings.values()):
+        raise RuleError('expected our names with their headings, such as { HP = "Hit Points" }', f"{key}.columns")
+    for column, heading in headings.items():
+        if column not in ("name", *columns) and heading in ("name", *columns):
+            raise RuleError(f'our name comes first: write {heading} = "{column}"', f"{key}.columns")
+    _refuse_other_keys(headings, ("name", *columns), f"{key}.columns", "column")
+    return file, headings
 
 
 def _names(value: Any) -> list[str]:
@@ -39,46 +66,74 @@ def _names(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _value(text: str) -> int | str:
-    truths = {"yes": 1, "true": 1, "no": 0, "false": 0}
-    return int(text) if re.fullmatch(r"[+-]?\d{1,10}", text) else truths.get(text.lower(), text)
+def _damage_columns(rules: Document) -> Columns:
+    types = entries(rules, "damage.types") or ["normal"]
+    return {"damage": ("damage", "normal")} | {f"damage.{kind}": ("damage", kind) for kind in types}
 
 
-def _listed(row: Row, column: str, known: Iterable[str]) -> list[str]:
-    return [spelt(entry, known) for entry in row.entries(column)]
+def _numbers(rules: Document) -> list[str]:
+    return [*_names(rules.get("stats")), *entries(rules, "fields")]
 
 
-def _weapons(path: Path, rules: Document, has_fighters: bool) -> Document:
-    types = _names(find(rules, ["damage", "types"])) or ["normal"]
-    paths = {key: [key] for key in ("hit", "when", "target", "targets", "at")} | {"damage": ["damage", "normal"]}
-    for table, names in {"damage": types, "rolls": _names(find(rules, ["attack", "rolls"]))}.items():
-        paths |= {column: [table, name] for name in names for column in (f"{table}.{name}", name)}
-    carried = [value for key, value in flatten(rules.get("fighters", {})).items() if key.endswith(".weapon")]
-    weapons: Document = {}
-    for row in read_sheet(path, paths):
-        name = spelt(row["name"], _names([rules.get("weapons"), carried]))
-        weapons[name], old = {}, _names(rules.get("weapons"))
-        if name not in (*old, *_names(carried)) and not has_fighters and nearest(name, old, LIKENESS):
-            raise row.error("name", unknown("weapon", name, old) + " Nobody carries this one.")
-        for column, text in row.cells.items():
-            if column != "name":
-                value = _value(spelt(text, ["foes", "allies", "self", "random"]))
-                weapons[name] = graft(weapons[name], nested([name, *paths[column]], value)[name])
-        if "damage" not in weapons[name] and name not in old:
-            raise row.error("damage", f"'{name}' does no damage. If that is meant, write 0")
-    return weapons
+def _weapon_columns(rules: Document) -> Columns:
+    columns = _damage_columns(rules) | {f"rolls.{name}": ("rolls", name) for name in entries(rules, "attack.rolls")}
+    columns |= {key[-1]: key for key in columns.values()}  # `fire` is short for `damage.fire`
+    if "cost" in Weapon.model_fields:
+        columns |= {f"cost.{name}": ("cost", name) for name in (*_numbers(rules), *entries(rules, "turn.budget"))}
+    return {key: (key,) for key in WEAPON_KEYS if key in Weapon.model_fields} | columns
 
 
-def _fighters(path: Path, rules: Document) -> Document:
-    stats, fields = _names(rules.get("stats")), _names(rules.get("fields"))
-    known = _names([rules.get("fighters"), *flatten(rules.get("matchup", {})).values()])
-    fighters: Document = {}
-    for row in read_sheet(path, ["weapon", "order", "spread", *stats, *fields]):
-        special = {
-            "weapon": _listed(row, "weapon", _names(rules.get("weapons"))),
-            "order": _listed(row, "order", stats),
-            "spread": row["spread"].lower(),
-        }
-        cells = {column: text for column, text in row.cells.items() if column != "name"}
-        fighters[spelt(row["name"], known)] = {key: special.get(key, _value(text)) for key, text in cells.items()}
-    return fighters
+def _fighter_columns(rules: Document) -> Columns:
+    keys = [*(key for key in FIGHTER_KEYS if key in Fighter.model_fields), *_numbers(rules)]
+    return _damage_columns(rules) | {key: (key,) for key in keys}
+
+
+class _Table:
+    """Gathers the keys of a table's rows, with names spelt as the rules spell them."""
+
+    def __init__(self, kind: str, columns: Columns, rules: Document, rows: list[Row]):
+        self.kind, self.columns, self.rules = kind, columns, rules
+        self.keys: Document = {kind: {}}
+        self.numbers = _numbers(rules) if kind == "fighters" else []
+        carried = [find(rules, ["fighters", name, "weapon"]) for name in entries(rules, "fighters")]
+        mentions = carried if kind == "weapons" else list(flatten(rules.get("matchup", {})).values())
+        self.names = set(_names([rules.get(kind), mentions]))
+        self.fighters = {spelt(row["name"], self.names) for row in rows} | set(entries(rules, "fighters"))
+
+    def add(self, row: Row) -> Entry:
+        name = spelt(row["name"], self.names)
+        own, weapon = (self.kind, name), ("weapons", name if self.kind == "weapons" else self.own_weapon(name))
+        values: dict[Key, Any] = {}
+        places: dict[Key, str] = {(*own, stat): row.place(stat) for stat in (*self.numbers, "weapon")}
+        for column in (column for column in row.cells if column != "name"):
+            is_damage = self.columns[column][:-1] == ("damage",)
+            key = (*(weapon if is_damage else own), *self.columns[column])
+            if key in values:
+                row.note(column, f"an earlier column gives {'.'.join(key[2:])} already")
+            values[key], places[key] = self.value(row, column), row.place(column)
+        is_armed = any(key[:3] == (*weapon, "damage") for key in values)
+        if is_armed and self.kind == "fighters":
+            values[*own, "weapon"] = [*values.get((*own, "weapon"), []), weapon[1]]
+        elif not is_armed and self.kind == "weapons" and find(self.rules, own) is None:
+            row.note("damage", f"'{name}' does no damage. If that is meant, write 0")
+        keys: Document = {self.kind: {name: {}}}
+        for key, value in values.items():
+            keys = graft(keys, nested(key, value))
+        for table, entry in keys.items():
+            self.keys.setdefault(table, {}).update(entry)
+        parts = {own, weapon} if is_armed else {own}
+        return Entry(row.file, row.place(), self.kind, name, tuple(sorted(parts)), values, places, tuple(row.faults))
+
+    def own_weapon(self, fighter: str) -> str:
+        """It has the fighter's name, unless another weapon has."""
+        carried = _names(find(self.rules, ["fighters", fighter, "weapon"]))
+        return f"{fighter}'s own" if fighter in entries(self.rules, "weapons") and fighter not in carried else fighter
+
+    def value(self, row: Row, column: str) -> Any:
+        text, key = row[column], "" if column in self.numbers or len(self.columns[column]) > 1 else column
+        if key in LISTS:
+            return [spelt(entry, _names(self.rules.get(LISTS[key]))) for entry in row.entries(column)]
+        if key in WORDS or key == "like":
+            return spelt(text, WORDS.get(key, self.fighters))
+        value = cell_value(spelt(text, ["random"]))
+        return bool(value) if key == "fallen" and value in (0, 1) else value
