@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from trepsim import limits
@@ -40,7 +40,32 @@ def replacing(path: Path) -> Iterator[Path]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise TrepsimError(f"{path}: can't be written: {error.strerror or error}") from None
+        raise _unwritable(path, error) from None
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """The sole right to write a file, for long work that ends in it. The claim dies with its process."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.with_name(f".{path.name}.lock"), blocking=False)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise TrepsimError(f"{path}: another run is writing this. Wait for it, or choose another name") from None
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows can't while it is held, and there releasing it removes it
+            os.unlink(lock.lock_file)
+        lock.release()
+
+
+def _unwritable(path: Path, error: OSError) -> TrepsimError:
+    return TrepsimError(f"{path}: can't be written: {error.strerror or error}")
 
 
 def write(path: Path, content: str | bytes) -> None:

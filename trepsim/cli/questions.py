@@ -48,27 +48,29 @@ def fight(given: Given) -> None:
 @command(f"rules --axis --set {EFFORT} --adaptive --cluster --out --classic --json")
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""
-    from trepsim.study import store
     from trepsim.study.classic import classic
     from trepsim.study.grid import Grid
     from trepsim.study.options import Effort
+    from trepsim.study.store import to_csv
+    from trepsim.study.sweep import results_for, stored_sweep
 
     if given.classic and (given.json or given.exact):
         raise TrepsimError("--classic goes with neither --json nor --exact")
-    rules, options = _rules(given), _effort(given)
+    grid, options = Grid(_rules(given), _axes(given)), _effort(given)
+    effort = Effort.of(options.pop("fights", None), options)
     if given.out and not (given.classic or given.json):
-        grid = Grid(rules, _axes(given))
-        store.write_sweep(grid, Effort.of(options.pop("fights", None), options), given.out)
-        return print(f"Wrote {grid.size:,} cells to {given.out}.")
-    table = trepsim.sweep(rules, _axes(given), out=given.out, **options)
+        with stored_sweep(grid, effort, given.out):
+            return print(f"Wrote {grid.size:,} cells to {given.out}.")
+    table = results_for(grid, effort, given.out)
     if given.classic:
-        print("\n".join(classic(rules, row) for row in table.to_dict("records")))
+        for cell, row in zip(grid.cells(grid.places(range(grid.size))), table.to_dict("records"), strict=True):
+            print(classic(cell.rules, row))
     elif given.json:
         print(table.to_json(orient="records", double_precision=15, indent=2))
     elif sys.stdout.isatty():
         print(_briefly(table).to_string(index=False))
     else:
-        sys.stdout.write(store.to_csv(table).decode("utf-8-sig"))
+        sys.stdout.write(to_csv(table).decode("utf-8-sig"))
 
 
 def _briefly(table: pd.DataFrame) -> pd.DataFrame:

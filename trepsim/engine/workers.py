@@ -3,19 +3,19 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trepsim.engine.cluster import connected
 from trepsim.engine.plan import Cell, Halt, tally
 from trepsim.engine.progress import Progress
 from trepsim.engine.totals import OUTCOMES, measure_names
-from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules
 
 T = TypeVar("T")
@@ -25,20 +25,20 @@ LARGEST_JOB = 1_000_000
 
 @dataclass(frozen=True)
 class Workers:
-    executor: Executor
+    start: Callable[..., Callable[[], Any]]  # takes a job and its arguments, and gives what waits for its result
     count: int
     halt: Halt
     progress: Progress
 
     def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Results in order, with only a few jobs waiting at once however many there are."""
-        waiting: deque[Future[T]] = deque()
+        waiting: deque[Callable[[], T]] = deque()
         for given in arguments:
-            waiting.append(self.executor.submit(job, self.halt, *given))
+            waiting.append(self.start(job, self.halt, *given))
             if len(waiting) > 4 * self.count:
-                yield waiting.popleft().result()
+                yield waiting.popleft()()
         while waiting:
-            yield waiting.popleft().result()
+            yield waiting.popleft()()
 
     def job_size(self, rules: Rules, fights: int) -> int:
         """Enough fights to be worth handing out, and few enough to keep all workers busy."""
@@ -72,29 +72,21 @@ class Workers:
 def start_workers(threads: int, cluster: str | None, total: int, unit: str) -> Iterator[Workers]:
     """Workers for the length of a block. Leaving it, as by Ctrl-C, stops their fights within a round."""
     with ExitStack() as stack:
-        halt, workers = np.zeros(1, np.bool_), threads
+        halt = np.zeros(1, np.bool_)
+        start: Callable[..., Callable[[], Any]] = partial(_start_here, threads)
         if cluster:
-            executor, workers = _cluster(stack, cluster)
-        else:
-            executor = _threads(workers, os.getpid())
+            remote = stack.enter_context(connected(cluster))
+            start, threads = remote.start, max(1, remote.threads())
         progress = stack.enter_context(Progress(total, unit))
         stack.callback(halt.fill, True)
-        yield Workers(executor, workers, halt, progress)
+        yield Workers(start, threads, halt, progress)
+
+
+def _start_here(threads: int, job: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+    return _threads(threads, os.getpid()).submit(job, *arguments).result
 
 
 @lru_cache(maxsize=4)
 def _threads(workers: int, process: int) -> Executor:
     """Kept between calls, with the columns that each thread has made. A forked process needs its own."""
     return ThreadPoolExecutor(workers, thread_name_prefix="trepsim")
-
-
-def _cluster(stack: ExitStack, address: str) -> tuple[Executor, int]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise TrepsimError('a cluster needs Dask: install trepsim with its "cluster" extra') from None
-    try:
-        client: Any = stack.enter_context(Client(address, timeout=10, set_as_default=False))
-    except (OSError, ValueError) as error:
-        raise TrepsimError(f"no Dask scheduler answers at {address}: {error}") from None
-    return client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

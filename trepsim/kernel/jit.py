@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -22,6 +23,8 @@ SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(program.__file__), 
 FINGERPRINT = sha256(b"".join(source.read_bytes() for source in SOURCES)).hexdigest()[:12]
 # The kernel allocates nothing, so it can do without numba's reference counts.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+ONCE = "This happens once, and takes a little while."
+EACH_TIME = "To have this happen only once, set NUMBA_CACHE_DIR to a folder that you can write to."
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
@@ -33,6 +36,10 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk only costs the next run its time
+            super().save_overload(signature, compiled)
 
 
 def jitted(function: Function) -> Function:
@@ -48,7 +55,8 @@ def entry(function: Callable[..., Any]) -> Any:
     """
     function.__qualname__ += f"_{FINGERPRINT}"
     compiled = njit(nogil=True, **OPTIONS)(function)
-    compiled._cache = _QuickCache(function)
+    with suppress(RuntimeError):  # there is no folder that numba can write to
+        compiled._cache = _QuickCache(function)
     return compiled
 
 
@@ -56,12 +64,12 @@ class _FirstRun(event.Listener):  # type: ignore[misc]
     """Numba announces a compilation only when its cache has nothing."""
 
     def __init__(self, what: str):
-        self.what, self.noticed = what, False
+        self.what, self.noticed, self.is_kept = what, False, False
 
     def on_start(self, started: Any) -> None:
         if not self.noticed and started.data["dispatcher"].py_func.__module__.startswith(__package__):
-            self.noticed = True
-            print(f"trepsim: compiling {self.what}. This happens once, and takes a little while.", file=sys.stderr)
+            self.noticed, self.is_kept = True, isinstance(started.data["dispatcher"]._cache, _QuickCache)
+            print(f"trepsim: compiling {self.what}. {ONCE if self.is_kept else EACH_TIME}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass
@@ -75,12 +83,12 @@ def _compiler(process: int) -> ThreadPoolExecutor:
 
 @cache
 def prepare(what: str, compile_for: Callable[[int], None], bits: int) -> None:
-    """Load code for one width of column. If it has to be compiled, compile all, so that no tweak ever waits."""
+    """Load code for one width of column. If it is compiled to be kept, compile all, so that no tweak ever waits."""
 
     def load() -> None:
         with event.install_listener("numba:compile", first_run := _FirstRun(what)):
             compile_for(bits)
-            for width in program.LARGEST if first_run.noticed else ():
+            for width in program.LARGEST if first_run.is_kept else ():
                 compile_for(width)
 
     _compiler(os.getpid()).submit(load).result()

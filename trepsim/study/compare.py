@@ -75,9 +75,8 @@ class Comparison(Answer):
             return f"With {change.label}, all {after.fights:,} fights go exactly as before: a change of 0."
         if self._lead(change) != "win_a":
             return f"With {change.label}, the change in {self._lead(change)} is {self._moved(change)}."
-        was, now = (side(result.rules, "a") for result in (before, after))
-        if winner or was == now:
-            wins, shares = f"{winner or now} wins", f"from {before.win_a:.1%} to {after.win_a:.1%}"
+        if before.rules.matchup.a == after.rules.matchup.a:
+            wins, shares = f"{winner or side(before.rules, 'a')} wins", f"from {before.win_a:.1%} to {after.win_a:.1%}"
         else:
             wins, (first, second) = "side a wins", (_fighters(result.rules) for result in (before, after))
             shares = f"from {before.win_a:.1%} for {first} to {after.win_a:.1%} for {second}"
@@ -114,6 +113,8 @@ class Comparison(Answer):
             if name != self._lead(change) and (before[name] or after[name] or name in own(change.measures)):
                 label = f"{BUILT_IN[name].capitalize()} a fight" if name in BUILT_IN else name
                 lines.append(f"{'Wins of side a' if name == 'win_a' else label}: {self._moved(change, name)}.")
+        if change.altered == 0:
+            lines.append(f"An effect on under {100 * change.win_a_high:.2g}% of fights could have been missed.")
         for when, result in (("before", before), ("after", after)):
             alone = [name for name in result.measures if name not in change.measures]
             lines += [f"{name}: {result.measures[name]}, measured only {when}." for name in alone]

@@ -1,40 +1,47 @@
-"""Sweeps on disk: streamed in batches, resumed after an interruption, and read back."""
+"""Results as .csv and .parquet files: written safely, and read back as they were."""
 
 from __future__ import annotations
 
 import json
+import os
 import re
-import shutil
-from dataclasses import asdict
-from hashlib import sha256
+from collections.abc import Collection, Iterable, Mapping
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from trepsim import __version__
 from trepsim.errors import TrepsimError
-from trepsim.files import replacing, write
-from trepsim.rules.figures import COLUMNS
-from trepsim.shipped import PACKAGE
+from trepsim.files import replacing
+from trepsim.rules.figures import COLUMNS, COUNTS, ENDS
 from trepsim.study.answer import FORMAT
-from trepsim.study.grid import Grid
 from trepsim.study.options import Effort
-from trepsim.study.sweep import batches
 
 FORMULA = r"'*[=+\-@\t\r]"  # what a spreadsheet would run
+WHOLE, TRUTH = r"-?\d+", r"(?i:true|false)"
+MARKED = rf"^'(?={FORMULA}|'*(?:{WHOLE}|{TRUTH})$)"  # an apostrophe that only says "this is text"
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """A table that opens safely in a spreadsheet: an apostrophe keeps text from being run as a formula."""
+    return _encoded(_csv(table))
 
-    def disarm(value: Any) -> Any:
-        is_formula = isinstance(value, str) and re.match(FORMULA, value) and not re.fullmatch(r"-\d+", value)
-        return f"'{value}" if is_formula else value
+
+def _csv(table: pd.DataFrame, like_numbers: Collection[str] = ()) -> str:
+    """`like_numbers` are the columns of text that would be read back as numbers or truths."""
+
+    def marked(value: Any) -> Any:
+        is_plain = not isinstance(value, str) or re.fullmatch(f"{WHOLE}|{TRUTH}", value)
+        return f"'{value}" if not is_plain and re.match(MARKED, f"'{value}") else value
 
     texts = table.select_dtypes(exclude=["number", "bool"])
-    safe = table.assign(**{name: texts[name].map(disarm) for name in texts.columns})
-    text = safe.rename(columns=disarm).to_csv(index=False)
+    safe = {name: "'" + texts[name] if name in like_numbers else texts[name].map(marked) for name in texts.columns}
+    return table.assign(**safe).rename(columns=marked).to_csv(index=False, lineterminator="\n")
+
+
+def _encoded(text: str) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8
 
 
@@ -42,60 +49,82 @@ def stamped(table: pd.DataFrame, effort: Effort) -> pd.DataFrame:
     return table.assign(seed=effort.seed, format=FORMAT)
 
 
-def _suffix(path: Path) -> str:
+def results_path(path: str | Path) -> Path:
+    path = Path(os.path.expanduser(path))
     if path.suffix.lower() not in (".csv", ".parquet"):
         raise TrepsimError(f"{path}: results are stored as .csv or .parquet")
-    return path.suffix.lower()
+    if os.path.isdir(path):
+        raise TrepsimError(f"{path}: this is a folder")
+    return path
 
 
-def _key(grid: Grid, method: dict[str, Any]) -> str:
-    """A hash of all that goes into a sweep's results, so that a stale batch is never reused."""
-    engine = ("formulas", "rules", "compiler", "kernel", "engine", "study")
-    code = [path.read_bytes() for part in engine for path in sorted((PACKAGE / part).rglob("*.py"))]
-    cells = grid.axes, None if grid.listed is None else grid.listed.tolist()
-    return sha256(repr([grid.rules.to_toml(), cells, method, code]).encode()).hexdigest()[:16]
-
-
-def write_sweep(grid: Grid, effort: Effort, out: Path) -> None:
-    import pyarrow as pa
+def write_results(path: Path, batches: Iterable[Path], about: Mapping[str, Any]) -> None:
+    """Join some Parquet files into one file of results. Files are opened here, as pyarrow takes `a:b` for a URL."""
     import pyarrow.parquet as pq
 
-    suffix = _suffix(out)
-    if out.is_dir():
-        raise TrepsimError(f"{out}: this is a folder")
-    method = asdict(effort) | {"workers": None, "cluster": None}  # neither changes a result
-    unfinished, key = out.with_name(f"{out.name}.unfinished"), _key(grid, method)
-    with replacing(out) as draft:
-        draft.touch()  # find out now if it can't be written
-        done = {int(part.stem) for part in (unfinished / key).glob("*.parquet")}
-        for first, batch in batches(grid, effort, skip=done):
-            write(unfinished / key / f"{first:08}.parquet", stamped(pd.DataFrame(batch), effort).to_parquet())
-        parts = sorted((unfinished / key).glob("*.parquet"))
-        if suffix == ".csv":
-            draft.write_bytes(to_csv(pd.concat(map(pd.read_parquet, parts))))
-        else:
-            about = {"format": FORMAT, "version": __version__, "rules": grid.rules.to_toml(), **method}
-            schema = pq.read_schema(parts[0]).with_metadata({"trepsim": json.dumps(about)})
-            with pq.ParquetWriter(draft, schema) as writer:
-                for part in parts:
-                    writer.write_table(pa.Table.from_batches(pq.read_table(part).to_batches(), schema))
-    shutil.rmtree(unfinished)
+    tables = (pq.read_table(BytesIO(batch.read_bytes())) for batch in batches)
+    with replacing(path) as draft, draft.open("wb") as file:
+        if path.suffix.lower() == ".csv":
+            table = pd.concat(table.to_pandas() for table in tables)
+            texts = table.select_dtypes(exclude=["number", "bool"]).dropna(axis=1)
+            file.write(_encoded(_csv(table, [name for name in texts.columns if _kind(texts[name]) is not str])))
+            return
+        first = next(tables)
+        schema = first.schema.with_metadata({"trepsim": json.dumps(about)})
+        with pq.ParquetWriter(file, schema) as writer:
+            for one in chain([first], tables):
+                writer.write_table(one.replace_schema_metadata(schema.metadata))
 
 
 def read_results(path: str | Path) -> pd.DataFrame:
     """A stored sweep, as `sweep` gave it."""
-    path = Path(path)
-    is_csv = _suffix(path) == ".csv"
+    path = results_path(path)
+    is_csv = path.suffix.lower() == ".csv"
     try:
-        table = pd.read_csv(path, keep_default_na=False, na_values=[""]) if is_csv else pd.read_parquet(path)
+        with path.open("rb") as file:
+            table = pd.read_csv(file, dtype=str, na_filter=False) if is_csv else pd.read_parquet(file)
     except (OSError, ValueError) as error:
         raise TrepsimError(f"{path}: can't be read: {getattr(error, 'strerror', None) or error}") from None
-    if not {"format", "seed", "win_a"} <= set(table) or not pd.api.types.is_integer_dtype(table["format"]):
+    if not {"format", "seed", "win_a"} <= set(table.columns):
         raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it")
-    if table["format"].max() > FORMAT:
-        raise TrepsimError(f"{path}: a newer trepsim wrote this, in format {table['format'].max()}. Upgrade to read it")
-    for name in (name for name in table.columns if name in COLUMNS - {"verdict"} and table[name].notna().any()):
-        if not pd.api.types.is_numeric_dtype(table[name]):
-            raise TrepsimError(f"{path}: column {name} is no longer plain numbers. Was it saved from a spreadsheet?")
-    table = table.drop(columns=["seed", "format"])
-    return table.replace(rf"^'(?={FORMULA})", "", regex=True) if is_csv else table
+    if (newest := pd.to_numeric(table["format"], errors="coerce").max()) > FORMAT:
+        raise TrepsimError(f"{path}: a newer trepsim wrote this, in format {newest:g}. Upgrade to read it")
+    return (_typed(table, path) if is_csv else table).drop(columns=["seed", "format"])
+
+
+def _typed(texts: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """The columns of a CSV, from their text."""
+    texts = texts.rename(columns=lambda name: re.sub(MARKED, "", name))
+    names = list(texts.columns)
+    if missing := sorted(COLUMNS - set(names)):
+        raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it: it has no column {missing[0]}")
+    later = set(names[names.index("verdict") :])
+    measures = {name + end for name in later if {name + end for end in ENDS} <= later for end in ENDS}
+    columns = {}
+    for name in names:
+        column = texts[name]
+        if name == "fights" and (column == "").all():  # an exact sweep
+            columns[name] = pd.Series(None, column.index, object)
+        elif name in (COLUMNS | measures) - {"verdict"}:
+            columns[name] = _numbers(column, path)
+        elif (kind := _kind(column)) is str:
+            columns[name] = column.str.replace(re.compile(MARKED), "", regex=True)
+        else:
+            columns[name] = pd.to_numeric(column) if kind is int else column.str.lower() == "true"
+    return pd.DataFrame(columns)
+
+
+def _kind(column: pd.Series[str]) -> type:
+    """What an axis holds, going by its text."""
+    values = column.unique().tolist()
+    kinds = (kind for kind, form in ((int, WHOLE), (bool, TRUTH)) if all(re.fullmatch(form, v) for v in values))
+    return next(kinds, str)
+
+
+def _numbers(column: pd.Series[str], path: Path) -> pd.Series[Any]:
+    try:
+        is_count = column.name in COUNTS and _kind(column) is int
+        return column.astype("int64" if is_count else float)
+    except ValueError:
+        problem = f"column {column.name} is no longer plain numbers"
+        raise TrepsimError(f"{path}: {problem}. Was it saved from a spreadsheet, or cut short?") from None

@@ -64,6 +64,8 @@ class Worth(Answer):
             lines.append(f"  {price.name:{width}}  {price.kind:5}  {price.step:{steps}}  {self._amount(price)}{doubt}")
         fights = self.before.fights
         how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
+        if self.before.verdict == "stalls":
+            lines.append(f"These rules stall: {self.before.unresolved / (fights or 1):.1%} of fights are unresolved.")
         return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}."]
 
     def _amount(self, price: Price) -> str:

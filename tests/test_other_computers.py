@@ -1,0 +1,48 @@
+"""The command line where the output or the install is not as it is here."""
+
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+
+from trepsim import cli
+
+
+def on_windows(monkeypatch, *words):
+    """The bytes that Windows would put in a file for `trepsim … > file`."""
+    output = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", newline="\r\n")
+    monkeypatch.setattr(os, "linesep", "\r\n")
+    monkeypatch.setattr(sys, "stdout", output)
+    monkeypatch.setattr(sys, "argv", ["trepsim", *words, "--fights", "100"])
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    with pytest.raises(SystemExit):
+        cli.main()
+    return output.buffer.getvalue()
+
+
+def test_rows_end_once_on_windows(monkeypatch):
+    written = on_windows(monkeypatch, "sweep", "trep", "--axis", "str_bonus=0,1")
+    assert (written.count(b"\r\n"), written.count(b"\r")) == (3, 3)
+
+
+def test_redirected_output_is_utf_8_on_windows(monkeypatch):
+    assert "1 → 2".encode() in on_windows(monkeypatch, "compare", "trep", "--set", "str_bonus=2")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", [["--help"], ["odds", "1d1000"]])
+def test_a_full_disk_gets_a_message(words):
+    with open("/dev/full", "w") as full:
+        ran = subprocess.run([sys.executable, "-m", "trepsim", *words], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (ran.returncode, ran.stderr) == (2, "trepsim: the output can't be written: No space left on device\n")
+
+
+@pytest.mark.slow
+def test_fights_run_with_nowhere_to_keep_the_compiled_kernel():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}  # which takes no function from a file
+    words = [sys.executable, "-m", "trepsim", "fight", "examples/starter", "--fights", "100"]
+    ran = subprocess.run(words, env=os.environ | nowhere, capture_output=True, text=True)
+    assert (ran.returncode, " of 100 fights" in ran.stdout) == (0, True)
+    assert "set NUMBA_CACHE_DIR" in ran.stderr

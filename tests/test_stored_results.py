@@ -1,0 +1,81 @@
+"""Sweeps on disk: where they may be written, and that they come back as they were."""
+
+import os
+
+import pandas as pd
+import pytest
+from conftest import CASES
+
+import trepsim
+from trepsim.study import sweep
+
+RISUS, AXES = CASES / "risus.toml", {"a_dice": [3, 4, 5]}
+
+
+def test_a_second_sweep_to_the_same_file_is_refused_and_the_first_keeps_every_row(tmp_path, monkeypatch):
+    out, results_of, refusals = tmp_path / "cells.csv", sweep.results_of, []
+
+    def interrupted(cells, effort, workers):
+        if effort.fights == 200 and cells[0].params == {"a_dice": 4}:
+            with pytest.raises(trepsim.TrepsimError, match="another run is writing this") as refusal:
+                trepsim.sweep(RISUS, AXES, 10, out=out)
+            refusals.append(refusal)
+        return results_of(cells, effort, workers)
+
+    monkeypatch.setattr(sweep, "BATCH_CELLS", 1)
+    monkeypatch.setattr(sweep, "results_of", interrupted)
+    cells = trepsim.sweep(RISUS, AXES, 200, out=out)
+    assert (cells.a_dice.tolist(), len(refusals)) == ([3, 4, 5], 1)
+    assert len(trepsim.sweep(RISUS, AXES, 10, out=out)) == 3
+
+
+def test_a_sweep_whose_batches_were_deleted_meanwhile_writes_nothing(tmp_path, monkeypatch):
+    results_of = sweep.results_of
+
+    def deleting(*arguments):
+        for batch in tmp_path.rglob("0*.parquet"):
+            batch.unlink()
+        return results_of(*arguments)
+
+    monkeypatch.setattr(sweep, "BATCH_CELLS", 1)
+    monkeypatch.setattr(sweep, "results_of", deleting)
+    with pytest.raises(trepsim.TrepsimError, match="can't be written"):
+        trepsim.sweep(RISUS, AXES, 10, out=tmp_path / "cells.csv")
+    assert not (tmp_path / "cells.csv").exists()
+
+
+@pytest.mark.parametrize("out", ["foes.csv", "other/../foes.csv", "link.csv"])
+def test_a_sweep_never_replaces_the_games_own_files(tmp_path, command, out):
+    files = {"foes.csv": "name,weapon,HP\nogre,sword,20\n", "game.toml": 'extends = "examples/starter"\n'}
+    files["game.toml"] += 'tables.fighters = "foes.csv"\n'
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "link.csv").hardlink_to(tmp_path / "game.toml")
+    (tmp_path / "other").mkdir()
+    status, _, errors = command("sweep", tmp_path / "game.toml", "--fights", 10, "--out", tmp_path / out)
+    assert (status, "these rules are read from this file" in errors) == (2, True)
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+@pytest.mark.parametrize("out", ["~/c.csv", "~/c.parquet", "run12:30.parquet", "run12:30.csv", "[a]*/c.parquet"])
+def test_any_name_that_a_file_can_have(tmp_path, monkeypatch, out):
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    try:
+        stored = trepsim.sweep(RISUS, AXES, 10, out=out)
+    except trepsim.TrepsimError:
+        if os.name == "nt" and out[0] != "~":
+            pytest.skip("Windows has no such names")
+        raise
+    assert stored.equals(trepsim.sweep(RISUS, AXES, 10))
+    assert trepsim.read_results(out).equals(stored)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [tmp_path / out.removeprefix("~/")]
+
+
+@pytest.mark.parametrize("names", [["1", "007"], ["true", "FALSE"], ["1", "1d6"], ["'1", "1"], ["NA", "1.5"], ["1e3"]])
+def test_a_text_axis_comes_back_from_a_csv_as_text(tmp_path, names):
+    rules = trepsim.load("trep").tweak({"weapons": {name: {"damage": "1d6"} for name in names}})
+    axes = {"fighters.str.weapon": names, "turn.reorder": [True, False], "str_bonus": [-1]}
+    stored = trepsim.sweep(rules, axes, 10, out=tmp_path / "cells.csv")
+    pd.testing.assert_frame_equal(stored, trepsim.sweep(rules, axes, 10), check_exact=True)
