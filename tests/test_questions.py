@@ -7,6 +7,7 @@ from conftest import case
 
 import trepsim
 from trepsim import limits
+from trepsim.engine.workers import Workers
 
 TREP = trepsim.load("trep")
 
@@ -31,7 +32,15 @@ def test_tune_is_as_good_as_the_full_sweep_on_a_tenth_of_its_fights():
     assert tuning.reached
     assert tuning.fights <= cells.fights.sum() / 10
     assert ours.out_of_balance_low <= best.out_of_balance_high
-    assert ours.effort.seed != 1
+
+
+def test_tune_shows_figures_from_dice_that_its_search_never_used(monkeypatch):
+    seeds, tally = [], Workers.tally
+    monkeypatch.setattr(Workers, "tally", lambda *given: seeds.append(given[2]) or tally(*given))
+    result = trepsim.tune(case("risus"), {"a_dice": [3, 4]}, best=1, seed=5).best[0].result
+    *searching, final = seeds
+    assert set(searching) == {5} != {final}
+    assert result.wins_a == trepsim.simulate(result.rules, result.fights, seed=final).wins_a
 
 
 def test_tune_searches_a_space_too_large_to_sweep():
@@ -70,6 +79,22 @@ def test_a_boost_to_one_stat_does_not_come_out_of_another():
 def test_a_switch_that_is_on_is_priced_for_its_last_point():
     (price,) = trepsim.worth(TREP, ["dex_cap"]).prices
     assert price.win_a == pytest.approx(trepsim.simulate(TREP).win_a - trepsim.simulate(TREP.tweak(dex_cap=0)).win_a)
+
+
+def test_a_param_at_the_top_of_its_grid_is_priced_for_one_more_point():
+    rules = trepsim.load("examples/starter").tweak(plate=4)
+    priced = trepsim.worth(rules, ["plate"], exact=True)
+    assert (priced.prices[0].step, priced.prices[0].win_a) == ("4 → 5", pytest.approx(0.0705, abs=5e-5))
+    assert "4 → 5" in str(priced)
+
+
+def test_each_figure_names_who_really_fought(command):
+    output = command("compare", "examples/starter", "--set", "matchup.a=duellist", "--set", "plate=0", "--exact")[1]
+    assert re.search(r"from 51\.\d% for knight to [\d.]+% for duellist", output)
+    assert "(knight) wins" not in output
+    lines = command("sweep", "trep", "--axis", "matchup.a=str,dex", "--classic", "--fights", 10)[1]
+    assert re.findall(r"\((\w+/\w+):", lines) == ["dex/str", "dex/dex"]
+    assert "target of side a winning" in str(trepsim.tune(case("risus"), {"matchup.a": list(case("risus").fighters)}))
 
 
 def test_promises_are_held_broken_or_undecided():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import case
+from conftest import ROOT, case
 from scipy.stats import binom, binomtest
 
 import trepsim
@@ -13,6 +13,7 @@ from trepsim.study import statistics
 SEEDS = range(1_000)
 # Poison on both sides: quick to solve, with wins, losses and draws.
 VIPERS = case("trep-vipers", {"poison.delay": 5})
+RARE_STALLS = trepsim.load(ROOT / "tests" / "faults" / "rare-stalls.toml")
 
 
 def covered(results, name, truth):
@@ -49,8 +50,36 @@ def test_pococks_published_constants_for_two_looks():
 def test_fixed_runs_cover_the_exact_answer():
     exact = trepsim.simulate(VIPERS, exact=True)
     results = [trepsim.simulate(VIPERS, 2_000, seed=seed) for seed in SEEDS]
-    for name in ("win_a", "edge", "mean_rounds"):
+    for name in ("win_a", "edge"):
         assert 0.93 <= covered(results, name, exact[name]) <= 0.97
+    assert covered(results, "mean_rounds", exact.mean_rounds) >= 0.93
+
+
+@pytest.mark.parametrize("effort", [{"fights": 1_000}, {"precision": 2}])
+def test_a_mean_is_covered_when_a_rare_fight_stalls(effort):
+    exact = trepsim.simulate(RARE_STALLS, exact=True).mean_rounds
+    assert covered([trepsim.simulate(RARE_STALLS, seed=seed, **effort) for seed in SEEDS], "mean_rounds", exact) >= 0.95
+
+
+def test_a_paired_change_is_covered_when_it_is_only_in_rare_stalls():
+    after = RARE_STALLS.tweak({"turn.max_rounds": 100})
+    exact = trepsim.compare(RARE_STALLS, after, exact=True).changes[0].mean_rounds
+    changes = [trepsim.compare(RARE_STALLS, after, fights=1_000, seed=seed).changes[0] for seed in SEEDS]
+    assert any(change.altered == 0 and change.mean_rounds == 0 for change in changes)
+    assert covered(changes, "mean_rounds", exact) >= 0.95
+
+
+@pytest.mark.parametrize("promise", ["fights last under 7 rounds", "unresolved fights are over 0.011%"])
+def test_a_promise_that_turns_on_rare_fights_is_seldom_wrongly_held(promise):
+    armour = "6 if 1d1000 <= 10 else 1" if "%" in promise else RARE_STALLS.written("fighters.knight.armour")
+    rules = RARE_STALLS.tweak({"promises.duel.that": promise, "fighters.knight.armour": armour})
+    assert not trepsim.check(rules, exact=True)
+    assert np.mean([trepsim.check(rules, 3_000, seed=seed).held for seed in range(300)]) <= 0.05
+
+
+def test_allowing_for_stalls_costs_an_ordinary_interval_little():
+    result, rounds = trepsim.simulate("trep"), trepsim.fight_table("trep", 100_000).rounds
+    assert result.mean_rounds_high - result.mean_rounds_low < 1.25 * 2 * statistics.Z * rounds.sem()
 
 
 @pytest.mark.parametrize("rules", [VIPERS, case("risus", {"a_dice": 2, "b_dice": 1})])

@@ -1,6 +1,7 @@
 """Sweeps on disk: where they may be written, and that they come back as they were."""
 
 import os
+import re
 
 import pandas as pd
 import pytest
@@ -79,3 +80,45 @@ def test_a_text_axis_comes_back_from_a_csv_as_text(tmp_path, names):
     axes = {"fighters.str.weapon": names, "turn.reorder": [True, False], "str_bonus": [-1]}
     stored = trepsim.sweep(rules, axes, 10, out=tmp_path / "cells.csv")
     pd.testing.assert_frame_equal(stored, trepsim.sweep(rules, axes, 10), check_exact=True)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Read a stored sweep again after an edit to its text."""
+    cells = trepsim.sweep(RISUS, AXES, 2_000, out=(path := tmp_path / "cells.csv"))
+
+    def read(edit):
+        path.write_text(edit(path.read_text()))
+        return trepsim.read_results(path), cells
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", "\t"),
+        lambda text: text.replace(",", ", "),
+        lambda text: text.replace("\n", ",\n,,,\n\n"),
+        lambda text: f"My sweep\n\n{text}",
+        lambda text: re.sub(r"(?m)^(\d),2000", r"\1.0,2000.0", text),
+        lambda text: text.replace("unfair", " Unfair "),
+    ],
+)
+def test_a_csv_that_was_saved_again_reads_the_same(saved, edit):
+    pd.testing.assert_frame_equal(*saved(edit), check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        (lambda text: text.replace(",", ";").replace(";2000", ";2.000"), "column fights .* row 2 has '2.000'"),
+        (lambda text: text.replace("unfair", "bad"), "column verdict .* has 'bad'"),
+        (lambda text: text[:-60], "row 4 has ''"),
+        (lambda text: text.replace("verdict", "result"), "no column verdict"),
+    ],
+)
+def test_a_damaged_csv_is_refused_with_the_place(saved, edit, said):
+    with pytest.raises(trepsim.TrepsimError, match=said):
+        saved(edit)

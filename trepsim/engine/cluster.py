@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 import time
 from collections.abc import Callable, Iterator
@@ -31,7 +32,10 @@ def connected(address: str) -> Iterator[Cluster]:
     try:
         yield Cluster(client, address)
     finally:
+        log = logging.getLogger("distributed.client")
+        log.addFilter(quiet := lambda record: False)  # or it prints a traceback if it was trying to reconnect
         client.close()
+        log.removeFilter(quiet)
 
 
 @dataclass(frozen=True)

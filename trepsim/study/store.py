@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
-from io import BytesIO
+from io import BytesIO, StringIO
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,17 @@ from trepsim.rules.figures import COLUMNS, COUNTS, ENDS
 from trepsim.study.answer import FORMAT
 from trepsim.study.options import Effort
 
-FORMULA = r"'*[=+\-@\t\r]"  # what a spreadsheet would run
-WHOLE, TRUTH = r"-?\d+", r"(?i:true|false)"
+FORMULA = r"'*[=+\-@\t\r ]"  # what a spreadsheet would run, or a reader would trim
+WHOLE, TRUTH = r"-?\d+(?:\.00?)?", r"(?i:true|false)"
+NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
+AS_TEXT: dict[str, Any] = {
+    "dtype": str,
+    "na_filter": False,
+    "skip_blank_lines": False,
+    "skipinitialspace": True,
+    "index_col": False,
+}
+VERDICTS = ("fair", "unfair", "undecided", "stalls", "none")
 MARKED = rf"^'(?={FORMULA}|'*(?:{WHOLE}|{TRUTH})$)"  # an apostrophe that only says "this is text"
 
 
@@ -82,35 +91,52 @@ def read_results(path: str | Path) -> pd.DataFrame:
     is_csv = path.suffix.lower() == ".csv"
     try:
         with path.open("rb") as file:
-            table = pd.read_csv(file, dtype=str, na_filter=False) if is_csv else pd.read_parquet(file)
+            table = _cells(file.read().decode("utf-8-sig")) if is_csv else pd.read_parquet(file)
     except (OSError, ValueError) as error:
         raise TrepsimError(f"{path}: can't be read: {getattr(error, 'strerror', None) or error}") from None
-    if not {"format", "seed", "win_a"} <= set(table.columns):
-        raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it")
-    if (newest := pd.to_numeric(table["format"], errors="coerce").max()) > FORMAT:
+    if "format" in table and (newest := pd.to_numeric(table["format"], errors="coerce").max()) > FORMAT:
         raise TrepsimError(f"{path}: a newer trepsim wrote this, in format {newest:g}. Upgrade to read it")
-    return (_typed(table, path) if is_csv else table).drop(columns=["seed", "format"])
+    if missing := sorted(COLUMNS - set(table.columns)):
+        raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it: it has no column {missing[-1]}")
+    table = table.drop(columns=["seed", "format"])
+    return _typed(table, path).reset_index(drop=True) if is_csv else table
+
+
+def _cells(text: str) -> pd.DataFrame:
+    """A CSV's text by row number, also as a spreadsheet saves it again. The heading win_a shows the separator."""
+    heading = re.search(r'([,;\t]) *"?win_a"? *(?:\1|\r?$)', text, re.MULTILINE)
+    if not heading:
+        return pd.DataFrame()
+    above, separator = text.count("\n", 0, heading.start()), heading[1]
+    table = pd.read_csv(StringIO(text), sep=separator, skiprows=above, **AS_TEXT)
+    table.index += above + 2
+    table = table.rename(columns=lambda name: re.sub(MARKED, "", name.strip()))
+    if separator == ";":  # where decimals have commas
+        table = table.replace(r"^(-?[0-9]+),([0-9]+(?:E[+-][0-9]+)?)$", r"\1.\2", regex=True)
+    is_filled = table != ""
+    names = [name for name in table.columns if is_filled[name].any() or not name.startswith("Unnamed: ")]
+    return pd.DataFrame(table.loc[is_filled.any(axis=1), names])
 
 
 def _typed(texts: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """The columns of a CSV, from their text."""
-    texts = texts.rename(columns=lambda name: re.sub(MARKED, "", name))
     names = list(texts.columns)
-    if missing := sorted(COLUMNS - set(names)):
-        raise TrepsimError(f"{path}: this is not a sweep as trepsim wrote it: it has no column {missing[0]}")
     later = set(names[names.index("verdict") :])
     measures = {name + end for name in later if {name + end for end in ENDS} <= later for end in ENDS}
-    columns = {}
+    is_exact, columns = (texts["fights"] == "").all(), {}
     for name in names:
         column = texts[name]
-        if name == "fights" and (column == "").all():  # an exact sweep
-            columns[name] = pd.Series(None, column.index, object)
-        elif name in (COLUMNS | measures) - {"verdict"}:
-            columns[name] = _numbers(column, path)
+        if name == "fights" and is_exact:
+            columns[name] = pd.Series([None] * len(column), column.index, object)
+        elif name == "verdict":
+            columns[name] = _checked(column.str.lower(), "|".join(VERDICTS), "a verdict", path)
+        elif name in COUNTS and not is_exact:
+            columns[name] = _checked(column, WHOLE, "plain numbers", path).astype(float).astype("int64")
+        elif name in COLUMNS | measures:
+            columns[name] = _checked(column, NUMBER, "plain numbers", path).astype(float)
         elif (kind := _kind(column)) is str:
             columns[name] = column.str.replace(re.compile(MARKED), "", regex=True)
         else:
-            columns[name] = pd.to_numeric(column) if kind is int else column.str.lower() == "true"
+            columns[name] = column.astype(float).astype("int64") if kind is int else column.str.lower() == "true"
     return pd.DataFrame(columns)
 
 
@@ -121,10 +147,8 @@ def _kind(column: pd.Series[str]) -> type:
     return next(kinds, str)
 
 
-def _numbers(column: pd.Series[str], path: Path) -> pd.Series[Any]:
-    try:
-        is_count = column.name in COUNTS and _kind(column) is int
-        return column.astype("int64" if is_count else float)
-    except ValueError:
-        problem = f"column {column.name} is no longer plain numbers"
-        raise TrepsimError(f"{path}: {problem}. Was it saved from a spreadsheet, or cut short?") from None
+def _checked(column: pd.Series[str], form: str, what: str, path: Path) -> pd.Series[str]:
+    column = column.str.strip()
+    for row, text in column[~column.str.fullmatch(form)].items():
+        raise TrepsimError(f"{path}: column {column.name} is no longer {what}: row {row} has {text!r:.40}")
+    return column
