@@ -5,6 +5,10 @@ from .rules.rules import load as load
 from .rules.rules import loads as loads
 from .show.replay import replay as replay
 from .show.workbench import explore as explore
+from .site.building import build as build
+from .site.building import clean as clean
+from .site.lab import lab as lab
+from .site.upgrade import upgrade as upgrade
 from .study.compare import compare as compare
 from .study.odds import odds as odds
 from .study.options import fresh as fresh

@@ -7,6 +7,7 @@ from trepsim.study.options import FIGHTS, SEED, TOLERANCE
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "rules": {"help": "a built-in's name, such as trep, or a rule file's path"},
+    "game": {"nargs": "?", "metavar": "rules", "help": "a built-in's name or a path (default: the project's game)"},
     "others": {"nargs": "*", "help": "the rule sets to compare with it"},
     "files": {"nargs": "+", "metavar": "rules", "help": "built-ins' names or rule files' paths"},
     "formula": {"help": "such as '2d6 + 1 >= 8'"},
@@ -34,7 +35,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--notebook": {"metavar": "NAME", "help": "a notebook's name or path (default: those that suit the rules)"},
     "--parameter": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "for the notebook"},
     "--every-cell": {"action": "store_true", "help": "write a dossier of every cell of the grid"},
-    "--to": {"type": Path, "default": Path("reports"), "metavar": "FOLDER", "help": "(default: reports)"},
+    "--to": {"default": "reports", "metavar": "FOLDER", "help": "(default: reports)"},
+    "--jobs": {"metavar": "N", "help": "pages to make at once (default: one for each core, up to 6)"},
+    "--check": {"action": "store_true", "help": "change nothing, but list what is out of date; exits with 1 if any is"},
     "--no-index": {"action": "store_true", "help": "leave the front page for `trepsim index`"},
     "--from": {"dest": "base", "metavar": "RULES", "help": "a built-in to start from (default: a small starter)"},
 }

@@ -1,7 +1,9 @@
 """From the words of a command line to a command and what it is given."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from glob import glob
 from typing import NoReturn
 
 import trepsim
@@ -32,6 +34,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     name, *rest = arguments
     # argparse would take a formula such as -1d6 for an option.
     rest = [f" {word}" if name == "odds" and word[:1] == "-" and word[1:2] not in "-h" else word for word in rest]
+    if os.name == "nt":  # whose shells leave data/*.toml as it is
+        rest = [file for word in rest for file in (sorted(glob(word)) if "*" in word else []) or [word]]
     given, strays = commands.choices[name].parse_known_intermixed_args(rest, argparse.Namespace(command=name))
     if strays and strays[0].startswith("-"):
         known = [option for option in COMMANDS[name][1] if option.startswith("-")]

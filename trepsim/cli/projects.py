@@ -1,29 +1,51 @@
 """The commands that make a project and its site."""
 
+import json
+
+import trepsim
 from trepsim.cli.command import Given, command, read_pairs
 
 
-@command("rules --notebook --set --axis --fights --seed --tolerance --parameter --every-cell --to --no-index")
-def report(given: Given) -> None:
-    """Write HTML reports."""
-    from trepsim.site.reports import write_reports
-    from trepsim.site.site import write_index
+@command("--fights --seed --tolerance --axis --to --jobs --check --json")
+def build(given: Given) -> int:
+    """Write the project's site, making only the pages that are out of date."""
+    options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance", "jobs", "check")}
+    changes = trepsim.build(given.to, axes=read_pairs(given.axis, str), **options)
+    print(json.dumps(changes.to_dict(), indent=2) if given.json else changes)
+    return 1 if given.check and changes else 0
 
-    options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance") if getattr(given, name)}
+
+@command("--to --json")
+def clean(given: Given) -> None:
+    """Remove the pages that trepsim wrote, and nothing else."""
+    changes = trepsim.clean(given.to)
+    print(json.dumps(changes.to_dict(), indent=2) if given.json else changes)
+
+
+@command("")
+def lab(given: Given) -> None:
+    """Open the workbench in JupyterLab."""
+    trepsim.lab()
+
+
+@command("game --notebook --set --axis --fights --seed --tolerance --parameter --every-cell --to --no-index")
+def report(given: Given) -> None:
+    """Write HTML reports on any rules."""
+    from trepsim.site.building import report
+
+    options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance")}
     options |= {"axes": read_pairs(given.axis, str)} if given.axis else {}
     options |= read_pairs(given.parameter)
-    for page in write_reports(given.rules, read_pairs(given.set), given.to, given.notebook, options, given.every_cell):
-        print(f"Wrote {page}", flush=True)
-    if not given.no_index:
-        print(f"Wrote {write_index(given.to)}")
+    settings = read_pairs(given.set)
+    print(report(given.game, settings, given.to, given.notebook, options, given.every_cell, not given.no_index))
 
 
 @command("--to")
 def index(given: Given) -> None:
     """Write the front page, and link the reports to each other."""
-    from trepsim.site.site import write_index
+    from trepsim.site.building import index
 
-    print(f"Wrote {write_index(given.to)}")
+    print(index(given.to))
 
 
 @command("folder --from")
@@ -32,6 +54,13 @@ def init(given: Given) -> None:
     from trepsim.site.starter import start_project
 
     print(start_project(given.folder, given.base))
+
+
+@command("--json")
+def upgrade(given: Given) -> None:
+    """Bring a project that an earlier trepsim made up to date, keeping your edits."""
+    done = trepsim.upgrade()
+    print(json.dumps(done.to_dict(), indent=2) if given.json else done)
 
 
 @command("")

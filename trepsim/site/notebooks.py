@@ -1,25 +1,13 @@
-"""Running notebooks with papermill, one after another in one kernel."""
+"""Reading a notebook, and making sure that it will be about the rules that it is given."""
 
-import os
-import sys
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import ast
+import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
-
 from trepsim.errors import TrepsimError, unknown
-from trepsim.shipped import NOTEBOOKS
-
-OUR_ERRORS = ("TrepsimError", "RuleError", "TooMuchWork")
-KERNEL_OPTIONS = [
-    "--HistoryManager.enabled=False",
-    "--log-level=ERROR",
-    "--IPKernelApp.code_to_run=__import__('trepsim.show.base');",  # most of what any report will import
-]
+from trepsim.shipped import NOTEBOOKS, PACKAGE
 
 
 def find(name: str) -> Path:
@@ -30,52 +18,46 @@ def find(name: str) -> Path:
     return known.get(name, Path(name))
 
 
-def parameters(notebook: Path) -> list[str]:
-    import papermill  # which takes seconds, so it waits until the kernel is starting too
+def read(path: Path) -> Any:
+    import nbformat
 
     try:
-        return list(papermill.inspect_notebook(str(notebook)))
+        return nbformat.read(path, 4)  # type: ignore[no-untyped-call]
     except Exception as error:  # nbformat lets through whatever a broken file makes it raise
-        raise TrepsimError(f"{notebook}: this can't be read as a notebook: {error!s:.200}") from None
+        raise TrepsimError(f"{path}: this can't be read as a notebook: {error!s:.200}") from None
 
 
-class Kernel(KernelManager):
-    """This very Python, whatever kernels the user has installed. Starting one takes seconds, so it is shared."""
-
-    def __init__(self, folder: str):
-        # Sockets in a folder can't clash over ports when make runs several reports at once.
-        transport = {} if os.name == "nt" else {"transport": "ipc", "ip": f"{folder}/kernel"}
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), kernel_name="python3", **transport)
-        self.clients: list[Any] = []
-
-    def client(self, **options: Any) -> Any:
-        self.clients.append(super().client(**options))
-        return self.clients[-1]
-
-    def run(self, notebook: Path, given: Mapping[str, Any], show_progress: bool) -> Any:
-        """The notebook with its outputs."""
-        import papermill
-
-        bar = show_progress and sys.stderr.isatty() and {"desc": notebook.stem, "leave": False}
-        try:
-            return papermill.execute_notebook(
-                str(notebook), None, dict(given), kernel_name="python3", progress_bar=bar, km=self
-            )
-        except papermill.PapermillExecutionError as error:
-            where = "" if error.ename in OUR_ERRORS else f"{notebook}: cell {error.exec_count} failed: {error.ename}: "
-            raise TrepsimError(where + error.evalue) from None
-        finally:
-            while self.clients:
-                self.clients.pop().stop_channels()
+def missing_module(notebook: Any) -> str | None:
+    """A part of an earlier trepsim that the notebook imports."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    for module in re.findall(r"^\s*(?:from|import) trepsim\.([\w.]+)", code, re.MULTILINE):
+        path = PACKAGE.joinpath(*module.split("."))
+        if not (path / "__init__.py").exists() and not path.with_suffix(".py").exists():
+            return f"trepsim.{module}"
+    return None
 
 
-@contextmanager
-def kernel() -> Iterator[Kernel]:
-    with tempfile.TemporaryDirectory() as folder:
-        manager = Kernel(folder)
-        try:
-            manager.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=KERNEL_OPTIONS)
-            yield manager
-        finally:
-            if manager.has_kernel:
-                manager.shutdown_kernel(now=True)
+def parameters(path: Path, given: Collection[str]) -> list[str]:
+    """The names that a notebook takes. papermill's own list skips some lines, so this asks Python."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    notebook = read(path)
+    if module := missing_module(notebook):
+        advice = "If an earlier trepsim made this project, run `trepsim upgrade` in it"
+        raise TrepsimError(f"{path}: this imports {module}, which trepsim doesn't have. {advice}")
+    tagged = [cell.source for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())]
+    if len(tagged) != 1:
+        raise TrepsimError(f"{path}: one cell, which sets `rules`, must have the tag `parameters`; {len(tagged)} do")
+    try:
+        code = ast.parse(TransformerManager().transform_cell(tagged[0]))  # type: ignore[no-untyped-call]
+    except SyntaxError as error:
+        raise TrepsimError(f"{path}: line {error.lineno} of the parameters cell: {error.msg}") from None
+    names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
+    taken = [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    if "rules" not in taken:
+        raise TrepsimError(f"{path}: the parameters cell must set `rules`, or the page can't be told its game")
+    for name in names:
+        if isinstance(name.ctx, ast.Load) and name.id in given and name.id in taken:
+            problem = f"the parameters cell uses `{name.id}`, which gets its value only after that cell"
+            raise TrepsimError(f"{path}: {problem}. Move line {name.lineno} to the next cell")
+    return taken

@@ -3,22 +3,28 @@
 import json
 import re
 import sys
+from contextlib import suppress
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+from trepsim import __version__
 from trepsim.errors import TrepsimError, unknown
 from trepsim.files import write
 from trepsim.rules.json_schema import json_schema
 from trepsim.rules.reading import FORMAT
 from trepsim.rules.rules import load
 from trepsim.shipped import NOTEBOOKS, REFERENCE, WORKFLOW, built_ins
+from trepsim.site.contents import cells, digest
+from trepsim.site.orders import OF_A_GAME, OF_EVERY_FILE
 
 TEMPLATE = Path(__file__).parent / "project"
-GENERAL = ("start", "grid", "dossier", "tweak", "worth", "encounters")
 IGNORED = ".venv/\n.ipynb_checkpoints/\n/local.mk\n/reports/\n"
+STAMP = ".trepsim.json"  # the standard files as they were written, so that an upgrade can tell which were edited
+RULES_LINE = re.compile(rb'(?<="rules = \\").+?(?=\\")')  # the name in a notebook's `rules = "…"`
 
 
 def start_project(folder: Path, base: str | None = None) -> str:
@@ -29,36 +35,71 @@ def start_project(folder: Path, base: str | None = None) -> str:
     game = re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-") or "game"
     rules, text = f"data/{game}.toml", built_ins()[base].read_text("utf-8")
     text = load(base).to_toml() if load(base).base else text
-    files = {path.name: path.read_bytes() for path in TEMPLATE.iterdir() if path.is_file()}
+    requirement, wheels, note = own_origin()
+    files = {name: about(rules.encode(), name, content) for name, content in standard_files().items()} | wheels
     files |= {
         rules: f"#:schema ../rules.schema.json\nformat = {FORMAT}\n{text}".encode(),
-        "rules.schema.json": json_schema().encode(),
-        "MANUAL.md": REFERENCE.read_bytes(),
-        ".github/workflows/pages.yml": WORKFLOW.read_bytes(),
-        ".gitignore": IGNORED.encode(),
-        "local.mk": f"PYTHON := {sys.executable}\n".encode(),
+        "requirements.txt": f"{requirement}\n".encode(),
+        "local.mk": f"{own_python()}\n".encode(),
+        STAMP: stamp(),
     }
-    for name in GENERAL:
-        notebook = (NOTEBOOKS / f"{name}.ipynb").read_text("utf-8")
-        files[f"notebooks/{name}.ipynb"] = notebook.replace(r"rules = \"trep\"", rf"rules = \"{rules}\"").encode()
-    note = _require_trepsim(files)
     if taken := [name for name in files if (folder / name).exists() or (folder / name).is_symlink()]:
         raise TrepsimError(f"{folder / taken[0]} is there already, so nothing was written. Choose another folder")
     for name, content in files.items():
         write(folder / name, content)
-    return f"Started {folder}. Its rules are in {folder / rules}; run `make` in it for the reports.{note}"
+    started = (
+        f"Started {folder}. Its rules are in {folder / rules}; for the reports, run `make` or `trepsim build` in it."
+    )
+    return f"{started}\n{note}".strip()
 
 
-def _require_trepsim(files: dict[str, bytes]) -> str:
-    """Other computers get trepsim from where this one did. It is not on PyPI, so its bare name won't do."""
+@cache
+def standard_files() -> dict[str, bytes]:
+    """Those that are the same in every project, but for the rules that a notebook names."""
+    files = {path.name: path.read_bytes() for path in sorted(TEMPLATE.iterdir()) if path.is_file()}
+    for name in ("start", *OF_EVERY_FILE, *OF_A_GAME):
+        files[f"notebooks/{name}.ipynb"] = (NOTEBOOKS / f"{name}.ipynb").read_bytes()
+    return files | {
+        "rules.schema.json": json_schema().encode(),
+        "MANUAL.md": REFERENCE.read_bytes(),
+        ".github/workflows/pages.yml": WORKFLOW.read_bytes(),
+        ".gitignore": IGNORED.encode(),
+    }
+
+
+def about(rules: bytes, name: str, content: bytes) -> bytes:
+    """A standard file, naming these rules if it is a notebook."""
+    return RULES_LINE.sub(lambda _: rules, content, count=1) if name.endswith(".ipynb") else content
+
+
+def edition(name: str, content: bytes) -> str:
+    """A digest that ignores line endings, a notebook's outputs, and which rules it names."""
+    with suppress(ValueError, LookupError, TypeError):  # a broken notebook is an edited one
+        content = cells(about(b"trep", name, content)) if name.endswith(".ipynb") else content
+    return digest(content.replace(b"\r\n", b"\n"))
+
+
+def stamp() -> bytes:
+    files = {name: edition(name, content) for name, content in standard_files().items()}
+    return json.dumps({"trepsim": __version__, "files": files}, indent=1).encode() + b"\n"
+
+
+def own_python() -> str:
+    """The line of local.mk that names this Python."""
+    return "PYTHON := " + Path(sys.executable).as_posix().replace("#", r"\#")
+
+
+def own_origin() -> tuple[str, dict[str, bytes], str]:
+    """A line for requirements.txt, any wheel that it names, and any warning.
+
+    Other computers get trepsim from where this one did. It is not on PyPI, so its bare name won't do.
+    """
     origin: dict[str, Any] = json.loads(distribution("trepsim").read_text("direct_url.json") or "{}")
     url, versioned = urlparse(origin.get("url", "file:")), origin.get("vcs_info")
     wheel = Path(url2pathname(url.path))
     if url.scheme == "file" and wheel.suffix == ".whl" and wheel.is_file():
-        files[f"vendor/{wheel.name}"] = wheel.read_bytes()
-        files["requirements.txt"] = f"./vendor/{wheel.name}\n".encode()
-        return ""
+        return f"./vendor/{wheel.name}", {f"vendor/{wheel.name}": wheel.read_bytes()}, ""
     address = f"{versioned['vcs']}+{origin['url']}@{versioned['commit_id']}" if versioned else origin.get("url")
-    files["requirements.txt"] = (f"trepsim @ {address}\n" if address else "# trepsim @ git+https://…\n").encode()
-    unreachable = "\nBefore you publish, put an address for trepsim that GitHub can reach in requirements.txt."
-    return unreachable if url.scheme == "file" else ""
+    unreachable = "Before you publish, put an address for trepsim that GitHub can reach in requirements.txt."
+    line = f"trepsim @ {address}" if address else "# trepsim @ git+https://…"
+    return line, {}, unreachable if url.scheme == "file" else ""

@@ -1,52 +1,42 @@
-# How rule files become reports. The Makefile sets PYTHON, READY, and any further PAGES.
-FIGHTS ?= 100000
-SEED ?= 1
+# make's names for trepsim's commands. The Makefile sets PYTHON and INSTALLED. `trepsim upgrade` replaces this file.
 TO ?= reports
 
+quoted = '$(subst ','\'',$1)'
+option = $(if $2,$1=$(call quoted,$2))
+options = $(foreach value,$2,$(call option,$1,$(value)))
 TREPSIM = "$(PYTHON)" -m trepsim
-REPORT = $(TREPSIM) report --to $(TO) --fights $(FIGHTS) --seed $(SEED)
-GAMES := $(wildcard data/*.toml)
-TWEAKS := $(shell grep -lE '^[^=\#]*extends"? *=' /dev/null $(GAMES))
-GRIDS := $(shell grep -lE '^[^=\#]*(\[ *grid *\]|grid *[.=])' /dev/null $(GAMES))
-pages = $(patsubst data/%.toml,$(TO)/%-$1.html,$2)
-PAGES += $(call pages,dossier,$(GAMES)) $(call pages,tweak,$(TWEAKS))
-NEEDS = $(READY) $(TO)/.needs/effort-$(FIGHTS)-$(SEED)
+FOLDER = --to=$(call quoted,$(TO))
+EFFORT = $(call option,--fights,$(FIGHTS)) $(call option,--seed,$(SEED)) $(call option,--tolerance,$(TOLERANCE))
+REPORT = $(TREPSIM) report $(if $(RULES),$(call quoted,$(RULES))) $(FOLDER) $(EFFORT)
+# `make --question` runs only lines that start with +.
+ASKING := $(findstring q,$(firstword -$(MAKEFLAGS)))
 
-$(TO)/index.html: $(PAGES)
-	@$(TREPSIM) index --to $(TO)
-
-# The name of this file holds the fights and the seed, so that changing either rebuilds the pages.
-$(TO)/.needs/effort-%:
-	@mkdir -p $(@D) && rm -f $(@D)/effort-* && touch $@
-
-define page
-$(TO)/%-$1.html: data/%.toml notebooks/$1.ipynb $2 $$(NEEDS)
-	@$$(REPORT) $$< --notebook $1 --no-index $3
+# A .venv that an older Python made is made again.
+NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11) and "trepsim needs Python 3.11 or later, not " + sys.version.split()[0])
+define VENV
+@.venv/bin/python -c '$(NEW_ENOUGH)' 2> /dev/null || { python3 -c '$(NEW_ENOUGH)' && python3 -m venv --clear .venv; }
+.venv/bin/python -m pip install --quiet uv
 endef
-$(eval $(call page,grid,notebooks/dossier.ipynb $(TO)/.needs/axes,$$(AXES:%=--axis %)))
-$(foreach notebook,$(filter-out grid,$(basename $(notdir $(wildcard notebooks/*.ipynb)))),$(eval $(call page,$(notebook))))
-$(shell mkdir -p $(TO)/.needs && echo '$(AXES)' | cmp -s - $(TO)/.needs/axes || echo '$(AXES)' > $(TO)/.needs/axes)
--include $(wildcard $(TO)/.needs/*.mk)
 
-.PRECIOUS: $(TO)/.needs/effort-%
 .PHONY: all check lab dossier dossiers clean help
 
-all: $(TO)/index.html ## Write the reports. FIGHTS=, SEED= and AXES="key=0..2 …" change how
+all: $(INSTALLED) ## Write the reports. FIGHTS=, SEED=, TOLERANCE= and AXES="key=0..2 …" change how
+	$(if $(ASKING),+)@$(TREPSIM) build $(FOLDER) $(EFFORT) $(call options,--axis,$(AXES)) $(if $(ASKING),--check)
 
-check: $(READY) ## Test the promises in data/*.toml
-	@$(TREPSIM) check $(GAMES)
+check: $(INSTALLED) ## Test the promises in data/*.toml
+	@$(TREPSIM) check data/*.toml
 
-lab: $(READY) ## Open the workbench in JupyterLab
-	"$(PYTHON)" -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root)
+lab: $(INSTALLED) ## Open the workbench in JupyterLab
+	@$(TREPSIM) lab
 
-dossier: $(READY) ## Write one cell's dossier: make dossier CELL="key=2 other=0"
-	@$(REPORT) $(RULES) --notebook dossier $(CELL:%=--set %)
+dossier: $(INSTALLED) ## Write one cell's dossier: make dossier CELL="key=2 other=0"
+	@$(REPORT) --notebook dossier $(call options,--set,$(CELL))
 
-dossiers: $(READY) ## Write a dossier of every cell of the grid
-	@$(REPORT) $(RULES) --every-cell $(AXES:%=--axis %)
+dossiers: $(INSTALLED) ## Write a dossier of every cell of the grid
+	@$(REPORT) --every-cell $(call options,--axis,$(AXES))
 
-clean: ## Remove the reports
-	rm -rf $(TO)/*.html $(TO)/*.csv $(TO)/.needs $(patsubst %.html,%.toml,$(wildcard $(TO)/*.html))
+clean: $(INSTALLED) ## Remove the reports
+	@$(TREPSIM) clean $(FOLDER)
 
 help: ## List these commands
 	@grep -hE '^[a-z]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F '|' '{ printf "make %-9s %s\n", $$1, $$2 }'

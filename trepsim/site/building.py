@@ -1,0 +1,191 @@
+"""Bringing a site up to date with what it is made from, and clearing it away."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from trepsim import limits
+from trepsim.errors import TrepsimError
+from trepsim.rules.rules import load
+from trepsim.site import orders
+from trepsim.site.contents import digest
+from trepsim.site.folder import FRONT, Folder, Record, opened
+from trepsim.site.orders import Order
+from trepsim.study.answer import Answer
+from trepsim.study.options import SEED, Effort
+from trepsim.study.values import whole
+
+MOST_AT_ONCE = 6  # by default. Each kernel takes a few hundred megabytes
+
+
+@dataclass(frozen=True, repr=False)
+class Changes(Answer):
+    """What was done to a site's pages; or with `check`, what would be."""
+
+    folder: Path
+    written: list[Path]
+    removed: list[Path]
+    is_done: bool = True
+
+    def __bool__(self) -> bool:
+        return bool(self.written or self.removed)
+
+    def lines(self) -> list[str]:
+        remove, write = ("Removed", "Wrote") if self.is_done else ("Would remove", "Would write")
+        lines = [f"{remove} {path}" for path in self.removed] + [f"{write} {path}" for path in self.written]
+        return lines or [f"Nothing to do in {self.folder}."]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"written": list(map(str, self.written)), "removed": list(map(str, self.removed))}
+
+
+def build(
+    to: str | Path = "reports",
+    *,
+    fights: float | None = None,
+    seed: int = SEED,
+    tolerance: float | None = None,
+    axes: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    check: bool = False,
+) -> Changes:
+    """Write the site of the project in the working folder, making only the pages that are out of date.
+
+    `axes` is a slice of the grid, and `jobs` how many pages are made at once. `check` changes nothing.
+    """
+    _refuse_rule_folder(to)
+    ordered = orders.of_project(orders.checked({"fights": fights, "seed": seed, "tolerance": tolerance}), axes or {})
+    _refuse_namesakes(ordered)
+    with opened(to) as folder:
+        wanted = Wanted(folder)
+        due = wanted.out_of_date(ordered)
+        if check:
+            written = [order.name for order in due] + [FRONT] * bool(due or wanted.others() or not _has_front(folder))
+            removed = [page.name for page in wanted.others()]
+            return Changes(folder.path, [*map(folder.page, written)], [*map(folder.page, removed)], is_done=False)
+        if due:
+            from trepsim.site.making import make
+
+            make(folder, due, wanted.out_of_date, _at_once(jobs))
+        for page in wanted.others():
+            folder.remove(page)
+        if not _has_front(folder):
+            _write_front(folder)
+        return _finish(folder)
+
+
+def report(
+    source: str | None,
+    settings: Mapping[str, Any],
+    to: str | Path,
+    notebook: str | None,
+    given: Mapping[str, Any],
+    every_cell: bool = False,
+    with_index: bool = True,
+) -> Changes:
+    """Write some pages on any rules. Each notebook gets those of the `given` parameters that it takes."""
+    from trepsim.site.making import make
+
+    _refuse_rule_folder(to)
+    ordered = orders.of_rules(load(source or orders.main_game()), settings, notebook, orders.checked(given), every_cell)
+    with opened(to) as folder:
+        wanted = Wanted(folder)
+        make(folder, wanted.add(ordered), wanted.add, _at_once(None), is_requested=True)
+        if with_index:
+            _write_front(folder)
+        return _finish(folder)
+
+
+def index(to: str | Path) -> Changes:
+    """Write the front page of the pages that are there."""
+    with opened(to) as folder:
+        _write_front(folder)
+        return _finish(folder)
+
+
+def clean(to: str | Path = "reports") -> Changes:
+    """Remove what trepsim wrote in a folder, and nothing else."""
+    with opened(to) as folder:
+        for record in filter(None, [*folder.pages, folder.record(FRONT)]):
+            folder.remove(record)
+        return _finish(folder)
+
+
+class Wanted:
+    """The pages that belong in a site. They grow, as pages turn out to link to dossiers."""
+
+    def __init__(self, folder: Folder):
+        self.folder, self.names = folder, set[str]()
+
+    def add(self, some: Iterable[Order]) -> list[Order]:
+        """Gives those that are new."""
+        new = {name: order for order in some if (name := order.name.casefold()) not in self.names}
+        self.names.update(new)
+        return list(new.values())
+
+    def out_of_date(self, some: Iterable[Order]) -> list[Order]:
+        """Add pages, and the dossiers that the current ones link to. Gives those that must be made."""
+        due = []
+        for order in self.add(some):
+            record = self.folder.record(order.name)
+            if record and record.recipe == order.recipe and self.folder.is_current(record):
+                due += self.out_of_date(map(order.dossier, record.links))
+            else:
+                due.append(order)
+        return due
+
+    def others(self) -> list[Record]:
+        others = [page for page in self.folder.pages if page.name.casefold() not in self.names]
+        return [page for page in others if not (page.is_requested and self.folder.is_current(page))]
+
+
+def _refuse_rule_folder(to: str | Path) -> None:
+    if Path(to).resolve() == orders.RULE_FILES.resolve():
+        raise TrepsimError(f"{to} is for rule files, and a site would add its own to them. Choose another folder")
+
+
+def _finish(folder: Folder) -> Changes:
+    folder.tidy()
+    return Changes(folder.path, folder.written, folder.removed)
+
+
+def _at_once(jobs: int | None) -> int:
+    cores = Effort.of(None, {}).workers
+    return min(cores, MOST_AT_ONCE) if jobs is None else whole("jobs", jobs, 1, limits.WORKERS)
+
+
+def _refuse_namesakes(ordered: Sequence[Order]) -> None:
+    first: dict[str, Order] = {}
+    for order in ordered:
+        if (other := first.setdefault(order.name.casefold(), order)) is not order:
+            raise TrepsimError(f"{other.rules.source} and {order.rules.source} would share {order.name}.html")
+
+
+def _listing(folder: Folder) -> str:
+    return digest(json.dumps([page.files for page in folder.pages]).encode())
+
+
+def _has_front(folder: Folder) -> bool:
+    record = folder.record(FRONT)
+    return bool(record and record.recipe == _listing(folder) and folder.is_current(record))
+
+
+def _write_front(folder: Folder) -> None:
+    pages = [path for page in folder.pages if (path := folder.page(page.name)).is_file()]
+    if not pages:
+        raise TrepsimError(f"{folder.path}: there are no reports here")
+    folder.write(Record(FRONT, _listing(folder)), _front_page(pages))
+
+
+def _front_page(pages: Sequence[Path]) -> dict[str, bytes]:
+    import shutil
+    import tempfile
+
+    from trepsim.site.site import write_index
+
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = {Path(shutil.copy(page, scratch)) for page in pages}
+        write_index(Path(scratch))
+        return {path.name: path.read_bytes() for path in set(Path(scratch).iterdir()) - copies}

@@ -1,0 +1,148 @@
+"""Which pages some rules get, and what each is made with."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from trepsim.errors import TrepsimError, unknown
+from trepsim.files import read_text
+from trepsim.rules.rules import Rules, load
+from trepsim.show.names import page_name
+from trepsim.site import notebooks
+from trepsim.site.contents import digest, from_project, is_hidden
+from trepsim.study.options import Effort
+from trepsim.study.values import axis
+
+RULE_FILES = Path("data")
+SITE = Path("site.toml")
+EFFORT = ("fights", "seed", "tolerance")
+
+# The pages of each rule file, and of each that extends no other, with what the rules must have to get them.
+Suits = Callable[[Rules], object]
+OF_EVERY_FILE: dict[str, Suits] = {
+    "dossier": lambda rules: True,
+    "tweak": lambda rules: rules.base,
+}
+OF_A_GAME: dict[str, Suits] = {
+    "grid": lambda rules: rules.grid,
+    "worth": lambda rules: True,
+    "encounters": lambda rules: True,
+}
+# Set as `rules` is, so that what was last tried by hand is never published. Other parameters keep their defaults.
+ALSO_SET: dict[str, dict[str, Any]] = {"grid": {"axes": {}}, "tweak": {"before": ""}}
+
+
+@dataclass(frozen=True)
+class Order:
+    """One page to make."""
+
+    rules: Rules
+    notebook: Path
+    given: Mapping[str, Any]  # the effort, and any other parameters
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return self.notebook.stem
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if self.rules.written(key) != value}
+
+    @property
+    def name(self) -> str:
+        return page_name(self.rules.source, self.kind, self.changes)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        # A setting holds one of a grid's axes still, even at the value that the file already has.
+        settings = dict(self.settings) if self.kind == "grid" else self.changes
+        return {"rules": self.rules.source, "settings": settings, **ALSO_SET.get(self.kind, {}), **self.given}
+
+    @property
+    def recipe(self) -> str:
+        return digest(repr([from_project(self.notebook), self.parameters]).encode())
+
+    def dossier(self, settings: Mapping[str, Any]) -> "Order":
+        effort = {name: self.given[name] for name in EFFORT}
+        return replace(self, notebook=notebooks.find("dossier"), given=effort, settings=settings)
+
+
+def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    """papermill would pass on whatever it was given, so refuse bad values, and fill in and tidy the effort."""
+    effort = Effort.of(given.get("fights"), {name: given.get(name) for name in EFFORT[1:]})
+    if given.keys() & {"rules", "settings"}:
+        raise TrepsimError("give the rules as the first argument, and settings with --set")
+    if not isinstance(given.get("axes", {}), dict):
+        raise TrepsimError('axes must be a table, such as { str_bonus = "[0, 1, 2]" }')
+    return {**given, **{name: getattr(effort, name) for name in EFFORT}}
+
+
+def rule_files() -> list[Path]:
+    if files := [path for path in sorted(RULE_FILES.glob("*.toml")) if not is_hidden(path.name)]:
+        return files
+    raise TrepsimError("there are no rule files in data/ here. Go to your project, or start one with `trepsim init`")
+
+
+def main_game() -> str:
+    """The project's one rule file that extends no other, or the one of those that is named after the project."""
+    files = rule_files()
+    games = [file for file in files if not load(file).base] or files
+    games = [file for file in games if file.stem == Path.cwd().name] or games
+    if len(games) > 1:
+        raise TrepsimError(f"name the rules (RULES= with make), since there are several: {', '.join(map(str, games))}")
+    return str(games[0])
+
+
+def of_project(effort: Mapping[str, Any], axes: Mapping[str, Any]) -> list[Order]:
+    files = rule_files()
+    listed, orders = _listed_pages(files), []
+    for file in files:
+        rules = load(file)
+        kinds = listed.get(file, [] if rules.base else _suited(OF_A_GAME, rules))
+        for kind in dict.fromkeys([*kinds, *_suited(OF_EVERY_FILE, rules)]):
+            orders.append(Order(rules, notebooks.find(kind), {**effort, **_slice(kind, axes)}))
+    return orders
+
+
+def of_rules(
+    file: Rules, settings: Mapping[str, Any], notebook: str | None, given: Mapping[str, Any], every_cell: bool
+) -> list[Order]:
+    """A notebook's page; or a dossier of each cell; or else the grid, dossier and tweak, as suit the rules."""
+    from trepsim.study.grid import Grid, chosen_axes
+
+    rules, axes = file.tweak(settings), given.get("axes", {})
+    if axes or every_cell:  # a bad axis is refused now, and not after a kernel has started
+        swept = Grid(rules, chosen_axes(rules, axes, settings)).axes
+    if every_cell:
+        cells = (dict(zip(swept, values, strict=True)) for values in product(*swept.values()))
+        dossier, rest = notebooks.find("dossier"), {name: given[name] for name in given if name != "axes"}
+        return [Order(file, dossier, rest, {**settings, **cell}) for cell in cells]
+    kinds = [notebook] if notebook else ["grid"] * bool(axes or rules.grid) + _suited(OF_EVERY_FILE, rules)
+    return [Order(file, notebooks.find(kind), given, settings) for kind in kinds]
+
+
+def _suited(pages: Mapping[str, Suits], rules: Rules) -> list[str]:
+    return [kind for kind, suits in pages.items() if suits(rules)]
+
+
+def _slice(kind: str, axes: Mapping[str, Any]) -> dict[str, Any]:
+    return {"axes": {key: axis(key, values) for key, values in axes.items()}} if kind == "grid" else {}
+
+
+def _listed_pages(files: list[Path]) -> dict[Path, list[str]]:
+    """The notebooks that site.toml gives to some rule files, in place of a game's usual ones."""
+    try:
+        listed = tomllib.loads(read_text(SITE)) if SITE.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise TrepsimError(f"{SITE}: this is not valid TOML: {error}") from None
+    known = {file.stem: file for file in files}
+    for name, kinds in listed.items():
+        if not isinstance(kinds, list) or not all(isinstance(kind, str) for kind in kinds):
+            raise TrepsimError(f'{SITE}: {name}: expected a list of notebooks, as in {files[0].stem} = ["grid"]')
+        if name not in known:
+            raise TrepsimError(f"{SITE}: {unknown('rule file', name, known)}")
+    return {known[name]: kinds for name, kinds in listed.items()}

@@ -1,0 +1,78 @@
+"""Inside a Jupyter kernel: import what pages need once, and give each page the same start."""
+
+import json
+import os
+import sys
+import warnings
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib import pyplot
+
+import trepsim
+import trepsim.show
+from trepsim.site.watch import Watch
+
+
+class Start:
+    """Whatever a notebook may change, as it was before the first one."""
+
+    def __init__(self) -> None:
+        for name in getattr(trepsim.show, "__all__", ()):
+            getattr(trepsim.show, name)
+        trepsim.sweep("examples/starter", fights=1)
+        pyplot.close(pyplot.figure())  # which switches inline plots on
+
+        self.shell: Any = InteractiveShell.instance()
+        self.watch, self.path, self.environment = Watch(), list(sys.path), dict(os.environ)
+        self.style, self.options = mpl.rcParams.copy(), _pandas_options()
+        self.formats = {kind: dict(f.type_printers) for kind, f in self.shell.display_formatter.formatters.items()}
+        self.names = {module: dict(vars(module)) for name, module in sys.modules.items() if name.startswith("trepsim")}
+
+    def restore(self) -> None:
+        self.shell.reset()
+        os.chdir(self.watch.project)
+        os.environ.clear()
+        os.environ.update(self.environment)
+        sys.path[:] = self.path
+
+        for module, names in self.names.items():
+            vars(module).update(names)
+        for name, module in list(sys.modules.items()):  # those that may hold what they have read
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if name.startswith("trepsim.games") or (file and self.watch.is_designers(Path(file))):
+                del sys.modules[name]
+        vars(trepsim).pop("games", None)
+
+        pyplot.close("all")
+        with warnings.catch_warnings(action="ignore"):  # of settings that are on their way out
+            mpl.rcParams.update(self.style)
+            for name, value in _pandas_options().items():
+                if value != self.options.get(name, value):
+                    pd.set_option(name, self.options[name])
+        for kind, printers in self.formats.items():
+            self.shell.display_formatter.formatters[kind].type_printers = dict(printers)
+        self.watch.forget()
+
+
+def _pandas_options(group: Any = pd.options, prefix: str = "") -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    with warnings.catch_warnings(action="ignore"):
+        for name in dir(group):
+            value = getattr(group, name)
+            is_group = isinstance(value, type(pd.options))
+            options |= _pandas_options(value, f"{prefix}{name}.") if is_group else {prefix + name: deepcopy(value)}
+    return options
+
+
+start = cache(Start)
+
+
+def print_inputs() -> None:
+    os.chdir(start().watch.project)
+    print(json.dumps(start().watch.inputs()))

@@ -1,0 +1,54 @@
+"""Inside a Jupyter kernel: which files a notebook reads, and what they held at that moment."""
+
+import os
+import site
+import sys
+import sysconfig
+from importlib.util import source_from_cache
+from pathlib import Path
+from typing import Any
+
+from trepsim.shipped import DATA, PACKAGE
+from trepsim.site.contents import digest_of, from_project, is_hidden
+
+LIBRARIES = [Path(folder) for folder in (PACKAGE, sysconfig.get_path("stdlib"), *site.getsitepackages())]
+LIBRARIES.append(Path(site.getusersitepackages()))
+SOURCES = (".toml", ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".py")  # which count outside the project too
+
+
+class Watch:
+    def __init__(self) -> None:
+        self.project = Path.cwd()
+        self.read: dict[Path, str | None] = {}
+        self.written: set[Path] = set()
+        sys.addaudithook(self._hear)
+
+    def forget(self) -> None:
+        self.read.clear()
+        self.written.clear()
+
+    def inputs(self) -> dict[str, str | None]:
+        # Every load lists all the built-ins, so a folder of those counts only if one in it was read.
+        used = {path.parent for path in self.read if path.is_file()} - {DATA}
+        ignored = {path for path in self.read if path.is_dir() and path.is_relative_to(DATA)} - used
+        return {from_project(path): held for path, held in self.read.items() if path not in ignored | self.written}
+
+    def is_designers(self, path: Path) -> bool:
+        """As against a library's file, or the system's."""
+        if any(map(path.is_relative_to, LIBRARIES)):
+            return False
+        if path.is_relative_to(self.project):  # Python itself lists the project's folder, for each import
+            return path != self.project and not any(map(is_hidden, path.relative_to(self.project).parts))
+        return path.is_relative_to(DATA) or path.suffix.lower() in SOURCES
+
+    def _hear(self, event: str, details: tuple[Any, ...]) -> None:
+        if event not in ("open", "os.listdir", "os.scandir") or not isinstance(details[0], str | os.PathLike):
+            return
+        path = Path(os.path.abspath(details[0]))
+        if path.parent.name == "__pycache__" and path.match(f"*.{sys.implementation.cache_tag}.pyc"):
+            path = Path(source_from_cache(path))
+        if event == "open" and details[2] & os.O_WRONLY:
+            self.written.add(path)
+        elif path not in self.read and self.is_designers(path):
+            self.read[path] = None  # first, since taking the digest opens the file too
+            self.read[path] = digest_of(path)
