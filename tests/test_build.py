@@ -95,7 +95,7 @@ def test_init_from_a_built_in(command, tmp_path, base):
 
 def test_pages_go_by_what_rule_files_say(real_project):
     variant("tough")
-    append("data/game.toml", '\n[about.lunge]\ndescription = """\nextends = reach"""\n')
+    append("data/game.toml", '\n[about."fighters.knight"]\ndescription = """\nextends = reach"""\n')
     Path("data/._game.toml").write_bytes(b"\0\5 left by macOS")
     assert {"game-grid", "game-worth", "game-dossier", "tough-dossier", "tough-tweak"} <= set(due())
     assert not {"game-tweak", "tough-grid"} & set(due())

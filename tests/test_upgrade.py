@@ -27,7 +27,8 @@ def files(folder="."):
 
 
 def edit(name, old, new):
-    assert old in (content := Path(name).read_bytes())
+    content = Path(name).read_bytes()
+    assert old in content
     Path(name).write_bytes(content.replace(old, new))
 
 

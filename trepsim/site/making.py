@@ -58,7 +58,7 @@ def make(
                     _write(folder, order, record, run.result())
                     for linked in due(map(order.dossier, record.links)):
                         begin(linked)
-                        bar.total += 1
+                    bar.total = bar.n + 1 + len(running)
                     bar.update()
 
 

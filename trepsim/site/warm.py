@@ -28,10 +28,12 @@ class Start:
         trepsim.sweep("examples/starter", fights=1)
         pyplot.close(pyplot.figure())  # which switches inline plots on
 
-        self.shell: Any = InteractiveShell.instance()
+        shell: Any = InteractiveShell.instance()
+        self.shell = shell
         self.watch, self.path, self.environment = Watch(), list(sys.path), dict(os.environ)
         self.style, self.options = mpl.rcParams.copy(), _pandas_options()
-        self.formats = {kind: dict(f.type_printers) for kind, f in self.shell.display_formatter.formatters.items()}
+        formatters: dict[str, Any] = shell.display_formatter.formatters
+        self.formats = [(formatter, dict(formatter.type_printers)) for formatter in formatters.values()]
         self.names = {module: dict(vars(module)) for name, module in sys.modules.items() if name.startswith("trepsim")}
 
     def restore(self) -> None:
@@ -55,8 +57,8 @@ class Start:
             for name, value in _pandas_options().items():
                 if value != self.options.get(name, value):
                     pd.set_option(name, self.options[name])
-        for kind, printers in self.formats.items():
-            self.shell.display_formatter.formatters[kind].type_printers = dict(printers)
+        for formatter, printers in self.formats:
+            formatter.type_printers = dict(printers)
         self.watch.forget()
 
 

@@ -11,8 +11,7 @@ from typing import Any
 from trepsim.shipped import DATA, PACKAGE
 from trepsim.site.contents import digest_of, from_project, is_hidden
 
-LIBRARIES = [Path(folder) for folder in (PACKAGE, sysconfig.get_path("stdlib"), *site.getsitepackages())]
-LIBRARIES.append(Path(site.getusersitepackages()))
+LIBRARIES = [PACKAGE, *map(Path, [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()])]
 SOURCES = (".toml", ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".py")  # which count outside the project too
 
 
