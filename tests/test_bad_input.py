@@ -82,6 +82,7 @@ def refusal(command, *words):
         ("format = 2", "Upgrade"),
         ("exhaustion.pause = 1d6", "not valid TOML.*in quotes"),
         ("name = “curly”", "straight quotes"),
+        ("params.str_bonus =\N{NO-BREAK SPACE}2", "no-break space"),
     ],
 )
 def test_a_faulty_rule_file(command, tmp_path, text, said):
@@ -127,6 +128,7 @@ def test_an_error_names_the_file_that_wrote_the_key(command, tmp_path):
     [
         ("fight trep --set str_bonsu=2", "Did you mean 'str_bonus'"),
         ("fight trep --set fields.armor=2", "Did you mean 'armour'"),
+        ("fight trep --set tables.fighters=foes.csv", "only a rule file can"),
         ("fight trep --set armour=2", "Did you mean 'fields.armour'"),
         ("fight trep --set str_bonus=1d6", "whole number"),
         ("fight trep --set str_bonus", "KEY=VALUE"),

@@ -195,6 +195,7 @@ def test_an_idiom_that_would_be_misread(formula, said):
         ("1d6+1-2", 2.5),
         ("1-2d6", -6),
         ("1-2*3", -5),
+        ("2d6\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH DIGIT ONE}", 6),
         ("d% + 10", 60.5),
         ("7%4 + 7 % -4", 2),
         ("1d6!>=4", 0.5),

@@ -74,6 +74,7 @@ def test_a_table_is_the_keys_that_a_rule_file_would_have(clean):
         text([[*row, note] for row, note in zip(ROWS, ["# Cost", "big", ""], strict=True)]),
         text().replace("12", "12.0").replace("-1", "−1"),
         text().replace("12", "1.20E+01"),
+        text().replace("club", "\N{FULLWIDTH LATIN SMALL LETTER C}lub"),
         text([*ROWS[:2], ROWS[0], ROWS[2]]),
     ],
 )

@@ -45,6 +45,7 @@ NAME: /[^\W\d]\w*(\.[^\W\d]\w*)*/
 %ignore /\s+/
 """
 TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "×": "*", "≥": ">=", "≤": "<=", "≠": "!="})
+TYPOGRAPHY |= {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}  # full-width forms, from East Asian keyboards
 HINTS = {
     "/": "write // to divide and round down",
     "=": "write == to compare",

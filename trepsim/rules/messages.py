@@ -35,6 +35,8 @@ def _wording(fault: Any, path: Sequence[str]) -> str:
     match fault["type"]:
         case "missing":
             return "this key is required"
+        case "extra_forbidden" if path in (["extends"], ["tables"]):
+            return "only a rule file can have this key, and a tweak can't"
         case "extra_forbidden":
             return unknown("key", path[-1], _keys_at(path[:-1]))
         case "literal_error":

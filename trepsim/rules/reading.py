@@ -85,10 +85,12 @@ def _hint(text: str, complaint: str) -> str:
     number = complaint.partition("(at line ")[2].partition(",")[0]
     if not number.isdigit():
         return ""
-    line = text.split("\n")[int(number) - 1].strip()
+    line = text.split("\n")[int(number) - 1].strip(" \t\r")
     cause = ""
     if set(line) & set("“”‘’"):
         cause = ". Use straight quotes"
+    elif "\N{NO-BREAK SPACE}" in line:
+        cause = ". This line has a no-break space, as text copied from a page may. Type its spaces again"
     elif "=" in line and '"' not in line and not complaint.startswith("Cannot"):  # as in "Cannot overwrite a value"
         cause = ". Formulas and text go in quotes"
     return f"{cause}\n    {line[:100]}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from unicodedata import normalize
 
 TRUTHS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 DICE = re.compile(r"(?<![^\W\d])d ?[\d%]", re.IGNORECASE)
@@ -11,7 +12,7 @@ DICE = re.compile(r"(?<![^\W\d])d ?[\d%]", re.IGNORECASE)
 @lru_cache(maxsize=8192)
 def plain(text: str) -> str:
     """Without the differences of case, spacing and punctuation that people don't mean."""
-    return re.sub(r"[\s_-]+", "", text).casefold()
+    return re.sub(r"[\s_-]+", "", normalize("NFKC", text)).casefold()
 
 
 def spelt(text: str, known: Iterable[str]) -> str:
