@@ -7,7 +7,7 @@ import atheris
 
 with atheris.instrument_imports(include=["trepsim.rules", "trepsim.compiler", "trepsim.study", "lark"]):
     import trepsim
-    from trepsim.compiler.fight import compile_fight
+    from trepsim.compiler.build import compile_fight
     from trepsim.compiler.program import Watch
     from trepsim.study.odds import odds
 

@@ -4,6 +4,7 @@ import tomli_w
 from hypothesis import strategies as st
 
 import trepsim
+from trepsim.rules.moments import MOMENTS
 
 SMALL_DICE = ["1d2", "1d3", "d4", "2d2", "1dF"]
 DICE = [*SMALL_DICE, "1d6", "2d6", "3d4", "d20", "3d6kh2", "2d6kl1", "1d4!", "2d3!kh1", "3dFkl2", "d%//20"]
@@ -50,43 +51,74 @@ def formulas(draw, names, dice=(), sides=(), depth=2):
 
 @st.composite
 def games(draw, most_a_side=3, small=False):
-    """A game that may use any rule. A small one has few enough states to solve."""
+    """A game that may use any rule. A small one has few enough states to solve.
+
+    Half are plain, since those go through the compiler by other paths.
+    """
 
     def maybe(**keys):
         """Some of these keys, each with a value from its strategy."""
         return {key: draw(values) for key, values in keys.items() if draw(st.booleans())}
 
+    def rich(**keys):
+        return maybe(**keys) if is_rich else {}
+
     def some(values, most=None):
         return st.lists(st.sampled_from(values), min_size=1, max_size=most, unique=True)
 
+    def table(keys, values, most=2):
+        return st.dictionaries(st.sampled_from(keys), values, max_size=most)
+
     def formula(names, shape="{}", dice=True, sides=True):
         depth = 1 if small else 2
-        return formulas(names, all_dice if dice else (), numbers if sides else (), depth).map(shape.format)
+        names = names if dice else [name for name in names if not name.endswith(("form", "gap", "edge"))]
+        return formulas(names, all_dice if dice else (), summed if sides else (), depth).map(shape.format)
+
+    def test(names):
+        return formula(names, "({}) != 1")  # which mostly holds, and never reads as a heal that can't land
+
+    def costs(names):
+        return table(numbers, st.integers(0, 1) | formula(names, "({}) % 3", dice=False), most=1)
 
     def effects(moments, rolls):
         found = {}
         for index in range(draw(st.integers(0, 1 if small else 2))):
-            on = draw(st.sampled_from(moments))
-            aimed = on in ("hit", "miss")
-            names = [*aiming, *rolls, "taken.normal", "taken.poison"] if aimed else own
-            owners = ["", "target."] if aimed else [""]
+            moment = MOMENTS[on := draw(st.sampled_from(moments))]
+            seen = {"once": [], "rolls": rolls, "hit": ["hit"], "taken": ["taken.normal", "taken.poison", "taken.all"]}
+            names = [*own, *(name for part in moment.sees for name in seen[part])]
+            names += {"target": aiming, "attacker": ["attacker.HP", "attacker.form", "attacker.down"], "": []}[
+                moment.other
+            ]
+            effect = {"on": on, **rich(rolls=st.fixed_dictionaries({"luck": formula(names)}))}
+            names += effect.get("rolls", ())
+            owners = ["", f"{moment.other}."] if moment.other else [""]
             value = formula(names, "clamp({}, -1, 3)" if small else "clamp({}, -90, 90)")
-            tables = {
-                key: st.dictionaries(st.sampled_from([o + k for o in owners for k in keys]), value, max_size=2)
-                for key, keys in (("set", numbers), ("hurt", TYPES))
-            }
-            found[f"effect{index}"] = {"on": on, **maybe(when=formula(names), **tables)}
+            parts = {"hit": ["hit"], "taken": ["taken.normal", "taken.fire"], "damage": []}
+            settable = [owner + name for owner in owners for name in (*numbers, *conditions)]
+            settable += [key for part in moment.changes for key in parts[part] * 3]
+            effect |= maybe(when=formula(names), set=table(settable, value))
+            effect |= maybe(hurt=table([owner + kind for owner in owners for kind in TYPES], value))
+            effect |= rich(want=test(names), cost=costs(names), use=st.sampled_from([*arms, "kick"]))
+            effect |= maybe(damage=table(TYPES, value)) if "damage" in moment.changes else {}
+            effect["cost"] = {k: v for k, v in effect.get("cost", {}).items() if k not in effect.get("set", ())}
+            found[f"effect{index}"] = effect
         return found
 
-    all_dice = SMALL_DICE if small else DICE
+    is_rich, all_dice = draw(st.booleans()), SMALL_DICE if small else DICE
     stats = ["HP", "MP", "SP", "XP"][: draw(st.integers(1, 2 if small else 4))]
-    numbers, shared = [*stats, "guard", "charge"], ["power", "weather"]
-    own = [*numbers, *shared, "start.HP", "fatigue", "resting", "round", "encounter", "action", "form"]
+    budget = ["moves"] if is_rich and draw(st.booleans()) else []
+    traits, conditions = (["bold", "sly"], ["dazed", "lit"]) if is_rich else ([], [])
+    numbers, shared = [*stats, "guard", "charge", *budget], ["power", "weather"]
+    summed = [*numbers, *traits, *conditions]
+    own = [*summed, *shared, "start.HP", "fatigue", "resting", "round", "encounter", "action", "form"]
+    own += ["edge", "edge", "down", "dead"] * is_rich
     aiming = [*own, "target.HP", "target.guard", "target.start.HP", "target.resting", "target.form", "gap"]
-    spreads, kinds = st.sampled_from(["highest", "ordered"]), ["one", "two", "three"]
+    aiming += ["target.edge", "target.down", "target.dazed"] * is_rich
+    spreads, kinds, arms = st.sampled_from(["highest", "ordered"]), ["one", "two", "three"], ["axe", "bow", "dart"]
     tactics = st.just("random") | formula(aiming, "({}) + 0 * target.HP")
     side = st.lists(st.sampled_from(kinds), min_size=1, max_size=most_a_side)
     taken = formula(["attacker.guard", "target.guard", "target.form", "amount"], "amount - ({}) % 3", sides=False)
+    moments = list(MOMENTS) if is_rich else ["start", "round", "turn", "use", "hit", "miss"]
     downs = [
         "HP == 0",
         "HP <= 2",
@@ -94,43 +126,65 @@ def games(draw, most_a_side=3, small=False):
         "HP == 0 or (guard > 1 and allies(HP) < 4)",
         "HP < round // 4",
     ]
+    deaths = ["0", "not bold", "charge > 1 or sly", "dazed", "allies(1) < 2 and guard", "round > 3"]
 
     def weapon():
-        damage = formula([*aiming, "roll"], "1 + abs({})") | formula([*aiming, "roll"])
-        keys = maybe(
-            hit=formula([*aiming, "roll"]),
+        keys = rich(once=st.fixed_dictionaries({"blast": formula(own)}), fallen=st.booleans(), want=test(aiming))
+        names = [*aiming, "roll", *keys.get("once", ())]
+        damage = formula(names, "1 + abs({})") | formula(names)
+        keys |= maybe(
+            hit=formula(names),
             target=tactics,
             rolls=st.fixed_dictionaries({"roll": formula([*aiming, "extra"]), "extra": formula(aiming)}),
-            when=formula(aiming),
+            when=formula(aiming, "0 + ({})"),
             targets=st.integers(1, 3) | formula(own),
         )
+        settable = ["charge", "target.HP", *conditions, *(f"target.{name}" for name in conditions)]
+        keys |= rich(cost=costs(own), set=table(settable, formula(names, "clamp({}, -1, 3)")))
+        keys |= {"cost": keys.get("cost", {}) | {"moves": draw(st.integers(1, 2))}} if budget else {}
         keys["at"] = draw(st.sampled_from(["foes", "foes", "foes", "foes", "allies", "self"]))
         keys["damage"] = {kind: draw(damage) for kind in draw(some(TYPES, 2))}
-        return keys | {"effects": effects(["use", "hit", "miss"], ["roll"])}
+        keys["effects"] = effects([on for on in moments if MOMENTS[on].of_weapons], ["roll"])
+        for effect in keys["effects"].values():  # or a turn might never end
+            effect.get("set", {}).pop("moves", None)
+        return keys
 
     def fighter():
         tops = [3] if small else [9, 9, 9, 9, 9, 40, 200]
         size = st.integers(1, draw(st.sampled_from(tops))).map(str)
         sheet = {stat: draw(size if small else size | formula(shared, "4 + ({})", sides=False)) for stat in stats}
         keys = maybe(order=some(stats), spread=spreads, guard=formula(["HP", "encounter"], "({}) % 4", sides=False))
-        return {"weapon": draw(some(["axe", "bow", "dart"])), **sheet, **keys}
+        return {"weapon": draw(some(arms)), **sheet, **keys, **rich(traits=some(traits or [""]), target=tactics)}
+
+    def trait():
+        adds = table(["HP", "charge"], formula(shared, "({}) % 3", sides=False))
+        return maybe(adds=adds, weapon=some(arms, 1)) | {"effects": effects(moments, ["roll"])}
+
+    def condition():
+        adds = st.fixed_dictionaries({"edge": formula(summed)})
+        return maybe(adds=adds, fades=st.sampled_from(["turn", "end", "round"])) | {
+            "effects": effects(moments, ["roll"])
+        }
 
     rules = {
         "stats": stats,
         "params": {"power": draw(st.integers(0, 3))},
-        "fields": {"guard": draw(st.integers(0, 2)), "charge": 0},
+        "fields": {"guard": draw(st.integers(0, 2)), "charge": 0, "edge": 1},
         "rolls": {"weather": draw(st.sampled_from(["1", "1d2", "power + 1d2"]))},
         "define": {"form": draw(formula([*numbers, "power"])), "gap": "form - target.form"},
         "turn": {
             "max_rounds": draw(st.integers(1, 6) if small else st.integers(1, 25)),
+            "budget": {name: draw(st.integers(1, 3) | formula(own, "clamp({}, 0, 3)")) for name in budget},
             **maybe(initiative=formula(own), reorder=st.booleans(), target=tactics),
             **maybe(actions=st.integers(0, 2) | formula(own, "min({}, 2)" if small else "min({}, 3)")),
+            **rich(ties=st.just("random"), simultaneous=st.booleans()),
         },
         "attack": {"rolls": {"roll": draw(formula(aiming))}, **maybe(hit=formula([*aiming, "roll"]))},
         "damage": {
             "down": draw(st.sampled_from(downs)),
             "types": {kind: maybe(stats=some(stats), taken=taken) for kind in TYPES},
             **maybe(order=some(stats), spread=spreads, spill=st.booleans()),
+            **rich(dead=st.sampled_from(deaths)),
         },
         "exhaustion": maybe(
             limit=st.integers(1, 3) | formula(own), cost=formula(own, "({}) % 4 - 1"), pause=formula(own)
@@ -140,10 +194,20 @@ def games(draw, most_a_side=3, small=False):
             "delay": draw(st.sampled_from([1, 2, 4, "power + 1"])),
             "timer": draw(st.sampled_from(["fixed", "reset"])),
         },
-        "weapons": {name: weapon() for name in ("axe", "bow", "dart")},
+        "weapons": {name: weapon() for name in (*arms, *["kick"] * is_rich)},
+        "traits": {name: trait() for name in traits},
+        "conditions": {name: condition() for name in conditions},
         "fighters": {name: fighter() for name in kinds},
-        "effects": effects(["start", "round", "turn", "use", "hit", "miss"], ["roll"]),
+        "effects": effects(moments, ["roll"]),
         "matchup": {"a": draw(side), "b": draw(side), **maybe(then=st.lists(side, max_size=1 if small else 2))},
     }
+    if is_rich and draw(st.booleans()):
+        rules["fighters"]["three"] = {"like": "one", "guard": 2}
     rules["matchup"] |= maybe(boost=st.just({"a": {"HP": 1}, "b": {"guard": "power"}}))
+    totals = ["total.hits", "total.wounds", "total.falls", "total.uses.axe"][: 1 if small else 4]
+    each = formula([*numbers, *totals, "down", "dead", "resting"], dice=False)
+    whole = formula([*shared, "round", "encounter", "pauses", "a_won", "b_won"], dice=False, sides=False)
+    rules["measures"] = maybe(
+        overall=whole, of_side=each.map("sum(b, {})".format), of_kind=each.map("sum(one, {})".format)
+    )
     return trepsim.loads(tomli_w.dumps(rules))

@@ -53,7 +53,7 @@ def test_any_fight_of_a_billion_can_be_replayed():
 
     rules, number = trepsim.load("trep"), 999_999_999_999
     replay = trepsim.replay(rules, number)
-    assert [replay.winner, replay.rounds, replay.pauses] == twin.row(rules, 1, number)[:3]
+    assert [replay.winner, replay.rounds, replay.pauses] == list(twin.row(rules, 1, number, "ab").values())[:3]
 
 
 def rolled(seed, fights=40_960):

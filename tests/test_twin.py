@@ -14,14 +14,17 @@ from trepsim.study.grid import Grid
 
 def assert_same_fights(rules, fights, seed=1):
     table = trepsim.fight_table(rules, fights, seed=seed)
-    rows = table.to_numpy().tolist()
-    for number in range(fights):
-        assert rows[number] == twin.row(rules, seed, number), f"fight {number}"
+    names = trepsim.lineup(rules).index
+    for number, row in enumerate(table.to_dict("records")):
+        row = {key: value for key, value in row.items() if value or ".total." not in key}
+        assert row == twin.row(rules, seed, number, names), f"fight {number}"
     # A simulation watches less, so it runs other programs, often in narrower columns.
     result = trepsim.simulate(rules, fights, seed=seed)
     assert (result.wins_a, result.wins_b) == ((table.winner == "a").sum(), (table.winner == "b").sum())
     assert result.mean_rounds == pytest.approx(table.rounds.mean())
     assert result.mean_pauses == pytest.approx(table.pauses.mean())
+    for name in rules.measures:
+        assert result[name] == pytest.approx(table[name].mean())
     return table
 
 

@@ -1,254 +1,369 @@
-"""The fight as docs/rules.md tells it: one at a time, point by point, with nothing clever."""
+"""The fight as the manual tells it: one at a time, point by point, with nothing clever."""
 
-import operator
 from collections import Counter
 
-import twin_dice
+from twin_formulas import Blow, Place
 
+from trepsim import limits
 from trepsim.formulas.dependencies import in_order
-from trepsim.formulas.tree import COMPARISONS, Call, Dice, Name, Number, Pool
-
-FUNCTIONS = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
-    **{"min": min, "max": max, "abs": abs, "not": lambda x: int(not x)},
-    **{"and": lambda a, b: int(bool(a and b)), "or": lambda a, b: int(bool(a or b))},
-    "clamp": lambda x, low, high: max(low, min(x, high)),
-    "lookup": lambda index, *entries: entries[max(0, min(index, len(entries) - 1))],
-}
+from trepsim.rules.names import budget_order, shared_out
 
 
 class Fighter:
-    def __init__(self, sheet, side, index, encounter):
-        self.sheet, self.side, self.encounter = sheet, side, encounter
-        self.number, self.standing = 2 * index + 1 + (side == "b"), False
-        self.now, self.total = {"fatigue": 0, "resting": 0}, Counter()
+    def __init__(self, rules, kind, side, index, encounter):
+        self.kind, self.sheet, self.side, self.encounter = kind, rules.fighters[kind], side, encounter
+        self.number = 2 * index + 1 + (side == "b")
+        self.status = "waiting"  # and then standing, fallen, dead or gone
+        self.now = dict.fromkeys(["fatigue", "resting", *rules.conditions, *rules.turn.budget], 0)
+        self.now |= {trait: int(trait in self.sheet.traits) for trait in rules.traits}
+        self.total, self.waiting = Counter(), None
+        self.free_actions = self.falls = 0  # in this round, which tells their dice apart
         self.doses, self.stack, self.due = 0, 0, None
+
+    @property
+    def stands(self):
+        return self.status == "standing"
+
+    @property
+    def is_present(self):
+        return self.status in ("standing", "fallen")
 
 
 class Fight:
     def __init__(self, rules, seed, number):
         self.rules, self.seed, self.number = rules, seed, number
-        self.round, self.pauses = 1, 0
-        self.shared = {**rules.params, "encounter": 1, "action": 0}
-        for name, formula in in_order(rules.rolls, rules.define).items():
-            self.shared[name] = self.value(formula)
-        waves = [rules.matchup.b, *rules.matchup.then]
-        a, b = [(k, 1) for k in rules.matchup.a], [(k, n) for n, wave in enumerate(waves, 1) for k in wave]
+        self.round, self.pauses, self.dice_rolled = 1, 0, set()
+        self.shared = {**rules.params, "encounter": 1}
+        self.shared |= Place(self).rolling(rules.rolls).names
+        a, b = [(k, 1) for k in rules.matchup.a], [(k, n) for n, w in enumerate(rules.matchup.waves, 1) for k in w]
         self.fighters = [
-            Fighter(rules.fighters[kind], side, index, encounter)
+            Fighter(rules, kind, side, index, encounter)
             for side, members in (("a", a), ("b", b))
             for index, (kind, encounter) in enumerate(members)
         ]
         for fighter in self.fighters:
-            self.enter(fighter)
+            self.roll_numbers(fighter)
 
-    def enter(self, fighter):
-        rules, rolled, known = self.rules, {}, {"encounter": fighter.encounter}
-        boosts = getattr(rules.matchup.boost, fighter.side)
+    def roll_numbers(self, fighter):
+        rules, unboosted = self.rules, {}
+        here, boosts = (
+            Place(self, fighter, names={"encounter": fighter.encounter}),
+            getattr(rules.matchup.boost, fighter.side),
+        )
         for name, formula in in_order(rules.numbers_of(fighter.sheet), rules.define).items():
-            is_stat = name in rules.stats
-            value = self.value(formula, fighter, names=known | (rolled if is_stat else {}))
-            if is_stat:
-                value = rolled[name] = max(0, value)
-            value += self.value(boosts[name], fighter) if name in boosts else 0
-            fighter.now[name] = max(0, value) if is_stat else value
+            floor = 0 if name in rules.stats else -limits.VALUE
+            sharers = shared_out(rules, fighter.sheet, name) if name in rules.stats else ()
+            unboosted[name] = max(floor, here.knowing({stat: unboosted[stat] for stat in sharers})(formula))
+            fighter.now[name] = max(floor, unboosted[name] + (here(boosts[name]) if name in boosts else 0))
         fighter.start = dict(fighter.now)
 
-    # Formulas
-
-    def value(self, formula, me=None, target=None, names=None, via=""):
-        names = {**self.shared, "round": self.round, **(names or {})}
-        context = me.number if me else 0, target.number if target else 0, names["action"]
-
-        def read(node, formula, path, me, target):
-            def inner(part, me=me):
-                return read(part, formula, path, me, target)
-
-            match node:
-                case Number(number):
-                    return number
-                case Name("taken", kind):
-                    return names.get(f"taken.{kind}", 0)
-                case Name(owner, name):
-                    me, target = (target, me) if owner.startswith("target") else (me, target)
-                    if define := self.rules.define.get(name):
-                        return read(define.tree, define, f"{path}/{formula.places[node]}", me, target)
-                    return names[name] if name in names else (me.start if "start" in owner else me.now)[name]
-                case Dice(terms, _, pool):
-                    literal = isinstance(terms[0], Number) and isinstance(terms[1], Number)
-                    return self.roll(context, f"{path}/{formula.places[node]}", *map(inner, terms), pool, literal)
-                case Call("if", (condition, yes, no)):
-                    return inner(yes if inner(condition) else no)
-                case Call("allies" | "foes" as whose, (each,)):
-                    side = [f for f in self.standing() if (f.side == me.side) == (whose == "allies")]
-                    return sum(inner(each, me=fighter) for fighter in side)
-                case Call("compare", arguments, _, signs):
-                    values = list(map(inner, arguments))
-                    return int(all(COMPARISONS[s](values[i], values[i + 1]) for i, s in enumerate(signs)))
-                case Call(function, arguments):
-                    return FUNCTIONS[function](*map(inner, arguments))
-
-        return read(formula.tree, formula, via + formula.key, me, target)
-
-    def roll(self, context, identity, *term):
-        return twin_dice.total(self.seed, self.number, self.round, context, identity, *term)
-
-    def lot(self, key, me, among, number=0, action=0):
-        return self.roll((me.number, number, action), f"{key}/lot", 1, among, 0, Pool(), False) - 1
-
-    # The fight
-
     def standing(self, side=None):
-        return [fighter for fighter in self.fighters if fighter.standing and side in (None, fighter.side)]
+        return [fighter for fighter in self.fighters if fighter.stands and side in (None, fighter.side)]
 
-    def goes_on(self, me=None):
-        return self.standing("a") and self.standing("b") and (me is None or me.standing)
+    def having(self, *statuses):
+        return [fighter for fighter in self.fighters if fighter.status in statuses]
+
+    def goes_on(self):
+        return self.standing("a") and self.standing("b")
+
+    # Rounds
 
     def play(self):
         rules, begins = self.rules, True
-        for self.round in range(1, rules.turn.max_rounds + 1):
+        for self.round in range(1, rules.turn.last_round + 1):
             if begins:
-                for fighter in self.fighters:
-                    fighter.standing |= fighter.encounter == self.shared["encounter"]
-                self.for_all("start")
+                self.begin_encounter()
             if begins or rules.turn.reorder:
                 order = self.initiative()
-            for fighter in self.standing():
-                if fighter.due == self.round:
-                    self.wound(fighter, "poison", fighter.stack)
-                    fighter.doses, fighter.stack, fighter.due = 0, 0, None
-            self.for_all("round")
-            self.check_down()
-            for fighter in order:
-                if self.goes_on(fighter):
-                    self.take_turn(fighter)
+            self.play_round(order)
             a, b = self.standing("a"), self.standing("b")
             waiting = self.shared["encounter"] <= len(rules.matchup.then)
             if not a or not (b or waiting):
                 return "a" if a else "b" if b or waiting else "draw"
             begins = not b
-            self.shared["encounter"] += begins
         return "unresolved"
 
-    def for_all(self, on):
-        for fighter in self.standing():
-            self.effects(self.rules.effects, on, fighter)
+    def begin_encounter(self):
+        self.shared["encounter"] += self.round > 1
+        for fighter in self.having("fallen"):
+            fighter.status = "gone" if fighter.side == "b" else "fallen"
+        new = [fighter for fighter in self.fighters if fighter.encounter == self.shared["encounter"]]
+        for fighter in new:
+            fighter.status = "standing"
+        for fighter in new:
+            self.set_budget(Place(self, fighter).arising("entering"))
+            fighter.start |= {name: fighter.now[name] for name in self.rules.turn.budget}
+        for fighter in self.having("standing", "fallen"):
+            self.effects(Place(self, fighter), "start")
 
     def initiative(self):
-        order, scores = [], {}
-        for fighter in self.standing():
-            score = self.value(self.rules.turn.initiative, fighter)
-            ahead, tied = sum(s > score for s in scores.values()), sum(s == score for s in scores.values())
-            order.insert(ahead + self.lot("turn.initiative", fighter, tied + 1), fighter)
-            scores[fighter] = score
+        order, scores = [], []
+        for fighter in self.having("standing", "fallen"):
+            score = (here := Place(self, fighter))(self.rules.turn.initiative)
+            ahead = sum(other > score for other in scores)
+            order.insert(ahead + here.lot("turn.initiative", scores.count(score) + 1), fighter)
+            scores.append(score)
         return order
 
-    def check_down(self):
-        while fallen := [fighter for fighter in self.standing() if self.value(self.rules.damage.down, fighter)]:
-            for fighter in fallen:
-                fighter.standing = False
+    def play_round(self, order):
+        for fighter in self.having("standing", "fallen"):
+            if fighter.due == self.round:
+                self.wound(fighter, "poison", fighter.stack)
+                fighter.doses, fighter.stack, fighter.due = 0, 0, None
+        for fighter in self.having("standing", "fallen"):
+            self.fade(fighter, "round")
+            self.effects(Place(self, fighter), "round")
+        self.settle()
+        for fighter in order:
+            if self.goes_on() and fighter.is_present:
+                self.take_turn(fighter)
+        if self.rules.turn.simultaneous and self.goes_on():
+            self.settle()
+        for fighter in self.fighters:
+            fighter.free_actions = fighter.falls = 0
+
+    # Checks, and the free actions after them
+
+    def settle(self, is_in_turn=False):
+        if is_in_turn and self.rules.turn.simultaneous:
+            return
+        self.check()
+        while owner := next((fighter for fighter in self.fighters if fighter.waiting), None):
+            (weapon, only, is_dying), owner.waiting = owner.waiting, None
+            owner.free_actions += 1
+            here = Place(self, owner, is_free=True, serial=-owner.free_actions)
+            if (is_dying or (owner.stands and self.goes_on())) and self.act(here, [weapon], only):
+                self.check(is_free=True)
+
+    def check(self, is_free=False):
+        def among(status, formula, is_true=True):
+            return [fighter for fighter in self.having(status) if bool(Place(self, fighter)(formula)) == is_true]
+
+        down, dead = self.rules.damage.down, self.rules.damage.dead
+        for fighter in among("fallen", dead):
+            fighter.status = "dead"
+        for fighter in among("fallen", down, False):
+            fighter.status = "standing"
+        for fighter in among("standing", down):
+            fighter.falls += 1
+            self.effects(Place(self, fighter, is_free=is_free, serial=fighter.falls), "fall")
+        while falling := among("standing", down):
+            for fighter in falling:
+                fighter.status = "fallen"
+                fighter.total["total.falls"] += 1
+        for fighter in among("fallen", dead):
+            fighter.status = "dead"
+
+    # Turns
 
     def take_turn(self, me):
-        rules, now = self.rules, me.now
-        self.effects(rules.effects, "turn", me)
-        self.check_down()
-        if not self.goes_on(me):
-            return
-        if now["resting"]:
-            now["resting"] -= 1
-        elif rules.exhaustion.limit and now["fatigue"] >= self.value(rules.exhaustion.limit, me):
-            self.pauses += 1
-            now.update(fatigue=0, resting=max(0, self.value(rules.exhaustion.pause, me) - 1))
-        else:
-            for action in range(1, self.value(rules.turn.actions, me) + 1):
-                if self.goes_on(me):
-                    self.act(me, {"action": action})
-                    self.check_down()
+        here = Place(self, me)
+        self.fade(me, "turn")
+        self.set_budget(here)
+        self.effects(here, "turn")
+        self.settle(is_in_turn=True)
+        if me.stands and self.goes_on():
+            self.rest_or_act(here)
+        if self.goes_on() and self.has_ends_of_turns():
+            self.effects(here, "end")
+            self.fade(me, "end")
+            for foe in self.standing("b" if me.side == "a" else "a"):
+                self.effects(Place(self, foe, pinned=(foe.number, me.number, 0)), "after_foe")
+            self.settle(is_in_turn=True)
 
-    def act(self, me, names):
-        rules = self.rules
-        for weapon in (rules.weapons[name] for name in me.sheet.weapon):
-            reach = [f for f in self.standing() if (f.side == me.side) == (weapon.at == "allies")]
-            reach = [me] if weapon.at == "self" else reach
-            if candidates := [f for f in reach if self.value(weapon.when, me, f, names)]:
+    def has_ends_of_turns(self):
+        holders = [self.rules, *self.rules.traits.values(), *self.rules.conditions.values()]
+        moments = [effect.on for holder in holders for effect in holder.effects.values()]
+        return {"end", "after_foe"} & {*moments, *(held.fades for held in self.rules.conditions.values())}
+
+    def fade(self, fighter, moment):
+        for name, condition in self.rules.conditions.items():
+            fighter.now[name] = max(0, fighter.now[name] - (condition.fades == moment))
+
+    def set_budget(self, here):
+        for name in budget_order(self.rules) if self.rules.turn.budget else ():
+            here.me.now[name] = here(self.rules.turn.budget[name])
+
+    def rest_or_act(self, here):
+        rules, me = self.rules, here.me
+        if me.now["resting"]:
+            me.now["resting"] -= 1
+        elif rules.exhaustion.limit and me.now["fatigue"] >= here(rules.exhaustion.limit):
+            self.pauses += 1
+            me.now.update(fatigue=0, resting=max(0, here(rules.exhaustion.pause) - 1))
+        else:
+            for action in range(1, 1 + (limits.ACTIONS if rules.turn.is_open_ended else here(rules.turn.actions))):
+                if not (me.stands and self.goes_on()):
+                    break
+                is_armed = self.act(here.but(serial=action, names={"action": action}), rules.kit(me.sheet))
+                if rules.turn.budget and not is_armed:
+                    break
+                self.settle(is_in_turn=True)
+
+    # Actions
+
+    def act(self, here, kit, only=None):
+        rules, me = self.rules, here.me
+        for name in kit:
+            weapon = rules.weapons[name]
+            price = {} if here.is_free else self.price(here, rules.cost_of(weapon))
+            if price is not None and (candidates := self.candidates(here, weapon, only)):
                 break
         else:
-            return
-        tactic = weapon.target or rules.turn.target
-        many = max(0, min(len(candidates), self.value(weapon.targets, me, None, names)))
-        if tactic.text == "random":
-            lots = (self.lot("turn.target", me, len(candidates), n + 1, names["action"]) for n in range(many))
-            targets = [candidates.pop(lot) for lot in lots]
-        else:
-            targets = sorted(candidates, key=lambda f: -self.value(tactic, me, f, names))[:many]
-        for effects in (weapon.effects, rules.effects):
-            self.effects(effects, "use", me, None, names)
+            return False
+        targets = self.targets(here, weapon, candidates)
+        self.pay(me, price)
+        me.total[f"total.uses.{name}"] += 1
+        using = here.rolling(weapon.once)
+        self.effects(using, "use", weapon)
         for target in targets:
-            self.attack(me, target, weapon, dict(names))
-        me.now["fatigue"] = max(0, me.now["fatigue"] + self.value(rules.exhaustion.cost, me, None, names))
+            self.attack(using.but(target=target, blow=Blow()), weapon)
+        if not here.is_free:
+            me.now["fatigue"] = max(0, me.now["fatigue"] + here(rules.exhaustion.cost))
+        return True
 
-    def attack(self, me, target, weapon, names):
-        rules = self.rules
-        for name, formula in in_order(rules.rolls_of(weapon), rules.define).items():
-            names[name] = self.value(formula, me, target, names)
-        hit = bool(self.value(weapon.hit or rules.attack.hit, me, target, names))
-        amounts = {kind: self.value(f, me, target, names) for kind, f in weapon.damage.items() if hit}
-        taken = {kind: self.taken(me, target, kind, amount, names) for kind, amount in amounts.items()}
-        for kind, damage in taken.items():
-            self.inflict(target, kind, damage)
-        me.total.update(attacks=1, hits=int(hit), damage=sum(taken.values()))
-        names |= {f"taken.{kind}": damage for kind, damage in taken.items()}
-        for effects in (weapon.effects, rules.effects):
-            self.effects(effects, "hit" if hit else "miss", me, target, names)
+    def price(self, here, cost):
+        price = {name: max(0, here(formula)) for name, formula in cost.items()}
+        return price if all(here.me.now[name] >= amount for name, amount in price.items()) else None
 
-    def effects(self, effects, on, me, target=None, names=None):
-        for effect in effects.values():
-            if effect.on == on and self.value(effect.when, me, target, names):
-                sets, hurts = (
-                    [
-                        (target if "." in key else me, key.split(".")[-1], self.value(f, me, target, names), f.key)
-                        for key, f in table.items()
-                    ]
-                    for table in (effect.set, effect.hurt)
-                )
-                for who, name, value, _ in sets:
-                    who.now[name] = max(0, value) if name in self.rules.stats else value
-                hurts = [(w, kind, self.taken(me, w, kind, n, names, f"{key}/")) for w, kind, n, key in hurts]
-                for hurt in hurts:
-                    self.inflict(*hurt)
+    def pay(self, me, price):
+        for name, amount in price.items():
+            me.now[name] -= amount
 
-    def taken(self, me, victim, kind, amount, names, via=""):
-        names = {**(names or {}), "amount": amount}
-        return max(0, self.value(self.rules.damage.types[kind].taken, me, victim, names, via))
+    def candidates(self, here, weapon, only):
+        reach = self.having("standing", "fallen" if weapon.fallen else "")
+        reach = [f for f in reach if (f.side != here.me.side) == (weapon.at == "foes") and only in (None, f)]
+        reach = [f for f in reach if weapon.at != "self" or f is here.me]
+        return [f for f in reach if here.but(target=f)(weapon.when) and here.but(target=f)(weapon.want)]
 
-    def inflict(self, victim, kind, damage):
-        poison = self.rules.poison
+    def targets(self, here, weapon, candidates):
+        tactic = weapon.target or here.me.sheet.target or self.rules.turn.target
+        is_random = tactic.text == "random"
+        scores = {f: 0 if is_random else here.but(target=f)(tactic) for f in candidates}
+        targets = []
+        for number in range(1, 1 + min(len(candidates), here(weapon.targets))):
+            best = [fighter for fighter, score in scores.items() if score == max(scores.values())]
+            by_lot = is_random or self.rules.turn.ties == "random"
+            targets.append(best[here.lot("turn.target", len(best), number) if by_lot else 0])
+            del scores[targets[-1]]
+        return targets
+
+    def attack(self, here, weapon):
+        rules, me, blow = self.rules, here.me, here.blow
+        here = here.rolling(rules.rolls_of(weapon))
+        blow.hit = int(bool(here(weapon.hit or rules.attack.hit)))
+        if weapon.at == "foes":
+            self.effects(here, "attack", weapon)
+        if blow.hit:
+            amounts = Counter({kind: here(formula) for kind, formula in weapon.damage.items()})
+            amounts.update(blow.added)
+            blow.taken = {kind: self.taken(here, kind, amount) for kind, amount in amounts.items()}
+        if weapon.at == "foes":
+            self.react(here, "attacked")
+        for kind in dict.fromkeys([*weapon.damage, *rules.damage.types]):
+            self.inflict(here, kind, blow.taken.get(kind, 0))
+        me.total.update({"total.attacks": 1, "total.hits": blow.hit, "total.damage": sum(blow.taken.values())})
+        self.react_to_wounds(here, blow.taken)
+        self.effects(here, "hit" if blow.hit else "miss", weapon)
+
+    # Effects
+
+    def react(self, here, on):
+        self.effects(here.but(pinned=here.occasion, me=here.target, target=here.me, is_reaction=True), on)
+
+    def react_to_wounds(self, here, taken):
+        if any(taken.values()) and here.target.is_present:
+            self.react(here.but(blow=Blow(taken=taken)), "wounded")
+
+    def effects(self, here, on, weapon=None):
+        rules, me = self.rules, here.me
+        tables = [(None, weapon.all_effects)] if weapon else []
+        tables += [(None, rules.traits[trait].effects) for trait in me.sheet.traits]
+        tables += [(name, condition.effects) for name, condition in rules.conditions.items()]
+        for condition, effects in [*tables, (None, rules.effects)]:
+            for effect in effects.values():
+                is_passed_over = effect.use and (not me.stands or me.waiting or here.is_free)
+                if effect.on == on and (not condition or me.now[condition]) and not is_passed_over:
+                    self.effect(here.rolling(effect.rolls), effect)
+
+    def effect(self, here, effect):
+        if not (here(effect.when) and here(effect.want)) or (price := self.price(here, effect.cost)) is None:
+            return
+        sets, added, hurts = ({k: here(f) for k, f in t.items()} for t in (effect.set, effect.damage, effect.hurt))
+        self.pay(here.me, price)
+        for key, value in sorted(sets.items(), key=lambda item: item[0].startswith("taken.")):
+            self.set(here, key, value)
+        for kind, amount in added.items():
+            here.blow.added[kind] = here.blow.added.get(kind, 0) + amount
+        self.hurt(here, effect, hurts)
+        if effect.use:
+            here.me.waiting = effect.use, here.target if here.is_reaction else None, effect.on == "fall"
+
+    def set(self, here, key, value):
+        (whose, _, name), blow = key.rpartition("."), here.blow
+        if whose == "taken":
+            blow.taken[name] = max(0, value) * blow.hit
+        elif key == "hit" and key not in here.me.now:
+            blow.hit = int(bool(value and (blow.hit or not here.is_reaction)))
+            blow.taken = blow.taken if blow.hit else {}
+        else:
+            stops_at_0 = name in self.rules.stats or name in self.rules.conditions
+            (here.target if whose else here.me).now[name] = max(0, value) if stops_at_0 else value
+
+    def hurt(self, here, effect, hurts):
+        blows, wounds = [], {here.me: Counter(), here.target: Counter()}
+        for key, amount in hurts.items():
+            aimed = here.arising(effect.hurt[key].key).but(target=here.target if "." in key else here.me)
+            blows.append((aimed, kind := key.rpartition(".")[2], self.taken(aimed, kind, amount)))
+        for aimed, kind, taken in blows:
+            self.inflict(aimed, kind, taken)
+            wounds[aimed.target][kind] += taken
+        for victim, taken in wounds.items() if hurts and effect.on != "wounded" else ():
+            is_own = victim is here.me and any("." not in key for key in hurts)
+            key = f"{next(iter(effect.hurt.values())).key}/{'own' if is_own else 'other'}"
+            self.react_to_wounds(here.arising(key).but(target=victim), taken)
+
+    # Damage
+
+    def taken(self, here, kind, amount):
+        return max(0, here.but(is_reaction=False).knowing({"amount": amount})(self.rules.damage.types[kind].taken))
+
+    def inflict(self, here, kind, damage):
+        poison, victim = self.rules.poison, here.target
         if kind == "poison" and poison.stacking != "plain":
             damage = max(0, damage - victim.doses) if poison.stacking == "diminishing" else damage
             if not damage or (poison.stacking == "single" and victim.stack):
                 return
             if not victim.stack or poison.timer == "reset" or poison.stacking == "refresh":
-                victim.due = self.round + self.value(poison.delay)
+                victim.due = self.round + Place(self)(poison.delay)
             victim.doses += 1
             victim.stack = damage if poison.stacking == "refresh" else victim.stack + damage
-        self.wound(victim, kind, damage)
+        here.me.total["total.wounds"] += self.wound(victim, kind, damage) * (victim.side != here.me.side)
 
     def wound(self, victim, kind, damage):
         rules, now = self.rules, victim.now
         order = victim.sheet.order or rules.damage.order or rules.stats
         own = [stat for stat in (*order, *rules.stats) if stat in (rules.damage.types[kind].stats or order)]
-        for _ in range(min(damage, sum(now[stat] for stat in rules.stats))):
+        before = sum(now[stat] for stat in rules.stats)
+        for _ in range(min(damage, before)):
             stats = [s for s in own if now[s]] or [s for s in order if now[s] and rules.damage.spill]
             if stats:
                 highest_first = (victim.sheet.spread or rules.damage.spread) == "highest"
                 now[max(stats, key=now.get) if highest_first else stats[0]] -= 1
+        return before - sum(now[stat] for stat in rules.stats)
 
 
-def row(rules, seed, number):
-    """What `trepsim.fight_table` should say of one fight."""
+def row(rules, seed, number, names):
+    """What `trepsim.fight_table` should say of one fight, whose fighters have these names. Totals of 0 are left out."""
     fight = Fight(rules, seed, number)
-    values = [fight.play(), fight.round, fight.pauses]
-    for fighter in fight.fighters:
-        values += [numbers[stat] for numbers in (fighter.start, fighter.now) for stat in rules.stats]
-        values += [fighter.total[count] for count in ("attacks", "hits", "damage")]
+    winner = fight.play()
+    ending = {"a_won": int(winner == "a"), "b_won": int(winner == "b"), "pauses": fight.pauses}
+    here = Place(fight, names={word: value for word, value in ending.items() if word not in fight.shared})
+    values = {"winner": winner, "rounds": fight.round, "pauses": fight.pauses}
+    values |= {name: here(formula) for name, formula in rules.measures.items()}
+    for name, fighter in zip(names, fight.fighters, strict=True):
+        values |= {f"{name}.start.{key}": fighter.start[key] for key in (*rules.stats, *rules.fields)}
+        values |= {f"{name}.{key}": fighter.now[key] for key in (*rules.stats, *rules.fields, *rules.conditions)}
+        values |= {f"{name}.{key}": fighter.now[key] for key in rules.turn.budget}
+        values |= {f"{name}.{key}": total for key, total in fighter.total.items() if total}
     return values

@@ -19,7 +19,7 @@ KEPT_DICE = 100
 REROLLS = 30  # even a d2 explodes further with a chance under one in a billion
 
 # Fights
-SIDE = 20
+SIDE = 50
 ENCOUNTERS = 20
 ACTIONS = 100
 ROUNDS = 100_000
@@ -34,4 +34,5 @@ AXES = 30
 TABLE_VALUES = 250_000_000  # in a table of fights
 EXACT_WORK = 700_000_000  # numbers moved: about two million states of a duel
 ODDS_WORK = 5_000_000  # pairs of outcomes to combine
+WATCHED = 100_000  # fights, blow by blow
 CHARACTERS = 2_000_000

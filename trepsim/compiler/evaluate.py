@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from trepsim import limits
-from trepsim.compiler.graph import TooLarge
+from trepsim.compiler.ir.graph import TooLarge
+from trepsim.compiler.ir.value import Value, select
 from trepsim.compiler.program import Op
-from trepsim.compiler.value import Value, select
+from trepsim.compiler.roster import Fighter
+from trepsim.compiler.view import OUTGROWN, View
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number
 
-if TYPE_CHECKING:
-    from trepsim.compiler.scope import Scope
-
-OUTGROWN = f"this went past the limit of ±{limits.VALUE:,}"
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **ARITHMETIC,
     **COMPARISONS,
@@ -35,19 +32,20 @@ COMPARING = ("compare", "min", "max", "clamp")  # the functions that do no sums 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One formula being worked out. `path` and `context` say which dice are its own."""
+    """One formula being worked out. `path` and `occasion` say which dice are its own."""
 
     formula: Formula
+    key: str  # of the rule that it serves, even inside a define
     path: str
-    context: Sequence[Value]
+    occasion: Sequence[Value]
 
-    def value(self, node: Node, scope: Scope, is_compared: bool = False) -> Value:
-        graph = scope.stage.graph
+    def value(self, node: Node, view: View, is_compared: bool = False) -> Value:
+        graph = view.graph
         try:
-            value = self.unchecked(node, scope)
+            value = self.unchecked(node, view)
             # A sum that is only compared may use the room that narrow columns keep for adding.
             has_room = is_compared and graph.largest < limits.VALUE and max(-value.low, value.high) <= 2 * graph.largest
-            return value if has_room else self.held(value, node, scope)
+            return value if has_room else self.held(value, node, view)
         except TooLarge:
             if graph.largest < limits.VALUE:
                 raise
@@ -56,34 +54,36 @@ class Evaluation:
     def identity(self, node: Dice | Name) -> str:
         return f"{self.path}/{self.formula.places[node]}"
 
-    def held(self, value: Value, node: Node, scope: Scope) -> Value:
-        graph = scope.stage.graph
+    def held(self, value: Value, node: Node, view: View) -> Value:
+        graph = view.graph
         fits = max(-value.low, value.high) <= graph.largest
-        return value if fits else graph.guard(value, scope.mask, self.formula.error(OUTGROWN, node))
+        return value if fits else graph.guard(value, view.mask, self.formula.error(OUTGROWN, node))
 
-    def unchecked(self, node: Node, scope: Scope) -> Value:
+    def unchecked(self, node: Node, view: View) -> Value:
         match node:
             case Number(number):
-                return scope.stage.graph.value(number)
+                return view.graph.value(number)
             case Name():
-                return self.name(node, scope)
+                return self.name(node, view)
             case Dice():
-                return self.dice(node, scope)
+                return self.dice(node, view)
             case Call("if", (condition, yes, no)):
-                test = self.value(condition, scope)
+                test = self.value(condition, view)
                 if (truth := test.differs(0).number) is not None:
-                    return self.value(yes if truth else no, scope)
-                return select(test, self.value(yes, scope.when(test)), self.value(no, scope.when(~test)))
+                    return self.value(yes if truth else no, view)
+                return select(test, self.value(yes, view.when(test)), self.value(no, view.when(~test)))
             case Call("and" | "or" as word, (left, right)):
-                first = self.value(left, scope).differs(0)
+                first = self.value(left, view).differs(0)
                 if first.number == (word == "or"):
                     return first
-                second = self.value(right, scope.when(~first if word == "or" else first))
+                second = self.value(right, view.when(~first if word == "or" else first))
                 return first | second if word == "or" else first & second
             case Call("allies" | "foes"):
-                return self.side_total(node, scope)
+                return self.side_total(node, view)
+            case Call("sum", (Name(_, whom), each)):
+                return self.sum_over(whom, each, view)
             case Call(function, arguments):
-                return self.apply(node, [self.value(part, scope, function in COMPARING) for part in arguments])
+                return self.apply(node, [self.value(part, view, function in COMPARING) for part in arguments])
 
     def apply(self, call: Call, values: list[Value]) -> Value:
         if call.function == "compare":
@@ -99,62 +99,101 @@ class Evaluation:
             raise self.formula.error(DIVIDES_BY_ZERO, call)
         return FUNCTIONS[call.function](*values)
 
-    def name(self, node: Name, scope: Scope) -> Value:
-        stage, name, owner = scope.stage, node.name, node.owner
+    def name(self, node: Name, view: View) -> Value:
+        stage, graph, name, owner = view.stage, view.graph, node.name, node.owner
         if owner == "taken":
-            return scope.names.get(f"taken.{name}", stage.graph.value(0))
-        if owner.startswith("target"):
-            scope = replace(scope, me=scope.target, target=scope.me)
-        if define := stage.game.define.get(name):
-            return Evaluation(define, self.identity(node), self.context).value(define.tree, scope)
-        if name in scope.names:
-            return scope.names[name]
+            return self.taken(node, view)
+        if owner.startswith("total"):
+            return view.me.pick(lambda fighter: fighter[key] if (key := f"{owner}.{name}") in fighter.state else 0)
+        if owner.startswith("target") or (owner.startswith("attacker") and view.is_reaction):
+            view = view.but(me=view.target, target=view.me)
+        if define := view.game.define.get(name):
+            return Evaluation(define, self.key, self.identity(node), self.occasion).value(define.tree, view)
+        if name in view.names:
+            return view.names[name]
         if name in stage.shared:
             return stage.shared[name].read()
+        if owner.endswith("start"):
+            return view.me[f"start.{name}"]
+        if name in view.game.fields:
+            return self.field(node, view)
+        if name == "hit" and not any(name in fighter.state for fighter in view.me.masks):
+            return view.blow.hit
         if name == "round":
-            last = stage.game.turn.max_rounds
-            return stage.graph.emit(Op.ROUND, [], (1, last), numbers=[last])[0]
-        return scope.me[f"start.{name}" if owner.endswith("start") else name]
+            last = view.game.turn.last_round
+            return graph.emit(Op.ROUND, [], (1, last), numbers=[last])[0]
+        if name in ("down", "dead") and name not in stage.declared:
+            return view.me.pick(lambda fighter: ~fighter.standing if name == "down" else fighter.dead)
+        return view.me[name]
 
-    def side_total(self, call: Call, scope: Scope) -> Value:
-        stage = scope.stage
+    def taken(self, node: Name, view: View) -> Value:
+        total = view.graph.value(0)
+        for kind, damage in view.blow.taken.items():
+            if node.name == kind or node.name not in view.game.damage.types:
+                total = self.held(total + damage, node, view)
+        return total
+
+    def field(self, node: Name, view: View) -> Value:
+        """With what the fighter's conditions add."""
+        value = view.me[node.name]
+        for name, condition in view.game.conditions.items():
+            if (more := condition.adds.get(node.name)) and (has := view.me[name].differs(0)).high:
+                own = Evaluation(more, more.key, f"{self.identity(node)}/{name}", self.occasion)
+                value = self.held(value + has * own.value(more.tree, view.when(has)), node, view)
+        return value
+
+    def sum_over(self, whom: str, each: Node, view: View) -> Value:
+        """For a measure: over all of one kind or side who have entered."""
+
+        def is_one(fighter: Fighter) -> bool:
+            return whom == (fighter.kind if whom in view.game.fighters else fighter.side)
+
+        total = view.graph.value(0)
+        for fighter in filter(is_one, view.stage.fighters):
+            entered = view.stage.shared["encounter"].read() >= fighter.encounter
+            total = self.held(total + entered * self.value(each, view.of(fighter).when(entered)), each, view)
+        return total
+
+    def side_total(self, call: Call, view: View) -> Value:
+        stage = view.stage
 
         def total(side: str) -> Value:
             # The caller's mask is left out, so that all who ask about a side share one sum.
-            everyone, value = replace(scope, mask=stage.stands("a") | stage.stands("b")), stage.graph.value(0)
+            everyone, value = view.but(mask=stage.stands("a") | stage.stands("b")), stage.graph.value(0)
             for fighter in (fighter for fighter in stage.fighters if fighter.side == side):
                 share = self.value(call.arguments[0], everyone.of(fighter).when(fighter.standing))
                 value = self.held(value + fighter.standing * share, call, everyone)
             return value
 
         other = {"a": "b", "b": "a"}
-        sides = {f: f.side if call.function == "allies" else other[f.side] for f in scope.me.masks}
+        sides = {f: f.side if call.function == "allies" else other[f.side] for f in view.me.masks}
         totals = {side: total(side) for side in dict.fromkeys(sides.values())}
-        return scope.me.pick(lambda fighter: totals[sides[fighter]])
+        return view.me.pick(lambda fighter: totals[sides[fighter]])
 
-    def dice(self, node: Dice, scope: Scope) -> Value:
-        graph, pool = scope.stage.graph, node.pool
-        count, faces, mark = (self.value(argument, scope) for argument in node.arguments)
+    def dice(self, node: Dice, view: View) -> Value:
+        graph, pool = view.graph, node.pool
+        count, faces, mark = (self.value(argument, view) for argument in node.arguments)
         count = count.max(0) * (faces > 0)
 
         def limited(value: Value, most: int, problem: str) -> Value:
-            return graph.guard(value, scope.mask, self.formula.error(problem, node), (0, most))
+            return graph.guard(value, view.mask, self.formula.error(problem, node), (0, most))
 
         count = limited(count, limits.DICE, f"this rolled more than {limits.DICE:,} dice at once")
         faces = limited(faces.max(1), limits.FACES, f"this rolled a die of more than {limits.FACES:,} faces")
         if pool.explodes:
             limited(count & faces.equals(1), 0, "this rolled a one-sided die that explodes, which never stops")
         if count.number is None and count.high > 1:  # the kernel rolls for as long as any fight has dice left
-            count *= scope.mask
+            count *= view.mask
         if pool.fudge and pool.success:  # a Fudge die is 1d3 - 2
             mark += 2
         identity, literal = self.identity(node), all(isinstance(size, Number) for size in node.arguments[:2])
         if literal and not pool.keep and not pool.success:
             graph.check_fits(count.high * faces.high)
-        total = self.held(scope.roll(identity, self.context, pool, [count, faces, mark], literal), node, scope)
+        total = self.held(view.roll(identity, self.occasion, pool, [count, faces, mark], literal), node, view)
         if pool.fudge and not pool.success:
             kept = count.min(abs(pool.keep)) if pool.keep else count
             total = total - kept - kept
         shown = {"count": count, "faces": faces, "mark": mark, "total": total}
-        scope.tell("dice", shown, identity=identity, pool=pool)
+        shown |= zip(("key.fighter", "key.target", "key.serial"), self.occasion, strict=True)
+        view.tell("dice", shown, identity=identity, key=self.key, pool=pool)
         return total

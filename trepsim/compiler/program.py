@@ -84,12 +84,12 @@ class Stacking(IntEnum):
 class Watch:
     """What a program shows of its fights, beyond how they end."""
 
-    table: bool = False  # each fighter's stats, attacks, hits and damage, at the end
+    table: bool = False  # each fighter's numbers and totals, at the end
     story: frozenset[str] = frozenset()  # the kinds of event to stop at
     outside_dice: bool = False  # a stop at each dice term, for Python to supply its total
 
     @property
-    def is_followed(self) -> bool:
+    def stops(self) -> bool:
         return bool(self.story) or self.outside_dice
 
 
@@ -122,9 +122,10 @@ class Program:
     setup: Routine  # once a fight
     round: Routine  # over and over: a round, or in a large fight one action
     max_rounds: int
+    measures: int  # the round's results are whether it goes on, who stands, so many measures, then any table
     faults: tuple[RuleError, ...]
 
     @property
     def is_needed(self) -> bool:
         """False for an order of initiative that can't come about."""
-        return self.constants.get(self.setup.results["admitted"]) != 0
+        return self.constants.get(self.setup.results["is.admitted"]) != 0

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from trepsim.compiler.graph import Graph, Variable
-from trepsim.compiler.value import Operand, Value, any_of, choose
+from trepsim.compiler.ir.graph import Graph, Variable
+from trepsim.compiler.ir.value import Operand, Value, any_of, choose
 from trepsim.rules import schema
 
 Key = TypeVar("Key")
@@ -31,6 +31,23 @@ class Fighter:
     def standing(self) -> Value:
         return self["is.standing"]
 
+    @property
+    def fallen(self) -> Value:
+        return self["is.fallen"]
+
+    @property
+    def present(self) -> Value:
+        """Standing or fallen."""
+        return self.standing | self.fallen
+
+    @property
+    def can_lie_fallen(self) -> bool:
+        return not self.state["is.fallen"].constant
+
+    @property
+    def dead(self) -> Value:
+        return self["is.dead"] if self.can_lie_fallen else ~self.standing
+
     def reaches(self, other: Fighter, at: str) -> bool:
         return {"foes": self.side != other.side, "allies": self.side == other.side, "self": self is other}[at]
 
@@ -40,7 +57,7 @@ class Fighter:
 
 def roster(game: schema.Game) -> list[Fighter]:
     """Everyone in the matchup, in listed order."""
-    waves = enumerate([game.matchup.b, *game.matchup.then], 1)
+    waves = enumerate(game.matchup.waves, 1)
     sides = {"a": [(1, kind) for kind in game.matchup.a], "b": [(n, k) for n, wave in waves for k in wave]}
     copies = Counter(kind for side in sides.values() for _, kind in side)
     seen: Counter[str] = Counter()
@@ -71,24 +88,26 @@ class Who:
         possible = {fighter: mask for fighter, mask in masks.items() if mask.high}
         if len(possible) == 1:
             return cls.only(graph, *possible)
-        return cls(possible, choose((mask, fighter.number) for fighter, mask in possible.items()))
+        return cls(possible, choose((mask, fighter.number) for fighter, mask in (possible or masks).items()))
 
     @property
     def mask(self) -> Value:
-        return any_of(self.masks.values())
+        return any_of([self.number.graph.value(0), *self.masks.values()])
 
-    def carrying(self, weapon: str) -> Who:
-        return Who({f: mask for f, mask in self.masks.items() if weapon in f.sheet.weapon}, self.number)
+    def those(self, test: Callable[[Fighter], object]) -> Who:
+        return Who({fighter: mask for fighter, mask in self.masks.items() if test(fighter)}, self.number)
 
     def pick(self, value_of: Callable[[Fighter], Operand]) -> Value:
+        if not self.masks:
+            return self.number.graph.value(0)
         return choose((mask, value_of(fighter)) for fighter, mask in self.masks.items())
 
     def __getitem__(self, name: str) -> Value:
         return self.pick(lambda fighter: fighter[name])
 
-    def write(self, name: str, value: Operand) -> None:
+    def write(self, name: str, value: Operand, mask: Operand = 1) -> None:
         for fighter, is_it in self.masks.items():
-            fighter.state[name].write(value, is_it)
+            fighter.state[name].write(value, is_it & mask)
 
     def grouped(self, key: Callable[[Fighter], Key]) -> dict[Key, Who]:
         groups: dict[Key, dict[Fighter, Value]] = {}

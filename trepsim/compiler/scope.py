@@ -1,84 +1,72 @@
-"""A scope is a moment in the fight: whose it is, at whom, and in which fights."""
+"""A scope is a moment in the fight. The rules in fight/ are written in its words."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
-from trepsim.compiler import dice
-from trepsim.compiler.evaluate import OUTGROWN, Evaluation
+from trepsim.compiler.evaluate import Evaluation
+from trepsim.compiler.ir.value import Operand, Value
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.stage import Stage
-from trepsim.compiler.value import Operand, Value
-from trepsim.errors import RuleError
+from trepsim.compiler.view import Blow, View
+from trepsim.formulas.dependencies import in_order
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Pool
 
 
 @dataclass(frozen=True)
-class Scope:
-    stage: Stage
-    mask: Value
-    me: Who
-    target: Who
-    names: Mapping[str, Value] = field(default_factory=dict)  # rolls, `action`, `amount` and `taken.T`
+class Scope(View):
+    is_free: Value  # the fights in which this is part of a free action
 
     @classmethod
     def opening(cls, stage: Stage) -> Scope:
-        nobody = Who({}, stage.graph.value(0))
-        return cls(stage, stage.graph.value(1), nobody, nobody, {"action": stage.graph.value(0)})
+        zero, one = stage.graph.value(0), stage.graph.value(1)
+        nobody = Who({}, zero)
+        return cls(stage, one, nobody, nobody, {"action": zero}, Blow(zero), False, zero, None, "", zero)
 
-    def when(self, condition: Operand) -> Scope:
-        return replace(self, mask=self.mask & condition)
+    def __call__(self, formula: Formula) -> Value:
+        return Evaluation(formula, formula.key, self.via + formula.key, self.occasion).value(formula.tree, self)
 
-    def of(self, fighter: Fighter | Who) -> Scope:
-        return replace(self, me=self._who(fighter))
+    def among(self, test: Callable[[Fighter], object]) -> Scope:
+        """In the fights where this is one of some fighters, so that nobody else's numbers need be looked up."""
+        who = self.me.those(test)
+        return self if len(who.masks) == len(self.me.masks) else self.of(who).when(who.mask)
 
-    def at(self, target: Fighter | Who) -> Scope:
-        return replace(self, target=self._who(target))
+    def having(self, condition: str) -> Scope:
+        own = self.among(lambda fighter: condition in self.stage.needs(fighter).settable)
+        return own.when(own.me[condition])
 
-    def knowing(self, names: Mapping[str, Value]) -> Scope:
-        return replace(self, names={**self.names, **names})
+    def each(self, is_one: Callable[[Fighter], Operand]) -> Iterator[Scope]:
+        """As each of some fighters, in listed order."""
+        scopes = (self.of(fighter).when(is_one(fighter)) for fighter in self.stage.fighters)
+        return (own for own in scopes if own.mask.high)
 
-    def _who(self, fighter: Fighter | Who) -> Who:
-        return fighter if isinstance(fighter, Who) else Who.only(self.stage.graph, fighter)
+    def still_fighting(self) -> Scope:
+        return self.when(self.stage.fighting()).when(self.me["is.standing"])
 
-    def __call__(self, formula: Formula, via: str = "") -> Value:
-        """Work a formula out. `via` tells its dice apart when one moment may work it out twice."""
-        context = self.me.number, self.target.number, self.names["action"]
-        return Evaluation(formula, via + formula.key, context).value(formula.tree, self)
+    def rolling(self, rolls: Mapping[str, Formula]) -> Scope:
+        """With some rolls made, each after those that it needs."""
+        scope = self
+        for name, formula in in_order(rolls, self.stage.written_out).items() if rolls else ():
+            scope = scope.knowing({name: scope(formula)})
+            scope.tell("roll", {"value": scope.names[name]}, name=name)
+        return scope
 
-    def held(self, value: Value, key: str) -> Value:
-        """A value that builds up, checked against the limit."""
-        return self.stage.graph.guard(value, self.mask, RuleError(OUTGROWN, key))
+    def arising(self, key: str) -> Scope:
+        """For what a rule sets off, whoever that involves. Its dice differ each time that the rule runs."""
+        return self.but(pinned=self.occasion, via=f"{self.via}{key}/")
 
     def lot(self, key: str, among: Value, number: Operand = 0) -> Value:
         """One of the engine's own dice: the `number`th lot that this fighter draws from 1 to `among`."""
-        value = self.stage.graph.value
-        context = self.me.number, value(number), self.names["action"]
-        return self.roll(f"{key}/lot", context, Pool(), [value(1), among, value(0)])
+        value = self.graph.value
+        occasion, terms = (self.me.number, value(number), self.serial), [value(1), among, value(0)]
+        total = self.roll(f"{key}/lot", occasion, Pool(), terms)
+        self.tell("lot", dict(zip(("key.fighter", "key.target", "key.serial"), occasion, strict=True)), identity=key)
+        return total
 
-    def roll(
-        self, identity: str, context: Sequence[Value], pool: Pool, terms: Sequence[Value], literal: bool = False
-    ) -> Value:
-        count, faces, mark = terms
-        if not self.stage.watch.outside_dice:
-            return dice.roll(identity, context, self.mask, pool, terms, literal)
-        shown = {"mask": self.mask, "count": count, "faces": faces, "mark": mark, "fighter": context[0]}
-        span = dice.span(pool, count, faces)
-        return self.stage.graph.stop("ask", shown, span, identity=identity, pool=pool, least=span[0])
-
-    def take_a_break(self) -> None:
-        """Between actions, few numbers tell a fight's whole state. The exact solver stops to take stock."""
-        if self.stage.watch.outside_dice:
-            self.stage.graph.stop("break", {"mask": self.mask})
-
-    def tell(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
-        """If the fight is being followed, say that something happened, and how everyone stands after it."""
-        stage = self.stage
-        if kind in stage.watch.story and self.mask.high:
-            shown = {"mask": self.mask, "fighter": self.me.number, "target": self.target.number}
-            names = [*stage.game.stats, *stage.game.fields, "fatigue", "is.standing"]
-            state = {f"{f.number}:{name}": f[name] for f in stage.fighters for name in names if name in f.state}
-            stage.graph.stop(kind, {**shown, "action": self.names["action"], **(values or {}), **state}, **facts)
+    def count(self, total: str, gain: Value) -> None:
+        """Add to one of this fighter's totals, if anything asks for it."""
+        own = self.among(lambda fighter: total in fighter.state)
+        if own.me.masks and gain.high:
+            own.me.write(total, own.held(own.me[total] + own.mask * gain, "measures"))

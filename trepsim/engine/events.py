@@ -1,4 +1,4 @@
-"""Following fights through the kernel one event at a time, with its dice or with dice from outside."""
+"""Watching fights go through the kernel one event at a time, with its dice or with dice from outside."""
 
 from __future__ import annotations
 
@@ -10,25 +10,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.compiler.fight import compile_fight
+from trepsim.compiler.build import compile_fight
 from trepsim.compiler.program import LARGEST, Event, Program, Routine, Watch
 from trepsim.kernel.column import Column, Fault
 from trepsim.kernel.machine import PAUSES, ROUND
+from trepsim.kernel.rows import LANES
 from trepsim.rules.rules import Rules
 
+AT_ONCE = LANES  # the most fights that can be watched together
+CHANGES = ("enter", "budget", "fade", "use", "effect", "damage", "relapse")  # which show both parties' numbers
 EVENTS = (
-    *("enter", "encounter", "initiative", "round", "turn", "rest", "pause", "idle"),
-    *("dice", "roll", "attack", "damage", "effect", "no effect", "relapse", "down"),
+    *("encounter", "initiative", "round", "turn", "rest", "pause", "idle", "dice", "roll", "attack", "landed"),
+    *("no effect", "down", "rise", "death", *CHANGES),
 )
 
 
 @dataclass(frozen=True)
-class Moment:
-    """Something that happens in some of the fights. Its values are good until the next moment is asked for."""
+class Happening:
+    """Something that happens in some of the fights. Its values are good until the next happening is asked for."""
 
     event: Event
     round: int
-    lanes: NDArray[np.intp]  # which fights, counted from the first that is followed
+    lanes: NDArray[np.intp]  # which fights, counted from the first that is watched
     rows: NDArray[np.int32]
 
     @property
@@ -56,8 +59,8 @@ def events_of(
     fights: range,
     seed: int,
     kinds: Iterable[str] = EVENTS,
-    dice: Callable[[Moment], Any] | None = None,
-) -> Iterator[Moment]:
+    dice: Callable[[Happening], Any] | None = None,
+) -> Iterator[Happening]:
     """The events of up to a column of fights, and last an `end` with each one's outcome, rounds and pauses.
 
     `dice`, if given, is asked for the total of each dice term that is rolled.
@@ -68,20 +71,20 @@ def events_of(
         column.deal(seed, fights)
         rows, results = column.rows[:, : len(fights)], program.round.results
 
-        def play(routine: Routine, round: int) -> Iterator[Moment]:
+        def play(routine: Routine, round: int) -> Iterator[Happening]:
             column.meters[ROUND], line = round, 0
             while line := column.execute(routine, line):
                 event = routine.events[line - 1]
                 if event.kind == "break":
                     continue
-                moment = Moment(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
+                happening = Happening(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
                 if dice and event.kind == "ask":
-                    totals, answers = dice(moment) if len(moment.lanes) else 0, column.rows[event.rows["answer"]]
+                    totals, answers = dice(happening) if len(happening.lanes) else 0, column.rows[event.rows["answer"]]
                     answers[:] = event.facts["least"]
-                    answers[moment.lanes] = totals
+                    answers[happening.lanes] = totals
                     answers[len(fights) :] = answers[len(fights) - 1]  # spare lanes repeat the last fight
-                elif len(moment.lanes):
-                    yield moment
+                elif len(happening.lanes):
+                    yield happening
 
         try:
             yield from play(program.setup, 1)
@@ -89,9 +92,9 @@ def events_of(
             while going.any() and rounds.max() < program.max_rounds:
                 rounds += going
                 yield from play(program.round, int(rounds.max()))
-                going = rows[results["going"]].copy()
+                going = rows[results["is.going"]].copy()
         except Fault as fault:
             raise fault.args[0] from None
-    ending = {"outcome": rows[results["a"]] + 2 * rows[results["b"]], "rounds": rounds}
+    ending = {"outcome": rows[results["stands.a"]] + 2 * rows[results["stands.b"]], "rounds": rounds}
     ending["pauses"] = column.meters[PAUSES, : len(fights)]
-    yield Moment(Event("end", {}, ending), int(rounds.max()), np.arange(len(fights)), rows)
+    yield Happening(Event("end", {}, ending), int(rounds.max()), np.arange(len(fights)), rows)

@@ -11,12 +11,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.compiler.fight import compile_fights
-from trepsim.compiler.graph import TooLarge
+from trepsim.compiler.build import compile_fights
+from trepsim.compiler.ir.graph import TooLarge
+from trepsim.compiler.ir.value import Range
 from trepsim.compiler.program import LARGEST, Program, Watch
-from trepsim.compiler.value import Range
 from trepsim.errors import RuleError
-from trepsim.kernel.arena import ENDING
 from trepsim.kernel.column import Arena, Fault
 from trepsim.rules.rules import Rules
 
@@ -33,6 +32,11 @@ class Cell:
     rules: Rules
     params: Mapping[str, int] = field(default_factory=dict)
     spans: Spans = ()
+
+    @property
+    def pinned(self) -> Spans:
+        """Spans that hold this cell alone."""
+        return tuple((name, (value, value)) for name, value in self.params.items())
 
 
 class Plan:
@@ -79,8 +83,7 @@ _planning = threading.Lock()
 
 def plan(cell: Cell, watch: Watch = PLAIN) -> Plan:
     with _planning:
-        pinned = tuple((name, (value, value)) for name, value in cell.params.items())
-        return _shared_plan(cell.rules, cell.spans, watch) or _plan(cell.rules, pinned, watch)
+        return _shared_plan(cell.rules, cell.spans, watch) or _plan(cell.rules, cell.pinned, watch)
 
 
 _plan = lru_cache(maxsize=64)(Plan)
@@ -96,12 +99,12 @@ def _shared_plan(rules: Rules, spans: Spans, watch: Watch) -> Plan | None:
 
 
 def tally(halt: Halt, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
-    """A row of totals for each cell. They are whole numbers, which floats hold exactly."""
-    return np.array([plan(cell).run(cell.params, seed, fights, halt) for cell in cells], np.float64)
+    """A row of totals for each cell. See totals.py."""
+    return np.array([plan(cell).run(cell.params, seed, fights, halt) for cell in cells])
 
 
 def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN) -> tuple[Any, NDArray[np.int32]]:
-    """The totals, and a row for each fight: its outcome, rounds and pauses, then whatever is watched."""
+    """The totals, and a row for each fight: its outcome and measures, then whatever is watched."""
     chosen = plan(cell, watch)
-    records = np.zeros((len(fights), max(ENDING, len(chosen.programs[0].round.results))), np.int32)
+    records = np.zeros((len(fights), len(chosen.programs[0].round.results)), np.int32)
     return chosen.run(cell.params, seed, fights, halt, records), records

@@ -5,8 +5,11 @@ over those fights and the sum of the squares. One fight's **record** is its outc
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from trepsim.engine.plan import Cell
+from trepsim.compiler.build import measure_ranges
+from trepsim.engine.plan import Cell, Spans
+from trepsim.errors import RuleError
 from trepsim.rules.rules import Rules
 
 OUTCOMES = ("draw", "a", "b", "unresolved")  # by who still stands: nobody, side a, side b, or both
@@ -26,14 +29,25 @@ class Measure:
 
 
 def measure_names(rules: Rules) -> list[str]:
-    return ["mean_rounds", "mean_pauses"]
+    return ["mean_rounds", "mean_pauses", *rules.measures]
 
 
-def measures_of(cell: Cell) -> list[Measure]:
-    rules = cell.rules
-    rounds, fighters = (
-        rules.turn.max_rounds,
-        len(rules.matchup.a) + max(map(len, [rules.matchup.b, *rules.matchup.then])),
-    )
-    pauses = rounds * fighters if rules.exhaustion.limit else 0
-    return [Measure("mean_rounds", 1, rounds), Measure("mean_pauses", 0, pauses)]
+def sum_at(rules: Rules, name: str) -> int:
+    """Where a measure's sum is in a row of totals."""
+    return len(OUTCOMES) + 2 * measure_names(rules).index(name)
+
+
+def measures_of(cell: Cell) -> tuple[Measure, ...]:
+    try:
+        return _measures_of(cell.rules, cell.spans)
+    except RuleError:  # a whole span may be at fault when no cell is
+        return _measures_of(cell.rules, cell.pinned)
+
+
+@lru_cache(maxsize=256)
+def _measures_of(rules: Rules, spans: Spans) -> tuple[Measure, ...]:
+    rounds, fighters = rules.turn.last_round, len(rules.matchup.a) + max(map(len, rules.matchup.waves))
+    ranges = {"mean_rounds": (1, rounds), "mean_pauses": (0, rounds * fighters if rules.exhaustion.limit else 0)}
+    with rules.blamed():
+        ranges |= measure_ranges(rules, dict(spans)) if rules.measures else {}
+    return tuple(Measure(name, *ends) for name, ends in ranges.items())

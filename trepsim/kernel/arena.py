@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numba import int64, types, uint64
+from numba import float64, int64, types, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from trepsim.kernel.dice import fight_key
@@ -11,21 +11,20 @@ from trepsim.kernel.lanes import anywhere, flags, where
 from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute
 from trepsim.kernel.rows import FEW, LANES, few, move, put
 
-# The totals. The first four count the fights by who still stands: nobody, side a, side b, or both.
-TOTALS = 8
-DRAWS, WINS_A, WINS_B, UNRESOLVED, ROUNDS, ROUNDS_SQUARED, ALL_PAUSES, PAUSES_SQUARED = range(TOTALS)
-ENDING = 3  # a record starts with the outcome, the rounds and the pauses
+# Totals count the fights by who still stands: nobody, side a, side b, or both. Then, for the rounds, the pauses
+# and each measure, they have the sum and the sum of squares. A record is the outcome, and then each of those.
+OUTCOMES, ENDING = 4, 3  # where the sums begin in totals, and where the measures begin in a record
 IDLE = -(2**30)  # the round of a lane that has no fight
 
 
 @entry
-def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records: Any, halt: Any) -> int:
-    """Run the fights numbered `first + offsets`. Fresh ones are set up in the wings, a second column.
+def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, records: Any, halt: Any) -> int:
+    """Run the fights numbered `first + offsets`. Fresh ones are set up in a second column, the reserve.
 
     Those that the program doesn't admit move to the front of `offsets`. Gives how many, or a guard's fault.
     """
     setup, admitted, round, results, carried, fighters, max_rounds = program
-    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets) = column, wings, fights
+    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets) = column, reserve, fights
     top = passed = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
@@ -42,7 +41,7 @@ def run(program: Any, column: Any, wings: Any, fights: Any, totals: Any, records
                     offsets[passed], passed = batch[lane], passed + 1
                 called, ready, dealt = 0, _list(fresh_rows, admitted, True, len(batch), waiting), dealt + LANES
             entering = min(len(empty), ready - called)
-            _enter(wings, waiting[called:], column, empty[:entering], carried)
+            _enter(reserve, waiting[called:], column, empty[:entering], carried)
             called, busy, empty = called + entering, busy + entering, empty[entering:]
         if not busy:
             break
@@ -80,8 +79,8 @@ def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
 
 
 @jitted
-def _enter(wings: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
-    (fresh_rows, fresh_meters, _), (rows, meters, _) = wings, column
+def _enter(reserve: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
+    (fresh_rows, fresh_meters, _), (rows, meters, _) = reserve, column
     for index in range(len(lanes)):
         move(fresh_meters, sources[index], meters, lanes[index], ROUND_KEY)
         move(fresh_rows, sources[index], rows, lanes[index], carried)
@@ -111,20 +110,25 @@ def _is_anyone_past(meters: Any, max_rounds: int) -> bool:
 @jitted
 def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, totals: Any, records: Any) -> None:
     a, b, next_round, breaths = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
-    rounds = rounds_squared = pauses = pauses_squared = 0
+    stand_a = stand_b = both = rounds = rounds_squared = pauses = pauses_squared = 0
     for lane in lanes:
-        outcome = uint64(a[lane] + 2 * b[lane])
         length, paused = min(next_round[lane] - 1, max_rounds), int64(breaths[lane])
-        totals[outcome] += 1
+        stand_a, stand_b, both = stand_a + a[lane], stand_b + b[lane], both + (a[lane] & b[lane])
         rounds, rounds_squared = rounds + length, rounds_squared + length * length
         pauses, pauses_squared = pauses + paused, pauses_squared + paused * paused
         if len(records):
             record = records[meters[FIGHT, lane]]
-            record[0], record[1], record[2] = outcome, length, paused
+            record[0], record[1], record[2] = a[lane] + 2 * b[lane], length, paused
             for result in range(ENDING, len(record)):
                 record[result] = rows[results[result], lane]
-    for index, total in enumerate((rounds, rounds_squared, pauses, pauses_squared)):
-        totals[ROUNDS + index] += total
+    outcomes = len(lanes) - stand_a - stand_b + both, stand_a - both, stand_b - both, both
+    for index, total in enumerate((*outcomes, rounds, rounds_squared, pauses, pauses_squared)):
+        totals[index] += total
+    for measure in range(ENDING, 1 + (len(totals) - OUTCOMES) // 2):
+        for lane in lanes:
+            value = float64(rows[results[measure], lane])
+            totals[OUTCOMES + 2 * measure - 2] += value
+            totals[OUTCOMES + 2 * measure - 1] += value * value
 
 
 def compile_for(bits: int) -> None:
@@ -133,4 +137,4 @@ def compile_for(bits: int) -> None:
     column = types.Tuple([rows, table, types.uint16[::1]])
     fights = types.Tuple([int64, int64, types.int32[::1]])
     execute.compile((table, int64, rows, table))
-    run.compile((program, column, column, fights, int64[::1], table, types.boolean[::1]))
+    run.compile((program, column, column, fights, float64[::1], table, types.boolean[::1]))

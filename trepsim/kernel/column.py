@@ -1,6 +1,6 @@
 """Python's side of the kernel: it allocates the columns, and calls the jitted code that fills them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,8 +54,9 @@ class Column:
 class Arena:
     """All that one thread needs to run the programs of one rule set."""
 
-    def __init__(self, programs: Iterable[Program]):
-        self.rings = [_Ring(program) for program in programs if program.is_needed]
+    def __init__(self, programs: Sequence[Program]):
+        self.width = arena.OUTCOMES + 2 * (arena.ENDING - 1 + programs[0].measures)
+        self.runners = [_Runner(program) for program in programs if program.is_needed]
 
     def run(
         self,
@@ -64,26 +65,26 @@ class Arena:
         fights: range,
         halt: NDArray[np.bool_],
         records: NDArray[np.int32] = NO_RECORDS,
-    ) -> NDArray[np.int64]:
+    ) -> NDArray[np.float64]:
         """Run some fights, or until `halt[0]` is set, and give their totals.
 
         `records`, if given, has a row for each of the fights: how it ended, then the round's further results.
         """
-        totals, left = np.zeros(arena.TOTALS, np.int64), np.arange(len(fights), dtype=np.int32)
-        self.rings.sort(key=lambda ring: -ring.fought)  # the busiest first, so that few fights are passed on
-        for ring in self.rings:
-            left = ring.run(params, (seed, fights.start, left), totals, records, halt)
+        totals, left = np.zeros(self.width), np.arange(len(fights), dtype=np.int32)
+        self.runners.sort(key=lambda runner: -runner.fought)  # the busiest first, so that few fights are passed on
+        for runner in self.runners:
+            left = runner.run(params, (seed, fights.start, left), totals, records, halt)
         return totals
 
 
-class _Ring:
+class _Runner:
     """One program, with a column to fight in and another to set up in."""
 
     def __init__(self, program: Program):
         self.columns = Column(program), Column(program)
         self.places = [(column.rows, column.meters, np.zeros(LANES, np.uint16)) for column in self.columns]
         setup, round, self.fought = program.setup, program.round, 0
-        code = setup.code, setup.results["admitted"], round.code, np.array(list(round.results.values()), np.uint32)
+        code = setup.code, setup.results["is.admitted"], round.code, np.array(list(round.results.values()), np.uint32)
         self.program = *code, program.carried, program.fighters, program.max_rounds
 
     def run(self, params: Mapping[str, int], fights: tuple[int, int, Offsets], *outputs: NDArray[Any]) -> Offsets:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -13,15 +14,21 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    PrivateAttr,
     StrictBool,
     StrictInt,
+    ValidationInfo,
+    field_validator,
 )
 
 from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.formulas import parse
+from trepsim.formulas.dependencies import mentions
 from trepsim.rules.document import span
+from trepsim.rules.moments import MOMENTS
 from trepsim.rules.promise import Promise
+from trepsim.rules.shorthand import HeadCount, listed, with_likenesses
 
 
 def _formula(value: object) -> parse.Formula:
@@ -59,18 +66,37 @@ def default(value: object) -> Any:
     return Field(default=value, validate_default=True)
 
 
+def _entry(entry: object) -> str | HeadCount:
+    if isinstance(entry, dict):
+        return HeadCount({kind: _formula(count) for kind, count in entry.items()})
+    if not isinstance(entry, str):
+        raise RuleError(f"expected a fighter's name, or a head count such as {{ goblin = 4 }}, not {entry!r:.60}")
+    return entry
+
+
+def _entries(side: object) -> object:
+    return [side] if isinstance(side, str | dict) else side
+
+
 T = TypeVar("T")
 Names = str | list[str]
+Counts = dict[str, int | str]
 Table = Annotated[Mapping[str, T], AfterValidator(MappingProxyType), default({})]
 Formula = Annotated[parse.Formula, PlainValidator(_formula, json_schema_input_type=int | str)]
+Typed = Annotated[Table[Formula], BeforeValidator(_typed, json_schema_input_type=int | str | dict[str, int | str])]
+Listed = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=Names)]
 Whole = Annotated[StrictInt, Field(ge=-limits.VALUE, le=limits.VALUE)]
+Rounds = Annotated[StrictInt, Field(ge=1, le=limits.ROUNDS)]
 Stats = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.STATS), AfterValidator(_distinct)]
-Side = Annotated[
-    tuple[str, ...], Field(min_length=1, max_length=limits.SIDE), BeforeValidator(_listed, json_schema_input_type=Names)
+Side = Annotated[  # `Game` writes its head counts out, so that each entry is a name
+    tuple[Annotated[str, PlainValidator(_entry)], ...],
+    BeforeValidator(_entries, json_schema_input_type=str | Counts | list[str | Counts]),
 ]
+Axes = Table[Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(_spanned)]]
 Spread = Literal["highest", "ordered"]
 Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]
 NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
+OWN = "own "  # before a fighter's key, where the game has a stat or a field called `like` or `traits`
 
 
 class Section(BaseModel):
@@ -80,14 +106,28 @@ class Section(BaseModel):
 class Turn(Section):
     initiative: Formula = default(0)
     reorder: StrictBool = False
+    simultaneous: StrictBool = False
+    budget: Table[Formula]
     actions: Formula = default(1)
     target: Formula = default(0)
-    max_rounds: Annotated[StrictInt, Field(ge=1, le=limits.ROUNDS)] = 1000
+    ties: Literal["first", "random"] = "first"
+    rounds: Rounds | None = None
+    max_rounds: Rounds = 1000
+
+    @property
+    def last_round(self) -> int:
+        return self.rounds or self.max_rounds
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether only the budget limits a turn's actions."""
+        return bool(self.budget) and "actions" not in self.model_fields_set
 
 
 class Attack(Section):
     rolls: Table[Formula]
     hit: Formula = default(1)
+    cost: Table[Formula]
 
 
 class DamageType(Section):
@@ -97,6 +137,7 @@ class DamageType(Section):
 
 class Damage(Section):
     down: Formula
+    dead: Formula = default(1)
     order: Stats | None = None
     spread: Spread = "highest"
     types: Table[DamageType] = default({"normal": {}})
@@ -118,36 +159,67 @@ class Poison(Section):
 
 
 class Effect(Section):
-    on: Literal["start", "round", "turn", "use", "hit", "miss"]
+    on: Literal[tuple(MOMENTS)]  # type: ignore[valid-type]
+    rolls: Table[Formula]
     when: Formula = default(1)
+    want: Formula = default(1)
+    cost: Table[Formula]
     set: Table[Formula]
     hurt: Table[Formula]
+    damage: Typed
+    use: str | None = None
 
 
 class Weapon(Section):
-    damage: Annotated[Table[Formula], BeforeValidator(_typed, json_schema_input_type=int | str | dict[str, int | str])]
+    damage: Typed
     hit: Formula | None = None
     target: Formula | None = None
+    once: Table[Formula]
     rolls: Table[Formula]
     at: Literal["foes", "allies", "self"] = "foes"
+    fallen: StrictBool = False
     when: Formula = default(1)
+    want: Formula = default(1)
+    cost: Table[Formula]
     targets: Formula = default(1)
+    set: Table[Formula]
+    effects: Table[Effect]
+
+    @cached_property
+    def all_effects(self) -> dict[str, Effect]:
+        """Its `set` is a hit effect with no name."""
+        short = {"": Effect.model_validate({"on": "hit"}).model_copy(update={"set": self.set})} if self.set else {}
+        return short | dict(self.effects)
+
+
+class Trait(Section):
+    adds: Table[Formula]
+    weapon: Listed = ()
+    effects: Table[Effect]
+
+
+class Condition(Section):
+    adds: Table[Formula]
+    fades: Literal["turn", "end", "round"] | None = None
     effects: Table[Effect]
 
 
 class Fighter(Section):
-    """Every key but these three is a stat or a field."""
+    """Every key but these is a stat or a field."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Formula] = Field(init=False)
 
-    weapon: Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=Names)]
+    like: str | None = None
+    weapon: Listed
+    traits: Annotated[Listed, AfterValidator(_distinct)] = ()
+    target: Formula | None = None
     order: Stats | None = None
     spread: Spread | None = None
 
     @property
     def numbers(self) -> Mapping[str, parse.Formula]:
-        return MappingProxyType(self.__pydantic_extra__)
+        return {name.removeprefix(OWN): formula for name, formula in self.__pydantic_extra__.items()}
 
 
 class Boost(Section):
@@ -160,6 +232,37 @@ class Matchup(Section):
     b: Side
     then: Annotated[tuple[Side, ...], Field(max_length=limits.ENCOUNTERS - 1)] = ()
     boost: Boost = default({})
+    _counts: tuple[tuple[str, parse.Formula], ...] = PrivateAttr(())
+    _counting: frozenset[str] = PrivateAttr(frozenset())
+
+    @property
+    def waves(self) -> tuple[tuple[str, ...], ...]:
+        """Side b in each encounter."""
+        return self.b, *self.then
+
+    @property
+    def counted(self) -> list[str]:
+        """The kinds of fighter that have a head count, even of 0."""
+        return [kind for kind, _ in self._counts]
+
+    @property
+    def counting(self) -> frozenset[str]:
+        """The params and defines that head counts mention."""
+        return self._counting
+
+    def written_out(self, params: Mapping[str, int], defines: Mapping[str, parse.Formula]) -> Matchup:
+        a, b = (listed(getattr(self, side), f"matchup.{side}", params, defines) for side in "ab")
+        then = tuple(listed(side, "matchup.then", params, defines) for side in self.then)
+        entries: list[Any] = [entry for side in (self.a, *self.waves) for entry in side]
+        matchup = self.model_copy(update={"a": a, "b": b, "then": then})
+        matchup._counts = tuple(pair for e in entries if isinstance(e, HeadCount) for pair in e.counts.items())
+        matchup._counting = frozenset(name for _, count in matchup._counts for name in mentions(count, defines))
+        return matchup
+
+
+class Choices(Section):
+    a: Axes
+    b: Axes
 
 
 class About(Section):
@@ -207,13 +310,36 @@ class Game(Section):
     exhaustion: Exhaustion = default({})
     poison: Poison = default({})
     weapons: Table[Weapon]
+    traits: Table[Trait]
+    conditions: Table[Condition]
     fighters: Table[Fighter]
     effects: Table[Effect]
     matchup: Matchup
-    grid: Table[Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(_spanned)]]
+    measures: Table[Formula]
+    grid: Axes
+    choices: Choices = default({})
     about: Table[About]
     published: Table[Published]
     promises: Table[Promises]
+
+    @field_validator("fighters", mode="before")
+    @classmethod
+    def _complete_fighters(cls, fighters: Any, info: ValidationInfo) -> Any:
+        if not isinstance(fighters, dict):
+            return fighters
+        own = {*info.data.get("stats", ()), *info.data.get("fields", ())} & {"like", "traits"}
+        return with_likenesses(
+            {
+                name: {OWN * (k in own) + k: v for k, v in keys.items()} if own and isinstance(keys, dict) else keys
+                for name, keys in fighters.items()
+            }
+        )
+
+    @field_validator("matchup")
+    @classmethod
+    def _count_heads(cls, matchup: Matchup, info: ValidationInfo) -> Matchup:
+        are_valid = {"params", "define"} <= info.data.keys()
+        return matchup.written_out(info.data["params"], info.data["define"]) if are_valid else matchup
 
     def model_post_init(self, context: object) -> None:
         for key, written in formulas(self):
@@ -223,7 +349,36 @@ class Game(Section):
         return {**self.attack.rolls, **weapon.rolls}
 
     def numbers_of(self, fighter: Fighter) -> dict[str, parse.Formula]:
-        return {**self.fields, **fighter.numbers}
+        """Its stats and fields, with what its traits add."""
+        numbers = {**self.fields, **fighter.numbers}
+        for trait in fighter.traits:
+            for name, more in self.traits[trait].adds.items():
+                numbers[name] = parse.Formula(f"({numbers[name].text}) + ({more.text})", numbers[name].key)
+        return numbers
+
+    def kit(self, fighter: Fighter) -> tuple[str, ...]:
+        """Its weapons, in the order in which it tries them."""
+        granted = (weapon for trait in fighter.traits for weapon in self.traits[trait].weapon)
+        return tuple(dict.fromkeys([*granted, *fighter.weapon]))
+
+    def tactics(self) -> list[parse.Formula]:
+        """Every formula that scores candidates."""
+        own = [*(weapon.target for weapon in self.weapons.values()), *(f.target for f in self.fighters.values())]
+        return [tactic for tactic in (self.turn.target, *own) if tactic and not is_random(tactic)]
+
+    def cost_of(self, weapon: Weapon) -> Mapping[str, parse.Formula]:
+        return weapon.cost or self.attack.cost
+
+
+def effects(game: Game) -> Iterator[tuple[str, Effect]]:
+    """Every effect in a game, with its dotted key."""
+    for name, weapon in game.weapons.items():
+        for own, effect in weapon.all_effects.items():
+            yield f"weapons.{name}.effects.{own}" if own else f"weapons.{name}", effect
+    for table in ("traits", "conditions"):
+        for name, holder in getattr(game, table).items():
+            yield from ((f"{table}.{name}.effects.{own}", effect) for own, effect in holder.effects.items())
+    yield from ((f"effects.{name}", effect) for name, effect in game.effects.items())
 
 
 def formulas(part: object, *path: str) -> Iterator[tuple[str, parse.Formula]]:
@@ -231,8 +386,10 @@ def formulas(part: object, *path: str) -> Iterator[tuple[str, parse.Formula]]:
     if isinstance(part, parse.Formula):
         yield ".".join(path), part
     elif isinstance(part, Section | Mapping):
-        for key, value in dict(part).items():
-            yield from formulas(value, *path, key)
+        keys = [*type(part).model_fields, *(part.model_extra or ())] if isinstance(part, Section) else part
+        for key in keys:
+            value = getattr(part, key) if isinstance(part, Section) else part[key]
+            yield from formulas(value, *path, key.removeprefix(OWN) if isinstance(part, Fighter) else key)
 
 
 def is_random(tactic: parse.Formula) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from trepsim.compiler.roster import roster
-from trepsim.kernel.arena import TOTALS
 from trepsim.show import plots
 from trepsim.show.base import Report, figures, percents
 from trepsim.show.blocks import Html, say, table, table_of
@@ -47,7 +46,7 @@ class Dossier(Report):
 
     @cached_property
     def sample(self) -> Blows:
-        return blow_by_blow(self.rules, self.followed, self.seed)
+        return blow_by_blow(self.rules, self.followed, seed=self.seed)
 
     def total(self, sides: str, moment: str = "") -> Any:
         """The sum of some sides' vital stats in each fight, at the end or at the `start.`."""
@@ -147,7 +146,7 @@ class Dossier(Report):
     def as_rolled(self, strength: Any) -> tuple[pd.DataFrame, str]:
         fifths = pd.qcut(strength.rank(method="first"), len(STRENGTHS), STRENGTHS)
         counts = pd.crosstab(fifths, self.table.winner, dropna=False).reindex(columns=OUTCOMES, fill_value=0)
-        totals = np.zeros((len(STRENGTHS), TOTALS))
+        totals = np.zeros((len(STRENGTHS), 8))
         totals[:, : len(OUTCOMES)] = counts
         groups = pd.DataFrame(statistics.summarise(totals, self.tolerance))
         return groups.assign(label=STRENGTHS), "Fights in fifths, by both sides' starting stats"

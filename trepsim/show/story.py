@@ -3,12 +3,14 @@
 from typing import Any
 
 from trepsim.compiler.roster import roster
-from trepsim.engine.events import Moment
+from trepsim.engine.events import CHANGES, Happening
+from trepsim.rules.names import changeable
 from trepsim.rules.rules import Rules
-from trepsim.study.answer import counted
+from trepsim.study.answer import counted, listing
 
 # What a die is for, by the end of its key. A die of a roll or a stat goes by that name.
 PURPOSES = {"hit": "to hit", "target": "for a target", "normal": "for damage"}
+Told = dict[str, Any]
 
 
 class Teller:
@@ -16,35 +18,40 @@ class Teller:
         self.rules, self.fighters = rules, {fighter.number: fighter for fighter in roster(rules)}
         self.story: list[str] = []
         self.history: list[dict[str, Any]] = []
-        self.state: dict[str, int] = {}
-        self.pending: list[str] = []  # dice and rolls that the next line shows
+        self.numbers: dict[int, dict[str, int]] = {}  # each fighter's, as last seen
+        self.dice: list[str] = []  # and rolls, which the next line shows
         self.entrances: dict[int, str] = {}  # of those who have yet to join the fight
+        self.using: tuple[str, str] | None = None  # how a line about the latest use of a weapon begins and ends
+        self.is_hit = False
         self.encounter = self.round = 0
 
-    def hear(self, moment: Moment) -> None:
-        if moment.kind == "end":
-            return self.record(moment.round)
-        values = moment.values()
-        if moment.kind == "round" or (moment.kind == "encounter" and self.encounter):
-            self.record(moment.round - 1)
-        before, self.state = self.state, {name: value for name, value in values.items() if ":" in name}
-        changes = self.changes(before) if moment.kind in ("damage", "effect", "relapse") else ""
-        if line := self.line(moment, values | dict(moment.event.facts), changes):
-            self.story.append(f"{line}{self.rolled()}.{changes}" if line.startswith(" ") else line)
+    def hear(self, event: Happening) -> None:
+        if event.kind == "end":
+            self.finish_use()
+            return self.record(event.round)
+        told = event.values() | dict(event.event.facts)
+        if event.kind == "round" or (event.kind == "encounter" and self.encounter):
+            self.record(event.round - 1)
+        changes = self.changes(told) if event.kind in CHANGES else ""
+        if event.kind not in ("dice", "roll", "attack", "no effect"):
+            self.finish_use()
+        line = self.line(event, told, changes)
+        if line is not None:
+            self.finish_use()
+            said = f"{line}{self.rolled()}." if line.strip() else f"   {self.rolled()}"
+            self.story.append(line if line[:1].strip() else said + changes * (event.kind != "fade"))
 
-    def line(self, moment: Moment, told: dict[str, Any], changes: str) -> str | None:
+    def line(self, event: Happening, told: Told, changes: str) -> str | None:
         who, target = (self.fighters[n].name if (n := told[role]) else "" for role in ("fighter", "target"))
-        match moment.kind:
+        match event.kind:
             case "dice":
-                self.pending.append(_dice(told))
+                self.dice.append(_dice(told))
             case "roll" if not who:
                 return f"  {told['name']} is {told['value']}"
-            case "roll" if not self.pending or not self.pending[-1].endswith(f"{told['value']} for {told['name']}"):
-                self.pending.append(f"{told['name']} is {told['value']}")
+            case "roll" if not self.dice or not self.dice[-1].endswith(f"{told['value']} for {told['name']}"):
+                self.dice.append(f"{told['name']} is {told['value']}")
             case "enter":
-                numbers = {name: told[f"{told['fighter']}:{name}"] for name in (*self.rules.stats, *self.rules.fields)}
-                shown = ", ".join(f"{k} {v}" for k, v in numbers.items() if v or k in self.rules.stats)
-                self.entrances[told["fighter"]] = f"  {who} enters with {shown}{self.rolled()}."
+                self.enter(told["fighter"])
             case "encounter":
                 self.encounter += 1
                 if self.rules.matchup.then:
@@ -53,7 +60,13 @@ class Teller:
             case "initiative":
                 return f"  {who} has initiative {told['score']}"
             case "round":
-                return f"Round {moment.round}"
+                return f"Round {event.round}"
+            case "budget" if self.dice:
+                budget = [f"{told[f'fighter.{name}']} {name}" for name in self.rules.turn.budget]
+                return f"  {who} has {listing(budget)}"
+            case "fade":
+                left = told[f"fighter.{told['name']}"]
+                return f"  {who}'s {told['name']} fades" + (f" to {left}" if left else "")
             case "rest":
                 return f"  {who} rests"
             case "pause":
@@ -61,34 +74,89 @@ class Teller:
                 return f"  {who} has fatigue {told['fatigue']} against a limit of {told['limit']}, and loses {lost}"
             case "idle":
                 return f"  {who} has no weapon to use"
+            case "use":
+                self.using = f"  {who} uses {told['weapon']}", " as a free action" if told["is_free"] else _paying(told)
             case "attack":
-                whom, outcome = "itself" if target == who else target, "a hit" if told["hit"] else "a miss"
-                return f"  {who} uses {told['weapon']} on {whom}: {outcome}"
-            case "damage" if told["amount"] or told["taken"] or self.pending:
+                return self.attack(told, who, target)
+            case "damage" if told["amount"] or told["taken"] or self.dice:
                 through = f", {told['taken']} gets through" if told["taken"] != told["amount"] else ""
                 stacked = f", {told['wounds']} after stacking" if told["wounds"] != told["taken"] else ""
                 return f"    {told['amount']} {told['type']} damage to {target}{through}{stacked}"
-            case "no effect" if self.pending:
+            case "no effect" if any(" = " in roll for roll in self.dice):
                 return f"    {who}'s effect {told['name']} doesn't run"
-            case "effect" if self.pending or told["hurts"] or changes:
-                return f"    {who}'s effect {told['name']} runs"
+            case "effect":
+                return self.effect(told, who, changes)
             case "relapse":
                 return f"  The poison in {target} lands again for {told['wounds']}"
             case "down":
-                return f"  {who} is down"
+                return f"  {who} falls" if told["can_lie_fallen"] else f"  {who} is down"
+            case "rise":
+                return f"  {who} stands up"
+            case "death":
+                return f"  {who} dies"
         return None
 
+    def enter(self, number: int) -> None:
+        fighter, numbers = self.fighters[number], self.numbers[number]
+        shown = [f"{name} {value}" for name, value in numbers.items() if value or name in self.rules.stats]
+        self.entrances[number] = f"  {fighter.name} enters with {', '.join([*shown, *fighter.sheet.traits])}"
+        self.entrances[number] += f"{self.rolled()}."
+
+    def attack(self, told: Told, who: str, target: str) -> str:
+        """Only a blow at a foe is a hit or a miss. A step or a heal just works, or fails."""
+        weapon, self.is_hit = self.rules.weapons[told["weapon"]], bool(told["hit"])
+        is_blow = weapon.at == "foes" and (weapon.damage or (weapon.hit or self.rules.attack.hit).text != "1")
+        outcomes = (": a miss", ": a hit") if is_blow else (", and fails", "")
+        whom = "" if weapon.at == "self" else f" on {'itself' if target == who else target}"
+        (_, how), self.using = self.using or ("", ""), None
+        return f"  {who} uses {told['weapon']}{whom}{how}{outcomes[self.is_hit]}"
+
+    def finish_use(self) -> None:
+        """Something comes between a weapon's use and its first attack, so the use gets a line of its own."""
+        if self.using:
+            self.story.append("".join(self.using) + ".")
+        self.using = None
+
+    def effect(self, told: Told, who: str, changes: str) -> str | None:
+        effect, paying = told["effect"], _paying(told)
+        does = [f"it adds {amount} {kind} damage" for kind, amount in _starting("added.", told).items()]
+        if effect.on in ("attack", "attacked") and self.is_hit != told["hit"]:
+            self.is_hit = bool(told["hit"])
+            does.append(f"it is a {'hit' if self.is_hit else 'miss'} after all")
+        if self.is_hit:
+            does += [f"{amount} {kind} damage is taken" for kind, amount in _starting("taken.", told).items()]
+        if effect.use is not None:
+            does.append(f"it gains a free {effect.use}")
+        if not (self.dice or effect.hurt or changes or does or paying):
+            return None
+        if not told["name"]:  # a weapon's `set`, which needs no introduction
+            return ""
+        is_reaction = effect.on in ("attacked", "wounded", "after_foe")
+        runs = f"{who} reacts with {told['name']}" if is_reaction else f"{who}'s effect {told['name']} runs"
+        return f"    {runs}{paying}" + (f": {listing(does)}" if does else "")
+
     def rolled(self) -> str:
-        shown, self.pending = "; ".join(self.pending), []
+        shown, self.dice = "; ".join(self.dice), []
         return f" [{shown}]" if shown else ""
 
-    def changes(self, before: dict[str, int]) -> str:
-        moved: dict[str, list[str]] = {}
-        for key, now in self.state.items():
-            number, _, name = key.partition(":")
-            if now != before[key] and name in (*self.rules.stats, *self.rules.fields):
-                moved.setdefault(self.fighters[int(number)].name, []).append(f"{name} {before[key]} → {now}")
-        return "".join(f" {fighter}: {', '.join(changes)}." for fighter, changes in moved.items())
+    def changes(self, told: Told) -> str:
+        """Note both parties' numbers, and say what has changed but for what was paid."""
+        said = []
+        for role, number in ((role, told[role]) for role in ("target", "fighter") if told[role]):
+            now = {name: told[f"{role}.{name}"] for name in changeable(self.rules)}
+            before, self.numbers[number] = dict(self.numbers.get(number, now)), now
+            for name, paid in _starting("paid.", told).items() if number == told["fighter"] else ():
+                before[name] -= paid
+            said.append(self.differences(self.fighters[number].name, before, now))
+        return "".join(reversed(said))
+
+    def differences(self, who: str, before: dict[str, int], now: dict[str, int]) -> str:
+        moved = [name for name in now if now[name] != before[name]]
+        conditions = [name for name in moved if name in self.rules.conditions and not (now[name] and before[name])]
+        numbers = ", ".join(f"{name} {before[name]} → {now[name]}" for name in moved if name not in conditions)
+        gains = [f"gains {name}" + (f" {now[name]}" if now[name] > 1 else "") for name in conditions if now[name]]
+        gains += [f"loses {name}" for name in conditions if not now[name]]
+        return (f" {who}: {numbers}." if numbers else "") + (f" {who} {listing(gains)}." if gains else "")
 
     def record(self, round: int) -> None:
         if self.history and self.history[-1]["round"] == round:
@@ -96,13 +164,22 @@ class Teller:
         for number, fighter in self.fighters.items():
             if fighter.side == "a" or fighter.encounter == self.encounter:
                 row = {"round": round, "fighter": fighter.name, "side": fighter.side}
-                self.history += [row | {"stat": s, "value": self.state[f"{number}:{s}"]} for s in self.rules.stats]
+                self.history += [row | {"stat": s, "value": self.numbers[number][s]} for s in self.rules.stats]
 
 
-def _dice(told: dict[str, Any]) -> str:
-    pool, key = told["pool"], told["identity"].split("/")[0].split(".")
+def _starting(prefix: str, told: Told) -> dict[str, int]:
+    return {key.removeprefix(prefix): value for key, value in told.items() if key.startswith(prefix)}
+
+
+def _paying(told: Told) -> str:
+    paid = [f"{amount} {name}" for name, amount in _starting("paid.", told).items() if amount]
+    return f", paying {listing(paid)}" if paid else ""
+
+
+def _dice(told: Told) -> str:
+    pool, key = told["pool"], told["key"].split(".")
     keep = f"k{'h' if pool.keep > 0 else 'l'}{abs(pool.keep)}" if pool.keep else ""
     dice = f"{told['count']}d{'F' if pool.fudge else told['faces']}{keep}{'!' if pool.explodes else ''}"
     dice = f"count({dice} {pool.success} {told['mark'] - 2 * pool.fudge})" if pool.success else dice
-    purpose = f"for {key[-2]}'s condition" if key[-1] == "when" else PURPOSES.get(key[-1], f"for {key[-1]}")
-    return f"{dice} = {told['total']} {purpose}"
+    purpose = f"for {key[-2]}'s condition" if key[-1] in ("when", "want") else PURPOSES.get(key[-1], f"for {key[-1]}")
+    return f"{dice} = {told['total']} {f'for {key[1]}' if key[0] == 'conditions' and key[2] == 'adds' else purpose}"

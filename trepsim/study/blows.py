@@ -1,4 +1,4 @@
-"""How fights feel, from following a sample of them blow by blow."""
+"""How fights feel, from watching a sample of them blow by blow."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trepsim import limits
 from trepsim.compiler.roster import roster
-from trepsim.engine.events import Moment, events_of
+from trepsim.engine.events import AT_ONCE, Happening, events_of
+from trepsim.engine.totals import OUTCOMES
 from trepsim.formulas.dependencies import mentions
-from trepsim.kernel.rows import LANES
-from trepsim.rules.rules import Rules
-from trepsim.study.simulate import OUTCOMES
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.study.options import SEED, valid_seed
+from trepsim.study.values import whole
 
-WATCHED = ("round", "turn", "attack", "damage", "effect", "down")
+WATCHED = ("enter", "round", "turn", "use", "attack", "damage", "landed", "effect", "relapse", "down", "rise")
 BEHIND = 0.25  # of a side's starting stats, for a win to count as a comeback
 
 
@@ -28,15 +30,18 @@ def vital_stats(rules: Rules) -> list[str]:
     return [stat for stat in rules.stats if stat in mentions(rules.damage.down, rules.define)] or list(rules.stats)
 
 
-def blow_by_blow(rules: Rules, fights: int, seed: int) -> Blows:
-    parts = [_Watcher(rules, range(fights)[first : first + LANES]).watch(seed) for first in range(0, fights, LANES)]
+def lineup(rules: Source) -> pd.DataFrame:
+    """Each fighter in the matchup, by its name in a `fight_table`: its `kind`, `side` and `encounter`."""
+    rows = {f.name: {"kind": f.kind, "side": f.side, "encounter": f.encounter} for f in roster(load(rules))}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("fighter")
+
+
+def blow_by_blow(rules: Source, fights: float = 2_048, *, seed: int = SEED) -> Blows:
+    """Watch the first so many of the fights that `simulate` counts: a row for each, and one for each attack."""
+    rules, numbers, seed = load(rules), range(whole("fights", fights, 1, limits.WATCHED)), valid_seed(seed)
+    parts = [_Watcher(rules, numbers[first : first + AT_ONCE]).watch(seed) for first in numbers[::AT_ONCE]]
     attacks = pd.concat([part.attacks for part in parts], ignore_index=True)
     return Blows(pd.concat([part.fights for part in parts]), attacks)
-
-
-def _joined(records: list[Any], width: int) -> list[Any]:
-    """Each column of some records that hold arrays."""
-    return [np.concatenate(column) for column in zip(*records or [[np.zeros(0, int)] * width], strict=True)]
 
 
 class _Watcher:
@@ -48,50 +53,36 @@ class _Watcher:
         self.index = np.zeros(max(numbers) + 1, int)
         self.index[numbers] = range(len(numbers))
         self.vital = np.isin(rules.stats, vital_stats(rules))
-        self.stats = np.zeros((len(numbers), len(rules.stats), lanes), np.int64)
-        self.start: Any = None
+        self.stats, self.start = np.zeros((2, len(numbers), len(rules.stats), lanes), np.int64)
         self.counts = {name: np.zeros(lanes, int) for name in ("turns", "full_turns", "falls", "one_hit_falls")}
         self.is_quiet = np.zeros(lanes, bool)  # nothing has happened yet in this turn
-        self.was_unhurt, self.fallen = np.zeros((2, len(numbers), lanes), bool)
+        self.was_unhurt, self.is_down = np.zeros((2, len(numbers), lanes), bool)
         self.lowest, self.highest = np.zeros((2, lanes))  # side a's lead
-        self.attacks: list[Any] = []
-        self.damages: list[Any] = []
-        self.latest, self.counted = np.full(lanes, -1), 0  # the attack whose damage comes next
+        self.weapon, self.damage = np.zeros((2, lanes), int)  # of the attack that is under way
+        self.attacks: list[Any] = [[np.zeros(0, int)] * 5]
 
     def watch(self, seed: int) -> Blows:
-        for moment in events_of(self.rules, self.fights, seed, WATCHED):
-            if moment.kind != "end":
-                self.see(moment)
-        winner, counts = np.array(OUTCOMES)[moment["outcome"]], self.counts
+        for event in events_of(self.rules, self.fights, seed, WATCHED):
+            self.see(event)
+        winner, counts = np.array(OUTCOMES)[event["outcome"]], self.counts
         comeback = np.where(winner == "a", self.lowest <= -BEHIND, (winner == "b") & (self.highest >= BEHIND))
         counts["empty_turns"] = counts["turns"] - counts.pop("full_turns")
-        (lanes, fighters, weapons, hits), (which, wounds) = _joined(self.attacks, 4), _joined(self.damages, 2)
+        lanes, fighters, weapons, hits, damage = map(np.concatenate, zip(*self.attacks, strict=True))
         attacks = {
             "fight": self.fights.start + lanes,
             "fighter": np.array([fighter.kind for fighter in self.fighters])[fighters],
             "side": np.array([fighter.side for fighter in self.fighters])[fighters],
             "weapon": np.array(list(self.rules.weapons), str)[weapons],
             "hit": hits != 0,
-            "damage": np.bincount(which[which >= 0], wounds[which >= 0], len(lanes)).astype(int),
+            "damage": damage,
         }
         fights = pd.DataFrame({"winner": winner, "comeback": comeback, **counts}, self.fights)
         return Blows(fights, pd.DataFrame(attacks))
 
-    def see(self, moment: Moment) -> None:
-        lanes, kind, rows = moment.lanes, moment.kind, moment.event.rows
-        places = [rows[f"{fighter.number}:{stat}"] for fighter in self.fighters for stat in self.rules.stats]
-        stats = moment.rows[places].reshape(self.stats.shape)
-        self.start = stats if self.start is None else self.start
-        if kind in ("damage", "effect"):
-            happened = lanes[(stats != self.stats).any((0, 1))[lanes] & self.is_quiet[lanes]]
-            self.counts["full_turns"][happened] += 1
-            self.is_quiet[happened] = False
-        if kind == "damage":
-            self.damages.append((self.latest[lanes], moment["wounds"]))
-        else:
-            self.latest[lanes] = -1
-        self.stats[..., lanes] = stats[..., lanes]
-
+    def see(self, event: Happening) -> None:
+        lanes, kind = event.lanes, event.kind
+        if kind in ("enter", "use", "effect", "damage", "relapse"):
+            self.note_stats(event)
         if kind in ("round", "turn"):
             self.is_quiet[lanes], self.was_unhurt[:, lanes] = kind == "turn", False
             self.counts["turns"][lanes] += kind == "turn"
@@ -100,19 +91,35 @@ class _Watcher:
             self.lowest[lanes] = np.minimum(self.lowest[lanes], lead)
             self.highest[lanes] = np.maximum(self.highest[lanes], lead)
         elif kind == "attack":
-            target, weapon = self.index[moment["target"]], list(self.rules.weapons).index(moment["weapon"])
-            self.was_unhurt[target, lanes] = (stats >= self.start).all(1)[target, lanes] & (moment["hit"] != 0)
-            self.attacks.append((lanes, self.index[moment["fighter"]], np.full(len(lanes), weapon), moment["hit"]))
-            self.latest[lanes] = self.counted + np.arange(len(lanes))
-            self.counted += len(lanes)
-        elif kind == "down":
-            fighter = self.index[moment["fighter"]]
-            self.fallen[fighter, lanes] = True
-            self.counts["falls"][lanes] += 1
-            self.counts["one_hit_falls"][lanes] += self.was_unhurt[fighter, lanes]
+            target = self.index[event["target"]]
+            is_unhurt = (self.stats[target, :, lanes] >= self.start[target, :, lanes]).all(1)
+            self.was_unhurt[target, lanes] = is_unhurt
+            self.weapon[lanes], self.damage[lanes] = list(self.rules.weapons).index(event["weapon"]), 0
+        elif kind == "damage" and not event["is_hurt"]:
+            self.damage[lanes] += event["wounds"]
+        elif kind == "landed":
+            self.was_unhurt[self.index[event["target"]], lanes] &= event["hit"] != 0
+            fighter = self.index[event["fighter"]]
+            self.attacks.append((lanes, fighter, self.weapon[lanes], event["hit"], self.damage[lanes]))
+        elif kind in ("down", "rise"):
+            fighter = self.index[event["fighter"]]
+            self.is_down[fighter, lanes] = kind == "down"
+            self.counts["falls"][lanes] += kind == "down"
+            self.counts["one_hit_falls"][lanes] += self.was_unhurt[fighter, lanes] & (kind == "down")
+
+    def note_stats(self, event: Happening) -> None:
+        for role in ("fighter", "target"):
+            is_there = event[role] > 0
+            who, lanes = self.index[event[role][is_there]], event.lanes[is_there]
+            now = np.column_stack([event[f"{role}.{stat}"][is_there] for stat in self.rules.stats])
+            happened = lanes[(now != self.stats[who, :, lanes]).any(1) & self.is_quiet[lanes]]
+            self.counts["full_turns"][happened] += 1
+            self.is_quiet[happened], self.stats[who, :, lanes] = False, now
+            if event.kind == "enter":
+                self.start[who, :, lanes] = now
 
     def health(self, side: str) -> Any:
         """The share of a side's vital stats that it still has."""
         own = [fighter.side == side for fighter in self.fighters]
         now, start = (stats[own][:, self.vital].sum(1) for stats in (self.stats, self.start))
-        return (now * ~self.fallen[own]).sum(0) / np.maximum(start.sum(0), 1)
+        return (now * ~self.is_down[own]).sum(0) / np.maximum(start.sum(0), 1)

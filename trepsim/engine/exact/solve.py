@@ -15,23 +15,27 @@ from trepsim.compiler.program import Op, Watch
 from trepsim.engine.exact.states import Branches, Numbering
 from trepsim.engine.exact.walk import TOO_MANY, Chain, Walk
 from trepsim.engine.plan import Cell, Halt, plan
+from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
 from trepsim.formulas.odds import TooMuchWork
-from trepsim.kernel import arena
+from trepsim.kernel.arena import ENDING
 
 NEGLIGIBLE = 1e-9  # the chance that fights are still going when the solver stops following them
 WATCH = Watch(outside_dice=True)
-# A matrix has a row for each of the kernel's totals, one for other programs' fights, then one for each state.
-ELSEWHERE, STATES = arena.TOTALS, arena.TOTALS + 1
+# The solver adds up the chance of each outcome and of being another program's fight, the rounds and the pauses.
+# Then come each measure in the fights that end, and each in those that go on. A matrix has a row for each of
+# these sums, and then one for each state.
+UNRESOLVED, ELSEWHERE, ROUNDS, PAUSES, MEASURES = range(len(OUTCOMES) - 1, len(OUTCOMES) + 4)
 
 
 def solve(cells: Sequence[Cell], workers: Workers) -> NDArray[np.float64]:
     """The kernel's totals for one fight of each cell, as expected values."""
     jobs = [(row, part) for row, cell in enumerate(cells) for part in range(len(plan(cell, WATCH).programs))]
-    totals = np.zeros((len(cells), arena.TOTALS))
+    totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(cells[0].rules))))
     for (row, part), solved in zip(jobs, workers.map(_solve_part, ((cells[r], p) for r, p in jobs)), strict=True):
-        totals[row] += solved
+        totals[row, : len(OUTCOMES)] += solved[: len(OUTCOMES)]
+        totals[row, len(OUTCOMES) :: 2] += solved[ROUNDS:]
         workers.progress.advance(1 if part == 0 else 0)
     return totals
 
@@ -48,6 +52,7 @@ class Layer:
 
     def __init__(self, walk: Walk, line: int):
         self.walk, self.line, self.numbering, self.explored = walk, line, Numbering(), 0
+        self.sums = MEASURES + 2 * walk.chain.program.measures
         self.matrices: dict[int, Any] = {}  # by line, with 0 for the start of the next round
 
     def carry(self, mass: Any, layers: Layers, totals: NDArray[np.float64]) -> Iterator[tuple[int, Any]]:
@@ -59,8 +64,8 @@ class Layer:
                 matrix = self.matrices[line] = matrix.tocsr()
             self.walk.chain.spend(matrix.nnz // 16 + 2_000)
             moved = matrix @ mass
-            totals += moved[: arena.TOTALS]
-            yield line, moved[STATES:]
+            totals += moved[: self.sums]
+            yield line, moved[self.sums :]
 
     def _explore(self, layers: Layers) -> None:
         """Add a column to the matrices for each state that is new."""
@@ -69,11 +74,12 @@ class Layer:
         for branches in self.walk.spread(self.line, new, pauses):
             rows = self._destinations(branches, layers(branches.line).numbering)
             edges[branches.line].append((branches.chances, rows, branches.origins))
+            edges[branches.line] += self._measures(branches, rows >= self.sums)
         (pausing,) = np.nonzero(pauses)
         any_line = next(iter(self.matrices or edges))  # the totals of all matrices are added up
-        edges[any_line].append((pauses[pausing], np.full(len(pausing), arena.ALL_PAUSES), pausing))
+        edges[any_line].append((pauses[pausing], np.full(len(pausing), PAUSES), pausing))
         for line in edges.keys() | self.matrices.keys():
-            height = STATES + layers(line).numbering.count
+            height = self.sums + layers(line).numbering.count
             chances, *places = map(np.concatenate, zip(*edges[line] or [(np.zeros(0),) * 3], strict=True))
             more = coo_array((chances, [indices.astype(np.int32) for indices in places]), (height, len(new)))
             old = self.matrices[line].tocsc() if line in self.matrices else csc_array((height, self.explored))
@@ -84,19 +90,24 @@ class Layer:
     def _destinations(self, branches: Branches, numbering: Numbering) -> Any:
         """Each branch's row of the matrix: a state or an outcome."""
         if branches.line:
-            return STATES + numbering(branches.states)
+            return self.sums + numbering(branches.states)
         results = {name: self.walk.read(branches, row) for name, row in self.walk.routine.results.items()}
-        if "admitted" in results:  # the end of the setup
-            going, ending = results["admitted"], ELSEWHERE
+        if "is.admitted" in results:  # the end of the setup
+            going, ending = results["is.admitted"], ELSEWHERE
         else:
-            going, ending = results["going"], results["a"] + 2 * results["b"]
+            going, ending = results["is.going"], results["stands.a"] + 2 * results["stands.b"]
         going = np.broadcast_to(going != 0, len(branches.origins))
         onward = branches.states.compress(going, axis=0)
         for place in range(len(self.walk.chain.carried), len(self.walk.layout[0])):
             onward[:, place] = 0  # results, which the next round doesn't need
         rows = np.broadcast_to(ending, len(going)).astype(np.int32)
-        rows[going] = STATES + numbering(onward)
+        rows[going] = self.sums + numbering(onward)
         return rows
+
+    def _measures(self, branches: Branches, going: Any) -> Iterator[tuple[Any, ...]]:
+        count, results = self.walk.chain.program.measures, list(self.walk.routine.results.values())[ENDING:]
+        for place, row in enumerate([] if branches.line else results):
+            yield branches.chances * self.walk.read(branches, row), MEASURES + place + count * going, branches.origins
 
 
 Layers = Callable[[int], Layer]
@@ -122,7 +133,8 @@ def _play_round(start: Layer, mass: Any, layers: Layers, totals: NDArray[np.floa
 
 
 def _solve(chain: Chain) -> NDArray[np.float64]:
-    program, totals = chain.program, np.zeros(arena.TOTALS)
+    program, ended = chain.program, MEASURES + chain.program.measures
+    totals = gained = np.zeros(ended + program.measures)
     reads_round = bool((program.round.code[:, 0] == Op.ROUND).any())
     setup, layers = Layer(chain.setup, 0), cache(partial(Layer, chain.round))
     setup.numbering(np.zeros((1, chain.width), chain.column.rows.dtype))
@@ -131,13 +143,15 @@ def _solve(chain: Chain) -> NDArray[np.float64]:
         chain.now = round
         if not (going := mass.sum()):
             break
-        start, gained = layers(0), np.zeros(arena.TOTALS)
+        start, gained = layers(0), np.zeros(len(totals))
         if reads_round:  # then no round is like another
             layers.cache_clear()
-        gained[arena.ROUNDS] = going
+        gained[ROUNDS] = going
         mass = _play_round(start, mass, layers, gained)
         totals += gained
         if (left := mass.sum()) < NEGLIGIBLE:  # take the rest to end as this round's fights did
-            return totals + gained * min(left / max(going - left, 1e-300), program.max_rounds - round)
-    totals[arena.UNRESOLVED] = mass.sum()
-    return totals
+            rounds_left = min(left / max(going - left, 1e-300), program.max_rounds - round)
+            return (totals + gained * rounds_left)[:ended]
+    totals[UNRESOLVED] = mass.sum()
+    totals[MEASURES:ended] += gained[ended:]
+    return totals[:ended]

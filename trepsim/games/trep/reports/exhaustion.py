@@ -60,7 +60,7 @@ class ExhaustionReport(Report):
             f"Fights run from {quick.mean_rounds:.0f} rounds (limit {quick.limit}, pause {quick.pause}) "
             f"to {slow.mean_rounds:.0f} (limit {slow.limit}, pause {slow.pause})."
         )
-        sample = blow_by_blow(self.rules, min(self.fights, 2_048), self.seed)
+        sample = blow_by_blow(self.rules, min(self.fights, 2_048), seed=self.seed)
         idle = 1 - len(sample.attacks) / sample.fights.turns.sum()
         picture = plots.lines(self.cells, "pause", "mean_rounds", title, (PAUSE, "Rounds a fight"), hue="limit")
         return picture + say(

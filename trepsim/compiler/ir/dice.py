@@ -4,9 +4,9 @@ from collections.abc import Hashable, Sequence
 from hashlib import blake2b
 
 from trepsim import limits
-from trepsim.compiler.graph import Graph, Step
+from trepsim.compiler.ir.graph import Graph
+from trepsim.compiler.ir.value import Range, Step, Value
 from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, SMALL_DIE, TARGET_SALT, Op
-from trepsim.compiler.value import Range, Value
 from trepsim.formulas.tree import COMPARISONS, Pool
 
 
@@ -22,42 +22,47 @@ def span(pool: Pool, count: Value, faces: Value) -> Range:
 
 
 def roll(
-    identity: str, context: Sequence[Value], mask: Value, pool: Pool, terms: Sequence[Value], literal: bool
+    graph: Graph,
+    identity: str,
+    occasion: Sequence[Value],
+    mask: Value,
+    pool: Pool,
+    terms: Sequence[Value],
+    literal: bool,
 ) -> Value:
     """The total of a term's count, faces and mark, where the mask is on.
 
-    `context` is the fighter, the target and the action.
+    `occasion` is the fighter, the target and the serial number of what it is doing.
     """
-    graph, (count, faces, _) = mask.graph, terms
-    salted, is_keyed = salt(identity), any(part.number is None for part in context)
+    count, faces, _ = terms
+    salted, is_keyed = salt(identity), any(part.number is None for part in occasion)
     if not is_keyed:
-        for part, factor in zip(context, (FIGHTER_SALT, TARGET_SALT, ACTION_SALT), strict=True):
+        for part, factor in zip(occasion, (FIGHTER_SALT, TARGET_SALT, ACTION_SALT), strict=True):
             salted ^= part.low * factor % 2**32
-    memo = (salted, *context, *terms)
+    memo = (salted, *occasion, *terms)
     if memo not in graph.known:
-        key = _key(graph, context) if is_keyed else graph.value(0)
+        key = _key(graph, occasion) if is_keyed else graph.value(0)
         # The way to roll follows the text alone, so that a param gives the same dice fixed or swept.
         if not literal or faces.high > SMALL_DIE or pool.keep or pool.explodes or pool.success:
-            graph.known[memo] = [_roll_pool(key, salted, pool, terms)]
-        elif shared := _share(key, salted, mask, count.high, faces.high):
+            graph.known[memo] = [_roll_pool(graph, key, salted, pool, terms)]
+        elif shared := _share(graph, key, salted, mask, count.high, faces.high):
             return shared
         else:
-            graph.known[memo] = [_roll_small(key, salted, mask, count.high, faces.high, memo)]
+            graph.known[memo] = [_roll_small(graph, key, salted, mask, count.high, faces.high, memo)]
     else:  # it now serves two masks, so it can't be shared with a third
         graph.rolled = {shape: entry for shape, entry in graph.rolled.items() if entry[2] != memo}
     return graph.known[memo][0]
 
 
-def _roll_pool(key: Value, salted: int, pool: Pool, terms: Sequence[Value]) -> Value:
+def _roll_pool(graph: Graph, key: Value, salted: int, pool: Pool, terms: Sequence[Value]) -> Value:
     # A bit each for whether a die below, at or above the mark is a success.
     successes = sum(COMPARISONS[pool.success](die, 1) << die for die in range(3)) if pool.success else 0
-    total = Value(key.graph, *span(pool, *terms[:2]))
-    key.graph.add(Step(Op.POOL, [key, *terms], [total], [key.high, salted, pool.keep, pool.explodes, successes]))
+    total = Value(graph, *span(pool, *terms[:2]))
+    graph.add(Step(Op.POOL, [key, *terms], [total], [key.high, salted, pool.keep, pool.explodes, successes]))
     return total
 
 
-def _roll_small(key: Value, salted: int, mask: Value, count: int, faces: int, memo: Hashable) -> Value:
-    graph = key.graph
+def _roll_small(graph: Graph, key: Value, salted: int, mask: Value, count: int, faces: int, memo: Hashable) -> Value:
     total = graph.value(0)
     for rolled in range(0, count, 2):
         now, salts = min(2, count - rolled), [salted ^ rolled * GOLDEN % 2**32] * 2
@@ -69,10 +74,9 @@ def _roll_small(key: Value, salted: int, mask: Value, count: int, faces: int, me
     return total
 
 
-def _share(key: Value, salted: int, mask: Value, count: int, faces: int) -> Value | None:
+def _share(graph: Graph, key: Value, salted: int, mask: Value, count: int, faces: int) -> Value | None:
     """Hashing is most of a fight's work. If no fight wants both these dice and some just like them, such as a
     pause and an attack roll, one step rolls whichever each fight does want."""
-    graph = key.graph
     step, theirs, memo = graph.rolled.get((key, count, faces), (None, mask, None))
     if not step or not mask.rules_out(theirs):
         return None
@@ -81,9 +85,9 @@ def _share(key: Value, salted: int, mask: Value, count: int, faces: int) -> Valu
     return step.outputs[0]
 
 
-def _key(graph: Graph, context: Sequence[Value]) -> Value:
+def _key(graph: Graph, occasion: Sequence[Value]) -> Value:
     """The kernel holds one such key at a time. The value only ties the dice to the step that makes it."""
-    if not graph.dice_key or graph.dice_key[0] != context:
-        graph.dice_key = context, Value(graph, 0, 1)
-        graph.add(Step(Op.KEY, context, [graph.dice_key[1]]))
+    if not graph.dice_key or graph.dice_key[0] != occasion:
+        graph.dice_key = occasion, Value(graph, 0, 1)
+        graph.add(Step(Op.KEY, occasion, [graph.dice_key[1]]))
     return graph.dice_key[1]

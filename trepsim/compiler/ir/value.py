@@ -6,23 +6,39 @@ that is 0 or 1. A range holds in every lane, even where the mask of the moment i
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from trepsim.compiler.program import Op
-
-if TYPE_CHECKING:
-    from trepsim.compiler.graph import Graph, Step
 
 Range = tuple[int, int]
 SYMMETRIC = (Op.ADD, Op.MULTIPLY, Op.MIN, Op.MAX, Op.EQUAL, Op.UNEQUAL)
 
 
+@dataclass(eq=False, slots=True)
+class Step:
+    op: Op
+    inputs: Sequence[Value] = ()
+    outputs: Sequence[Value] = ()
+    numbers: Sequence[int] = ()
+    subject: Any = None  # the variable, the label, the event or the names of the results
+
+
+class Recorder(Protocol):
+    """What arithmetic needs of a graph."""
+
+    bits: int
+
+    def value(self, number: Operand) -> Value: ...
+
+    def emit(self, op: Op, inputs: Sequence[Operand], *spans: Range, numbers: Sequence[int] = ()) -> list[Value]: ...
+
+
 @dataclass(eq=False, slots=True, repr=False)
 class Value:
-    graph: Graph
+    graph: Recorder
     low: int
     high: int
     fixed: bool = False  # the same in every fight and round

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import count
 
-from trepsim.compiler.graph import FLOW, Step, Variable
+from trepsim.compiler.ir.graph import FLOW, Variable
+from trepsim.compiler.ir.value import Step, Value
 from trepsim.compiler.program import Op
-from trepsim.compiler.value import Value
 
 Rows = dict[Value | Variable, int]
 

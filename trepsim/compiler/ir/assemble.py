@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from trepsim.compiler.allocate import Rows, allocate
-from trepsim.compiler.graph import Graph, Step, Variable
+from trepsim.compiler.ir.allocate import Rows, allocate
+from trepsim.compiler.ir.graph import Graph, Variable
+from trepsim.compiler.ir.shorten import fused, needed
+from trepsim.compiler.ir.value import Step
 from trepsim.compiler.program import Event, Op, Program, Routine
-from trepsim.compiler.shorten import fused, needed
 
 WIDTH = 12  # of an instruction, unless a game has many stats
 
 
-def assemble(graph: Graph, standing: list[Variable], max_rounds: int) -> Program:
+def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: int) -> Program:
     prologue, setup, round = needed([graph.prologue, graph.setup, graph.round])
     setup, round = fused(setup), fused(round)
     steps = [*prologue, *setup, *round]
@@ -31,6 +32,7 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int) -> Program
         setup=_encode(setup, rows),
         round=_encode(round, rows),
         max_rounds=max_rounds,
+        measures=measures,
         faults=tuple(graph.faults),
     )
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import permutations
 
-from trepsim.compiler.graph import FLOW, Step, Variable
+from trepsim.compiler.ir.graph import FLOW, Variable
+from trepsim.compiler.ir.value import Step, Value
 from trepsim.compiler.program import Op
-from trepsim.compiler.value import Value
 
 ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT)
 FUSIONS = {(Op.ADD, Op.ADD): Op.ADD_THREE, (Op.MIN, Op.MAX): Op.CLAMP}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from trepsim import limits
+from trepsim.compiler.ir.value import Operand, Range, Step, Value, select
 from trepsim.compiler.program import LARGEST, Meter, Op
-from trepsim.compiler.value import Operand, Range, Value, select
 from trepsim.errors import RuleError
 
 FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
@@ -17,15 +16,6 @@ FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
 
 class TooLarge(Exception):
     """A constant does not fit the columns."""
-
-
-@dataclass(eq=False, slots=True)
-class Step:
-    op: Op
-    inputs: Sequence[Value] = ()
-    outputs: Sequence[Value] = ()
-    numbers: Sequence[int] = ()
-    subject: Any = None  # the variable, the label, the event or the names of the results
 
 
 class Variable:
@@ -37,6 +27,7 @@ class Variable:
         self.graph, self.span = graph, span or (first.low, first.high)
         self.constant = first if first.fixed and not span else None
         self.carried = graph.steps is graph.setup
+        self.writes = 0  # so far in the program, which tells whether it may have changed since some earlier step
         if not self.constant:
             self.write(first)
 
@@ -52,6 +43,7 @@ class Variable:
         value = graph.value(value) if mask.number else select(mask, value, self.read())
         if value is not graph.current.get(self):
             graph.current[self] = graph.unsaved[self] = value
+            self.writes += 1
 
 
 class Graph:
@@ -149,6 +141,14 @@ class Graph:
         self._save()
         self.add(label)
         self.current, self.known = {}, known
+
+    @contextmanager
+    def at_any_time(self) -> Iterator[None]:
+        """For finding a value's range, whatever the variables may hold. Its steps are thrown away."""
+        now = self.steps, self.current, self.known, self.rolled, self.dice_key
+        self.steps, self.current, self.known, self.rolled, self.dice_key = [], {}, {}, {}, None
+        yield
+        self.steps, self.current, self.known, self.rolled, self.dice_key = now
 
     def begin_loop(self) -> Step:
         label = Step(Op.LABEL)

@@ -1,16 +1,16 @@
 """The poison stack: adding a dose, counting down, and landing again."""
 
+from trepsim.compiler.fight.wounds import wound
+from trepsim.compiler.ir.value import Value
 from trepsim.compiler.program import Op, Stacking
 from trepsim.compiler.scope import Scope
-from trepsim.compiler.value import Value
-from trepsim.compiler.wounds import wound
 
 STACK = ("poison.doses", "poison.total", "poison.wait")
 
 
 def add_dose(scope: Scope, dose: Value) -> Value:
     """Gives how much of it wounds at once."""
-    graph, poison, victim = scope.stage.graph, scope.stage.game.poison, scope.target
+    graph, poison, victim = scope.graph, scope.game.poison, scope.target
     doses, total, wait = (victim[name] for name in STACK)
     delay = scope.stage.shared["poison.delay"].read()
     wounds, doses, total, wait = graph.emit(
@@ -25,18 +25,18 @@ def add_dose(scope: Scope, dose: Value) -> Value:
 
 
 def land_poison(scope: Scope) -> None:
-    for fighter in scope.stage.fighters:
-        victim = scope.at(fighter).when(fighter.standing)
+    for fighter in scope.stage.fighters if scope.stage.stacks_poison else ():
+        victim = scope.at(fighter).when(fighter.present)
         doses, total, wait = (fighter[name] for name in STACK)
         spans = [(0, total.high), (0, doses.high), (0, total.high)]
-        due, doses, total = scope.stage.graph.emit(Op.RELAPSE, [victim.mask, doses, total, wait], *spans)
+        due, doses, total = scope.graph.emit(Op.RELAPSE, [victim.mask, doses, total, wait], *spans)
         victim.target.write("poison.doses", doses)
         victim.target.write("poison.total", total)
-        with scope.stage.graph.provided(due):  # often only one side has poison
+        with scope.graph.provided(due):  # often only one side has poison
             wound(victim, "poison", due)
-            victim.when(due).tell("relapse", {"wounds": due})
+            victim.when(due).tell_change("relapse", {"wounds": due})
 
 
 def age_poison(scope: Scope) -> None:
-    for fighter in scope.stage.fighters:
+    for fighter in scope.stage.fighters if scope.stage.stacks_poison else ():
         fighter.state["poison.wait"].write((fighter["poison.wait"] - scope.mask).max(0))

@@ -1,0 +1,1 @@
+"""The rules of a fight, as the manual tells them. Start at order.py."""

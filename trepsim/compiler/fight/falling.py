@@ -1,0 +1,100 @@
+"""A check: who falls, who stands up, and who dies."""
+
+from collections.abc import Callable
+
+from trepsim.compiler.fight.effects import run_effects
+from trepsim.compiler.fight.free_actions import release_free_actions
+from trepsim.compiler.fight.serials import next_serial
+from trepsim.compiler.ir.value import Value, any_of
+from trepsim.compiler.roster import Fighter
+from trepsim.compiler.scope import Scope
+from trepsim.compiler.stage import Stage
+from trepsim.formulas.dependencies import SIDES
+from trepsim.formulas.parse import Formula
+from trepsim.rules.names import BREATH, CLOCK, STATE
+
+
+def check(scope: Scope) -> None:
+    stage = scope.stage
+    if not scope.mask.high:
+        return
+    suspects = _suspects(stage)
+    # Where nothing has changed, a check changes nothing. So most need no mask.
+    is_masked = stage.game.turn.simultaneous or stage.granted or changes_by_itself(stage)
+    scope = Scope.opening(stage).but(is_free=scope.is_free).when(scope.mask if is_masked else 1)
+    lying = [fighter for fighter in suspects if fighter.can_lie_fallen]
+
+    _let_die(scope, lying)
+    _let_rise(scope, lying)
+    _run_fall_effects(scope, suspects)
+    _let_fall(scope, suspects)
+    _let_die(scope, lying)
+
+    stage.checked = {fighter: _writes(stage, fighter) for fighter in stage.fighters}
+    release_free_actions(scope)
+
+
+def _holds(
+    scope: Scope, formula: Formula, fighters: list[Fighter], is_asked: Callable[[Fighter], Value]
+) -> dict[Fighter, Value]:
+    """Worked out for all of them before anything comes of it."""
+    asked = {fighter: scope.of(fighter).when(is_asked(fighter)) for fighter in fighters}
+    return {fighter: own.mask & own(formula) for fighter, own in asked.items()}
+
+
+def _let_die(scope: Scope, fighters: list[Fighter]) -> None:
+    for fighter, dies in _holds(scope, scope.game.damage.dead, fighters, lambda fighter: fighter.fallen).items():
+        fighter.state["is.fallen"].write(fighter.fallen & ~dies)
+        fighter.state["is.dead"].write(fighter.dead | dies)
+        scope.of(fighter).when(dies).tell("death")
+
+
+def _let_rise(scope: Scope, fighters: list[Fighter]) -> None:
+    for fighter, stays in _holds(scope, scope.game.damage.down, fighters, lambda fighter: fighter.fallen).items():
+        rises = scope.mask & fighter.fallen & ~stays
+        fighter.state["is.fallen"].write(fighter.fallen & ~rises)
+        fighter.state["is.standing"].write(fighter.standing | rises)
+        scope.of(fighter).when(rises).tell("rise")
+
+
+def _run_fall_effects(scope: Scope, fighters: list[Fighter]) -> None:
+    owners = [f for f in fighters if any(effect.on == "fall" for effect in scope.stage.needs(f).effects)]
+    for fighter, falls in _holds(scope, scope.game.damage.down, owners, lambda fighter: fighter.standing).items():
+        own = scope.of(fighter).when(falls)
+        run_effects(own.but(serial=next_serial(own, "round.falls")), "fall")
+
+
+def _let_fall(scope: Scope, fighters: list[Fighter]) -> None:
+    """All at once, and again until nobody else does."""
+    loop = scope.graph.begin_loop() if fighters and _depends_on_others(scope.stage) else None
+    falling = _holds(scope, scope.game.damage.down, fighters, lambda fighter: fighter.standing)
+    for fighter, falls in falling.items():
+        own = scope.of(fighter).when(falls)
+        fighter.state["is.standing"].write(fighter.standing > falls)
+        if fighter.can_lie_fallen:
+            fighter.state["is.fallen"].write(fighter.fallen | falls)
+        own.count("total.falls", falls)
+        own.tell("down", can_lie_fallen=fighter.can_lie_fallen)
+    if loop:
+        scope.graph.again(loop, any_of(falling.values()))
+
+
+def _suspects(stage: Stage) -> list[Fighter]:
+    """Those for whom this check may find something new."""
+    changed = [fighter for fighter in stage.fighters if _writes(stage, fighter) != stage.checked.get(fighter)]
+    everyone = stage.game.turn.simultaneous or changes_by_itself(stage) or (changed and _depends_on_others(stage))
+    return stage.fighters if everyone else changed
+
+
+def _writes(stage: Stage, fighter: Fighter) -> int:
+    return sum(fighter.state[name].writes for name in fighter.state.keys() & {*stage.vital, "is.standing"})
+
+
+def _depends_on_others(stage: Stage) -> bool:
+    return not stage.vital.isdisjoint(SIDES)
+
+
+def changes_by_itself(stage: Stage) -> bool:
+    """Whether a check can find something new though no stat or field has changed since the last."""
+    can_rise = any(fighter.can_lie_fallen for fighter in stage.fighters)
+    return not stage.vital.isdisjoint([*CLOCK, *BREATH, *({*STATE} - stage.declared), *(SIDES if can_rise else ())])

@@ -1,0 +1,25 @@
+"""Damage of one type, from a weapon or an effect: what gets through, and what becomes of it."""
+
+from trepsim.compiler.fight.poison import add_dose
+from trepsim.compiler.fight.wounds import wound
+from trepsim.compiler.ir.value import Operand, Value
+from trepsim.compiler.program import Op
+from trepsim.compiler.scope import Scope
+
+
+def gets_through(scope: Scope, kind: str, amount: Value, hit: Operand = 1) -> Value:
+    """How much of an amount of one type of damage the target takes."""
+    taken = scope.when(hit).but(is_reaction=False).knowing({"amount": amount})(scope.game.damage.types[kind].taken)
+    (damage,) = scope.graph.emit(Op.STRIKE, [scope.mask, hit, taken], (0, max(0, taken.high)))
+    return damage
+
+
+def inflict(scope: Scope, kind: str, damage: Value, amount: Value) -> None:
+    """Harm the target. `damage` is 0 in the fights where nothing happens, so it needs no mask."""
+    wounds = add_dose(scope, damage) if kind == "poison" and scope.stage.stacks_poison else damage
+    lost = wound(scope, kind, wounds)
+    is_foe = scope.me.pick(lambda me: int(me.side == "a")).differs(scope.target.pick(lambda it: int(it.side == "a")))
+    scope.count("total.wounds", is_foe * lost)
+    scope.tell_change(
+        "damage", {"amount": amount, "taken": damage, "wounds": wounds}, type=kind, is_hurt=bool(scope.via)
+    )

@@ -1,0 +1,131 @@
+"""The order of a fight. A `Pace` says which fights have reached each step, and whose turn it is in them."""
+
+from collections.abc import Iterator
+from enum import IntEnum, auto
+from typing import Protocol
+
+from trepsim import limits
+from trepsim.compiler.fight.action import act
+from trepsim.compiler.fight.conditions import fade
+from trepsim.compiler.fight.effects import run_effects, run_for_all
+from trepsim.compiler.fight.entering import let_in_next_foes, set_budget
+from trepsim.compiler.fight.exhaustion import catch_breath
+from trepsim.compiler.fight.falling import check
+from trepsim.compiler.fight.free_actions import FreeAction
+from trepsim.compiler.fight.initiative import set_order
+from trepsim.compiler.fight.poison import age_poison, land_poison
+from trepsim.compiler.fight.serials import forget_serials
+from trepsim.compiler.ir.value import Value
+from trepsim.compiler.scope import Scope
+
+
+class Point(IntEnum):
+    """In a round. Free actions are taken between any two."""
+
+    BEGIN_ROUND = 0
+    BEGIN_TURN = auto()
+    COUNT_ACTIONS = auto()
+    ACT = auto()
+    END_TURN = auto()
+    NEXT_TURN = auto()
+    END_ROUND = auto()
+    NEXT_ROUND = auto()
+
+
+class Pace(Protocol):
+    def reach(self, point: Point) -> Scope: ...
+
+    def turns(self) -> Iterator[None]:
+        """One for each fighter that isn't dead, in initiative order, while both sides stand."""
+
+    def actions(self, count: Value, pauses: Value) -> Iterator[tuple[Scope, FreeAction | None]]:
+        """So many, while the fighter and a foe stand; and any free actions that are due."""
+
+    def stop_acting(self, mask: Value) -> None: ...
+
+
+def play_round(pace: Pace) -> Scope:
+    """Gives the scope of the fights whose round is over."""
+    begin_round(pace.reach(Point.BEGIN_ROUND))
+    for _ in pace.turns():
+        begin_turn(pace.reach(Point.BEGIN_TURN))
+        for scope, free in pace.actions(*count_actions(pace.reach(Point.COUNT_ACTIONS))):
+            pace.stop_acting(take_action(scope, free))
+        end_turn(pace.reach(Point.END_TURN))
+    end_round(pace.reach(Point.END_ROUND))
+    scope = pace.reach(Point.NEXT_ROUND)
+    age_poison(scope)
+    forget_serials(scope)
+    return scope
+
+
+def begin_encounter(scope: Scope) -> None:
+    scope.tell("encounter")
+    run_for_all(scope, "start")
+    if not scope.game.turn.reorder:
+        set_order(scope)
+
+
+def begin_round(scope: Scope) -> None:
+    for cleared in let_in_next_foes(scope):
+        begin_encounter(cleared)
+    scope = scope.when(scope.stage.fighting())
+    scope.tell("round")
+    if scope.game.turn.reorder:
+        set_order(scope)
+    land_poison(scope)
+    if "round" in scope.stage.moments | scope.stage.fading:
+        for own in scope.each(lambda fighter: fighter.present):
+            fade(own, "round")
+            run_effects(own, "round")
+    check(scope)
+
+
+def begin_turn(scope: Scope) -> None:
+    scope.tell("turn")
+    fade(scope, "turn")
+    set_budget(scope)
+    run_effects(scope, "turn")
+    _check_in_turn(scope)
+
+
+def count_actions(scope: Scope) -> tuple[Value, Value]:
+    """How many actions a fighter takes, and whether it pauses instead. With only a budget, 1 stands for any number."""
+    turn = scope.game.turn
+    scope, pauses = catch_breath(scope.still_fighting())
+    too_many = turn.actions.error(f"a turn may have at most {limits.ACTIONS} actions")
+    return scope.mask * scope.graph.guard(scope(turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS)), pauses
+
+
+def take_action(scope: Scope, free: FreeAction | None) -> Value:
+    """Gives the mask of the fights where the fighter stops acting. Without a budget, it only loses the action."""
+    armed = act(scope, free)
+    stops = scope.when(~armed & ~scope.is_free).mask if scope.game.turn.budget else scope.graph.value(0)
+    taken = scope.when(armed if scope.game.turn.budget else armed | ~scope.is_free)
+    if scope.game.turn.simultaneous:
+        taken = taken.when(scope.is_free)
+    check(taken)
+    return stops
+
+
+def end_turn(scope: Scope) -> None:
+    stage = scope.stage
+    if not {"end", "after_foe"} & (stage.moments | stage.fading):
+        return
+    scope = scope.when(stage.fighting())
+    run_effects(scope, "end")
+    fade(scope, "end")
+    if "after_foe" in stage.moments:
+        for foe in scope.each(lambda other: other.standing & scope.me.pick(lambda me: int(me.side != other.side))):
+            run_effects(foe.but(pinned=(foe.me.number, scope.me.number, scope.serial)), "after_foe")
+    _check_in_turn(scope)
+
+
+def end_round(scope: Scope) -> None:
+    if scope.game.turn.simultaneous:
+        check(scope.when(scope.stage.fighting()))
+
+
+def _check_in_turn(scope: Scope) -> None:
+    if not scope.game.turn.simultaneous:
+        check(scope)

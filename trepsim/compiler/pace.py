@@ -1,0 +1,154 @@
+"""Two ways to take a column of fights through `play_round`. Neither changes what happens in a fight."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+from trepsim import limits
+from trepsim.compiler.fight.free_actions import FreeAction, with_free_action
+from trepsim.compiler.fight.order import Point
+from trepsim.compiler.fight.weapons import may_have_a_weapon
+from trepsim.compiler.ir.graph import Variable
+from trepsim.compiler.ir.value import Step, Value, select
+from trepsim.compiler.program import Meter
+from trepsim.compiler.roster import Who
+from trepsim.compiler.scope import Scope
+from trepsim.rules.schema import Game
+
+Actions = Iterator[tuple[Scope, FreeAction | None]]
+
+
+def has_one_order(game: Game) -> bool:
+    """Whether a fight keeps its first order of initiative to the end."""
+    return not game.turn.reorder and not game.matchup.then
+
+
+def _take_a_break(scope: Scope) -> None:
+    """Between actions, few numbers tell a fight's whole state. The exact solver stops to take stock."""
+    if scope.stage.watch.outside_dice:
+        scope.graph.stop("break", {"mask": scope.mask})
+
+
+def _has_a_turn(scope: Scope) -> Scope:
+    return scope.when(scope.stage.fighting()).when(scope.me.pick(lambda fighter: fighter.present))
+
+
+class InStep:
+    """A whole round at a time, for fights that all have the same order. It never has to ask whose turn it is."""
+
+    def __init__(self, scope: Scope, places: Sequence[int]):
+        self.scope = self.everyone = scope
+        self.places, self.pauses = places, scope.graph.value(0)
+
+    def reach(self, point: Point) -> Scope:
+        return self.scope
+
+    def turns(self) -> Iterator[None]:
+        everyone, last = self.everyone, len(self.places)
+        for place in range(1, last + 1):
+            self.scope = _has_a_turn(everyone.of(everyone.stage.fighters[self.places.index(place)]))
+            yield
+            if place == last or everyone.stage.watch.outside_dice:  # counting is slow, so it waits if it can
+                everyone.graph.count(Meter.PAUSES, self.pauses)
+                self.pauses = everyone.graph.value(0)
+            if place < last:
+                _take_a_break(everyone)
+        self.scope = everyone
+
+    def actions(self, count: Value, pauses: Value) -> Actions:
+        self.pauses += pauses
+        own = self.everyone.of(self.scope.me)
+        for number in own.graph.count_to(count):
+            yield own.when(number <= count).still_fighting().but(serial=number).knowing({"action": number}), None
+
+    def stop_acting(self, mask: Value) -> None:
+        """Only a budget stops a fighter, and games with one don't go in step."""
+
+
+class OwnPace:
+    """An action at a time. Each fight remembers which point it has reached, and waits there for any free actions."""
+
+    def __init__(self, scope: Scope):
+        """Made during the setup, so that its variables last from one pass to the next."""
+        graph, self.stage = scope.graph, scope.stage
+        self.point = Variable(graph, 0, (0, max(Point)))
+        self.place = Variable(graph, 1, (1, self.stage.turns))  # whose turn it is
+        self.done, self.left = (Variable(graph, 0, (0, min(limits.ACTIONS, graph.largest))) for _ in range(2))
+        self.scope = self.everyone = scope
+        self.loop: Step | None = None
+
+    def _is_at(self, point: Point) -> Value:
+        return self.point.read().equals(point) > self.stage.shared["free.due"].read()
+
+    def reach(self, point: Point) -> Scope:
+        if point is Point.NEXT_ROUND:
+            return self._next_round()
+        here = self.scope.when(self._is_at(point))
+        self._move_on(here.mask)
+        if point is not Point.BEGIN_TURN:
+            return here
+        own = _has_a_turn(here)
+        if {"end", "after_foe"} & (self.stage.moments | self.stage.fading):  # which don't ask if the fighter stands
+            self.point.write(Point.NEXT_TURN, here.mask > own.mask)
+        return own
+
+    def _move_on(self, mask: Value) -> None:
+        self.point.write((self.point.read() + mask).within(0, max(Point)))
+
+    def turns(self) -> Iterator[None]:
+        stage, graph = self.stage, self.stage.graph
+        # Every pass pays for beginning a round. Where that sets a new order, it is cheaper for some fights to wait.
+        actions = 1 if has_one_order(stage.game) or stage.watch.stops else max(2, stage.turns // 3)
+        self.loop = graph.begin_loop() if stage.watch.stops else None  # whoever watches needs whole rounds
+        for _ in graph.count_to(graph.value(actions)):
+            place = self.place.read()
+            self.scope = self.everyone.of(Who.among(graph, {f: f["turn.place"].equals(place) for f in stage.fighters}))
+            yield
+            self._next_turn(place)
+        self.scope = self.everyone
+
+    def actions(self, count: Value, pauses: Value) -> Actions:
+        graph, turn = self.stage.graph, self.stage.game.turn
+        graph.count(Meter.PAUSES, pauses)
+        self.left.write(self.left.read().max(count))
+        own = self._next_action(self.scope.when(self._is_at(Point.ACT)))
+        self.done.write(own.serial, own.mask)
+        if not turn.is_open_ended:
+            self.left.write((self.left.read() - own.mask).max(0))
+        elif graph.largest > limits.ACTIONS:
+            self.left.write(0, own.mask & (own.serial >= limits.ACTIONS))
+
+        yield with_free_action(own) if self.stage.granted else (own, None)
+
+        here = self.scope.when(self._is_at(Point.ACT))
+        again = self._next_action(here)
+        is_over = here.mask > (may_have_a_weapon(again) if turn.budget else again.mask)
+        self._move_on(is_over)
+        self.done.write(0, is_over)
+        self.left.write(0, is_over)
+
+    def _next_action(self, scope: Scope) -> Scope:
+        scope = scope.when(self.left.read()).still_fighting()
+        number = self.done.read() + 1
+        number = scope.held(number, "turn.actions") if self.stage.game.turn.is_open_ended else number
+        number = number.min(self.done.span[1])
+        return scope.but(serial=number).knowing({"action": number})
+
+    def stop_acting(self, mask: Value) -> None:
+        self.left.write(0, mask)
+
+    def _next_turn(self, place: Value) -> None:
+        stage, here, none = self.stage, self._is_at(Point.NEXT_TURN), self.stage.turns + 1
+        later = (select(f.present & (f["turn.place"] > place), f["turn.place"], none) for f in stage.fighters)
+        following = reduce(Value.min, later)
+        goes_on = stage.fighting() & (following < none)
+        self.place.write(select(goes_on, following.min(stage.turns), 1), here)
+        self.point.write(select(goes_on, Point.BEGIN_TURN, Point.END_ROUND), here)
+
+    def _next_round(self) -> Scope:
+        here = self._is_at(Point.NEXT_ROUND)
+        if self.loop:
+            _take_a_break(self.everyone.when(~here))
+            self.stage.graph.again(self.loop, ~here)
+            here = self.stage.graph.value(1)
+        self.point.write(Point.BEGIN_ROUND, here)
+        return self.everyone.when(here)

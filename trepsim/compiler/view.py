@@ -1,0 +1,104 @@
+"""What a formula sees: whose it is, at whom, in which fights, and which dice are its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from trepsim import limits
+from trepsim.compiler.ir import dice
+from trepsim.compiler.ir.graph import Graph
+from trepsim.compiler.ir.value import Operand, Value
+from trepsim.compiler.roster import Fighter, Who
+from trepsim.compiler.stage import Stage
+from trepsim.errors import RuleError
+from trepsim.formulas.tree import Pool
+from trepsim.rules.names import changeable
+from trepsim.rules.schema import Game
+
+OUTGROWN = f"this went past the limit of ±{limits.VALUE:,}"
+
+
+@dataclass
+class Blow:
+    """An attack so far, which effects can read and change."""
+
+    hit: Value
+    taken: dict[str, Value] = field(default_factory=dict)
+    added: dict[str, tuple[Value, Value]] = field(default_factory=dict)  # by type: in which fights, and how much
+
+
+@dataclass(frozen=True)
+class View:
+    stage: Stage
+    mask: Value
+    me: Who
+    target: Who  # in a reaction, the attacker
+    names: Mapping[str, Value]  # rolls, `action` and `amount`
+    blow: Blow
+    is_reaction: bool
+
+    # No two dice of a fight have the same round, occasion, `via` and place in the rule file.
+    serial: Value  # the action's number; or which free action of the round, from -1 down; or which fall
+    pinned: Sequence[Value] | None
+    via: str
+
+    @property
+    def graph(self) -> Graph:
+        return self.stage.graph
+
+    @property
+    def game(self) -> Game:
+        return self.stage.game
+
+    @property
+    def occasion(self) -> Sequence[Value]:
+        return self.pinned or (self.me.number, self.target.number, self.serial)
+
+    def but(self, **changes: Any) -> Self:
+        copy = object.__new__(type(self))  # as dataclasses.replace does, in a fifth of the time
+        copy.__dict__.update(self.__dict__, **changes)
+        return copy
+
+    def when(self, condition: Operand) -> Self:
+        return self.but(mask=self.mask & condition)
+
+    def of(self, fighter: Fighter | Who) -> Self:
+        return self.but(me=self._who(fighter))
+
+    def at(self, target: Fighter | Who) -> Self:
+        return self.but(target=self._who(target))
+
+    def knowing(self, names: Mapping[str, Value]) -> Self:
+        return self.but(names={**self.names, **names})
+
+    def _who(self, fighter: Fighter | Who) -> Who:
+        return fighter if isinstance(fighter, Who) else Who.only(self.graph, fighter)
+
+    def held(self, value: Value, key: str) -> Value:
+        """A value that builds up, checked against the limit."""
+        return self.graph.guard(value, self.mask, RuleError(OUTGROWN, key))
+
+    def roll(
+        self, identity: str, occasion: Sequence[Value], pool: Pool, terms: Sequence[Value], literal: bool = False
+    ) -> Value:
+        count, faces, mark = terms
+        if not self.stage.watch.outside_dice:
+            return dice.roll(self.graph, identity, occasion, self.mask, pool, terms, literal)
+        shown = {"mask": self.mask, "count": count, "faces": faces, "mark": mark, "fighter": occasion[0]}
+        span = dice.span(pool, count, faces)
+        return self.graph.stop("ask", shown, span, identity=identity, pool=pool, least=span[0])
+
+    def tell(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
+        """If the fight is being watched, say that something happened."""
+        if kind in self.stage.watch.story and self.mask.high:
+            shown = {"mask": self.mask, "fighter": self.me.number, "target": self.target.number}
+            self.graph.stop(kind, {**shown, "action": self.names["action"], **(values or {})}, **facts)
+
+    def tell_change(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
+        """Likewise, with both parties' numbers after it."""
+        if kind in self.stage.watch.story:
+            parties = {"fighter": self.me, "target": self.target}
+            numbers = {f"{role}.{name}": who[name] for role, who in parties.items() for name in changeable(self.game)}
+            self.tell(kind, {**(values or {}), **numbers}, **facts)

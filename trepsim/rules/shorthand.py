@@ -1,0 +1,76 @@
+"""Short ways to say who fights: a fighter that is `like` another, and head counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from trepsim import limits
+from trepsim.errors import RuleError, unknown
+from trepsim.formulas.dependencies import in_order, mentions
+from trepsim.formulas.parse import Formula
+from trepsim.formulas.tree import Dice, Name, Number, walk
+
+
+def with_likenesses(fighters: Mapping[str, Any]) -> dict[str, Any]:
+    """Each fighter as it is written, laid over the one that it is like. Nothing is validated yet."""
+
+    def whole(name: str, chain: tuple[str, ...]) -> Any:
+        own = fighters[name]
+        if not isinstance(own, dict) or not isinstance(model := own.get("like"), str):
+            return own
+        if model not in fighters:
+            raise RuleError(unknown("fighter", model, fighters), f"fighters.{name}.like")
+        if model in chain:
+            raise RuleError(f"these are like each other: {' → '.join([*chain, model])}", f"fighters.{name}.like")
+        if len(chain) > limits.EXTENDS:
+            raise RuleError(f"at most {limits.EXTENDS} fighters in a row may be like the next", f"fighters.{name}.like")
+        base = whole(model, (*chain, model))
+        return base | own if isinstance(base, dict) else own
+
+    return {name: whole(name, (name,)) for name in fighters}
+
+
+@dataclass(frozen=True)
+class HeadCount:
+    """Such as `{ goblin = "2 * n" }`."""
+
+    counts: Mapping[str, Formula]
+
+
+def listed(
+    side: Sequence[str | HeadCount], key: str, params: Mapping[str, int], defines: Mapping[str, Formula]
+) -> tuple[str, ...]:
+    """A side with a name for each of its fighters."""
+    names: list[str] = []
+    for entry in side:
+        if isinstance(entry, str):
+            names.append(entry)
+            continue
+        for kind, formula in entry.counts.items():
+            formula.key = key
+            if (count := _count(formula, params, defines)) < 0:
+                raise formula.error(f"a head count is 0 or more, and this comes to {count}")
+            names += [kind] * min(count, limits.SIDE + 1)
+    if not 1 <= len(names) <= limits.SIDE:
+        found = "nobody" if not names else "more"
+        raise RuleError(f"a side holds at least 1 fighter and at most {limits.SIDE}, and this has {found}", key)
+    return tuple(names)
+
+
+def _count(formula: Formula, params: Mapping[str, int], defines: Mapping[str, Formula]) -> int:
+    match formula.tree:
+        case Number(count):
+            return count
+        case Name("", name) if name in params:
+            return params[name]
+    from trepsim.formulas.odds import distribution  # a slow import, which few games need
+
+    used = in_order({name: defines[name] for name in sorted(mentions(formula, defines) & defines.keys())}, {})
+    for part in (formula, *used.values()):
+        for node in walk(part.tree):
+            if isinstance(node, Dice):
+                raise formula.error("a head count has no dice. To try several, make it a param and sweep it")
+            if isinstance(node, Name) and (node.owner or node.name not in {*params, *used}):
+                raise formula.error("a head count is a formula of params: " + unknown("param", node.name, params))
+    (count,) = distribution(formula, {name: Formula(str(value)) for name, value in params.items()} | used)
+    return count
