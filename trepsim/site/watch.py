@@ -1,23 +1,22 @@
 """Inside a Jupyter kernel: which files a notebook reads, and what they held at that moment."""
 
 import os
-import site
 import sys
-import sysconfig
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-from trepsim.shipped import DATA, PACKAGE
+from trepsim.shipped import DATA, PACKAGE, ROOT
 from trepsim.site.contents import digest_of, from_project, is_hidden
 
-LIBRARIES = [PACKAGE, *map(Path, [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()])]
 SOURCES = (".toml", ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".py")  # which count outside the project too
 
 
 class Watch:
     def __init__(self) -> None:
         self.project = Path.cwd()
+        searched = (Path(folder).absolute() for folder in sys.path)
+        self.libraries = [PACKAGE, *(path for path in searched if path != ROOT and not self.project.is_relative_to(path))]
         self.read: dict[Path, str | None] = {}
         self.written: set[Path] = set()
         sys.addaudithook(self._hear)
@@ -34,7 +33,7 @@ class Watch:
 
     def is_designers(self, path: Path) -> bool:
         """As against a library's file, or the system's."""
-        if any(map(path.is_relative_to, LIBRARIES)):
+        if any(map(path.is_relative_to, self.libraries)):
             return False
         if path.is_relative_to(self.project):  # Python itself lists the project's folder, for each import
             return path != self.project and not any(map(is_hidden, path.relative_to(self.project).parts))
