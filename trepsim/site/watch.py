@@ -16,7 +16,10 @@ class Watch:
     def __init__(self) -> None:
         self.project = Path.cwd()
         searched = (Path(folder).absolute() for folder in sys.path)
-        self.libraries = [PACKAGE, *(path for path in searched if path != ROOT and not self.project.is_relative_to(path))]
+        self.libraries = [
+            PACKAGE,
+            *(path for path in searched if path != ROOT and not self.project.is_relative_to(path)),
+        ]
         self.read: dict[Path, str | None] = {}
         self.written: set[Path] = set()
         sys.addaudithook(self._hear)
