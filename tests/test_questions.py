@@ -1,6 +1,7 @@
 """Compare, tune, worth, check and replay."""
 
 import re
+import tracemalloc
 
 import pytest
 from conftest import case
@@ -106,6 +107,18 @@ def test_promises_are_held_broken_or_undecided():
     checked = trepsim.check(TREP.tweak({"promises": False}).tweak({"promises": promises}), 20_000)
     assert [p.status for p in checked.promises] == ["held", "broken", "broken", "held", "held", "undecided"]
     assert not checked
+
+
+def test_a_crowd_is_refused_an_exact_answer_before_it_fills_memory():
+    crowd = TREP.tweak({"matchup": {"a": ["str"] * 20, "b": ["dex"] * 20}})
+    trepsim.simulate(case("risus"), exact=True)  # so that compiling isn't traced
+    tracemalloc.start()
+    try:
+        with pytest.raises(trepsim.TrepsimError, match="too many states"):
+            trepsim.simulate(crowd, exact=True)
+        assert tracemalloc.get_traced_memory()[1] < 2**30
+    finally:
+        tracemalloc.stop()
 
 
 def test_an_exact_check():

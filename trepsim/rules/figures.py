@@ -19,20 +19,20 @@ MEMBERS = {
 
 def columns_of(game: Game) -> set[str]:
     """The names that a sweep's results take, and so its axes can't."""
-    return COLUMNS | {name + end for name in getattr(game, "measures", ()) for end in ENDS}
+    return COLUMNS | {name + end for name in game.measures for end in ENDS}
 
 
 def check_figures(game: Game) -> None:
-    for name in getattr(game, "measures", ()):
+    for name in game.measures:
         key = f"measures.{name}"
         if not re.fullmatch(r"[^\W\d_]\w*", name):
             raise RuleError("a measure's name starts with a letter, and has only letters, digits and _", key)
         if name in COLUMNS or name in MEMBERS:
             raise RuleError(f"'{name}' already has a meaning in results: choose another name", key)
-        if name.endswith(ENDS[1:]) and (other := name.rpartition("_")[0]) in getattr(game, "measures", ()):
+        if name.endswith(ENDS[1:]) and (other := name.rpartition("_")[0]) in game.measures:
             raise RuleError(f"'{name}' is an end of the interval on '{other}': choose another name", key)
     for name, promises in game.promises.items():
-        known = [*getattr(game, "measures", ()), *_added_measures(promises)]
+        known = [*game.measures, *_added_measures(promises)]
         for promise in promises.that:
             if promise.is_of_measure and promise.figure not in known:
                 raise RuleError(unknown("measure", promise.figure, known), f"promises.{name}.that")

@@ -45,7 +45,7 @@ def _listed(table: Any) -> tuple[dict[str, Any], Places]:
 
 def _param(rules: Rules, key: str) -> str | None:
     match rules.path(key):
-        case ["params", name] if name in rules.params and name not in getattr(rules.matchup, "counting", ()):
+        case ["params", name] if name in rules.params and name not in rules.matchup.counting:
             return name
     return None
 

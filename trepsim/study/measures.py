@@ -79,7 +79,7 @@ class Measures:
         self.width = len(OUTCOMES) + 2 * len(self.names)  # of a row of totals
         facts = np.array([[(one.low, one.high, one.is_share) for one in measures_of(cell)] for cell in cells], float)
         self.low, self.high, self.is_share = facts[..., 0], facts[..., 1], facts[..., 2] == 1
-        self.has_verdict = np.array([getattr(cell.rules.turn, "rounds", None) is None for cell in cells])
+        self.has_verdict = np.array([cell.rules.turn.rounds is None for cell in cells])
 
     def summarise(
         self, totals: NDArray[Any], tolerance: float, z: float = statistics.Z, exact: bool = False

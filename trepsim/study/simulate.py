@@ -95,7 +95,7 @@ class Result(Measured, Answer):
         ]
 
     def _stopped(self) -> list[str]:
-        rounds = counted(getattr(self.rules.turn, "rounds", None) or 0, "round")
+        rounds = counted(self.rules.turn.rounds or 0, "round")
         return [f"Within the {rounds} allowed, {self._wins()}.", self._other_outcomes("still going")]
 
     def _length(self) -> str:

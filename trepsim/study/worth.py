@@ -89,9 +89,7 @@ def worth(
     rules = load(rules)
     if side not in ("a", "b"):
         raise TrepsimError(unknown("side", str(side), "ab"))
-    measure = measure or next(
-        iter(getattr(rules, "measures", ()) if getattr(rules.turn, "rounds", None) else ()), "win_a"
-    )
+    measure = measure or next(iter(rules.measures if rules.turn.rounds else ()), "win_a")
     if measure not in (known := ["win_a", *measure_names(rules)]):
         raise TrepsimError(unknown("measure", str(measure), known))
     tables = {"stat": rules.stats, "field": rules.fields, "param": rules.params}

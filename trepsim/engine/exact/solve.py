@@ -43,7 +43,7 @@ def solve(cells: Sequence[Cell], workers: Workers) -> NDArray[np.float64]:
 def _solve_part(halt: Halt, cell: Cell, part: int) -> NDArray[np.float64]:
     try:
         return plan(cell, WATCH).attempt(lambda programs: _solve(Chain(programs[part], cell.params, halt)))
-    except TooMuchWork:
+    except (TooMuchWork, MemoryError):
         raise TrepsimError(TOO_MANY) from None
 
 
@@ -90,7 +90,7 @@ class Layer:
     def _destinations(self, branches: Branches, numbering: Numbering) -> Any:
         """Each branch's row of the matrix: a state or an outcome."""
         if branches.line:
-            return self.sums + numbering(branches.states)
+            return self.sums + self.walk.chain.number(numbering, branches.states)
         results = {name: self.walk.read(branches, row) for name, row in self.walk.routine.results.items()}
         if "is.admitted" in results:  # the end of the setup
             going, ending = results["is.admitted"], ELSEWHERE
@@ -101,7 +101,7 @@ class Layer:
         for place in range(len(self.walk.chain.carried), len(self.walk.layout[0])):
             onward[:, place] = 0  # results, which the next round doesn't need
         rows = np.broadcast_to(ending, len(going)).astype(np.int32)
-        rows[going] = self.sums + numbering(onward)
+        rows[going] = self.sums + self.walk.chain.number(numbering, onward)
         return rows
 
     def _measures(self, branches: Branches, going: Any) -> Iterator[tuple[Any, ...]]:

@@ -55,7 +55,7 @@ class Numbering:
     def __call__(self, met: States) -> Indices:
         words = np.ascontiguousarray(met).view(np.uint64)
         if self.count + len(words) >= len(self.words):
-            old, room = self.words[: self.count], 2 << (self.count + len(words)).bit_length()
+            old, room = self.words[: self.count], 1 << (self.count + len(words)).bit_length()
             self.words, self.table = np.empty((room, words.shape[1]), np.uint64), np.full(2 * room, -1, np.int32)
             self.count = states.number(old, self.words, 0, self.table, np.empty(len(old), np.int32))
         numbers = np.empty(len(words), np.int32)

@@ -20,7 +20,8 @@ from trepsim.kernel import states
 from trepsim.kernel.column import Column
 from trepsim.kernel.jit import prepare
 
-PIECE = 32_768  # branches followed at once
+PIECE, PIECE_BYTES = 32_768, 2**20  # the most branches followed at once, and the most that their states take
+KEPT_BYTES = 2**27  # of all the states met. A crowded fight would fill memory long before it used up its work
 TOO_MANY = (
     "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1. "
     "Or shrink it: fix any rolled stats, and let a named roll hold its result, as in parried = 'd% <= 40'"
@@ -38,6 +39,7 @@ class Chain:
         self.carried, setup, round = layouts(program)
         word = 64 // program.bits
         self.width = math.ceil(max(map(len, [*setup.values(), *round.values()])) / word) * word
+        self.state_bytes, self.kept_bytes = self.width * program.bits // 8, 0
         self.setup, self.round = Walk(self, program.setup, setup), Walk(self, program.round, round)
         self.too_much = LARGEST[program.bits] + 1  # any larger total would fail the same guard
 
@@ -45,6 +47,14 @@ class Chain:
         self.work += work
         if self.work > limits.EXACT_WORK or self.halt[0]:
             raise TrepsimError(TOO_MANY)
+
+    def number(self, numbering: Numbering, met: States) -> Indices:
+        """Number some states, if there is room to keep those that are new."""
+        known, numbers = numbering.count, numbering(met)
+        self.kept_bytes += (numbering.count - known) * self.state_bytes
+        if self.kept_bytes > KEPT_BYTES:
+            raise TrepsimError(TOO_MANY)
+        return numbers
 
 
 class Walk:
@@ -112,7 +122,7 @@ class Walk:
         """Run some branches to the next stop, each with each of some totals in the row `answer`."""
         chain, column, line = self.chain, self.chain.column, branches.line
         loaded = np.array(self.layout[line] if line else chain.carried, np.uint32)
-        size = max(1, PIECE // len(totals))
+        size = max(1, min(PIECE, PIECE_BYTES // chain.state_bytes) // len(totals))
         for first in range(0, len(parents), size):
             some = parents[first : first + size].astype(np.int32)
             count = len(some) * len(totals)
