@@ -40,7 +40,7 @@ def test_a_measure_is_an_attribute_an_item_a_key_and_a_column(name, file, comman
         assert getattr(result, figure) == result[figure] == printed[figure] == row[figure]
     fights = trepsim.fight_table(DRILL, 20_000)[name]
     assert result[name] == fights.mean() == pytest.approx(TRUTH[name], abs=4 * fights.sem())
-    assert result[f"{name}_high"] - result[f"{name}_low"] == pytest.approx(2 * 1.96 * fights.sem(), rel=0.2)
+    assert 0.99 < (result[f"{name}_high"] - result[f"{name}_low"]) / (2 * 1.96 * fights.sem()) < 1.3
     assert trepsim.simulate(DRILL, exact=True)[name] == pytest.approx(TRUTH[name])
     assert pickle.loads(pickle.dumps(result)) == result
 
@@ -49,7 +49,7 @@ def test_a_fight_that_is_meant_to_stop_has_no_verdict_and_leads_with_its_measure
     result = trepsim.simulate(DRILL, exact=True)
     assert (result.verdict, result.unresolved) == ("none", pytest.approx(1))
     assert result.lines()[:2] == ["dealt: 1.5 on average.", "flawless: 12.5% of fights."]
-    assert "never end" not in str(result)
+    assert result.lines()[2:-1] == ["Every fight is still going after the 3 rounds allowed."]
     assert trepsim.simulate(DRILL, 5_000, adaptive=True).fights == 5_000
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
@@ -69,7 +70,7 @@ class Result(Measured, Answer):
         how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
         measured = [self._measure(name) for name in own(self.measures)]
         if self.verdict == "none":
-            return [*measured, *self._stopped(), self._length(), how]
+            return [*measured, *self._stopped(), how]
         stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
         return [*self._balance(), self._length(), *measured, *stuck, how]
 
@@ -96,13 +97,18 @@ class Result(Measured, Answer):
 
     def _stopped(self) -> list[str]:
         rounds = counted(self.rules.turn.rounds or 0, "round")
-        return [f"Within the {rounds} allowed, {self._wins()}.", self._other_outcomes("still going")]
+        if math.isclose(self.unresolved, self.fights or 1, rel_tol=1e-12):
+            counts = [f"It has {self.measures[name]} {noun} on average." for name, noun in self._counts()]
+            return [f"Every fight is still going after the {rounds} allowed.", *counts]
+        return [f"Within the {rounds} allowed, {self._wins()}.", self._other_outcomes("still going"), self._length()]
 
     def _length(self) -> str:
-        rounds, *others = (
-            f"{self.measures[name]} {noun}" for name, noun in BUILT_IN.items() if self[name] or noun == "rounds"
-        )
-        return f"A fight lasts {rounds} on average{''.join(f', with {other}' for other in others)}."
+        counts = "".join(f", with {self.measures[name]} {noun}" for name, noun in self._counts())
+        return f"A fight lasts {self.measures['mean_rounds']} rounds on average{counts}."
+
+    def _counts(self) -> list[tuple[str, str]]:
+        """The built-in measures, other than its length, that this game has any of."""
+        return [(name, noun) for name, noun in BUILT_IN.items() if self[name] and name != "mean_rounds"]
 
 
 def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
