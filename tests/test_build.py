@@ -221,6 +221,16 @@ def test_a_page_depends_on_what_it_read(project, tmp_path, monkeypatch):
 
 
 @slow
+def test_a_page_that_no_notebook_makes(project, monkeypatch):
+    monkeypatch.setitem(orders.WITHOUT_NOTEBOOK, "card", lambda rules, seed, **_: f"« {rules.params['plate']} {seed} »")
+    Path("site.toml").write_text('game = ["card"]')
+    trepsim.build(seed=4)
+    assert (said("game-card"), due(seed=4)) == (f"{trepsim.load('data/game.toml').params['plate']} 4", [])
+    append("data/game.toml", "# edited")
+    assert "game-card" in due(seed=4)
+
+
+@slow
 def test_one_page_leaves_nothing_for_the_next(project):
     Path("site.toml").write_text('game = ["first", "second"]')
     state = "print('«', 'x' in dir(), mpl.rcParams['font.size'], pd.options.display.precision, os.getenv('X'),"

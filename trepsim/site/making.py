@@ -7,12 +7,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from trepsim.errors import TrepsimError, unknown
+from trepsim.rules.rules import load
 from trepsim.site import notebooks
 from trepsim.site.contents import digest_of, from_project
 from trepsim.site.folder import Folder, Record
 from trepsim.site.kernels import Kernels, Run
 from trepsim.site.lab import compile_once
-from trepsim.site.orders import EFFORT, Order
+from trepsim.site.orders import EFFORT, WITHOUT_NOTEBOOK, Order
 
 
 def make(
@@ -23,6 +24,8 @@ def make(
     is_requested: bool = False,
 ) -> None:
     """`due` picks, from the dossiers that a page links to, those that have yet to be made."""
+    plain = [order for order in orders if order.kind in WITHOUT_NOTEBOOK]
+    orders = [order for order in orders if order.kind not in WITHOUT_NOTEBOOK]
     running: dict[Future[Run], tuple[Order, Record]] = {}
     takes: dict[Path, list[str]] = {}
 
@@ -34,11 +37,9 @@ def make(
         return takes[order.notebook]
 
     def begin(order: Order) -> None:
-        # Digests are taken before the reading, so a file that is saved meanwhile leaves the page out of date.
-        inputs = {from_project(path): digest_of(path) for path in (order.notebook, *order.rules.files)}
         parameters = {name: value for name, value in order.parameters.items() if name in inspect(order)}
         kernels.start(len(running) + 1)
-        record = Record(order.name, order.recipe, inputs, is_requested=is_requested)
+        record = _record(order, is_requested)
         running[kernels.submit(order.notebook, parameters)] = order, record
 
     with Kernels(at_once) as kernels:
@@ -50,6 +51,10 @@ def make(
         compile_once()
         for order in orders:
             begin(order)
+        for order in plain:
+            record = _record(order, is_requested)
+            html = WITHOUT_NOTEBOOK[order.kind](load(order.rules.source), **order.given)
+            folder.write(record, {f"{order.name}.html": html.encode()})
         with tqdm(total=len(running), unit=" pages", leave=False, disable=None) as bar:
             while running:
                 bar.set_postfix_str(", ".join(job[1].name for run, job in running.items() if run.running()))
@@ -60,6 +65,12 @@ def make(
                         begin(linked)
                     bar.total = bar.n + 1 + len(running)
                     bar.update()
+
+
+def _record(order: Order, is_requested: bool) -> Record:
+    """Taken before the files are read, so that one which is saved meanwhile leaves the page out of date."""
+    inputs = {from_project(path): digest_of(path) for path in (order.notebook, *order.rules.files)}
+    return Record(order.name, order.recipe, inputs, is_requested=is_requested)
 
 
 def _write(folder: Folder, order: Order, record: Record, run: Run) -> None:

@@ -31,6 +31,8 @@ OF_A_GAME: dict[str, Suits] = {
     "worth": lambda rules: True,
     "encounters": lambda rules: True,
 }
+# A game's pages that no notebook makes. Each is a function from the rules and the effort, as keywords, to HTML.
+WITHOUT_NOTEBOOK: dict[str, Callable[..., str]] = {}
 # Set as `rules` is, so that what was last tried by hand is never published. Other parameters keep their defaults.
 ALSO_SET: dict[str, dict[str, Any]] = {"grid": {"axes": {}}, "tweak": {"before": ""}}
 
@@ -40,7 +42,7 @@ class Order:
     """One page to make."""
 
     rules: Rules
-    notebook: Path
+    notebook: Path  # or just the kind of page, if it has none
     given: Mapping[str, Any]  # the effort, and any other parameters
     settings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -102,9 +104,10 @@ def of_project(effort: Mapping[str, Any], axes: Mapping[str, Any]) -> list[Order
     listed, orders = _listed_pages(files), []
     for file in files:
         rules = load(file)
-        kinds = listed.get(file, [] if rules.base else _suited(OF_A_GAME, rules))
+        kinds = listed.get(file, [] if rules.base else [*_suited(OF_A_GAME, rules), *WITHOUT_NOTEBOOK])
         for kind in dict.fromkeys([*kinds, *_suited(OF_EVERY_FILE, rules)]):
-            orders.append(Order(rules, notebooks.find(kind), {**effort, **_slice(kind, axes)}))
+            notebook = Path(kind) if kind in WITHOUT_NOTEBOOK else notebooks.find(kind)
+            orders.append(Order(rules, notebook, {**effort, **_slice(kind, axes)}))
     return orders
 
 
