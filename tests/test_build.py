@@ -290,9 +290,12 @@ def test_pages_go_with_their_rule_files_and_no_other_file_does(project, command)
     ("cell", "message"), [("import os\nos._exit(1)", "its Jupyter kernel died"), ("1 / 0", "cell 2 failed: Zero")]
 )
 def test_a_notebook_that_fails(project, cell, message):
+    Path("site.toml").write_text('game = ["grid"]')
+    notebook("grid", "import time\ntime.sleep(600)")
     notebook("dossier", cell)
-    with pytest.raises(TrepsimError, match=message):
-        trepsim.build()
+    build = [sys.executable, "-m", "trepsim", "build", "--jobs", "2"]
+    done = subprocess.run(build, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, message in done.stderr, len(done.stderr.splitlines())) == (2, True, 1), done.stderr
 
 
 @slow

@@ -133,7 +133,7 @@ def _suited(pages: Mapping[str, Suits], rules: Rules) -> list[str]:
 
 
 def _slice(kind: str, axes: Mapping[str, Any]) -> dict[str, Any]:
-    return {"axes": {key: axis(key, values) for key, values in axes.items()}} if kind == "grid" else {}
+    return {"axes": {key: axis(key, values) for key, values in axes.items()}} if axes and kind == "grid" else {}
 
 
 def _listed_pages(files: list[Path]) -> dict[Path, list[str]]:
