@@ -8,6 +8,9 @@ from trepsim.rules.moments import MOMENTS
 
 SMALL_DICE = ["1d2", "1d3", "d4", "2d2", "1dF"]
 DICE = [*SMALL_DICE, "1d6", "2d6", "3d4", "d20", "3d6kh2", "2d6kl1", "1d4!", "2d3!kh1", "3dFkl2", "d%//20"]
+DICE += ["2d6ro<=2", "d8rr>=7", "2d4rr1!", "4d6dl1", "2d20kh", "3d3xkh2", "2d3xdl1", "count(3d4x >= 3)", "d66 // 9"]
+DICE += ["matches(4d4)", "highest(3dF)", "lowest(3d6kh2)", "matches(2d3x)", "count(4d6kl3 < 3)"]
+READINGS = ["count({} >= 2)", "highest({})", "lowest({})", "matches({})", "{}"]
 TYPES = ["normal", "poison", "fire"]
 
 
@@ -42,7 +45,14 @@ def formulas(draw, names, dice=(), sides=(), depth=2):
             return draw(st.sampled_from(shapes)).format(part(), part())
         case "pool" if dice is DICE:
             shapes = ["(min({}, 4))d6", "2d(min({}, 9))", "(min({}, 4))d4kh2", "count((min({}, 4))d6 >= {})"]
-            shapes += ["count(3dF != {})", "1d(clamp({}, 2, 6))!", "count(2d4! < {})", "(min({}, 4))dFkl2"]
+            shapes += [
+                "count(3dF != {})",
+                "1d(clamp({}, 2, 6))!",
+                "count(2d4! < {})",
+                "(min({}, 4))dFdh1",
+                "2d(clamp({}, 2, 6))ro2x",
+                "(min({}, 4))dFkl2",
+            ]
             return draw(st.sampled_from(shapes)).format(part(), part())
         case "side" if sides:
             return f"{draw(st.sampled_from(['allies', 'foes']))}({draw(formulas(sides, depth=1))})"
@@ -109,6 +119,11 @@ def games(draw, most_a_side=3, small=False):
     budget = ["moves"] if is_rich and draw(st.booleans()) else []
     traits, conditions = (["bold", "sly"], ["dazed", "lit"]) if is_rich else ([], [])
     numbers, shared = [*stats, "guard", "charge", *budget], ["power", "weather"]
+    pools = st.sampled_from(["2d2", "(power)d3"] if small else ["3d4", "(power)d6", "4d3kh3", "2d3x", "3dF"])
+    hand, omen = (
+        [draw(st.sampled_from(READINGS)).format(name) for _ in range(2 * is_rich)] for name in ("hand", "omen")
+    )
+    shared += omen
     summed = [*numbers, *traits, *conditions]
     own = [*summed, *shared, "start.HP", "fatigue", "resting", "round", "encounter", "action", "form"]
     own += ["edge", "edge", "down", "dead"] * is_rich
@@ -130,12 +145,12 @@ def games(draw, most_a_side=3, small=False):
 
     def weapon():
         keys = rich(once=st.fixed_dictionaries({"blast": formula(own)}), fallen=st.booleans(), want=test(aiming))
-        names = [*aiming, "roll", *keys.get("once", ())]
+        names = [*aiming, "roll", *hand, *keys.get("once", ())]
         damage = formula(names, "1 + abs({})") | formula(names)
         keys |= maybe(
             hit=formula(names),
             target=tactics,
-            rolls=st.fixed_dictionaries({"roll": formula([*aiming, "extra"]), "extra": formula(aiming)}),
+            rolls=st.fixed_dictionaries({"roll": formula([*aiming, "extra"]), "extra": formula(aiming), "hand": pools}),
             when=formula(aiming, "0 + ({})"),
             targets=st.integers(1, 3) | formula(own),
         )
@@ -144,7 +159,7 @@ def games(draw, most_a_side=3, small=False):
         keys |= {"cost": keys.get("cost", {}) | {"moves": draw(st.integers(1, 2))}} if budget else {}
         keys["at"] = draw(st.sampled_from(["foes", "foes", "foes", "foes", "allies", "self"]))
         keys["damage"] = {kind: draw(damage) for kind in draw(some(TYPES, 2))}
-        keys["effects"] = effects([on for on in moments if MOMENTS[on].of_weapons], ["roll"])
+        keys["effects"] = effects([on for on in moments if MOMENTS[on].of_weapons], ["roll", *hand])
         for effect in keys["effects"].values():  # or a turn might never end
             effect.get("set", {}).pop("moves", None)
         return keys
@@ -158,19 +173,19 @@ def games(draw, most_a_side=3, small=False):
 
     def trait():
         adds = table(["HP", "charge"], formula(shared, "({}) % 3", sides=False))
-        return maybe(adds=adds, weapon=some(arms, 1)) | {"effects": effects(moments, ["roll"])}
+        return maybe(adds=adds, weapon=some(arms, 1)) | {"effects": effects(moments, ["roll", *hand])}
 
     def condition():
         adds = st.fixed_dictionaries({"edge": formula(summed)})
         return maybe(adds=adds, fades=st.sampled_from(["turn", "end", "round"])) | {
-            "effects": effects(moments, ["roll"])
+            "effects": effects(moments, ["roll", *hand])
         }
 
     rules = {
         "stats": stats,
         "params": {"power": draw(st.integers(0, 3))},
         "fields": {"guard": draw(st.integers(0, 2)), "charge": 0, "edge": 1},
-        "rolls": {"weather": draw(st.sampled_from(["1", "1d2", "power + 1d2"]))},
+        "rolls": {"weather": draw(st.sampled_from(["1", "1d2", "power + 1d2"])), "omen": draw(pools)},
         "define": {"form": draw(formula([*numbers, "power"])), "gap": "form - target.form"},
         "turn": {
             "max_rounds": draw(st.integers(1, 6) if small else st.integers(1, 25)),
@@ -179,7 +194,10 @@ def games(draw, most_a_side=3, small=False):
             **maybe(actions=st.integers(0, 2) | formula(own, "min({}, 2)" if small else "min({}, 3)")),
             **rich(ties=st.just("random"), simultaneous=st.booleans()),
         },
-        "attack": {"rolls": {"roll": draw(formula(aiming))}, **maybe(hit=formula([*aiming, "roll"]))},
+        "attack": {
+            "rolls": {"roll": draw(formula(aiming)), "hand": draw(pools)},
+            **maybe(hit=formula([*aiming, "roll"])),
+        },
         "damage": {
             "down": draw(st.sampled_from(downs)),
             "types": {kind: maybe(stats=some(stats), taken=taken) for kind in TYPES},
@@ -198,7 +216,7 @@ def games(draw, most_a_side=3, small=False):
         "traits": {name: trait() for name in traits},
         "conditions": {name: condition() for name in conditions},
         "fighters": {name: fighter() for name in kinds},
-        "effects": effects(moments, ["roll"]),
+        "effects": effects(moments, ["roll", *hand]),
         "matchup": {"a": draw(side), "b": draw(side), **maybe(then=st.lists(side, max_size=1 if small else 2))},
     }
     if is_rich and draw(st.booleans()):

@@ -2,6 +2,7 @@
 
 from hashlib import blake2b
 
+from trepsim.formulas.dice import Pool
 from trepsim.formulas.tree import COMPARISONS
 
 GOLDEN, WORD = 0x9E3779B9, 2**32
@@ -19,7 +20,8 @@ def mix(x, variant):
     return ((x ^ x >> 15) + variant) * 0x735A2D97 % WORD
 
 
-def total(seed, fight, round, context, identity, count, faces, mark, pool, literal):
+def hand(seed, fight, round, context, identity, count, faces, pool, literal):
+    """The dice that are kept, lowest first."""
     variant, counter = divmod(splitmix(splitmix(seed, 0), fight), WORD)
     x = (counter + round) % WORD
     x = mix(x ^ x >> 16, 0)
@@ -28,20 +30,42 @@ def total(seed, fight, round, context, identity, count, faces, mark, pool, liter
     for part, factor in zip(context, (0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F), strict=True):
         key ^= part * factor % WORD
 
-    def word(position):
-        return mix(key ^ salt ^ position * GOLDEN % WORD, variant)
+    def word(position, again=0):
+        return mix(key ^ salt ^ again ^ position * GOLDEN % WORD, variant)
 
     def small_die(number):
         fraction = word(number - number % 2) >> 6
         return (fraction * faces % 2**26 if number % 2 else fraction) * faces // 2**26 + 1
 
-    def any_die(number, rerolls=0):
-        x = word(number * 31 + rerolls)
-        face = (x ^ x >> 15) * faces // WORD + 1
-        return face + (any_die(number, rerolls + 1) if pool.explodes and face == faces and rerolls < 30 else 0)
+    def one_of(choices, position, again=0):
+        x = word(position, again)
+        return choices[(x ^ x >> 15) * len(choices) // WORD]
 
-    is_small = literal and faces <= 32 and not (pool.keep or pool.explodes or pool.success)
-    dice = [(small_die if is_small else any_die)(n) - 2 * pool.fudge for n in range(count if faces > 0 else 0)]
-    if pool.success:
-        return sum(COMPARISONS[pool.success](die, mark) for die in dice)
-    return sum(sorted(dice, reverse=pool.keep > 0)[: abs(pool.keep) or None])
+    def face(position):
+        sides = [10 * a + b for a in range(1, 7) for b in range(1, 7)] if pool.tens else range(1, faces + 1)
+        low, high = pool.reroll or (0, 0)
+        if pool.rerolls_until:
+            return one_of([side for side in sides if not low <= side <= high], position)
+        return (
+            one_of(sides, position, 0x165667B1) if low <= one_of(sides, position) <= high else one_of(sides, position)
+        )
+
+    def any_die(number):
+        rolls = [face(number * 31)]
+        while pool.explodes and rolls[-1] == faces and len(rolls) <= 30:
+            rolls.append(face(number * 31 + len(rolls)))
+        return rolls if pool.explodes == "x" else [sum(rolls)]
+
+    is_small = literal and faces <= 32 and pool == Pool(fudge=pool.fudge)
+    rolled = ([small_die(n)] if is_small else any_die(n) for n in range(count if faces > 0 else 0))
+    dice = sorted((die - 2 * pool.fudge for dice in rolled for die in dice), reverse=pool.keep > 0)
+    return sorted(dice[abs(pool.keep) :] if pool.drops else dice[: abs(pool.keep) or None])
+
+
+def read(dice, reading, sign="", mark=0):
+    match reading:
+        case "count":
+            return sum(COMPARISONS[sign](die, mark) for die in dice)
+        case "matches":
+            return max(map(dice.count, dice), default=0)
+    return {"sum": sum, "highest": max, "lowest": min}[reading](dice or [0])

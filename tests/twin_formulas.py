@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import twin_dice
 
-from trepsim.formulas.dependencies import in_order
-from trepsim.formulas.tree import COMPARISONS, Call, Dice, Name, Number, Pool
+from trepsim.formulas.dependencies import in_order, read_several_ways
+from trepsim.formulas.dice import Pool
+from trepsim.formulas.tree import COMPARISONS, Call, Dice, Name, Number
 from trepsim.rules.names import written_out
+from trepsim.rules.schema import formulas
 
 FUNCTIONS = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
@@ -55,7 +57,11 @@ class Place:
     def rolling(self, rolls):
         here = self
         for name, formula in in_order(rolls, written_out(self.fight.rules)).items() if rolls else ():
-            here = here.knowing({name: here(formula)})
+            if any(name in read_several_ways(other) for _, other in formulas(self.fight.rules)):
+                dice = here.hand(formula.tree, formula, here.via + formula.key, here.me, here.target, is_read=True)
+                here = here.knowing({name: sum(dice), f"{name}.dice": dice})
+            else:
+                here = here.knowing({name: here(formula)})
         return here
 
     def roll(self, occasion, identity, *term):
@@ -63,10 +69,10 @@ class Place:
         die = fight.round, occasion, identity
         assert die not in fight.dice_rolled, f"two dice have the key {die}"
         fight.dice_rolled.add(die)
-        return twin_dice.total(fight.seed, fight.number, *die, *term)
+        return twin_dice.hand(fight.seed, fight.number, *die, *term)
 
     def lot(self, key, among, number=0):
-        return self.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, 0, Pool(), False) - 1
+        return self.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool(), False)[0] - 1
 
     def __call__(self, formula):
         return self.read(formula.tree, formula, self.via + formula.key, self.me, self.target)
@@ -81,9 +87,11 @@ class Place:
                 return number
             case Name():
                 return self.name(node, f"{path}/{formula.places[node]}", me, target)
-            case Dice(terms, _, pool):
-                literal = isinstance(terms[0], Number) and isinstance(terms[1], Number)
-                return self.roll(self.occasion, f"{path}/{formula.places[node]}", *map(inner, terms), pool, literal)
+            case Dice((_, _, mark), _, pool):
+                dice = self.hand(node, formula, path, me, target)
+                return twin_dice.read(dice, pool.reading, pool.success, inner(mark))
+            case Call("count" | "highest" | "lowest" | "matches" as reading, (Name(_, roll), *mark), _, signs):
+                return twin_dice.read((fight.shared | self.names)[f"{roll}.dice"], reading, *signs, *map(inner, mark))
             case Call("if", (condition, yes, no)):
                 return inner(yes if inner(condition) else no)
             case Call("allies" | "foes" as whose, (each,)):
@@ -99,6 +107,11 @@ class Place:
                 return int(all(COMPARISONS[s](values[i], values[i + 1]) for i, s in enumerate(signs)))
             case Call(function, arguments):
                 return FUNCTIONS[function](*map(inner, arguments))
+
+    def hand(self, node, formula, path, me, target, is_read=False):
+        sizes = [self.read(part, formula, path, me, target) for part in node.arguments[:2]]
+        literal = not is_read and all(isinstance(part, Number) for part in node.arguments[:2])
+        return self.roll(self.occasion, f"{path}/{formula.places[node]}", *sizes, node.pool, literal)
 
     def name(self, node, path, me, target):
         rules, owner, name = self.fight.rules, node.owner, node.name

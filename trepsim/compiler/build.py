@@ -50,10 +50,12 @@ def compile_fight(
 
     ended = play_round(pace)
     a, b = stage.stands("a"), stage.stands("b") | stage.foes_wait()
-    going: Value = (a & b) | (~ended.mask if stage.granted else 0)  # a dying blow may be still to come
-    measured = {} if watch.story else measures(ended)
+    going = (a & b) | (~ended.mask if stage.granted else 0)  # a dying blow may be still to come
+    measured: dict[str, Value] = {} if watch.story else measures(ended)
     graph.count(Meter.ROUND, ended.mask + (_skip_lull(stage) if places else 0))
-    graph.end({"is.going": going, "stands.a": a, "stands.b": b} | measured | (table_row(stage) if watch.table else {}))
+    graph.end(
+        {"is.going": going, "stands.a": a, "stands.b": b, **measured, **(table_row(stage) if watch.table else {})}
+    )
     standing = [fighter.state["is.standing"] for fighter in stage.fighters]
     return assemble(graph, standing, game.turn.last_round, len(measured))
 

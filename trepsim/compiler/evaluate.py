@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any
 
 from trepsim import limits
+from trepsim.compiler.ir.dice import Handful
 from trepsim.compiler.ir.graph import TooLarge
-from trepsim.compiler.ir.value import Value, select
+from trepsim.compiler.ir.value import Value, choose, select
 from trepsim.compiler.program import Op
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.view import OUTGROWN, View
+from trepsim.formulas.dice import FUDGE
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number
+from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, READINGS, Call, Dice, Name, Node, Number
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **ARITHMETIC,
@@ -66,7 +69,9 @@ class Evaluation:
             case Name():
                 return self.name(node, view)
             case Dice():
-                return self.dice(node, view)
+                return self.total(self.handful(node, view), node.arguments[2], node, view)
+            case Call(function, (Name(_, roll), *_)) if function in READINGS:
+                return self.read_again(roll, node, view)
             case Call("if", (condition, yes, no)):
                 test = self.value(condition, view)
                 if (truth := test.differs(0).number) is not None:
@@ -138,7 +143,7 @@ class Evaluation:
         value = view.me[node.name]
         for name, condition in view.game.conditions.items():
             if (more := condition.adds.get(node.name)) and (has := view.me[name].differs(0)).high:
-                own = Evaluation(more, more.key, f"{self.identity(node)}/{name}", self.occasion)
+                own = Evaluation(more, self.key, f"{self.identity(node)}/{name}", self.occasion)
                 value = self.held(value + has * own.value(more.tree, view.when(has)), node, view)
         return value
 
@@ -170,30 +175,48 @@ class Evaluation:
         totals = {side: total(side) for side in dict.fromkeys(sides.values())}
         return view.me.pick(lambda fighter: totals[sides[fighter]])
 
-    def dice(self, node: Dice, view: View) -> Value:
+    def handful(self, node: Dice, view: View) -> Handful:
         graph, pool = view.graph, node.pool
-        count, faces, mark = (self.value(argument, view) for argument in node.arguments)
-        count = count.max(0) * (faces > 0)
-
-        def limited(value: Value, most: int, problem: str) -> Value:
-            return graph.guard(value, view.mask, self.formula.error(problem, node), (0, most))
-
-        count = limited(count, limits.DICE, f"this rolled more than {limits.DICE:,} dice at once")
-        faces = limited(faces.max(1), limits.FACES, f"this rolled a die of more than {limits.FACES:,} faces")
-        if pool.explodes:
-            limited(count & faces.equals(1), 0, "this rolled a one-sided die that explodes, which never stops")
+        count, faces = (self.value(argument, view) for argument in node.arguments[:2])
+        count, faces = count.max(0) * (faces > 0), faces.max(1)
+        for value, most, problem in pool.faults(count, faces):
+            held = graph.guard(value, view.mask, self.formula.error(f"this rolled {problem}", node), (0, most))
+            count, faces = held if value is count else count, held if value is faces else faces
         if count.number is None and count.high > 1:  # the kernel rolls for as long as any fight has dice left
             count *= view.mask
-        if pool.fudge and pool.success:  # a Fudge die is 1d3 - 2
-            mark += 2
-        identity, literal = self.identity(node), all(isinstance(size, Number) for size in node.arguments[:2])
-        if literal and not pool.keep and not pool.success:
+        is_literal = all(isinstance(size, Number) for size in node.arguments[:2])
+        if is_literal and not pool.keep and pool.reading == "sum":
             graph.check_fits(count.high * faces.high)
-        total = self.held(view.roll(identity, self.occasion, pool, [count, faces, mark], literal), node, view)
-        if pool.fudge and not pool.success:
-            kept = count.min(abs(pool.keep)) if pool.keep else count
-            total = total - kept - kept
-        shown = {"count": count, "faces": faces, "mark": mark, "total": total}
-        shown |= zip(("key.fighter", "key.target", "key.serial"), self.occasion, strict=True)
-        view.tell("dice", shown, identity=identity, key=self.key, pool=pool)
+        return Handful(self.identity(node), self.occasion, pool, count, faces, is_literal)
+
+    def total(self, handful: Handful, mark_node: Node, node: Node, view: View) -> Value:
+        pool, mark = handful.pool, self.value(mark_node, view)
+        mark += FUDGE * (pool.fudge and pool.reading == "count")
+        total = self.held(view.roll(handful, mark), node, view)
+        if pool.fudge:
+            summed = pool.summed(handful.count, Value.min, Value.max)
+            total = total - summed - summed
+        shown = {"count": handful.count, "faces": handful.faces, "mark": mark, "total": total}
+        view.tell("dice", shown, key=self.key, pool=pool, written_in=self.formula.key)
         return total
+
+    def lay_out(self, view: View) -> tuple[Handful, Value]:
+        """For a roll that is read several ways: its dice, and their total."""
+        node: Any = self.formula.tree
+        handful, graph = replace(self.handful(node, view), is_literal=False), view.graph
+        if view.stage.watch.outside_dice:
+            lying = view.ask("lying", handful, graph.value(0), (0, graph.largest + 1))
+            handful = replace(handful, lying=self.held(lying, node, view))
+        return handful, self.held(self.total(handful, node.arguments[2], node, view), node, view)
+
+    def read_again(self, roll: str, call: Any, view: View) -> Value:
+        cases, mark = view.handfuls.get(roll), call.arguments[1] if call.signs else Number(0, 0)
+        if cases is None:  # one of [rolls], which were made in the first round
+            identity, pool, terms = view.stage.handfuls[roll]
+            count, faces, lying = (term.read() for term in terms)
+            is_asked = view.stage.watch.outside_dice
+            cases = [
+                (view.graph.value(1), Handful(identity, (), pool, count, faces, lying=lying if is_asked else None))
+            ]
+        readings = ((mask, replace(dice, pool=dice.pool.read_as(call.function, *call.signs))) for mask, dice in cases)
+        return choose((mask, self.total(dice, mark, call, view.when(mask))) for mask, dice in readings)

@@ -43,7 +43,7 @@ class Op(IntEnum):
 
     KEY = auto()  # (key) ← fighter, target, action
     ROLL = auto()  # out ← (key), the total so far, mask, #is_keyed, #count (1 or 2), #faces, #salt if on, #if off
-    POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #explodes, #successes
+    POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #twists, #successes, #reroll from, #to
 
     # Each of these is the function of the same name in kernel/combat.py: its results ← its arguments.
     STRIKE = auto()
@@ -71,6 +71,15 @@ class Meter(IntEnum):
 
     ROUND = 0
     PAUSES = 1
+
+
+class Twist(IntEnum):
+    """The bits that say how a pool is rolled and read. formulas/dice.py explains most."""
+
+    SUM = COUNT = 0
+    HIGHEST, LOWEST, MATCHES = 1, 2, 4
+    TENS, UNTIL, EXPLODES, ADDS, DROPS = 8, 16, 32, 64, 128
+    OPENING = 256  # rolled in the first round, and read again now
 
 
 class Stacking(IntEnum):

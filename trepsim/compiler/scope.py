@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from trepsim.compiler.evaluate import Evaluation
-from trepsim.compiler.ir.value import Operand, Value
+from trepsim.compiler.ir.dice import Handful
+from trepsim.compiler.ir.value import Operand, Value, choose
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.view import Blow, View
 from trepsim.formulas.dependencies import in_order
+from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Pool
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,13 @@ class Scope(View):
     def opening(cls, stage: Stage) -> Scope:
         zero, one = stage.graph.value(0), stage.graph.value(1)
         nobody = Who({}, zero)
-        return cls(stage, one, nobody, nobody, {"action": zero}, Blow(zero), False, zero, None, "", zero)
+        return cls(stage, one, nobody, nobody, {"action": zero}, {}, Blow(zero), False, zero, None, "", zero)
 
     def __call__(self, formula: Formula) -> Value:
-        return Evaluation(formula, formula.key, self.via + formula.key, self.occasion).value(formula.tree, self)
+        return self._evaluation(formula).value(formula.tree, self)
+
+    def _evaluation(self, formula: Formula) -> Evaluation:
+        return Evaluation(formula, formula.key, self.via + formula.key, self.occasion)
 
     def among(self, test: Callable[[Fighter], object]) -> Scope:
         """In the fights where this is one of some fighters, so that nobody else's numbers need be looked up."""
@@ -49,9 +53,22 @@ class Scope(View):
         """With some rolls made, each after those that it needs."""
         scope = self
         for name, formula in in_order(rolls, self.stage.written_out).items() if rolls else ():
-            scope = scope.knowing({name: scope(formula)})
-            scope.tell("roll", {"value": scope.names[name]}, name=name)
+            if name in self.stage.read_several_ways:
+                handful, total = scope._evaluation(formula).lay_out(scope)
+                scope = scope.but(handfuls={**scope.handfuls, name: [(scope.graph.value(1), handful)]})
+            else:
+                total = scope(formula)
+            scope = scope.knowing({name: total})
+            scope.tell("roll", {"value": scope.names[name]}, name=name, formula=formula)
         return scope
+
+    def knowing_shared(self, cases: Sequence[tuple[Value, Scope]]) -> Scope:
+        """With the rolls that all of some scopes have made, each in the fights of its mask."""
+        names = [name for name in cases[0][1].names if all(name in scope.names for _, scope in cases)]
+        values = {name: choose((mask, scope.names[name]) for mask, scope in cases) for name in names}
+        pools = [name for name in names if name in cases[0][1].handfuls]
+        handfuls = {name: [(m & n, h) for m, scope in cases for n, h in scope.handfuls[name]] for name in pools}
+        return self.knowing(values).but(handfuls=handfuls)
 
     def arising(self, key: str) -> Scope:
         """For what a rule sets off, whoever that involves. Its dice differ each time that the rule runs."""
@@ -60,10 +77,8 @@ class Scope(View):
     def lot(self, key: str, among: Value, number: Operand = 0) -> Value:
         """One of the engine's own dice: the `number`th lot that this fighter draws from 1 to `among`."""
         value = self.graph.value
-        occasion, terms = (self.me.number, value(number), self.serial), [value(1), among, value(0)]
-        total = self.roll(f"{key}/lot", occasion, Pool(), terms)
-        self.tell("lot", dict(zip(("key.fighter", "key.target", "key.serial"), occasion, strict=True)), identity=key)
-        return total
+        occasion = self.me.number, value(number), self.serial
+        return self.roll(Handful(f"{key}/lot", occasion, Pool(), value(1), among), value(0))
 
     def count(self, total: str, gain: Value) -> None:
         """Add to one of this fighter's totals, if anything asks for it."""

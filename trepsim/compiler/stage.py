@@ -1,17 +1,18 @@
 """What all parts of the compiler share while they lay out one fight."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.needs import Needs, needs_of
 from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import Fighter, roster
-from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.dependencies import mentions, read_several_ways
+from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Dice, Node, walk
 from trepsim.rules.names import declarations, mentioned, written_out
-from trepsim.rules.schema import Game
+from trepsim.rules.schema import Game, formulas
 
 
 class Stage:
@@ -20,6 +21,7 @@ class Stage:
         self.fighters = roster(game)
         self.turns = len(game.matchup.a) + max(map(len, game.matchup.waves))  # in a round, at most
         self.shared: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole
+        self.handfuls: dict[str, tuple[str, Pool, Sequence[Variable]]] = {}  # of [rolls] that are read several ways
         self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
 
         self._needs = needs_of(game, keeps_all_totals=watch.table)
@@ -33,6 +35,7 @@ class Stage:
         self.granted = list({name: None for needs in self._needs.values() for name in needs.granted})
 
         self.mentioned, self.written_out = mentioned(game), written_out(game)
+        self.read_several_ways = {name for _, formula in formulas(game) for name in read_several_ways(formula)}
         self.declared = {name for name, _ in declarations(game)}
         self.vital = mentions(game.damage.down, self.written_out) | mentions(game.damage.dead, self.written_out)
         self.measured = {name for measure in game.measures.values() for name in mentions(measure, self.written_out)}

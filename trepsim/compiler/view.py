@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from trepsim import limits
 from trepsim.compiler.ir import dice
+from trepsim.compiler.ir.dice import Handful
 from trepsim.compiler.ir.graph import Graph
-from trepsim.compiler.ir.value import Operand, Value
+from trepsim.compiler.ir.value import Operand, Range, Value
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.stage import Stage
 from trepsim.errors import RuleError
-from trepsim.formulas.tree import Pool
 from trepsim.rules.names import changeable
 from trepsim.rules.schema import Game
 
@@ -36,6 +36,7 @@ class View:
     me: Who
     target: Who  # in a reaction, the attacker
     names: Mapping[str, Value]  # rolls, `action` and `amount`
+    handfuls: Mapping[str, Sequence[tuple[Value, Handful]]]  # of rolls that are read several ways, by weapon
     blow: Blow
     is_reaction: bool
 
@@ -80,15 +81,18 @@ class View:
         """A value that builds up, checked against the limit."""
         return self.graph.guard(value, self.mask, RuleError(OUTGROWN, key))
 
-    def roll(
-        self, identity: str, occasion: Sequence[Value], pool: Pool, terms: Sequence[Value], literal: bool = False
-    ) -> Value:
-        count, faces, mark = terms
+    def roll(self, handful: Handful, mark: Value) -> Value:
+        """What some dice come to. They are the same dice however often they are read."""
         if not self.stage.watch.outside_dice:
-            return dice.roll(self.graph, identity, occasion, self.mask, pool, terms, literal)
-        shown = {"mask": self.mask, "count": count, "faces": faces, "mark": mark, "fighter": occasion[0]}
-        span = dice.span(pool, count, faces)
-        return self.graph.stop("ask", shown, span, identity=identity, pool=pool, least=span[0])
+            return dice.roll(self.graph, handful, mark, self.mask)
+        return self.ask("read" if handful.lying else "total", handful, mark, dice.span(handful))
+
+    def ask(self, what: str, handful: Handful, mark: Value, span: Range) -> Value:
+        """Have Python supply a `total`; or the number of the way that dice are `lying`, and then `read` them."""
+        shown = {"mask": self.mask, "count": handful.count, "faces": handful.faces, "mark": mark}
+        shown |= {"lying": handful.lying or self.graph.value(0), "fighter": self.me.number}
+        facts = {"what": what, "identity": handful.identity, "pool": handful.pool, "least": span[0]}
+        return self.graph.stop("ask", shown, span, **facts)
 
     def tell(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
         """If the fight is being watched, say that something happened."""

@@ -21,7 +21,7 @@ AT_ONCE = LANES  # the most fights that can be watched together
 CHANGES = ("enter", "budget", "fade", "use", "effect", "damage", "relapse")  # which show both parties' numbers
 EVENTS = (
     *("encounter", "initiative", "round", "turn", "rest", "pause", "idle", "dice", "roll", "attack", "landed"),
-    *("no effect", "down", "rise", "death", *CHANGES),
+    *("try", "no effect", "down", "rise", "death", *CHANGES),
 )
 
 

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from trepsim.errors import RuleError
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Name, walk
+from trepsim.formulas.tree import READINGS, Call, Name, walk
 
 SIDES = ("allies", "foes")
 
@@ -32,6 +32,13 @@ def direct_mentions(formula: Formula) -> set[str]:
         if isinstance(node, Name) and node.owner != "taken" and node not in summed_over
     }
     return names | {node.function for node in nodes if isinstance(node, Call) and node.function in SIDES}
+
+
+@lru_cache(maxsize=4096)
+def read_several_ways(formula: Formula) -> set[str]:
+    """The rolls whose dice it looks at one by one."""
+    read = (node.arguments[0] for node in walk(formula.tree) if isinstance(node, Call) and node.function in READINGS)
+    return {roll.name for roll in read if isinstance(roll, Name)}
 
 
 def in_order(named: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:

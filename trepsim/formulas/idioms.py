@@ -39,13 +39,13 @@ def _fault(text: str, node: Node) -> str | None:
                 successes = _successes(node, pool.success, mark)
                 return f"! adds to the same die, so it brings no more successes. Write {successes}, or !! to mean that"
         case Call("compare", (Dice((count, faces, _), _, pool) as dice, mark), _, (sign,)) if not (
-            pool.keep or pool.success or pool.fudge or (isinstance(count, Number) and count.value == 1)
+            pool.keep or pool.reading != "sum" or pool.fudge or (isinstance(count, Number) and count.value == 1)
         ):
             before = text[: node.column]
             is_closed_up, is_bracketed = not before.endswith(" "), before.rstrip().endswith(")")
             is_a_face = _known(mark, 0) <= _known(faces, _known(mark, 0))
             is_certain = sign in (">=", ">") and 1 < _known(mark, 0) < _known(count, 0)
-            signs = is_closed_up + pool.explodes + is_certain  # any one of these alone suits an ordinary sum
+            signs = is_closed_up + bool(pool.explodes) + is_certain  # any one of these alone suits an ordinary sum
             if is_a_face and not is_bracketed and signs >= 2:
                 successes = _successes(dice, sign, mark)
                 return f"this compares the dice's total. For successes write {successes}; or put the dice in brackets"
@@ -58,4 +58,4 @@ def _known(node: Node, otherwise: int) -> int:
 
 def _successes(dice: Dice, sign: str, mark: Node) -> str:
     count, faces, _ = dice.arguments
-    return f"count({_known(count, 12)}d{_known(faces, 10)}{'x' * dice.pool.explodes} {sign} {_known(mark, 8)})"
+    return f"count({_known(count, 12)}d{_known(faces, 10)}{'x' * bool(dice.pool.explodes)} {sign} {_known(mark, 8)})"

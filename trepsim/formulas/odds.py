@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
-import icepool
 from icepool import Die
 
 from trepsim import limits
-from trepsim.errors import TrepsimError, unknown
-from trepsim.formulas.dependencies import SIDES, in_order, mentions
+from trepsim.errors import unknown
+from trepsim.formulas.dependencies import SIDES, in_order, mentions, read_several_ways
+from trepsim.formulas.dice import FUDGE, NOT_JUST_DICE, Pool
+from trepsim.formulas.handfuls import Hand, TooMuchWork, dice_total, hands, read
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, Call, Dice, Name, Node, Number, Pool, walk
+from trepsim.formulas.tree import (
+    ARITHMETIC,
+    COMPARISONS,
+    DIVIDES_BY_ZERO,
+    READINGS,
+    Call,
+    Dice,
+    Name,
+    Node,
+    Number,
+    walk,
+)
 
-TAIL = 1e-9  # an exploding die is cut off once it is less likely than this to go further
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **ARITHMETIC,
     "not": operator.not_,
@@ -32,31 +43,14 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-class TooMuchWork(TrepsimError):
-    pass
+@dataclass(frozen=True, order=True)
+class Lying:
+    """A roll's dice. To icepool a bare tuple would be several outcomes."""
+
+    hand: Hand
 
 
-@lru_cache(maxsize=4096)
-def dice_total(count: int, faces: int, mark: int, pool: Pool) -> Die[int]:
-    """The total of one dice term, or its successes. A Fudge die is still 1 to 3 here."""
-    if count < 1 or faces < 1:
-        return Die([0])
-    depth = math.ceil(math.log(1 / TAIL, faces)) - 1 if pool.explodes else 0
-    size, kept = faces * (depth + 1), min(count, abs(pool.keep))
-    summing = (count if pool.success else count * size) ** 2 // 2 if count > 1 else 0
-    if size * 10 + (count**2 * kept * size**2 // 4 if 0 < kept < count else summing) > limits.ODDS_WORK:
-        raise TooMuchWork(f"{count}d{faces} has too many outcomes to work out exactly")
-    die = icepool.d(faces).explode(depth=depth) if depth else icepool.d(faces)
-    if pool.success:
-        die = die.map(lambda face: int(COMPARISONS[pool.success](face, mark)), star=False)
-    if 0 < kept < count:
-        return die.highest(count, kept) if pool.keep > 0 else die.lowest(count, kept)
-    total, doubled = Die([0]), die
-    for bit in reversed(f"{count:b}"):  # by doubling: icepool adds dice one by one, recursively
-        total = total + doubled if bit == "1" else total
-        count >>= 1
-        doubled = doubled + doubled if count else doubled
-    return total
+Known = dict[str, int | Lying]
 
 
 def distribution(formula: Formula, rolls: Mapping[str, Formula]) -> dict[int, Fraction]:
@@ -65,26 +59,40 @@ def distribution(formula: Formula, rolls: Mapping[str, Formula]) -> dict[int, Fr
     used = mentions(formula, named)
     trees = [formula.tree, *(roll.tree for name, roll in named.items() if name in used)]
     times = Counter(node.name for tree in trees for node in walk(tree) if isinstance(node, Name))
-    # Only a roll that is mentioned twice must be tried value by value. Any other is worked out where it stands.
-    die = _Solver(named).given(formula, [item for item in named.items() if times[item[0]] > 1], {})
+    # Only a roll that is mentioned twice, or read die by die, must be tried value by value.
+    looked_into = {name for roll in (formula, *named.values()) for name in read_several_ways(roll)}
+    fixed = [(name, roll) for name, roll in named.items() if times[name] > (name not in looked_into)]
+    die = _Solver(named, looked_into).given(formula, fixed, {})
     return {value: Fraction(weight, die.denominator()) for value, weight in die.items() if weight}
 
 
 class _Solver:
-    def __init__(self, rolls: Mapping[str, Formula]):
-        self.rolls, self.work = rolls, 0
+    def __init__(self, rolls: Mapping[str, Formula], looked_into: set[str]):
+        self.rolls, self.looked_into, self.work = rolls, looked_into, 0
 
     def spend(self, work: int) -> None:
         self.work += work
         if self.work > limits.ODDS_WORK:
             raise TooMuchWork("this has too many outcomes to work out exactly")
 
-    def given(self, formula: Formula, rolls: list[tuple[str, Formula]], known: dict[str, int]) -> Die[int]:
+    def given(self, formula: Formula, rolls: list[tuple[str, Formula]], known: Known) -> Die[int]:
         if not rolls:
             return self.solve(formula, formula.tree, known)
         (name, roll), *later = rolls
-        outcomes = self.solve(roll, roll.tree, known)
+        outcomes = self.lying(roll, known) if name in self.looked_into else self.solve(roll, roll.tree, known)
         return self.mix(outcomes, lambda value: self.given(formula, later, known | {name: value}))
+
+    def lying(self, roll: Formula, known: Known) -> Die[Any]:
+        """The ways that a roll's dice can lie."""
+        if not isinstance(dice := roll.tree, Dice) or dice.pool.reading != "sum":
+            raise roll.error(NOT_JUST_DICE)
+
+        def hands_of(terms: tuple[int, int]) -> Die[Any]:
+            self.check(roll, dice, dice.pool, *terms)
+            return Die({Lying(hand): ways for hand, ways in hands(*terms, dice.pool)})
+
+        count, faces = (self.solve(roll, part, known) for part in dice.arguments[:2])
+        return self.mix(self.combine(lambda *terms: terms, count, faces), hands_of)
 
     def mix(self, die: Die[Any], then: Callable[[Any], Die[int]]) -> Die[int]:
         """Roll one die to find which other to roll."""
@@ -103,7 +111,7 @@ class _Solver:
         self.spend(10 * len(weights))
         return Die(weights)
 
-    def solve(self, formula: Formula, node: Node, known: dict[str, int]) -> Die[int]:
+    def solve(self, formula: Formula, node: Node, known: Known) -> Die[int]:
         self.spend(100)
         try:
             die = self.unchecked(formula, node, known)
@@ -117,7 +125,7 @@ class _Solver:
             raise formula.error(f"this goes past the limit of ±{limits.VALUE:,}", node)
         return die
 
-    def unchecked(self, formula: Formula, node: Node, known: dict[str, int]) -> Die[int]:
+    def unchecked(self, formula: Formula, node: Node, known: Known) -> Die[int]:
         def solve(part: Node) -> Die[int]:
             return self.solve(formula, part, known)
 
@@ -131,7 +139,10 @@ class _Solver:
             case Number(value):
                 return Die([value])
             case Name("", name) if name in known:
-                return Die([known[name]])
+                return Die([self.read(name, known[name], 0, "sum") if name in self.looked_into else known[name]])
+            case Call(function, (Name(_, name), *mark), _, signs) if function in READINGS:
+                marks, lying = solve(mark[0]) if mark else Die([0]), known.get(name) or solve(node.arguments[0])
+                return marks.map(lambda value: self.read(name, lying, value, function, *signs), star=False)
             case Name("", name) if name in self.rolls:
                 return self.solve(self.rolls[name], self.rolls[name].tree, known)
             case Name(owner, name):
@@ -156,12 +167,18 @@ class _Solver:
                 apply = FUNCTIONS[function]
                 return reduce(lambda a, b: self.combine(lambda x, y: int(apply(x, y)), a, b), map(solve, arguments))
 
+    def check(self, formula: Formula, node: Node, pool: Pool, count: int, faces: int) -> None:
+        for value, most, problem in pool.faults(count, faces) if faces > 0 else ():
+            if value > most:
+                raise formula.error(f"this can roll {problem}", node)
+
     def dice(self, formula: Formula, node: Node, pool: Pool, count: int, faces: int, mark: int) -> Die[int]:
-        if count > limits.DICE:
-            raise formula.error(f"this can roll more than {limits.DICE:,} dice at once", node)
-        if pool.explodes and faces == 1 and count > 0:
-            raise formula.error("this can roll a one-sided die that explodes, which never stops", node)
-        total = dice_total(count, faces, mark + 2 * pool.fudge, pool)
+        self.check(formula, node, pool, count, faces)
+        total = dice_total(count, faces, mark + FUDGE * pool.fudge, pool)
         self.spend(len(total) ** 2 // 4 if count > 1 else 0)
-        kept = min(max(count, 0), abs(pool.keep) or count)
-        return total - 2 * kept if pool.fudge and not pool.success and count > 0 else total
+        return total - FUDGE * pool.summed(max(count, 0), min, max) if pool.fudge else total
+
+    def read(self, name: str, lying: Any, mark: int, reading: Any, *sign: str) -> int:
+        dice: Any = self.rolls[name].tree
+        hand = tuple(die - FUDGE * dice.pool.fudge for die in lying.hand)
+        return read(hand, mark, dice.pool.read_as(reading, *sign))

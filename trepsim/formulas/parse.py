@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
@@ -12,10 +14,11 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
+from trepsim.formulas.dice import DIE, FACES, TWISTS, read_notation
 from trepsim.formulas.idioms import refuse_idioms
-from trepsim.formulas.tree import Call, Dice, Name, Node, Number, Pool, walk
+from trepsim.formulas.tree import READINGS, Call, Dice, Name, Node, Number, walk
 
-GRAMMAR = r"""
+GRAMMAR = rf"""
 ?formula: either | either _IF either _ELSE formula -> choice
 ?either: both | either OR both -> binary
 ?both: negation | both AND negation -> binary
@@ -29,9 +32,9 @@ GRAMMAR = r"""
 ?amount: NUMBER -> number | "(" formula ")"
 dice: [amount] DIE | [amount] OPEN_DIE formula ")" [TWIST]
 
-DIE.2: /d(\d+|%|f)/i TWIST? /(?!\w)/
+DIE.2: /{DIE}(?!\w)/i
 OPEN_DIE.2: /d\(/i
-TWIST.2: /(k[hl]\d+|!(?!=[^=]))+/i
+TWIST.2: /{TWISTS}(?!\w)/i
 _IF.2: /if\b/
 _ELSE.2: /else\b/
 OR.2: /or\b/
@@ -54,7 +57,8 @@ HINTS = {
     "!": "write 'not', or put ! straight after a die to make it explode",
     ".": "numbers are whole: write 65 for 65%, and x * 3 // 2 for 1.5 times x",
 }
-ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "count": 1, "allies": 1, "foes": 1, "sum": 2, "min": 2, "max": 2}
+ARGUMENTS = {"abs": 1, "clamp": 3, "lookup": 2, "allies": 1, "foes": 1, "sum": 2, "min": 2, "max": 2}
+ARGUMENTS |= dict.fromkeys(READINGS, 1)
 
 
 class Formula:
@@ -155,40 +159,51 @@ class _Builder(Transformer[Token, Node]):
         lists = [place for place, argument in enumerate(arguments) if isinstance(argument, tuple)]
         if lists != ([1] if function == "lookup" else []):
             raise RuleError("a list belongs in lookup(), as in lookup(rank, [0, 2, 5])", column=column)
-        match function, arguments:
-            case "lookup", [index, entries]:
-                return Call(function, (index, *entries), column)
-            case "count", [Call("compare", (Dice((count, faces, _), at, pool, twists), mark), _, (sign,))] if not (
-                pool.keep or pool.success
-            ):
-                return Dice((count, faces, mark), at, replace(pool, success=sign), twists)
-            case "count", _:
-                raise RuleError("count() takes dice and one comparison: count(5d10 >= 8)", column=column)
-        return Call(function, tuple(arguments), column)
+        if function == "lookup":
+            return Call(function, (arguments[0], *arguments[1]), column)
+        return (
+            _reading(function, arguments[0], column) if function in READINGS else Call(function, (*arguments,), column)
+        )
 
     def dice(self, count: Node | None, die: Token, faces: Node | None = None, twist: str | None = None) -> Node:
         column, written = _column(die), (die + (twist or "")).lower()
-        count = count or Number(1, column)
-        size = re.findall(r"d(\d+|.)", written)[0]
-        faces = faces or Number(int({"%": 100, "f": 3}.get(size, size)), column)
-        keeps = [int(many) * (1 if end == "h" else -1) for end, many in re.findall(r"k(.)(\d+)", written)]
-        pool = Pool(keep=sum(keeps), explodes="!" in written, fudge=size == "f")
-        twists = written.removeprefix(f"d{size}")
-        explode_first = (
-            f"{count.value if isinstance(count, Number) else 2}d{size.replace('(', '6')}!{twists.strip('!')}"
-        )
-        most_dice = count.value if isinstance(count, Number) else limits.DICE
-        most_faces = faces.value if isinstance(faces, Number) else limits.FACES
-        most_kept = min(most_dice, limits.KEPT_DICE)
-        for fault, problem in [
-            (not 1 <= most_dice <= limits.DICE, f"roll from 1 to {limits.DICE:,} dice at once"),
-            (not 1 <= most_faces <= limits.FACES, f"a die has from 1 to {limits.FACES:,} faces"),
-            (len(keeps) > 1 or len(re.findall("!!?", written)) > 1, "dice take one kh or kl, and one !"),
-            (keeps and not 1 <= abs(pool.keep) <= most_kept, f"keep from 1 to {most_kept} of these dice"),
-            (keeps and written.endswith("!"), f"dice explode before any are kept: write {explode_first}"),
-            (pool.explodes and most_faces == 1, "a one-sided die that explodes never stops"),
-            (pool.explodes and pool.fudge, "Fudge dice can't explode"),
-        ]:
-            if fault:
-                raise RuleError(problem, column=column)
+        size, twists = re.findall(r"d(\d+|.)(.*)", written)[0]
+        count, faces = count or Number(1, column), faces or Number(int(FACES.get(size, size)), column)
+        known_count, known_faces = (part.value if isinstance(part, Number) else None for part in (count, faces))
+        with _at(column):
+            if known_count is not None and not 1 <= known_count <= limits.DICE:
+                raise RuleError(f"roll from 1 to {limits.DICE:,} dice at once")
+            if known_faces is not None and not 1 <= known_faces <= limits.FACES:
+                raise RuleError(f"a die has from 1 to {limits.FACES:,} faces")
+            pool = read_notation(known_count, size, twists)
+            for value, most, problem in pool.faults(1, known_faces or limits.FACES):
+                if value > most:
+                    raise RuleError(f"this rolls {problem}")
         return Dice((count, faces, Number(0, column)), column, pool, twists)
+
+
+def _reading(function: Any, argument: Node, column: int) -> Node:
+    """Such as `highest(3d6)`, or `count(pool >= 5)`."""
+    is_test = isinstance(argument, Call) and len(argument.signs) == 1 and argument.function == "compare"
+    dice, *mark = argument.arguments if isinstance(argument, Call) and is_test else (argument,)
+    signs = argument.signs if isinstance(argument, Call) else ()
+    with _at(column):
+        match dice:
+            case Name("") if is_test == (function == "count"):
+                return Call(function, (dice, *mark), column, signs)
+            case Dice((count, faces, zero), _, pool) if is_test == (function == "count") and pool.reading == "sum":
+                return replace(
+                    dice, arguments=(count, faces, mark[0] if mark else zero), pool=pool.read_as(function, *signs)
+                )
+        if function == "count":
+            raise RuleError("count() takes dice and one comparison: count(5d10 >= 8)")
+        raise RuleError(f"{function}() takes dice, or the name of a roll that is just dice: {function}(3d6)")
+
+
+@contextmanager
+def _at(column: int) -> Iterator[None]:
+    try:
+        yield
+    except RuleError as error:
+        error.column = column
+        raise

@@ -9,8 +9,10 @@ from typing import Any
 
 from trepsim import limits
 from trepsim.errors import RuleError
+from trepsim.formulas.dice import Pool
 
 DIVIDES_BY_ZERO = "this could divide by zero: write max(1, …) for the divisor"
+READINGS = ("count", "highest", "lowest", "matches")  # as calls, they are of a named roll
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -45,22 +47,13 @@ class Name:
 
 @dataclass(frozen=True)
 class Call:
-    """A function or an operator. `compare` has the signs of its chain, one fewer than its arguments."""
+    """A function or an operator. `compare` has the signs of its chain, one fewer than its arguments; and
+    so has `count`."""
 
     function: str
     arguments: tuple[Node, ...]
     column: int
     signs: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Pool:
-    """How a handful of dice is read."""
-
-    keep: int = 0  # the highest so many, or the lowest if negative; 0 keeps all
-    explodes: bool = False
-    fudge: bool = False
-    success: str = ""  # the comparison that count() makes
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from typing import Any
 from numba import uint64
 
 from trepsim import limits
-from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_SALT
+from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_SALT, Twist
 from trepsim.kernel.jit import jitted
 from trepsim.kernel.lanes import Lanes, anywhere, like, scale, where
 from trepsim.kernel.rows import get, put
 
 TOO_MUCH = limits.VALUE + 1  # a guard refuses it
+AGAIN_SALT = 0x165667B1  # for a die's second roll
 BITS = 26  # of a hash, as a fraction: the other 6 hold the total of two small dice
 
 
@@ -62,34 +63,66 @@ def small(key: Lanes, variant: Lanes, count: int, faces: int) -> Lanes:
 
 @jitted
 def pool(how: Any, kept: Any, lane: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes) -> Lanes:
-    """Any other dice, rolled one by one. `kept` is rows in which to sort them."""
-    salt, keep, explodes, successes = how
+    """Any other dice, rolled one by one. `kept` is rows in which to sort them. A die that is not rolled is 0."""
+    salt, keep, twists, successes, reroll_from, reroll_to = how
     zero, size = like(key, 0), like(key, faces)
-    total, number = zero, 0
-    for place in range(abs(keep)):
-        put(kept, place, lane, zero)
-    while anywhere(count > number):
-        die, rolling, rerolls = zero, like(key, count > number), 0
-        while True:
-            x = _mix(key ^ salt ^ (number * (limits.REROLLS + 1) + rerolls) * GOLDEN, variant)
-            face = scale(x ^ x >> 15, size) + 1
-            die += where(rolling == 0, 0, face)
-            rolling = where(face == size, rolling, 0)
-            rerolls += 1
-            if not explodes or rerolls > limits.REROLLS or not anywhere(rolling != 0):
-                break
-        if successes:
-            success = (die < mark) & successes | (die == mark) & successes >> 1 | (die > mark) & successes >> 2
-            total += success & (die > 0)
-        elif keep:
-            _sort_in(kept, abs(keep), lane, die if keep > 0 else _flip(die))
+    total = die = rolling = zero
+    number = explosions = places = 0
+    while explosions or anywhere(count > number):
+        rolling = rolling if explosions else like(key, count > number)
+        position = number * (limits.REROLLS + 1) + explosions
+        face = _face(key ^ salt ^ position * GOLDEN, variant, size, twists, reroll_from, reroll_to)
+        die += where(rolling == 0, 0, face)
+        rolling = where(face == size, rolling, 0)
+        goes_on = twists & Twist.EXPLODES and explosions < limits.REROLLS and anywhere(rolling != 0)
+        if twists & Twist.ADDS or not goes_on:
+            total = min(total + _worth(die, mark, successes), TOO_MUCH)
+            places = _sort_in(kept, places, abs(keep), lane, die if keep > 0 else _flip(die))
+            die = zero
+        number, explosions = (number, explosions + 1) if goes_on else (number + 1, 0)
+    if not keep:
+        return total
+
+    result = run = before = zero
+    for place in range(places):
+        die = get(kept, place, lane) if keep > 0 else _flip(get(kept, place, lane))
+        if twists & Twist.MATCHES:
+            run, before = where(die == before, run, 0) + (die > 0), die
+            result = max(result, run)
+        elif twists & Twist.HIGHEST:
+            result = max(result, die)
+        elif twists & Twist.LOWEST:
+            result = _flip(max(_flip(result), _flip(die)))
         else:
-            total = min(total + die, TOO_MUCH)
-        number += 1
-    for place in range(abs(keep)):
-        die = get(kept, place, lane)
-        total = min(total + (die if keep > 0 else _flip(die)), TOO_MUCH)
-    return total
+            result = min(result + _worth(die, mark, successes), TOO_MUCH)
+    return where(total < TOO_MUCH, total - result, total) if twists & Twist.DROPS else result
+
+
+@jitted
+def _face(key: Lanes, variant: Lanes, faces: Lanes, twists: int, reroll_from: int, reroll_to: int) -> Lanes:
+    if twists & Twist.UNTIL:  # which is one roll among the other faces
+        skipped = max(min(faces, reroll_to) - reroll_from + 1, 0)
+        face = _up_to(key, variant, faces - skipped)
+        return where(face < reroll_from, face, face + skipped)
+    face = _up_to(key, variant, faces)
+    if reroll_to:
+        face = where((face < reroll_from) | (face > reroll_to), face, _up_to(key ^ AGAIN_SALT, variant, faces))
+    return 10 + face + 4 * ((face - 1) * 43 >> 8) if twists & Twist.TENS else face  # 43 / 256 divides by 6
+
+
+@jitted
+def _up_to(key: Lanes, variant: Lanes, faces: Lanes) -> Lanes:
+    x = _mix(key, variant)
+    return scale(x ^ x >> 15, faces) + 1
+
+
+@jitted
+def _worth(die: Lanes, mark: Lanes, successes: int) -> Lanes:
+    """What a die adds to the total. `successes` has a bit each for dice below, at and above the mark."""
+    if not successes:
+        return die
+    success = (die < mark) & successes | (die == mark) & successes >> 1 | (die > mark) & successes >> 2
+    return like(die, success & (die > 0))
 
 
 @jitted
@@ -99,8 +132,12 @@ def _flip(die: Lanes) -> Lanes:
 
 
 @jitted
-def _sort_in(kept: Any, places: int, lane: int, die: Lanes) -> None:
+def _sort_in(kept: Any, places: int, most: int, lane: int, die: Lanes) -> int:
+    """Keep the highest so many in order. Gives how many places are now filled."""
     for place in range(places):
         held = get(kept, place, lane)
         put(kept, place, lane, max(held, die))
         die = min(held, die)
+    if places < most:
+        put(kept, places, lane, die)
+    return min(places + 1, most)

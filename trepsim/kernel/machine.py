@@ -5,7 +5,7 @@ from typing import Any
 
 from numba import uint64
 
-from trepsim.compiler.program import Meter, Op
+from trepsim.compiler.program import Meter, Op, Twist
 from trepsim.kernel import combat, dice
 from trepsim.kernel.jit import entry, jitted
 from trepsim.kernel.lanes import anywhere, capped_product, like, scale, where
@@ -91,9 +91,15 @@ def execute(code: Any, line: int, rows: Any, meters: Any) -> int:
                 pips, base = dice.small(salted, few(meters, VARIANT, at), count, faces), few(rows, c, at)
                 put(rows, a, at, base + like(base, pips) + count)
         elif op == Op.POOL:
-            terms, key, how = (c, d, word[5]), ROUND_KEY + word[6], (word[7], word[8], word[9], word[10])
+            terms, key, how = (
+                (c, d, word[5]),
+                ROUND_KEY + word[6],
+                (word[7], word[8], word[9], word[10], word[11], word[12]),
+            )
             for at in small_blocks:
                 keys = few(meters, key, at), few(meters, VARIANT, at)
+                if word[9] & Twist.OPENING:
+                    keys = dice.round_key(few(meters, COUNTER, at), 1), keys[1]
                 put(rows, a, at, dice.pool(how, meters[KEPT:], at, *keys, *few(rows, terms, at)))
 
         elif op == Op.STRIKE:

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
-from trepsim.formulas.dependencies import SIDES, in_order, mentions
+from trepsim.formulas.dependencies import SIDES, in_order, mentions, read_several_ways
+from trepsim.formulas.dice import DIE, NOT_JUST_DICE
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Name, walk
+from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
 from trepsim.rules.figures import check_figures
 from trepsim.rules.moments import MOMENTS, moments_that
 from trepsim.rules.names import BREATH, CLOCK, budget_order, changeable, declarations, written_out
-from trepsim.rules.schema import Effect, Fighter, Game, Weapon, effects
+from trepsim.rules.schema import Effect, Fighter, Game, Weapon, effects, formulas
 from trepsim.rules.traps import refuse_traps
 from trepsim.rules.visibility import check_visibility
 
@@ -28,6 +29,7 @@ def check(game: Game) -> None:
     in_order(game.define, {})
     check_visibility(game)
     _check_loops(game)
+    _check_pools(game)
     _check_poison(game)
     refuse_traps(game)
     check_figures(game)
@@ -43,7 +45,7 @@ def _check_declarations(game: Game) -> None:
         key = table if table == "stats" else f"{table}.{name}"
         if name in declared:
             raise RuleError(f"'{name}' is declared twice: here and in {declared[name]}", key)
-        if re.fullmatch(r"d((\d+|f)(k[hl]\d+)*)?", name, re.IGNORECASE):
+        if re.fullmatch(f"d|{DIE}", name, re.IGNORECASE):
             raise RuleError(f"'{name}' reads as a die: choose another name", key)
         if name in RESERVED or (table in ("stats", "fields") and name in ("weapon", "order", "spread")):
             raise RuleError(f"'{name}' already has a meaning in rule files: choose another name", key)
@@ -60,6 +62,23 @@ def _check_loops(game: Game) -> None:
     for numbers in (game.rolls, *map(game.numbers_of, game.fighters.values())):
         in_order(numbers, game.define)
     budget_order(game)
+
+
+def _check_pools(game: Game) -> None:
+    """What count() and its like read by name must be a roll that is just dice, wherever it is declared."""
+    tables = [game.rolls, game.attack.rolls, *(effect.rolls for _, effect in effects(game))]
+    tables += [table for weapon in game.weapons.values() for table in (weapon.once, weapon.rolls)]
+    for formula in (formula for _, formula in formulas(game) if read_several_ways(formula)):
+        for node in walk(formula.tree):
+            match node:
+                case Call(function, (Name(_, name), *_)) if function in READINGS:
+                    if not (rolls := [table[name] for table in tables if name in table]):
+                        raise formula.error(f"{function}() takes dice or a roll, and '{name}' is neither", node)
+                    for roll in rolls:
+                        if not isinstance(roll.tree, Dice) or roll.tree.pool.reading != "sum":
+                            raise roll.error(NOT_JUST_DICE)
+                        if roll.tree.pool.drops:
+                            raise roll.error(f"{function}() can't read dice that drop some of an unknown number")
 
 
 def _check_poison(game: Game) -> None:
@@ -84,6 +103,8 @@ def _check_references(game: Game) -> None:
     _known("stat", game.damage.order, game.stats, "damage.order")
     for name, kind in game.damage.types.items():
         _known("stat", kind.stats, game.stats, f"damage.types.{name}.stats")
+    for name, condition in game.conditions.items():
+        _check_additions(game, condition.adds, f"conditions.{name}.adds")
     _check_changed(game, game.attack.cost, "attack.cost")
     for name, weapon in game.weapons.items():
         _check_weapon(game, weapon, f"weapons.{name}")
@@ -92,8 +113,6 @@ def _check_references(game: Game) -> None:
     for name, trait in game.traits.items():
         _known("weapon", trait.weapon, game.weapons, f"traits.{name}.weapon")
         _check_own_numbers(game, trait.adds, f"traits.{name}.adds")
-    for name, condition in game.conditions.items():
-        _check_additions(game, condition.adds, f"conditions.{name}.adds")
     for name, fighter in game.fighters.items():
         _check_fighter(game, fighter, f"fighters.{name}")
     for name, published in game.published.items():

@@ -1,11 +1,15 @@
 """The events of one fight, in words."""
 
+import re
 from typing import Any
 
 from trepsim.compiler.roster import roster
 from trepsim.engine.events import CHANGES, Happening
+from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.tree import Dice, Number
 from trepsim.rules.names import changeable
 from trepsim.rules.rules import Rules
+from trepsim.rules.schema import Effect, formulas
 from trepsim.study.answer import counted, listing
 
 # What a die is for, by the end of its key. A die of a roll or a stat goes by that name.
@@ -19,7 +23,8 @@ class Teller:
         self.story: list[str] = []
         self.history: list[dict[str, Any]] = []
         self.numbers: dict[int, dict[str, int]] = {}  # each fighter's, as last seen
-        self.dice: list[str] = []  # and rolls, which the next line shows
+        self.dice: list[tuple[str, str]] = []  # and rolls, which the next line shows; each with its key
+        self.set_aside: list[tuple[str, str]] = []  # while an effect rolls its own
         self.entrances: dict[int, str] = {}  # of those who have yet to join the fight
         self.using: tuple[str, str] | None = None  # how a line about the latest use of a weapon begins and ends
         self.is_hit = False
@@ -33,23 +38,27 @@ class Teller:
         if event.kind == "round" or (event.kind == "encounter" and self.encounter):
             self.record(event.round - 1)
         changes = self.changes(told) if event.kind in CHANGES else ""
-        if event.kind not in ("dice", "roll", "attack", "no effect"):
+        if event.kind not in ("dice", "roll", "attack", "try", "no effect"):
             self.finish_use()
         line = self.line(event, told, changes)
         if line is not None:
             self.finish_use()
             said = f"{line}{self.rolled()}." if line.strip() else f"   {self.rolled()}"
             self.story.append(line if line[:1].strip() else said + changes * (event.kind != "fade"))
+        if event.kind in ("effect", "no effect"):
+            self.dice = self.set_aside
 
     def line(self, event: Happening, told: Told, changes: str) -> str | None:
         who, target = (self.fighters[n].name if (n := told[role]) else "" for role in ("fighter", "target"))
         match event.kind:
             case "dice":
-                self.dice.append(_dice(told))
+                self.dice.append((told["key"], _dice(told)))
             case "roll" if not who:
                 return f"  {told['name']} is {told['value']}"
-            case "roll" if not self.dice or not self.dice[-1].endswith(f"{told['value']} for {told['name']}"):
-                self.dice.append(f"{told['name']} is {told['value']}")
+            case "roll" if not isinstance(told["formula"].tree, Dice | Number):
+                self.dice.append((told["formula"].key, f"{told['name']} is {told['value']}"))
+            case "try":
+                self.set_aside, self.dice = self.dice, []
             case "enter":
                 self.enter(told["fighter"])
             case "encounter":
@@ -82,7 +91,7 @@ class Teller:
                 through = f", {told['taken']} gets through" if told["taken"] != told["amount"] else ""
                 stacked = f", {told['wounds']} after stacking" if told["wounds"] != told["taken"] else ""
                 return f"    {told['amount']} {told['type']} damage to {target}{through}{stacked}"
-            case "no effect" if any(" = " in roll for roll in self.dice):
+            case "no effect" if self.was_up_to_dice(told["effect"]):
                 return f"    {who}'s effect {told['name']} doesn't run"
             case "effect":
                 return self.effect(told, who, changes)
@@ -108,6 +117,12 @@ class Teller:
         is_blow = weapon.at == "foes" and (weapon.damage or (weapon.hit or self.rules.attack.hit).text != "1")
         outcomes = (": a miss", ": a hit") if is_blow else (", and fails", "")
         whom = "" if weapon.at == "self" else f" on {'itself' if target == who else target}"
+        if (weapon.hit or self.rules.attack.hit).text == "1":  # then most of the usual rolls mean nothing
+            rolls = self.rules.rolls_of(weapon)
+            own = (formula for key, formula in formulas(weapon) if not key.startswith("rolls."))
+            used = {name for formula in own for name in mentions(formula, {**self.rules.define, **rolls})}
+            unused = {roll.key for name, roll in rolls.items() if name not in used}
+            self.dice = [(key, text) for key, text in self.dice if key not in unused]
         (_, how), self.using = self.using or ("", ""), None
         return f"  {who} uses {told['weapon']}{whom}{how}{outcomes[self.is_hit]}"
 
@@ -135,8 +150,15 @@ class Teller:
         runs = f"{who} reacts with {told['name']}" if is_reaction else f"{who}'s effect {told['name']} runs"
         return f"    {runs}{paying}" + (f": {listing(does)}" if does else "")
 
+    def was_up_to_dice(self, effect: Effect) -> bool:
+        tests = effect.when, effect.want
+        needed = [
+            roll for name, roll in effect.rolls.items() if any(name in mentions(t, self.rules.define) for t in tests)
+        ]
+        return any(key == formula.key for key, _ in self.dice for formula in (*tests, *needed))
+
     def rolled(self) -> str:
-        shown, self.dice = "; ".join(self.dice), []
+        shown, self.dice = "; ".join(text for _, text in self.dice), []
         return f" [{shown}]" if shown else ""
 
     def changes(self, told: Told) -> str:
@@ -177,9 +199,8 @@ def _paying(told: Told) -> str:
 
 
 def _dice(told: Told) -> str:
-    pool, key = told["pool"], told["key"].split(".")
-    keep = f"k{'h' if pool.keep > 0 else 'l'}{abs(pool.keep)}" if pool.keep else ""
-    dice = f"{told['count']}d{'F' if pool.fudge else told['faces']}{keep}{'!' if pool.explodes else ''}"
-    dice = f"count({dice} {pool.success} {told['mark'] - 2 * pool.fudge})" if pool.success else dice
+    key, dice = told["key"].split("."), told["pool"].written(told["count"], told["faces"], told["mark"])
     purpose = f"for {key[-2]}'s condition" if key[-1] in ("when", "want") else PURPOSES.get(key[-1], f"for {key[-1]}")
-    return f"{dice} = {told['total']} {f'for {key[1]}' if key[0] == 'conditions' and key[2] == 'adds' else purpose}"
+    if adding := re.match(r"conditions\.(\w+)\.adds\.", told["written_in"]):
+        purpose = f"for {adding[1]}"
+    return f"{dice} = {told['total']} {purpose}"

@@ -6,7 +6,7 @@ results are merged, so that targets are chosen and wounded once.
 
 from trepsim import limits
 from trepsim.compiler.fight.aim import Aim
-from trepsim.compiler.fight.attack import Rolls, attack, shared_rolls
+from trepsim.compiler.fight.attack import attack
 from trepsim.compiler.fight.costs import pay
 from trepsim.compiler.fight.effects import run_effects, run_weapon_effects
 from trepsim.compiler.fight.exhaustion import tire
@@ -32,7 +32,7 @@ def act(scope: Scope, free: FreeAction | None) -> Value:
     targets = scope.mask * choose((use.mask, reach[use]) for use in uses)
 
     once = {use: _use(use.own(scope), use) for use in uses}
-    run_effects(scope.knowing(shared_rolls(once)), "use")
+    run_effects(scope.knowing_shared([(use.mask, using) for use, using in once.items()]), "use")
 
     attack(aim.at_next(scope.when(targets), graph.value(1)), once)
     if targets.high > 1:
@@ -44,12 +44,12 @@ def act(scope: Scope, free: FreeAction | None) -> Value:
     return armed
 
 
-def _use(scope: Scope, use: Use) -> Rolls:
-    """All that a weapon does before it attacks. Gives its `once` rolls."""
+def _use(scope: Scope, use: Use) -> Scope:
+    """All that a weapon does before it attacks. Gives a scope that knows its `once` rolls."""
     pay(scope.when(~scope.is_free), use.price)
     scope.count(f"total.uses.{use.name}", scope.graph.value(1))
     shown = {"is_free": scope.is_free, **{f"paid.{name}": amount for name, amount in use.price.items()}}
     scope.tell_change("use", shown, weapon=use.name)
     scope = scope.rolling(use.weapon.once)
     run_weapon_effects(scope, use.weapon, "use")
-    return {name: scope.names[name] for name in use.weapon.once}
+    return scope

@@ -9,22 +9,21 @@ from trepsim.compiler.ir.value import Operand, Value, any_of, choose
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.view import Blow
 
-Rolls = Mapping[str, Value]
 Swings = Mapping[Use, Scope]  # the attack as it goes with each weapon, knowing that weapon's rolls
 
 
-def attack(scope: Scope, once: Mapping[Use, Rolls]) -> None:
+def attack(scope: Scope, once: Swings) -> None:
     """`once` has the weapons that may be in use, each with the rolls that it has already made."""
     game, blow = scope.game, Blow(scope.graph.value(0))
     scope = scope.but(blow=blow)
     swings, hits = {}, []
-    for use, rolls in once.items():
-        swing = scope.when(use.mask).knowing(rolls).rolling(game.rolls_of(use.weapon))
+    for use, using in once.items():
+        swing = scope.when(use.mask).but(names=using.names, handfuls=using.handfuls).rolling(game.rolls_of(use.weapon))
         hits.append((use.mask, hit := swing(use.weapon.hit or game.attack.hit)))
         swing.tell("attack", {"hit": hit}, weapon=use.name)
         swings[use] = use.own(swing)  # only now, so that weapons with the same rolls and hit share their steps
     blow.hit = choose(hits).differs(0)
-    scope = scope.knowing(shared_rolls({use: swing.names for use, swing in swings.items()}))
+    scope = scope.knowing_shared([(use.mask, swing) for use, swing in swings.items()])
     at_foes = {use: swing for use, swing in swings.items() if use.weapon.at == "foes"}
     hostile = scope.when(_uses_one_of(at_foes, swings))
 
@@ -38,12 +37,6 @@ def attack(scope: Scope, once: Mapping[Use, Rolls]) -> None:
     react_to_wounds(scope, blow.taken)
     _run_all_effects(scope, swings, "hit", blow.hit)
     _run_all_effects(scope, swings, "miss", ~blow.hit)
-
-
-def shared_rolls(rolls: Mapping[Use, Rolls]) -> Rolls:
-    """Those that all of the weapons have."""
-    names = [name for name in next(iter(rolls.values())) if all(name in own for own in rolls.values())]
-    return {name: choose((use.mask, own[name]) for use, own in rolls.items()) for name in names}
 
 
 def _run_all_effects(scope: Scope, swings: Swings, on: str, happened: Operand = 1) -> None:

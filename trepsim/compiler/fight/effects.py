@@ -60,12 +60,13 @@ def _try(scope: Scope, name: str, effect: Effect) -> None:
         scope = scope.when(can_be_granted(scope))
     if not scope.mask.high:
         return
+    scope.tell("try")
     rolled = scope.rolling(effect.rolls)
     wanted = rolled.when(rolled(effect.when))
     wanted = wanted.when(wanted(effect.want))
     price = price_of(wanted, effect.cost)
     running = wanted.when(can_pay(wanted, price))
-    scope.when(~running.mask).tell("no effect", name=name)
+    scope.when(~running.mask).tell("no effect", name=name, effect=effect)
     if running.mask.high:
         is_costly = effect.hurt and effect.on not in ("attack", "attacked")  # the blow's numbers can't be skipped
         with scope.graph.provided(running.mask) if is_costly else nullcontext():

@@ -21,9 +21,11 @@ def set_up(scope: Scope, spans: Mapping[str, Range]) -> None:
     for name, value in game.params.items():
         if name in stage.mentioned:  # any other must not widen the columns or cost a row
             stage.shared[name] = Variable(graph, graph.param(name, spans.get(name, (value, value))))
-    for name, formula in in_order(game.rolls, game.define).items():
-        stage.shared[name] = Variable(graph, scope(formula))
-        scope.tell("roll", {"value": stage.shared[name].read()}, name=name)
+    rolled = scope.rolling(game.rolls)
+    stage.shared |= {name: Variable(graph, rolled.names[name]) for name in game.rolls}
+    for name, ((_, dice),) in rolled.handfuls.items():
+        terms = dice.count, dice.faces, dice.lying or 0
+        stage.handfuls[name] = dice.identity, dice.pool, [Variable(graph, term) for term in terms]
     encounters = len(game.matchup.waves)
     stage.shared["encounter"] = Variable(graph, 1, (1, encounters) if encounters > 1 else None)
     stage.shared["free.due"] = Variable(graph, 0, (0, 1) if stage.granted else None)

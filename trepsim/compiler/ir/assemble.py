@@ -8,7 +8,7 @@ from trepsim.compiler.ir.shorten import fused, needed
 from trepsim.compiler.ir.value import Step
 from trepsim.compiler.program import Event, Op, Program, Routine
 
-WIDTH = 12  # of an instruction, unless a game has many stats
+WIDTH = 13  # of an instruction, unless a game has many stats
 
 
 def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: int) -> Program:

@@ -1,50 +1,56 @@
 """A dice term as steps: which key it rolls with, and the range of its total."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from hashlib import blake2b
 
 from trepsim import limits
 from trepsim.compiler.ir.graph import Graph
 from trepsim.compiler.ir.value import Range, Step, Value
-from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, SMALL_DIE, TARGET_SALT, Op
-from trepsim.formulas.tree import COMPARISONS, Pool
+from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, SMALL_DIE, TARGET_SALT, Op, Twist
+from trepsim.formulas.dice import Pool
+from trepsim.formulas.tree import COMPARISONS
 
 
 def salt(identity: str) -> int:
     return int.from_bytes(blake2b(identity.encode(), digest_size=4).digest(), "little")
 
 
-def span(pool: Pool, count: Value, faces: Value) -> Range:
-    fewest, most = (min(n, abs(pool.keep) or n) for n in (count.low, count.high))
-    if pool.success:
-        return 0, most
-    return fewest, most * faces.high * (1 + limits.REROLLS * pool.explodes)
+@dataclass(frozen=True)
+class Handful:
+    """Some dice that a formula rolls. The same identity and occasion give the same dice all through a round."""
+
+    identity: str
+    occasion: Sequence[Value]  # a fighter, a target and a serial number; or nothing, for the dice of [rolls]
+    pool: Pool
+    count: Value
+    faces: Value
+    is_literal: bool = False  # its count and faces are written as numbers
+    lying: Value | None = None  # how they fell, where Python supplies the dice
 
 
-def roll(
-    graph: Graph,
-    identity: str,
-    occasion: Sequence[Value],
-    mask: Value,
-    pool: Pool,
-    terms: Sequence[Value],
-    literal: bool,
-) -> Value:
-    """The total of a term's count, faces and mark, where the mask is on.
+def span(handful: Handful) -> Range:
+    pool, ends = handful.pool, (handful.count.low, handful.count.high)
+    chain, top = 1 + limits.REROLLS * bool(pool.explodes), 66 if pool.tens else handful.faces.high
+    dice, top = (ends[1] * chain, top) if pool.explodes == "x" else (ends[1], top * chain)
+    if pool.reading in ("count", "matches"):
+        return 0, min(dice, abs(pool.keep) or dice)
+    return pool.summed(ends[0], min, max), pool.summed(dice, min, max) * top
 
-    `occasion` is the fighter, the target and the serial number of what it is doing.
-    """
-    count, faces, _ = terms
-    salted, is_keyed = salt(identity), any(part.number is None for part in occasion)
+
+def roll(graph: Graph, handful: Handful, mark: Value, mask: Value) -> Value:
+    """What the dice come to, where the mask is on."""
+    occasion, pool, count, faces = handful.occasion, handful.pool, handful.count, handful.faces
+    salted, is_keyed = salt(handful.identity), any(part.number is None for part in occasion)
     if not is_keyed:
-        for part, factor in zip(occasion, (FIGHTER_SALT, TARGET_SALT, ACTION_SALT), strict=True):
+        for part, factor in zip(occasion, (FIGHTER_SALT, TARGET_SALT, ACTION_SALT), strict=False):
             salted ^= part.low * factor % 2**32
-    memo = (salted, *occasion, *terms)
+    memo = (salted, pool, *occasion, count, faces, mark)
     if memo not in graph.known:
         key = _key(graph, occasion) if is_keyed else graph.value(0)
         # The way to roll follows the text alone, so that a param gives the same dice fixed or swept.
-        if not literal or faces.high > SMALL_DIE or pool.keep or pool.explodes or pool.success:
-            graph.known[memo] = [_roll_pool(graph, key, salted, pool, terms)]
+        if not handful.is_literal or faces.high > SMALL_DIE or pool != Pool(fudge=pool.fudge):
+            graph.known[memo] = [_roll_pool(graph, key, salted, handful, mark)]
         elif shared := _share(graph, key, salted, mask, count.high, faces.high):
             return shared
         else:
@@ -54,11 +60,20 @@ def roll(
     return graph.known[memo][0]
 
 
-def _roll_pool(graph: Graph, key: Value, salted: int, pool: Pool, terms: Sequence[Value]) -> Value:
+def _roll_pool(graph: Graph, key: Value, salted: int, handful: Handful, mark: Value) -> Value:
+    pool, total = handful.pool, Value(graph, *span(handful))
     # A bit each for whether a die below, at or above the mark is a success.
     successes = sum(COMPARISONS[pool.success](die, 1) << die for die in range(3)) if pool.success else 0
-    total = Value(graph, *span(pool, *terms[:2]))
-    graph.add(Step(Op.POOL, [key, *terms], [total], [key.high, salted, pool.keep, pool.explodes, successes]))
+    needed = {"highest": 1, "lowest": -1, "matches": limits.KEPT_DICE}.get(pool.reading, 0)
+    twists = {"TENS": pool.tens, "UNTIL": pool.rerolls_until, "DROPS": pool.drops, pool.reading.upper(): True}
+    twists |= {"EXPLODES": bool(pool.explodes), "ADDS": pool.explodes == "x", "OPENING": not handful.occasion}
+    how = [
+        pool.keep or needed,
+        sum(Twist[name] for name in twists if twists[name]),
+        successes,
+        *(pool.reroll or (0, 0)),
+    ]
+    graph.add(Step(Op.POOL, [key, handful.count, handful.faces, mark], [total], [key.high, salted, *how]))
     return total
 
 

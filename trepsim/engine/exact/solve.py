@@ -18,7 +18,7 @@ from trepsim.engine.plan import Cell, Halt, plan
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
-from trepsim.formulas.odds import TooMuchWork
+from trepsim.formulas.handfuls import TooMuchWork
 from trepsim.kernel.arena import ENDING
 
 NEGLIGIBLE = 1e-9  # the chance that fights are still going when the solver stops following them

@@ -14,8 +14,8 @@ from trepsim import limits
 from trepsim.compiler.program import LARGEST, Event, Program, Routine
 from trepsim.engine.exact.states import Branches, Indices, Layout, Numbering, States, layouts
 from trepsim.errors import TrepsimError
-from trepsim.formulas.odds import dice_total
-from trepsim.formulas.tree import Pool
+from trepsim.formulas.dice import Pool
+from trepsim.formulas.handfuls import dice_total, hands, read
 from trepsim.kernel import states
 from trepsim.kernel.column import Column
 from trepsim.kernel.jit import prepare
@@ -103,7 +103,7 @@ class Walk:
         starts = 1 + np.count_nonzero(np.diff(branches.origins))
         if len(branches.origins) > 2 * starts:  # earlier dice may have come to the same thing
             branches = branches.merged()
-        terms = [self.read(branches, ask.rows[name]) for name in ("count", "faces", "mark")]
+        terms = [self.read(branches, ask.rows[name]) for name in ("count", "faces", "mark", "lying")]
         rolling = np.flatnonzero(on := self._is_on(branches, ask))
         yield from self._pass(branches, ask, ~on)
         kinds, numbers = np.column_stack(np.broadcast_arrays(*terms)), np.zeros(1, int)
@@ -111,8 +111,8 @@ class Walk:
             numbering = Numbering()
             numbers, kinds = numbering(kinds[rolling].astype(np.int64)), numbering.known(np.int64)
         for kind, term in enumerate(kinds.tolist() if len(rolling) else ()):
-            totals, chances = _outcomes(*term, ask.facts["pool"])
-            self.chain.spend(len(totals) ** 2 + len(numbers) // 8)
+            totals, chances = _outcomes(ask.facts["what"], ask.facts["pool"], *term)
+            self.chain.spend(len(totals) ** (1 if ask.facts["what"] == "lying" else 2) + 500 + len(numbers) // 8)
             parents = rolling[numbers == kind] if len(kinds) > 1 else rolling
             yield from self._advance(
                 branches, parents, ask.rows["answer"], totals.clip(max=self.chain.too_much), chances
@@ -141,7 +141,13 @@ class Walk:
 
 
 @lru_cache(maxsize=4096)
-def _outcomes(count: int, faces: int, mark: int, pool: Pool) -> tuple[Indices, NDArray[np.float64]]:
-    die = dice_total(count, faces, mark, pool)
-    chances = [ways / die.denominator() for ways in die.quantities()]
-    return np.array(die.outcomes(), np.int32), np.array(chances)
+def _outcomes(what: str, pool: Pool, count: int, faces: int, mark: int, lying: int) -> tuple[Indices, Any]:
+    """The answers to one of the kernel's asks, and their chances."""
+    if what == "total":
+        weights = dict(dice_total(count, faces, mark, pool).items())
+    elif what == "lying":
+        weights = {number: ways for number, (_, ways) in enumerate(hands(count, faces, pool))}
+    else:
+        weights = {read(hands(count, faces, pool.read_as("sum"))[lying][0], mark, pool): 1}
+    total = sum(weights.values())
+    return np.array(list(weights), np.int32), np.array([ways / total for ways in weights.values()])
