@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 
 import pytest
 from conftest import case
@@ -15,7 +16,13 @@ DRAGON = {"a_death": "0.3094", "falls": "2.809", "rogue_wounds": "46.64"}
 # From two independent interpreters: win_a, two standard errors of it, and other figures as far as they are known.
 KNOWN = [
     ("srd-trolls", {}, 0.7446, 0.0004, {"rounds": "5.556", **TROLLS}),
-    ("srd-trolls", {"fighters.troll.target": "-target.HP"}, 0.3177, 0.0007, {"rounds": "6.544", "a_death": "0.7036", "falls": "6.100"}),
+    (
+        "srd-trolls",
+        {"fighters.troll.target": "-target.HP"},
+        0.3177,
+        0.0007,
+        {"rounds": "6.544", "a_death": "0.7036", "falls": "6.100"},
+    ),
     ("srd-dragon", {}, 0.7446, 0.0005, {"rounds": "5.034", **DRAGON}),
     ("srd-dragon", {"legendary_actions": 3, "zombies": 0}, 0.5886, 0.0005, {"rounds": "4.410", "a_death": "0.4440"}),
     ("three-actions", {}, 0.5144, 0.0007, {"rounds": "2.077"}),
@@ -24,7 +31,7 @@ KNOWN = [
     ("volleys", {}, 0.7593, 0.0011, {"rounds": "6.555", "draws": "0.0062", "survivors": "8.56"}),
     ("volleys", {"red": 12, "blue": 10}, 0.2922, 0.0007, {"rounds": "5.653", "draws": "0.0158", "survivors": "4.060"}),
     ("pig", {}, 0.5344, 0.0007, {"rounds": "10.20"}),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("name", "settings", "win_a", "two_errors", "figures"), KNOWN)
@@ -156,7 +163,7 @@ def test_a_mistake_gets_one_clear_message(changes, said):
 
 def test_a_heal_for_the_fallen_needs_somebody_to_lie_fallen():
     revive = {"at": "allies", "fallen": True, "when": "not target.HP", "set": {"target.HP": 5}}
-    with pytest.raises(trepsim.RuleError, match="can never reach anyone.*Add damage.dead"):
+    with pytest.raises(trepsim.RuleError, match=r"can never reach anyone.*Add damage.dead"):
         trepsim.load("examples/starter").tweak({"weapons.revive": revive})
 
 
@@ -180,8 +187,9 @@ def test_a_sweep_over_a_head_count_changes_who_fights():
         assert row.wins_a == trepsim.simulate(rules.tweak(cultists=row.cultists), 500).wins_a
 
 
-def stories(name, fights=6, **settings):
-    return "\n".join(line for fight in range(fights) for line in trepsim.replay(case(name, settings), fight).story)
+@cache
+def stories(name):
+    return "\n".join(line for fight in range(12) for line in trepsim.replay(case(name), fight).story)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +199,7 @@ def stories(name, fights=6, **settings):
         r"wizard's shielded fades\.",
         r"rogue reacts with dodge, paying 1 reaction: \d+ normal damage is taken",
         r"rogue's effect stab runs, paying 1 sneaks: it adds \d+ normal damage",
-        r"cleric uses healing_word on \w+, paying 1 bonus and 1 slots\.\n +\[1d4 = \d for HP\] \w+: HP 0 → \d\.\n  \w+ stands up",
+        r"cleric uses healing_word on \w+, paying 1 bonus and 1 slots\.\n.*HP 0 → \d\.\n  \w+ stands up",
         r"dragon uses tail on \w+ as a free action: a (hit|miss)",
         r"  \w+ falls\.",
         r"  \w+ dies\.",

@@ -152,9 +152,8 @@ class Teller:
 
     def was_up_to_dice(self, effect: Effect) -> bool:
         tests = effect.when, effect.want
-        needed = [
-            roll for name, roll in effect.rolls.items() if any(name in mentions(t, self.rules.define) for t in tests)
-        ]
+        tested = {name for test in tests for name in mentions(test, self.rules.define)}
+        needed = [roll for name, roll in effect.rolls.items() if name in tested]
         return any(key == formula.key for key, _ in self.dice for formula in (*tests, *needed))
 
     def rolled(self) -> str:
