@@ -67,6 +67,11 @@ def test_measures_are_stored_apart_from_a_param_of_the_same_name(tmp_path, name)
     assert (stored["params.need"].tolist(), stored["need"].tolist()) == ([2, 3], [4, 6])
 
 
+def test_a_param_that_counts_heads_is_swept():
+    rules = DRILL.tweak({"params.knights": 1, "matchup.a": [{"knight": "knights"}]})
+    assert trepsim.sweep(rules, {"knights": [1, 2]}, exact=True).dealt.tolist() == pytest.approx([1.5, 3])
+
+
 def test_cells_with_different_measures_are_refused():
     with pytest.raises(trepsim.TrepsimError, match="same measures"):
         trepsim.sweep(DRILL, {"measures.dealt": ["round", False]}, 10)

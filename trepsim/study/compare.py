@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study.answer import Answer, counted, frame, points, sentence, side
-from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
+from trepsim.study.measures import BUILT_IN, Estimate, Measured, own, tightening
 from trepsim.study.options import Effort, Options
 from trepsim.study.pairs import Difference, fight_in_pairs
 from trepsim.study.simulate import Result, result_of
@@ -95,7 +95,8 @@ class Comparison(Answer):
             lines += [f"  {line}" for line in self._details(change)]
         how = f"{counted(before.fights or 0, 'fight')} each on the same dice, seed {before.effort.seed}"
         how = "Solved exactly" if before.effort.exact else f"{how}. Brackets are 95% intervals of the paired change"
-        return [*lines, f"{how}. Points are percentage points of a share of fights."]
+        means = [found for change in self.changes if change.altered for found in change.measures.values()]
+        return [*lines, f"{how}. Points are percentage points of a share of fights.", *tightening(before.rules, means)]
 
     def _lead(self, change: Change) -> str:
         """The figure to begin with: a measure, where fights are cut short on purpose."""

@@ -12,8 +12,9 @@ from trepsim.engine.plan import Cell
 from trepsim.engine.totals import OUTCOMES, measure_names, measures_of
 from trepsim.errors import unknown
 from trepsim.rules.figures import ENDS
+from trepsim.rules.rules import Rules
 from trepsim.study import statistics
-from trepsim.study.answer import estimate
+from trepsim.study.answer import counted, estimate
 from trepsim.study.statistics import Columns, Numbers
 
 BUILT_IN = {"mean_rounds": "rounds", "mean_pauses": "pauses"}  # each with what it counts
@@ -116,6 +117,14 @@ def parts(totals: NDArray[Any]) -> tuple[Numbers, Numbers, Numbers]:
     """From rows of totals: a column of their fights, and each measure's sums and sums of squares."""
     outcomes, rest = np.hsplit(totals, [len(OUTCOMES)])
     return outcomes.sum(axis=1, keepdims=True), rest[:, 0::2], rest[:, 1::2]
+
+
+def tightening(rules: Rules, changes: Iterable[Estimate]) -> list[str]:
+    """A line of advice, if some change in a mean is in doubt."""
+    if rules.turn.rounds or not any(found.value and not found.is_share and not found.is_clear() for found in changes):
+        return []
+    rare = f"a rare fight of {counted(rules.turn.max_rounds, 'round')}"
+    return [f"Means allow for {rare}. More fights, or a lower turn.max_rounds, narrow their intervals."]
 
 
 def own(names: Iterable[str]) -> list[str]:

@@ -13,7 +13,7 @@ from trepsim.rules.schema import formulas
 from trepsim.study import answer
 from trepsim.study.answer import Answer, counted, frame, points
 from trepsim.study.compare import compare
-from trepsim.study.measures import Estimate, Measured
+from trepsim.study.measures import Estimate, Measured, tightening
 from trepsim.study.options import Options
 from trepsim.study.simulate import Result
 
@@ -64,9 +64,11 @@ class Worth(Answer):
             lines.append(f"  {price.name:{width}}  {price.kind:5}  {price.step:{steps}}  {self._amount(price)}{doubt}")
         fights = self.before.fights
         how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
+        changes = [price.measures[self.measure] for price in self.prices if fights and not is_wins]
+        hint = tightening(self.before.rules, changes)
         if self.before.verdict == "stalls":
             lines.append(f"These rules stall: {self.before.unresolved / (fights or 1):.1%} of fights are unresolved.")
-        return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}."]
+        return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}.", *hint]
 
     def _amount(self, price: Price) -> str:
         return points(price) if self.measure == "win_a" else price.measures[self.measure].as_change()
