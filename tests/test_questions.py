@@ -135,7 +135,7 @@ def test_a_replay_is_the_fight_in_the_table(name):
         assert (replay.winner, replay.rounds, replay.pauses) == (row.winner, row.rounds, row.pauses)
         last = replay.stats.groupby(["fighter", "stat"])["value"].last()
         assert all(row[f"{fighter}.{stat}"] == value for (fighter, stat), value in last.items())
-        assert len(re.findall(r" uses .*: a hit", str(replay))) == row.filter(like="total.hits").sum()
+        assert len(re.findall(r" uses .*: a hit| uses cure on ", str(replay))) == row.filter(like="total.hits").sum()
 
 
 def test_a_replay_can_be_checked_against_the_rule_book():
