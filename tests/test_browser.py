@@ -10,11 +10,14 @@ import time
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+import pandas as pd
 import pytest
 from conftest import ROOT
+from notebook_runs import REPORTS, Run, usual
 from playwright.sync_api import expect, sync_playwright
 
 import trepsim
+from trepsim.site.index import front_page
 
 CHROMIUM = shutil.which("chromium")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -36,53 +39,158 @@ def page():
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
+    """The grid with its dossiers as `trepsim report` writes them, and beside them a page of each other notebook."""
     folder = tmp_path_factory.mktemp("site")
-    subprocess.run(
-        [sys.executable, "-m", "trepsim", "report", "quick-trep", "--fights", "500", "--to", folder], check=True
-    )
+    report = ["report", "trep", "--notebook", "grid", "--fights", "500", "--to", folder]
+    subprocess.run([sys.executable, "-m", "trepsim", *report], check=True)
+    for name in set(REPORTS) - {"grid"}:
+        usual(name).publish(folder / f"other-{name}.html")
+    Run("dossier", rules="examples/d20", fights=200).publish(folder / "party-dossier.html")
+    for name, content in front_page(list(folder.glob("*-*.html"))).items():
+        (folder / name).write_bytes(content)
     return folder
 
 
-def test_pages_stand_alone_fit_a_phone_and_link_to_each_other(site, page, tmp_path):
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+def every_cell(page):
+    return page.locator(".table:has(#cell-0)")
+
+
+def links_of(page):
+    return page.locator("a:visible:not([href^='#'], [href^='data:'])").evaluate_all("links => links.map(a => a.href)")
+
+
+TOO_SMALL_OR_CROPPED = """() => {
+  const faults = [], width = document.documentElement.clientWidth;
+  const check = (element, size, frame) => {
+    const box = element.getBoundingClientRect();
+    const isOutside = ["left", "top"].some(edge => box[edge] < frame[edge] - 1)
+      || ["right", "bottom"].some(edge => box[edge] > frame[edge] + 1);
+    if (box.width && (size < 11 || isOutside)) faults.push([element.textContent.slice(0, 40) || element.alt, size]);
+  };
+  const sizeOf = (element, part) => parseFloat(getComputedStyle(element, part).fontSize);
+  for (const element of document.querySelectorAll("body *")) {
+    check(element, Math.min(sizeOf(element), sizeOf(element, "::before")), { left: 0, right: width });
+    const isClipped = element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
+    const isBox = getComputedStyle(element).overflow !== "visible" && !element.matches("input, select");
+    if (isClipped && isBox) faults.push([element.className, "clipped"]);
+  }
+  for (const image of [...document.images]) {  // text inside a plot, at the size that the page shows it
+    const holder = document.body.appendChild(document.createElement("div"));
+    const bytes = Uint8Array.from(atob(image.src.split(",")[1]), letter => letter.charCodeAt(0));
+    holder.innerHTML = new TextDecoder().decode(bytes);
+    const plot = holder.querySelector("svg");
+    plot.style.cssText = `width: ${image.width}px; height: ${image.height}px`;
+    const scale = image.width / plot.viewBox.baseVal.width;
+    for (const text of plot.querySelectorAll("text")) check(text, scale * sizeOf(text), plot.getBoundingClientRect());
+    if (!image.naturalWidth || image.alt.length < 30) faults.push([image.alt, "no picture or no alt text"]);
+    holder.remove();
+  }
+  return faults;
+}"""
+
+
+def test_on_a_phone_nothing_is_cropped_or_tiny_and_every_link_leads_somewhere(site, page):
+    errors, requests = [], []
     page.on("pageerror", lambda error: errors.append(error))
-    page.set_viewport_size({"width": 375, "height": 700})
-    files = sorted(site.glob("*.html"))
-    assert len(files) >= 8
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": 390, "height": 800})
+    files = [site / "index.html", site / "trep-grid.html", site / "party-dossier.html", *site.glob("other-*.html")]
+    assert len(files) == 13
     for file in files:
-        alone = Path(shutil.copy(file, tmp_path))
-        requests.clear()
-        page.goto(alone.as_uri())
-        assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert page.evaluate(
-            "document.images.length && [...document.images].every(i => i.naturalWidth && i.alt.length > 30)"
-        )
-        links = [
-            url for url in page.evaluate("[...document.links].map(link => link.href)") if not url.startswith("data:")
-        ]
-        assert len(links) >= 4
-        assert all((site / Path(unquote(urlparse(url).path)).name).exists() for url in links)
-        alone.unlink()
+        page.goto(file.as_uri())
+        assert page.evaluate(TOO_SMALL_OR_CROPPED) == [], file.name
+        assert links_of(page)
+        assert all((site / Path(unquote(urlparse(url).path)).name).exists() for url in links_of(page))
     assert errors == []
+    assert all(url.startswith(("data:", site.as_uri())) for url in requests)
 
 
-def test_a_table_sorts_and_filters_and_the_code_hides(site, page):
-    page.goto((site / "quick-trep-grid.html").as_uri())
-    cells = page.locator(".table.long").first
-    cells.get_by_text("Out of balance").click()
-    sizes = [float(text.split()[0]) for text in cells.locator("td:nth-child(7)").all_text_contents()]
-    assert (len(sizes), sizes) == (864, sorted(sizes))
-    page.get_by_placeholder("Filter rows").first.fill("undecided")
-    assert set(cells.locator("tr:visible td:nth-child(8)").all_text_contents()) == {"undecided"}
-    expect(page.get_by_text("GridReport").first).to_be_hidden()
-    page.get_by_label("Show code").check()
-    expect(page.get_by_text("GridReport").first).to_be_visible()
+def test_a_page_copied_alone_works_and_has_no_dead_links(site, page, tmp_path):
+    page.goto(Path(shutil.copy(site / "trep-grid.html", tmp_path)).as_uri())
+    assert links_of(page) == []
+    page.locator(".map td a").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("trepsim report trep --notebook dossier --set dex_cap=0")
+    page.keyboard.press("Escape")
     with page.expect_download() as download:
         page.get_by_text("Rule file (TOML)").click()
-    assert trepsim.load(download.value.path()) == trepsim.load("quick-trep")
+    assert download.value.suggested_filename == "trep-grid.toml"
+    assert trepsim.load(download.value.path()) == trepsim.load("trep")
+
+
+def test_a_page_opens_with_its_finding_hides_its_code_and_follows_a_dark_theme(site, page):
+    page.emulate_media(color_scheme="dark")
+    page.goto((site / "trep-grid.html").as_uri())
+    expect(page.locator("main p").nth(1)).to_contain_text("of 864 rule sets")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(26, 26, 26)"
+    code = page.locator(".input", has_text="trepsim.sweep(")
+    expect(code).to_be_hidden()
+    page.get_by_label("Show code").check()
+    expect(code).to_be_visible()
+
+
+def test_tab_goes_through_a_whole_page(site, page):
+    page.goto((site / "trep-grid.html").as_uri())
+    stops = []
+    while "Rule file (TOML)" not in stops and len(stops) < 200:
+        page.keyboard.press("Tab")
+        stops.append(page.evaluate("document.activeElement.textContent"))
+    assert stops[-1] == "Rule file (TOML)"
+    assert {"All findings", "Out of balance", "Download CSV", "Show all 864 rows"} <= set(stops)
+
+
+def test_a_table_can_be_copied_after_a_click_on_its_heading(site, page):
+    page.goto((site / "other-encounters.html").as_uri())
+    table = page.locator("table").first
+    table.get_by_role("button", name="Wins").click()
+    table.evaluate("table => getSelection().selectAllChildren(table)")
+    page.keyboard.press("ControlOrMeta+c")
+    page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
+    page.keyboard.press("ControlOrMeta+v")
+    lines = page.locator("textarea").input_value().strip().splitlines()
+    assert lines[0].split("\t") == ["Party", "Against", "Wins", "Rounds"]
+    assert len(lines) == 1 + table.locator("tbody tr").count()
+
+
+def test_a_table_sorts_filters_and_downloads_as_shown(site, page):
+    page.goto((site / "trep-grid.html").as_uri())
+    table = every_cell(page)
+    table.get_by_label("STR damage bonus").select_option("1")
+    table.get_by_label("Out of balance").fill("<9")
+    table.get_by_role("button", name="Out of balance").click()
+    table.get_by_role("button", name="Show all").click()
+    shown = table.locator("tr:visible td:nth-child(7)").all_text_contents()
+    sizes, cells = [float(text.split()[0]) for text in shown], pd.read_csv(site / "trep-grid.csv")
+    assert sizes == sorted(cells.query("str_bonus == 1 and out_of_balance < 9").out_of_balance.round(1))
+    expect(table.get_by_role("status")).to_have_text(f"{len(sizes)} of 864 rows")
+    with page.expect_download() as download:
+        table.get_by_text("Download CSV").click()
+    assert pd.read_csv(download.value.path())["Out of balance"].tolist() == shown
+
+
+def test_a_downloaded_table_holds_no_formulas(page, tmp_path):
+    rules = trepsim.load("examples/starter").tweak({"about.plate.label": '=1+1,"x"'})
+    page.goto(Run("worth", rules=rules, fights=50).publish(tmp_path / "worth.html").as_uri())
+    with page.expect_download() as download:
+        page.get_by_text("Download CSV").last.click()
+    assert pd.read_csv(download.value.path()).Rule[0] == '\'=1+1,"x"'
+
+
+def test_one_cell_is_found_on_a_phone_and_back_keeps_the_filter(site, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((site / "trep-grid.html").as_uri())
+    table, trep = every_cell(page), trepsim.load("trep")
+    for key, value in trep.params.items():
+        table.get_by_label(trep.describe(key).label).select_option(str(value))
+    expect(table.get_by_role("status")).to_have_text("1 of 864 rows")
+    table.get_by_role("link", name="Dossier").click()
+    expect(page.get_by_text("These are the author's final rules.")).to_be_visible()
+    page.go_back()
+    expect(table.get_by_label("STR crit bonus")).to_have_value("3")
+    expect(table.locator("tbody tr:visible")).to_have_count(1)
+
+    wins = table.locator("tbody tr:visible td").nth(5).text_content()
+    page.get_by_role("link", name="★ the author's final rules").click()
+    expect(page.get_by_role("dialog")).to_contain_text(wins)
 
 
 @pytest.fixture

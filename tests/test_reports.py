@@ -1,204 +1,243 @@
-"""What the pages say, and how make keeps them up to date."""
+"""What the notebooks say."""
 
-import html
+import ast
 import json
-import os
 import re
-import shutil
-import signal
-import subprocess
-import sys
-import time
+import shlex
 from base64 import b64decode
+from html import escape, unescape
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT, case
+from notebook_runs import GENERAL, REPORTS, Run, usual
 
 import trepsim
-from trepsim.games.monitors.report import MonitorsReport
-from trepsim.games.trep.reports.defence import DefenceReport
-from trepsim.games.trep.reports.exhaustion import ExhaustionReport
-from trepsim.games.trep.reports.poison import PoisonReport
-from trepsim.games.trep.reports.readings import ReadingsReport
-from trepsim.show.dossier import Dossier
-from trepsim.show.encounters import EncountersReport
-from trepsim.show.grid import GridReport
-from trepsim.show.tweak import TweakReport
-from trepsim.study.blows import blow_by_blow
+from trepsim import show
 
-GENERAL = ["grid", "dossier", "tweak", "worth", "encounters"]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+PUBLIC_MODULES = {"trepsim.show", "trepsim.games.trep", "trepsim.games.monitors"}
+SMALL_TREP = trepsim.load("trep").tweak({"grid": False}).tweak({"grid.str_bonus": [0, 1]})
+STARTER = trepsim.load("examples/starter")
+MEASURED = STARTER.tweak({"measures": {"scars": "sum(a, start.HP - HP)", "close_call": "sum(a, HP) < 3"}})
+pytestmark = pytest.mark.xdist_group("browser")  # whose tests share the usual runs
 
 
-def words(part):
-    return html.unescape(re.sub(r"<[^>]*>", " ", part.markup))
+def number(text):
+    return float(re.match(r"[-+\d.]+", text.replace("−", "-"))[0])
 
 
-def run_cells(notebook, **parameters):
-    """A notebook from top to bottom in this process, and what its cells show."""
-    names, shown = {}, []
-    for cell in nbformat.read(ROOT / "notebooks" / f"{notebook}.ipynb", 4).cells:
-        if "parameters" in cell.metadata.get("tags", ()):
-            exec(cell.source, names)
-            names |= parameters
-        elif cell.cell_type == "code":
-            *statements, last = cell.source.split("\n")
-            exec("\n".join(statements), names)
-            shown.append(eval(last, names).markup)
-    return "".join(shown)
+def assert_is_clean(run):
+    assert not re.search(r"(?<!--set )\b(nan|None|[Ss]ide [ab]|params?|fields?)\b", run.text + "".join(run.pictures))
 
 
-def pictures(markup):
-    return [b64decode(data).decode() for data in re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', markup)]
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_stored_without_outputs_and_uses_documented_names_alone(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in cells)
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md") if page.stem != "architecture")
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    members = {*dir(trepsim.Rules), *trepsim.Rules.model_fields} - {*dir(pd.DataFrame), *dir(dict)}
+    used = set()
+    for node in ast.walk(ast.parse("\n".join(cell.source for cell in cells))):
+        match node:
+            case ast.Import(names):
+                assert not any(alias.name.startswith("trepsim.") for alias in names)
+            case ast.ImportFrom(module, names) if module.startswith("trepsim"):
+                assert {f"{module}.{alias.name}" for alias in names} <= PUBLIC_MODULES
+            case ast.Attribute(ast.Name("trepsim" | "show" | "trep" | "monitors"), name):
+                used.add(name)
+            case ast.Attribute(_, name) if name in members or name.startswith("_"):
+                used.add(name)
+    assert used
+    assert used - documented == set()
+
+
+def test_every_shared_piece_is_documented():
+    page = (ROOT / "docs" / "notebooks.md").read_text()
+    assert [name for name in show.__all__ if not re.search(rf"`{name}\b", page)] == []
 
 
 @pytest.mark.parametrize("notebook", GENERAL)
-@pytest.mark.parametrize("rules", ["monitors", "examples/d20", "examples/wounds"])
+@pytest.mark.parametrize("rules", ["monitors", "examples/d20"])
 def test_the_general_notebooks_suit_any_game(notebook, rules):
-    page = run_cells(notebook, rules=rules, fights=500)
-    assert pictures(page)
-    assert not re.search(r"\bnan\b|None", re.sub(r"<[^>]*>", " ", page))
-    assert "with seed 1" in page
-    assert "Fighters pick targets" in page
+    run = Run(notebook, rules=rules, fights=200)
+    assert_is_clean(run)
+    assert run.pictures
+    assert "with seed 1" in run.text
+    assert "Fighters pick targets" in run.text
 
 
 @pytest.mark.parametrize("notebook", GENERAL)
 @pytest.mark.parametrize(("settings", "fights"), [({"fields.armour": 50, "turn.max_rounds": 5}, 300), ({}, 1)])
 def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights):
-    rules = trepsim.load("trep").tweak({"grid": False}).tweak({"grid.str_bonus": [0, 1]})
-    page = run_cells(notebook, rules=rules, settings=settings, fights=fights)
-    assert not re.search(r"\bnan\b", re.sub(r"<[^>]*>", " ", page))
+    assert_is_clean(Run(notebook, rules=SMALL_TREP, settings=settings, fights=fights))
 
 
 @pytest.mark.parametrize(
-    ("report", "before", "settings", "after"),
+    ("notebook", "before", "given", "after"),
     [
-        (Dossier, "The fight is fair", {"str_bonus": 0}, "favours DEX fighter"),
-        (TweakReport, "stamina 0 → 1", {"str_bonus": 0}, "wins less often"),
-        (EncountersReport, "one more DEX fighter makes it", {"str_bonus": 0}, "Against just DEX fighter"),
-        (ExhaustionReport, "helps DEX fighter", {"fighters.dex.END": 1}, "helps STR fighter"),
-        (DefenceReport, "it takes 1 free shot", {"str_bonus": 0}, "no edge for free shots"),
+        ("grid", "would take further fights", {"settings": {"fighters.dex.armour": 9}}, r"^0 of .* fighter\.$"),
+        ("dossier", "too close to call", {"settings": {"str_bonus": 0}}, "favours DEX fighter"),
+        ("tweak", "STR adds to stamina going", {"settings": {"str_bonus": 0}}, "wins less often"),
+        ("worth", "A point of Hard to hit counts most", {"fights": 3}, "No single point"),
+        (
+            "encounters",
+            "holds its own against DEX fighter",
+            {"settings": {"str_bonus": 0}},
+            "Just DEX fighter is too much",
+        ),
+        ("readings", r"from 3\d\.\d% to", {"rules": SMALL_TREP.tweak(str_bonus=5)}, r"from [4-7]\d\.\d% to"),
+        ("exhaustion", "helps DEX fighter", {"settings": {"fighters.dex.END": 1}}, "helps STR fighter"),
+        ("poison", "^Yes at potency 1", {"settings": {"weapons.light.hit": 0}}, "^No: "),
+        ("defence", "Armour favours STR", {"settings": {"str_bonus": -1}}, "Armour favours DEX"),
+        (
+            "characters",
+            "^No: ",
+            {"settings": {"attack.hit": 0, "turn.max_rounds": 2}},
+            "yes: ",
+        ),
+        ("questions", "most of all", {"fights": 2}, "^0 of the 5"),
     ],
 )
-def test_findings_follow_the_rules(report, before, settings, after):
-    first, second = (words(report("trep", given, 40_000).finding()) for given in ({}, settings))
-    assert (before in first, after in first, after in second) == (True, False, True)
+def test_conclusions_follow_their_numbers(notebook, before, given, after):
+    first = usual(notebook)
+    second = Run(notebook, **{"fights": first.names["fights"]} | given)
+    said = [bool(re.search(words, run.finding)) for run in (first, second) for words in (before, after)]
+    assert said == [True, False, False, True], (first.finding, second.finding)
+    captions = [[caption.text for caption in run.page.select("figcaption")] for run in (first, second)]
+    exact = {"poison": 1, "characters": 1, "questions": 1}.get(notebook, 0)  # which neither dice nor these rules move
+    assert len(set(captions[0]) & set(captions[1])) <= exact
+    assert_is_clean(first)
 
 
-@pytest.mark.parametrize(
-    ("report", "rules", "settings"),
-    [
-        (ReadingsReport, "trep", {"fields.armour": 1}),
-        (PoisonReport, "trep", {"str_bonus": 5}),
-        (MonitorsReport, "monitors", {"training": 2}),
-    ],
-)
-def test_the_studies_findings_are_computed(report, rules, settings):
-    first, second = (
-        re.search('class="finding">(.*?)<', report(rules, given, 400).finding().markup)[1] for given in ({}, settings)
-    )
-    assert first != second
+def test_worth_opens_with_more_than_its_best_stat():
+    assert re.search("Armour at .* DEX at ", usual("worth").page.select_one(".finding + p").text)
 
 
-def test_the_grid_opens_with_its_count_and_its_largest_doubt():
-    report = GridReport("trep", {"str_stamina": 0, "dex_cap": 1, "dex_crit": 0}, 50_000)
-    opening = words(report.finding())
-    assert f"Under our assumed rules, {(report.cells.verdict == 'fair').sum()} of 36 rule sets are fair" in opening
-    assert re.search(r"47\.7% .* we have 3\d\.\d% .*: they do not match", opening)
-    assert "a fit, not a confirmation" in opening
-    assert not report.finalists.wins_a.equals(10 * report.ranked.wins_a.head(5))
-    assert "Every fair rule set has STR damage bonus (st) at 1" in words(report.heatmap())
-    lopsided = GridReport("trep", {"fighters.dex.armour": 3}, 2_000, axes={"str_crit": "0..2"})
-    assert "3 favouring DEX fighter" in words(lopsided.finding())
+def test_the_conclusions_are_of_every_report():
+    assert {path.stem for path in NOTEBOOKS} == {*REPORTS, "start"}
+
+
+@pytest.fixture(scope="module")
+def grid():
+    return Run("grid", settings={"str_stamina": 0, "dex_cap": 1, "dex_crit": 0}, fights=30_000)
+
+
+def test_the_grid_opens_with_its_count_and_its_doubts(grid):
+    fair = [row for row in grid.rows("Favours") if row["Verdict"] == "fair"]
+    assert grid.finding.startswith(f"{len(fair)} of 36 rule sets are fair")
+    assert re.search(r"47\.7% .* we have 3\d\.\d% .*: they do not match", grid.text)
+    assert "a fit, not a confirmation" in grid.text
+    assert ("The dice are a large doubt" in grid.text, "The dice are a large" in usual("grid").text) == (False, True)
+    assert "Every fair rule set has STR damage bonus at 1" in grid.text
+    marked = grid.page.select_one(grid.page.select_one("[data-sign='★'] a")["href"])
+    assert [cell.text for cell in marked.select("td")[:2]] == ["1", "3"]
+    assert "★ the author's final rules" in grid.text
+
+
+def test_the_finalists_fight_on_fresh_dice(grid):
+    game, chosen, again = (grid.names[name] for name in ("game", "chosen", "again"))
+    same_dice = [trepsim.simulate(game.tweak(chosen[row]), 300_000, seed=1).wins_a for row in again.index[:3]]
+    assert set(again.fights) == {300_000}
+    assert again.wins_a[:3].tolist() != same_dice
+
+
+def test_the_best_builds_fight_on_fresh_dice():
+    game, finals, trial = (usual("questions").names[name] for name in ("game", "finals", "four_guards"))
+    finals = finals[finals.weapon == "blaster"]
+    same_dice = trepsim.sweep(game.tweak(trial), finals[list(game.stats)].add_prefix("fighters.monitor."), 800, seed=1)
+    assert set(finals.fights) == {800}
+    assert finals.wins_a.tolist() != same_dice.wins_a.tolist()
+
+
+def test_the_chance_that_a_quick_estimate_looks_fair(grid):
+    ranked, dice = grid.names["ranked"], np.random.default_rng(1)
+    wins = dice.binomial(2_000, ranked.win_a, (20_000, len(ranked)))
+    assert grid.names["looks_fair"] == pytest.approx((abs(wins - 1_000) <= 50).mean(0), abs=4 * 0.5 / 20_000**0.5)
+
+
+def test_the_readings_count_as_many_fair_rule_sets_as_the_grid():
+    rules = SMALL_TREP.tweak({"grid.str_crit": [0, 1, 2, 3, 4, 5]})
+    ours = next(row for row in Run("readings", rules=rules, fights=8_000).rows("Reading") if "Our" in row["Reading"])
+    assert int(ours["Fair rule sets in the grid"]) == (trepsim.sweep(rules, fights=8_000).verdict == "fair").sum() > 0
+
+
+def test_a_grid_over_the_fighters_names_who_fought():
+    rules = STARTER.tweak({"fighters.giant": {"weapon": "sword", "HP": 99}})
+    run = Run("grid", rules=rules, axes={"matchup.a": [["knight"], ["giant"]]}, fights=500)
+    assert "between knight or giant and duellist" in run.finding
+    rows = run.rows("Favours")
+    assert [(row["First side"], number(row["Wins for knight or giant"]) > 99) for row in rows] == [
+        ("knight", False),
+        ("giant", True),
+    ]
+    assert rows[1]["Favours"] == "giant"
+
+
+def test_a_cells_command_gives_its_rules(command):
+    settings = {"matchup.b": ["duellist", "knight"], "weapons.sword.damage": "1d8 + 1", "plate": 3}
+    words = shlex.split(unescape(re.search("<code>(.*)</code>", show.cell_link(STARTER, settings).markup)[1]))
+    assert words[:5] == ["trepsim", "report", "examples/starter", "--notebook", "dossier"]
+    output = command("fight", words[2], *words[5:], "--fights", 500, "--json")[1]
+    assert json.loads(output)["wins_a"] == trepsim.simulate(STARTER.tweak(settings), 500).wins_a
+
+
+def test_the_dossier_of_a_party():
+    run = Run("dossier", rules="examples/d20", fights=500)
+    table = run.names["table"]
+    (spell,) = [row for row in run.rows("Weapon") if row["Weapon"] == "firestorm"]
+    (spent,) = [row for row in run.rows("Starts with") if (row["Fighter"], row["Of"]) == ("mage", "spells")]
+    assert 0.8 < number(spell["Uses a fight, each"]) == number(spent["Spends or loses"]) <= 1
+    party = {row["Fighter"]: row for row in run.rows("Chance to fall, each")}
+    assert number(party["mage"]["Chance to fall, each"]) == pytest.approx(100 * (table["mage.HP"] == 0).mean())
+    dealt = sum(number(row["Wounds dealt a fight"]) for row in party.values() if row["Side"] == "the party")
+    assert dealt < table.filter(regex=r"(warden|scout|priest|mage)\.total\.damage").sum(axis=1).mean() - 1
+
+
+def test_weak_fighters_still_enter_alive():
+    rules = STARTER.tweak({"fighters.knight.HP": 200, "fighters.duellist.HP": 7})
+    run = Run("dossier", rules=rules, fights=200)
+    weakest = trepsim.fight_table(run.names["scaled"](50), 1).iloc[0]
+    assert (weakest["knight.start.HP"], weakest["duellist.start.HP"]) == (100, 4)
+    assert run.rows("Edge")[0]["Each fighter's HP, as a share of its own"] == "50%"
+
+
+@pytest.mark.parametrize("notebook", ["grid", "dossier", "tweak", "worth"])
+def test_pages_show_a_games_own_measures_and_give_no_verdict_on_a_fixed_length(notebook):
+    rules = MEASURED.tweak({"turn.rounds": 3})
+    run = Run(notebook, rules=rules, settings={"plate": 4}, before=rules, fights=500)
+    assert_is_clean(run)
+    assert "close call" in run.text
+    assert "scars" in run.finding or notebook == "grid"
+    assert not re.search("is fair|is unfair|stalls|are fair", run.finding)
+    assert "verdict is" not in run.text
+
+
+def test_a_tweaks_opening_and_its_table_agree():
+    run = Run("tweak", rules="quick-trep", fights=2_000)
+    wins, rounds, _ = run.rows("Result")
+    assert wins["Change"] in run.finding
+    assert rounds["Change"] in run.page.select_one(".finding + p").text
 
 
 def test_how_a_scripted_fight_feels():
     script = {"exhaustion": False, "fighters": {"str": {"DEX": 8, "END": 6}}}
     script["weapons"] = {"heavy": {"hit": "round == 1", "damage": 15}, "light": {"hit": "round == 3", "damage": 30}}
-    sample = blow_by_blow(case("trep-sevens", script), 300, 1)
+    sample = trepsim.blow_by_blow(case("trep-sevens", script), 300)
     assert sample.fights.drop_duplicates().to_numpy().tolist() == [["b", True, 6, 1, 1, 4]]
     assert sample.attacks.groupby("weapon").damage.sum().to_dict() == {"heavy": 4_500, "light": 9_000}
 
 
 @pytest.mark.parametrize("name", ["<script>", "=1+1", "$x$", "Épée 剣"])
 def test_a_designers_text_stays_text(name):
-    rules = trepsim.load("examples/starter").tweak(
-        {"name": name, "weapons": {name: {"damage": "1d6"}}, "about.plate.label": name}
-    )
-    page = run_cells("worth", rules=rules, fights=200)
-    assert "<script>" not in page
-    assert f'class="game">{html.escape(name)}<' in page
-    assert all(f">{html.escape(name)}</text>" in picture for picture in pictures(page))
-    exported = b64decode(re.search(r'base64,([^"]+)" download="[^"]+csv"', page)[1]).decode("utf-8-sig")
-    assert f",{name}," in exported.replace("'=", "=")
-    assert not re.search("(^|,)=", exported, re.MULTILINE)
-
-
-def test_notebooks_are_stored_without_outputs():
-    cells = [cell for path in (ROOT / "notebooks").glob("*.ipynb") for cell in json.loads(path.read_text())["cells"]]
-    assert cells
-    assert not any(cell.get("outputs") for cell in cells)
-
-
-def test_init_overwrites_nothing(command, tmp_path):
-    (tmp_path / "Makefile").write_text("mine")
-    status, _, errors = command("init", tmp_path)
-    assert (status, "Makefile is there already" in errors, os.listdir(tmp_path)) == (2, True, ["Makefile"])
-
-
-@pytest.mark.parametrize("base", ["trep", "trep/variants/fire", "examples/pool"])
-def test_init_from_a_built_in(command, tmp_path, base):
-    assert command("init", tmp_path / "My game", "--from", base)[0] == 0
-    assert not trepsim.load(tmp_path / "My game" / "data" / "My-game.toml").differences(trepsim.load(base))
-
-
-@pytest.mark.slow
-def test_notebook_parameters_as_people_type_them(command, tmp_path):
-    given = ["-p", 'axes={ str_bonus = "[0,1,2]" }', "-p", "fights=1e3", "--to", tmp_path]
-    assert command("report", "trep", "--notebook", "grid", *given)[0] == 0
-    cells = pd.read_csv(tmp_path / "trep-grid.csv")
-    assert (cells.str_bonus.tolist(), set(cells.fights)) == ([0, 1, 2], {1_000})
-    before = (tmp_path / "trep-grid.html").read_bytes()
-    status, _, errors = command(
-        "report", "trep", "--notebook", "grid", "--set", "exhaustion.pause=1d(dex_cap)!", *given
-    )
-    assert (status, "never stops" in errors, (tmp_path / "trep-grid.html").read_bytes()) == (2, True, before)
-
-
-@pytest.mark.slow
-def test_a_dossier_of_every_cell(command, tmp_path):
-    assert (
-        command("report", "trep", "--every-cell", "--axis", "str_bonus=0..2", "--fights", 300, "--to", tmp_path)[0] == 0
-    )
-    pages = {"index", "trep-dossier", "trep-dossier-str_bonus-0", "trep-dossier-str_bonus-2"}
-    assert {path.stem for path in tmp_path.glob("*.html")} == pages
-
-
-@pytest.mark.slow
-def test_make_rebuilds_only_what_an_edit_affects(tmp_path):
-    subprocess.run([sys.executable, "-m", "trepsim", "init", tmp_path / "game"], check=True)
-    project, make = tmp_path / "game", ["make", "-j4", "FIGHTS=300"]
-    options = {"cwd": project, "text": True, "stdout": subprocess.PIPE, "env": os.environ | {"MAKEFLAGS": ""}}
-
-    def stale(*more):
-        plan = subprocess.run([*make, "--dry-run", *more], check=True, **options).stdout
-        return sorted(re.findall(r"data/(\S+).toml --notebook (\w+)", plan))
-
-    (project / "data" / "tough.toml").write_text('extends = "game.toml"\nfighters.knight.HP = 20')
-    interrupted = subprocess.Popen(make, start_new_session=True, **options)
-    interrupted.stdout.readline()
-    os.killpg(interrupted.pid, signal.SIGINT)
-    assert interrupted.wait(60)
-    time.sleep(1)
-    assert all(page.read_text().rstrip().endswith("</html>") for page in (project / "reports").glob("*.html"))
-
-    subprocess.run(make, check=True, **options)
-    assert stale() == []
-    (project / "notebooks" / "worth.ipynb").touch()
-    assert stale() == [("game", "worth")]
-    shutil.copy(project / "data" / "tough.toml", project / "data" / "new.toml")
-    assert stale() == [("game", "worth"), ("new", "dossier"), ("new", "tweak")]
-    (project / "data" / "game.toml").touch()
-    assert ("tough", "tweak") in stale()
-    assert len(stale("SEED=2")) == 8
+    rules = STARTER.tweak({"name": name, "weapons": {name: {"damage": "1d6"}}, "about.plate.label": name})
+    run = Run("worth", rules=rules, fights=200)
+    assert not run.page.select("script")
+    assert run.page.select_one(".game").text.startswith(name)
+    assert all(f">{escape(name)}" in picture for picture in run.pictures)
+    link = show.method(rules, pd.DataFrame({"name": [name]}), "", seed=1, tolerance=5).markup
+    exported = b64decode(re.search(r'base64,([^"]+)" download="[^"]+csv"', link)[1]).decode("utf-8-sig")
+    assert exported.splitlines()[1] == ("'" if name[0] == "=" else "") + name

@@ -1,13 +1,11 @@
 """Intervals and verdicts against exact answers, over many seeds."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from conftest import ROOT, case
-from scipy.stats import binom, binomtest
+from scipy.stats import binomtest
 
 import trepsim
-from trepsim.show.grid import wrong_side
 from trepsim.study import statistics
 
 SEEDS = range(1_000)
@@ -118,11 +116,3 @@ def test_pairing_needs_far_fewer_fights():
     change, runs = comparison.changes[0], (comparison.before, comparison.changes[0].result)
     apart = sum((run.win_a_high - run.win_a_low) ** 2 for run in runs)
     assert apart / (change.win_a_high - change.win_a_low) ** 2 >= 5
-
-
-def test_the_chance_of_landing_on_the_wrong_side():
-    cells = pd.DataFrame([summary(5_100, 4_900), summary(5_300, 4_700), summary(3_000, 2_600, draws=4_400)])
-    looks_fair = [binom.cdf(1050, 2000, p) - binom.cdf(949, 2000, p) for p in (0.51, 0.53)]
-    a, b, _ = np.random.default_rng(1).multinomial(2000, [0.3, 0.26, 0.44], 400_000).T
-    expected = [1 - looks_fair[0], looks_fair[1], pytest.approx(np.mean(abs(a - b) > 100), abs=4 * 0.5 / 400_000**0.5)]
-    assert list(wrong_side(cells, 2000, 5)) == [pytest.approx(expected[0]), pytest.approx(expected[1]), expected[2]]

@@ -11,6 +11,7 @@ from .site.lab import lab as lab
 from .site.upgrade import upgrade as upgrade
 from .study.blows import blow_by_blow as blow_by_blow
 from .study.blows import lineup as lineup
+from .study.blows import vital_stats as vital_stats
 from .study.compare import compare as compare
 from .study.odds import odds as odds
 from .study.options import fresh as fresh

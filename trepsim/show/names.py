@@ -1,4 +1,4 @@
-"""Where a notebook finds its rules, and what its files are called."""
+"""What a notebook's page and its files are called."""
 
 import re
 from collections.abc import Mapping
@@ -6,15 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from trepsim.rules.rules import Rules, Source, load
 from trepsim.shipped import built_ins
-
-
-def open_rules(source: Source) -> Rules:
-    """Paths start from the project's folder, though a notebook opened by hand runs in notebooks/."""
-    above = Path("..", str(source))
-    is_above = isinstance(source, str) and source not in built_ins() and not Path(source).exists() and above.is_file()
-    return load(above if is_above else source)
 
 
 def page_name(source: str, notebook: str, settings: Mapping[str, Any] | None = None) -> str:

@@ -14,11 +14,10 @@ import ipywidgets as widgets
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.files import write
-from trepsim.rules.rules import Source
+from trepsim.rules.rules import Source, load
 from trepsim.rules.schema import formulas
 from trepsim.show import readout
 from trepsim.show.blocks import Html, say, tag
-from trepsim.show.names import open_rules
 from trepsim.show.replay import replay
 from trepsim.study.compare import compare
 from trepsim.study.options import SEED
@@ -32,7 +31,7 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
     """`rules` is the last good state of the controls, and `comparison` the latest result."""
 
     def __init__(self, rules: Source, seed: int = SEED):
-        self.start = self.rules = open_rules(rules)
+        self.start = self.rules = load(rules)
         self.seed, self.comparison, self.saved = seed, compare(self.start, self.start, fights=1, seed=seed), set[Path]()
         self.controls: dict[str, Any] = {}
         self.errors: dict[str, Any] = {}

@@ -173,19 +173,9 @@ def _has_front(folder: Folder) -> bool:
 
 
 def _write_front(folder: Folder) -> None:
+    from trepsim.site.index import front_page
+
     pages = [path for page in folder.pages if (path := folder.page(page.name)).is_file()]
     if not pages:
         raise TrepsimError(f"{folder.path}: there are no reports here")
-    folder.write(Record(FRONT, _listing(folder)), _front_page(pages))
-
-
-def _front_page(pages: Sequence[Path]) -> dict[str, bytes]:
-    import shutil
-    import tempfile
-
-    from trepsim.site.site import write_index
-
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = {Path(shutil.copy(page, scratch)) for page in pages}
-        write_index(Path(scratch))
-        return {path.name: path.read_bytes() for path in set(Path(scratch).iterdir()) - copies}
+    folder.write(Record(FRONT, _listing(folder)), front_page(pages))

@@ -76,6 +76,6 @@ def _record(order: Order, is_requested: bool) -> Record:
 def _write(folder: Folder, order: Order, record: Record, run: Run) -> None:
     from trepsim.site.page import Page
 
-    page = Page(run.notebook, order.kind, is_extra=bool(order.changes) and order.kind == "dossier")
+    page = Page(run.notebook, order.kind, is_extra=bool(order.changes) and order.kind == "dossier", name=order.name)
     record.inputs, record.links = run.inputs | record.inputs, page.dossiers()
     folder.write(record, page.downloads() | {f"{order.name}.html": page.html().encode()})

@@ -27,18 +27,28 @@ def _exporter() -> Any:
 
 
 class Page:
-    def __init__(self, notebook: Any, kind: str, is_extra: bool):
+    def __init__(self, notebook: Any, kind: str, is_extra: bool, name: str = ""):
+        """`kind` is the notebook's name, and `name` the page's own, which its downloads take."""
         for cell in notebook.cells:  # warnings carry local paths
             if cell.cell_type == "code":
                 cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         self.body = BeautifulSoup(_exporter().from_notebook_node(notebook)[0], "html.parser")
         self.kind, self.is_extra = kind, is_extra
+        self._lift_finding()
+        for link in self.body.select("a.file[download]"):
+            link["download"] = (name or kind) + Path(str(link["download"])).suffix
         styles = set()
         for style in self.body.select("style"):  # each output brings the same one
             if style.text in styles:
                 style.decompose()
             else:
                 styles.add(style.text)
+
+    def _lift_finding(self) -> None:
+        """A notebook comes to its answer at the end, and a page opens with it."""
+        title, opening = self.body.select_one("h1"), self.body.select_one(".trepsim:has(> .finding)")
+        if title and opening:
+            title.insert_after(opening)
 
     def text(self, selector: str) -> str:
         found = self.body.select_one(selector)

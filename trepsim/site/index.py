@@ -2,25 +2,22 @@
 
 import html
 import json
-import os
 import re
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
-from trepsim.errors import TrepsimError
-from trepsim.files import write
 from trepsim.site.page import TEMPLATES
 
 ORDER = ["grid", "dossier", "tweak", "worth", "encounters"]  # other notebooks follow, by name
-NAVIGATION = re.compile(r'<nav id="site">.*?</nav>', re.DOTALL)
 
 
-def _summaries(folder: Path) -> list[dict[str, Any]]:
+def _summaries(files: Sequence[Path]) -> list[dict[str, Any]]:
     pages = []
-    for path in sorted(folder.glob("*.html")):
+    for path in sorted(files):
         text = path.read_text("utf-8", errors="replace")
         if found := re.search(r'<meta name="trepsim" content="([^"]+)">', text):
             page = json.loads(html.unescape(found[1])) | {"file": path.name}
@@ -35,20 +32,11 @@ def _summaries(folder: Path) -> list[dict[str, Any]]:
     return sorted(pages, key=place)
 
 
-def write_index(folder: Path) -> Path:
-    pages = _summaries(folder)
-    if not pages:
-        raise TrepsimError(f"{folder}: there are no reports here")
-    main = [page for page in pages if not page["is_extra"]]
+def front_page(files: Sequence[Path]) -> dict[str, bytes]:
+    """The front page of some pages, and the script that links them. A page copied without it shows no links."""
+    pages = _summaries(files)
+    main, extras = ([page for page in pages if page["is_extra"] == is_extra] for is_extra in (False, True))
     games = [(game, list(own)) for game, own in groupby(main, key=lambda page: page["game"])]
-    navigation = TEMPLATES.get_template("navigation.html").render(games=games)
-    for page in pages:
-        path = folder / page["file"]
-        text, was = path.read_text("utf-8"), path.stat()
-        if (linked := NAVIGATION.sub(lambda _: navigation, text, count=1)) != text:
-            write(path, linked)
-            os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))  # so that make still sees a stale page as stale
-    extras = [page for page in pages if page["is_extra"]]
-    index = folder / "index.html"
-    write(index, TEMPLATES.get_template("index.html").render(games=games, extras=extras, title="Balance reports"))
-    return index
+    site = {"menu": TEMPLATES.get_template("menu.html").render(games=games), "pages": [page["file"] for page in pages]}
+    values = {"games": games, "extras": extras, "site": site, "title": "Balance reports"}
+    return {name: TEMPLATES.get_template(name).render(values).encode() for name in ("index.html", "navigation.js")}

@@ -1,1 +1,0 @@
-"""Reports on the questions that Trep's blog raises."""

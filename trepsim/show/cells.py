@@ -1,0 +1,43 @@
+"""The cells of a grid: which there are, and where each one leads."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import tomlkit
+
+from trepsim.rules.rules import Rules
+from trepsim.show.blocks import Html, tag
+from trepsim.show.names import page_name
+from trepsim.study.grid import Grid, chosen_axes
+
+
+def grid_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The axes asked for, each as a list; or else the rule file's `[grid]`, with the `held` settings kept still."""
+    return Grid(rules, chosen_axes(rules, axes, held)).axes
+
+
+def cell_link(file: Rules, settings: Mapping[str, Any], publish: bool = False) -> Html:
+    """The way to the dossier of a rule file with some settings: a link, or the command that writes the page.
+
+    The link shows wherever the site has that page. With `publish`, building this page builds that one too.
+    """
+    changed = {key: value for key, value in settings.items() if file.written(key) != value}
+    page = page_name(file.source, "dossier", changed)
+    order = json.dumps(changed) if publish else None
+    link = tag("a", "Dossier", href=f"{quote(page)}.html", hidden="", data_dossier=order)
+    source = Path(file.source).name if Path(file.source).is_absolute() else file.source
+    sets = [word for key, value in changed.items() for word in ("--set", f"{key}={_typed(value)}")]
+    command = tag("code", shlex.join(["trepsim", "report", source, "--notebook", "dossier", *sets]))
+    return tag("div", link, tag("details", tag("summary", "How to get it"), command), class_="cell-link")
+
+
+def _typed(value: Any) -> str:
+    """As `--set` reads it."""
+    if type(value) in (int, str):
+        return str(value)
+    (holder := tomlkit.array()).append(value)  # in an array, tables are written on one line
+    return holder.as_string()[1:-1]

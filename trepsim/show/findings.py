@@ -1,0 +1,65 @@
+"""How a page opens and how it ends: its finding, its doubts and its method."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from trepsim import __version__
+from trepsim.rules.rules import Rules
+from trepsim.shipped import built_ins
+from trepsim.show.blocks import Html, download, say, tag
+from trepsim.show.tables import table
+from trepsim.show.words import counted, label, listing, setting
+from trepsim.study.store import to_csv
+
+ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
+PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no help with
+
+
+def finding(rules: Rules, answer: str, *details: str) -> Html:
+    """The answer to a notebook's question. Wherever it stands in the notebook, the page opens with it."""
+    base, subject = rules.base, rules.name
+    if base and base.source == rules.source and (changes := base.differences(rules)):
+        told = (f"{label(rules, key)} {setting(rules, key, value)}" for key, (_, value) in changes.items())
+        subject += f", with {listing(told)}"
+    return tag("p", subject, class_="game") + say(answer, kind="finding") + say(*details)
+
+
+def caveat(rules: Rules, *doubts: str) -> Html:
+    """What a finding rests on: any doubts given, the assumed rules, and how fighters pick their targets."""
+    assumed = sum(about.origin == "assumed" for about in rules.about.values())
+    holds = f"All this holds under {counted(assumed, 'assumed rule')}, listed at the foot of the page."
+    paragraphs = [holds if assumed else "", *doubts, _tactics(rules)]
+    return tag("div", *map(say, paragraphs), class_="doubt") if any(paragraphs) else Html()
+
+
+def _tactics(rules: Rules) -> str:
+    if all(len(side) == 1 for side in (rules.matchup.a, rules.matchup.b, *rules.matchup.then)):
+        return ""
+    tactic = {"random": "at random", "0": "in listed order"}.get(rules.turn.target.text, "as the rule file says")
+    own = [rules.label("weapons", name) for name, weapon in rules.weapons.items() if weapon.target]
+    own += [rules.label("fighters", name) for name, fighter in rules.fighters.items() if fighter.target]
+    return f"Fighters pick targets {tactic}" + (f", except for {listing(own)}." if own else ".")
+
+
+def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, tolerance: float) -> Html:
+    """The rules with their origins, the raw results and the rule file to download, and what made the page."""
+    keys = sorted(dict.fromkeys([*rules.params, *rules.about]), key=lambda k: ORIGINS.index(rules.describe(k).origin))
+    listed: dict[str, list[str]] = {
+        "Rule": [rules.describe(key).label if key in rules.about else label(rules, key) for key in keys],
+        "Value": [value if PLAIN.fullmatch(value := str(rules.written(key))) else "" for key in keys],
+        "Origin": [rules.describe(key).origin or "" for key in keys],
+        "What it says": [rules.describe(key).description for key in keys],
+    }
+    shown = table({title: column for title, column in listed.items() if any(column)}) if keys else Html()
+    files = download("Raw results (CSV)", "results.csv", to_csv(results))
+    files += download("Rule file (TOML)", "rules.toml", rules.to_toml().encode())
+    source = rules.source if rules.source in built_ins() else Path(rules.source).name
+    made = say(
+        f"Made by trepsim {__version__} from the rules {source} ({rules.fingerprint}), with seed {seed} and {effort}.",
+        "Ranges in brackets, bars and shading are 95% intervals.",
+        f"An edge is one side's wins less its losses, in points out of 100; within ±{tolerance:g} is fair.",
+        kind="made",
+    )
+    return shown + tag("p", files) + made

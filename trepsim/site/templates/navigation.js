@@ -1,0 +1,10 @@
+// Written by trepsim. It gives the pages beside it their menu, and shows their links to pages that exist.
+{
+  const site = {{ site | tojson }}, pages = new Set(site.pages);
+  document.getElementById("site").innerHTML = site.menu;
+  for (const link of document.querySelectorAll(".cell-link a")) {
+    if (!pages.has(decodeURIComponent(link.getAttribute("href")))) continue;
+    link.hidden = false;
+    link.nextElementSibling.remove();
+  }
+}
