@@ -18,6 +18,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--fights": {"metavar": "N", "help": f"for each rule set (default: {FIGHTS:,})"},
     "--precision": {"metavar": "POINTS", "help": "fight until win_a is known to ± so many percentage points"},
     "--exact": {"action": "store_true", "help": "solve the fight as a Markov chain"},
+    "--play": {"metavar": "HOW", "help": "scripted (the default); best, of the [choices]; or perfect, with --exact"},
     "--adaptive": {"action": "store_true", "help": "stop each cell once its verdict is clear; --fights is the cap"},
     "--tolerance": {"metavar": "POINTS", "help": f"the largest fair edge (default: {TOLERANCE:g})"},
     "--seed": {"default": SEED, "help": f"(default: {SEED})"},

@@ -31,7 +31,7 @@ def _axes(given: Given) -> dict[str, Any]:
 
 
 def _effort(given: Given) -> dict[str, Any]:
-    names = ("fights", "precision", "exact", "adaptive", "tolerance", "seed", "workers", "cluster")
+    names = ("fights", "precision", "exact", "play", "adaptive", "tolerance", "seed", "workers", "cluster")
     return {name: value for name, value in vars(given).items() if name in names and value is not None}
 
 
@@ -39,7 +39,7 @@ def _show(answer: Answer, given: Given) -> None:
     print(json.dumps(answer.to_dict(), indent=2) if given.json else answer)
 
 
-@command(f"rules --set {EFFORT} --json")
+@command(f"rules --set {EFFORT} --play --json")
 def fight(given: Given) -> None:
     """Say who wins."""
     _show(trepsim.simulate(_rules(given), **_effort(given)), given)

@@ -15,6 +15,7 @@ FIGHTS = 100_000
 ADAPTIVE_FIGHTS = 300_000
 SEED, SEEDS = 1, 2**63
 TOLERANCE = 5.0
+PLAYS = ("scripted", "best", "perfect")
 
 
 class Options(TypedDict, total=False):
@@ -25,6 +26,7 @@ class Options(TypedDict, total=False):
     precision: float | None
     adaptive: bool
     exact: bool
+    play: str
     workers: int | None
     cluster: str | None
 
@@ -37,6 +39,7 @@ class Effort:
     precision: float | None = None  # fight until win_a is known to ± so many percentage points
     adaptive: bool = False  # fight until the verdict is clear
     exact: bool = False  # solve, and roll no dice
+    play: str = PLAYS[0]  # as the file says; the equilibrium of its choices; or each action chosen perfectly
     workers: int = 1  # by default, one for each core
     cluster: str | None = None  # a Dask scheduler's address
 
@@ -53,6 +56,10 @@ class Effort:
             given[switch] = bool(given.get(switch))
         if given["exact"] and (fights is not None or "precision" in given or given["adaptive"]):
             raise TrepsimError("an exact answer takes no fights, precision or adaptive")
+        if given.get("play", PLAYS[0]) not in PLAYS:
+            raise TrepsimError(unknown("kind of play", str(given["play"]), PLAYS))
+        if given.get("play") == "perfect" and not given["exact"]:
+            raise TrepsimError("perfect play has to be solved: add --exact, or ask for --play best")
         if "precision" in given:
             if fights is not None:
                 raise TrepsimError("give fights or precision, not both")

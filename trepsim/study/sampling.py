@@ -10,6 +10,7 @@ import numpy as np
 
 from trepsim.engine.plan import Cell
 from trepsim.engine.workers import Workers, start_workers
+from trepsim.errors import TrepsimError
 from trepsim.study import statistics
 from trepsim.study.measures import Measures
 from trepsim.study.options import Effort
@@ -46,6 +47,8 @@ def results_of(
     cells: Sequence[Cell], effort: Effort, workers: Workers, is_settled: Callable[[Columns], Any] | None = None
 ) -> Columns:
     """`is_settled` says which cells need no further look; by default, those that are as clear as was asked."""
+    if effort.play != "scripted":
+        raise TrepsimError(f"{effort.play} play is not built yet")
     measures = Measures(cells)
     if effort.exact:
         from trepsim.engine.exact.solve import solve
