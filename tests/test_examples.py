@@ -1,0 +1,63 @@
+"""The shipped games say what they claim to, and a designer's variants of them keep their meaning."""
+
+import pytest
+from conftest import case
+
+import trepsim
+
+CREDIT = (
+    "This work includes material taken from the System Reference Document 5.1 (“SRD 5.1”) by Wizards of the Coast LLC "
+    "and available at https://dnd.wizards.com/resources/systems-reference-document. The SRD 5.1 is licensed under the "
+    "Creative Commons Attribution 4.0 International License available at "
+    "https://creativecommons.org/licenses/by/4.0/legalcode."
+)
+
+
+def is_the_same(one, other):
+    return trepsim.compare(one, other, fights=1_000).changes[0].altered == 0
+
+
+@pytest.mark.parametrize("name", ["srd-trolls", "srd-dragon"])
+def test_the_srds_rules_carry_its_credit(name):
+    assert CREDIT in trepsim.load(f"examples/{name}").description
+
+
+@pytest.mark.parametrize(
+    ("example", "settings", "checked"),
+    [
+        ("srd-trolls", {}, "srd-trolls"),
+        ("srd-dragon", {}, "srd-dragon"),
+        ("three-actions", {}, "three-actions"),
+        ("percentile", {}, "fight-back"),
+        ("mass-battle", {"breaks_at": 0}, "volleys"),
+    ],
+)
+def test_an_example_fights_as_its_checked_case_does(example, settings, checked):
+    assert is_the_same(trepsim.load(f"examples/{example}").tweak(settings), case(checked))
+
+
+def test_an_archer_with_room_is_never_caught_by_a_slow_brute():
+    rules = trepsim.load("examples/kiting").tweak(room=1_000)
+    assert trepsim.simulate(rules.tweak(brute_speed=2), 1_000).untouched == 1
+    assert trepsim.simulate(rules, 1_000).untouched < 0.5
+
+
+# A budget, a trait, a condition or `like` in the base would refuse these, or change what they mean.
+@pytest.mark.parametrize(
+    ("base", "changes", "same"),
+    [
+        ("monitors", {"fighters.monitor.evades": 1}, {"turn.actions": "Finesse > 0", "define.evading": 1}),
+        ("monitors", {"fighters.guard.armour": 5, "matchup.b": "gunner"}, {"matchup.b": "gunner"}),
+        ("trep/variants/prone", {"fighters.dex.prone": 0}, {}),
+        ("trep/variants/fire", {"fighters.str.flammable": 0}, {"define.threshold": "END"}),
+    ],
+)
+def test_a_variant_of_a_released_game_keeps_its_meaning(base, changes, same):
+    rules = trepsim.load(base)
+    assert is_the_same(rules.tweak(changes), rules.tweak(same))
+
+
+def test_a_variant_of_monitors_can_have_more_actions():
+    rules = trepsim.load("monitors").tweak({"turn.actions": 3, "turn.rounds": 1, "fighters.monitor.Wits": 99})
+    rules = rules.tweak({"measures.shots": "sum(a, total.attacks)"})
+    assert trepsim.simulate(rules, 100).shots == 3
