@@ -76,7 +76,7 @@ def refusal(command, *words):
         ('promises.duel.that = "a usually wins"', "can't read"),
         ('turn.target = "-END"', "write target.END"),
         ('effects.x = { on = "turn", set.skill = "+1" }', r"Write skill \+ 1"),
-        ('matchup.b = ["5 x dex"]', "write 'dex' that many times"),
+        ('matchup.b = ["5 x dex"]', "write { dex = 5 }"),
         ('promises.duel.that = "draws are under 0%"', "no result can keep"),
         ("params.str_bonus = 0x" + "f" * 5000, "too large"),
         ("format = 2", "Upgrade"),
@@ -255,7 +255,7 @@ def test_each_limit_at_its_edge_and_just_past_it(said):
 
 
 def test_a_file_past_the_size_limit(tmp_path):
-    (path := tmp_path / "big.toml").write_text('extends = "trep"\n'.ljust(limits.FILE_BYTES, "#"))
+    (path := tmp_path / "big.toml").write_text('extends = "trep"\n'.ljust(limits.FILE_BYTES, "#"), newline="")
     assert trepsim.load(path).stats == TREP.stats
     path.write_text('extends = "trep"\n'.ljust(limits.FILE_BYTES + 1, "#"))
     with pytest.raises(trepsim.RuleError, match="at most 1,000,000 bytes"):

@@ -248,3 +248,31 @@ def test_a_value_of_the_wrong_shape_in_our_words(key, value, said):
 def test_pickled_rules_hold_no_path_of_this_kind_of_computer():
     assert b"pathlib" not in pickle.dumps(TREP)
     assert pickle.loads(pickle.dumps(TREP)).files == TREP.files
+
+
+def test_a_side_is_replaced_whole():
+    pair = variant("matchup.b = { knight = 2 }")
+    assert pair.tweak({"matchup.b": {"duellist": 2}}).matchup.b == ("duellist", "duellist")
+    with pytest.raises(trepsim.RuleError, match="a side is set whole"):
+        pair.tweak({"matchup.b.duellist": 2})
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("traits.heor.adds.AC = 1", "hero"),
+        ('traits.sneak_attack.effects.stba.damage = "1d6"', "stab"),
+        ("conditions.shieled.adds.AC = 3", "shielded"),
+        ('measures.fals = "sum(b, total.falls)"', "falls"),
+        ("turn.budget.reactions = 2", "reaction"),
+        ('weapons.fireball.once.blats = "10d6"', "blast"),
+        ("weapons.fireball.cost.high_slot = 2", "high_slots"),
+        ('traits.hero.effects.death_save.rolls.sav = "2d20kh"', "save"),
+        ('fighters.troll.trait = ["hero"]', "traits"),
+        ('fighters.trol.like = "goblin"', "troll"),
+        ("matchup.b = [{ gobiln = 2 }]", "goblin"),
+    ],
+)
+def test_a_slip_in_a_partys_rules(text, meant):
+    with pytest.raises(trepsim.RuleError, match=f"Did you mean '{meant}'"):
+        variant(text, "examples/srd-trolls")

@@ -273,3 +273,50 @@ def test_a_faulty_weapon_waits_until_its_bearer_fights(tmp_path):
 def test_a_faulty_map_of_headings(tmp_path, old, new, said):
     with pytest.raises(trepsim.RuleError, match=said):
         bestiary(tmp_path, rules=MAPPED.replace(old, new))
+
+
+WARBAND = """name,like,weapon,traits,target,HP
+Orc,,Pike,Sneak Attack,-target.HP,15
+chief,orc,,"hero, uncanny dodge",Random,30
+big troll,Troll,,,,100
+wisp,,pike,,,lots
+old wisp,wisp,,,,
+stray,nobody,,,,
+hexer,orc,hex,,,
+"""
+WARBAND_ARMS = "name,damage,want,fallen,cost.main,cost.slots\npike,1d10,target.HP < 9,yes,1,2\nhex,1,,maybe,1,\n"
+
+
+def warband(folder, side):
+    (folder / "foes.csv").write_text(WARBAND)
+    (folder / "arms.csv").write_text(WARBAND_ARMS)
+    tables = 'tables = { fighters = "foes.csv", weapons = "arms.csv" }'
+    (folder / "game.toml").write_text(f'extends = "examples/srd-trolls"\n{tables}\nmatchup.b = {side}')
+    return trepsim.load(folder / "game.toml")
+
+
+def test_likenesses_traits_and_costs(tmp_path):
+    rules = warband(tmp_path, '["chief", { Orc = "goblins", "big troll" = 1 }]')
+    assert rules.matchup.b == ("chief", *["Orc"] * 4, "big troll")
+    orc, chief, troll = (rules.fighters[name] for name in ("Orc", "chief", "big troll"))
+    assert (orc.traits, orc.target.text) == (("sneak_attack",), "-target.HP")
+    assert (chief.weapon, chief.traits, chief.target.text) == (("pike",), ("hero", "uncanny_dodge"), "random")
+    assert (troll.traits, troll.numbers["HP"].text) == (("regeneration",), "100")
+    pike = {"damage": {"normal": "1d10"}, "want": "target.HP < 9", "fallen": True, "cost": {"main": 1, "slots": 2}}
+    assert rules.written("weapons.pike") == pike
+    assert not rules.fighters.keys() & {"wisp", "old wisp", "stray", "hexer"}
+
+
+@pytest.mark.parametrize(
+    ("side", "said"),
+    [
+        ("{ wisp = 2 }", "row 5, column HP: unknown name 'lots'"),
+        ('["Orc", { wisp = 0 }]', "row 5, column HP: unknown name 'lots'"),
+        ('"old wisp"', "row 5, column HP: unknown name 'lots'"),
+        ('"stray"', "row 7, column like: unknown fighter 'nobody'"),
+        ('"hexer"', "row 3, column fallen: expected yes or no"),
+    ],
+)
+def test_a_head_count_or_a_likeness_uses_a_row(tmp_path, side, said):
+    with pytest.raises(trepsim.RuleError, match=f"(?m){said}.*[^)]$"):
+        warband(tmp_path, side)

@@ -18,6 +18,7 @@ OPTIONAL_TABLES = (
 OF_TABLES = ("effects", "weapons", "fighters", "types", "traits", "conditions")  # whose entries are tables
 OF_FORMULAS = ("measures", "cost", "budget", "adds")  # whose entries `false` removes, though they are not tables
 AXES = (("grid",), ("choices", "a"), ("choices", "b"))
+SIDES = (("matchup", "a"), ("matchup", "b"))
 PREFIXES = ("target", "attacker", "taken")  # of the keys in `set` and `hurt`
 
 
@@ -85,6 +86,8 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
     table = {str(key): tidy(item, (*path, str(key))) for key, item in value.items()}
     if path[-3:-2] in [("effects",), ("weapons",)] and path[-1] in ("set", "hurt"):  # set.target.HP is set."target.HP"
         return _dotted(table, path, is_prefix=lambda key, item: key in PREFIXES)
+    if path in SIDES:  # a lone head count is a side, which replaces the base's. As a table it would merge
+        return [table]
     if path in AXES:  # grid.turn.actions is grid."turn.actions"
         return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
     if path == ("about",):  # about.turn.actions.label is about."turn.actions".label

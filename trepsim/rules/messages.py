@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from trepsim.errors import RuleError, unknown
-from trepsim.rules.schema import Game, Section
+from trepsim.errors import RuleError, nearest, unknown
+from trepsim.rules.misspellings import LIKENESS
+from trepsim.rules.schema import Fighter, Game, Section
 
 # By the first word of the complaint's type, as in `int_type` and `float_parsing`.
 EXPECTED = {
@@ -26,6 +27,9 @@ def explain(invalid: ValidationError) -> RuleError:
     path = [part for part in fault["loc"] if isinstance(part, str)]
     ours = fault.get("ctx", {}).get("error")
     error = ours if isinstance(ours, RuleError) else RuleError(_wording(fault, path))
+    if path[:1] == ["fighters"] and isinstance(fault["input"], list) and path[-1] not in Fighter.model_fields:
+        is_slip = len(path) == 3 and nearest(path[-1], Fighter.model_fields, LIKENESS)  # and so not a stat or a field
+        error = RuleError(unknown("key", path[-1], Fighter.model_fields)) if is_slip else error
     error.key = error.key or ".".join(path)
     return error
 
@@ -33,6 +37,8 @@ def explain(invalid: ValidationError) -> RuleError:
 def _wording(fault: Any, path: Sequence[str]) -> str:
     given, bounds = fault["input"], fault.get("ctx", {})
     match fault["type"]:
+        case "missing" if path[0] == "fighters":
+            return "this key is required, unless `like` names a fighter to copy"
         case "missing":
             return "this key is required"
         case "extra_forbidden" if path in (["extends"], ["tables"]):

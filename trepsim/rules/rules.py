@@ -16,7 +16,7 @@ from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.check import check
-from trepsim.rules.document import Document, digest, find, flatten, graft, nested, revise, split, tidy
+from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, split, tidy
 from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_idle_poison, refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
@@ -50,6 +50,9 @@ class Rules(Game):
         if key in self.params:
             return ["params", key]
         path = split(key)
+        if path[2:] and tuple(path[:2]) in SIDES:
+            whole = f"matchup.{path[1]} = [{{ {path[2]} = 3 }}]"
+            raise RuleError(f"a side is set whole, as in {whole}. To vary one head count, make it a param", key)
         if len(path) > 1 or key in Game.model_fields:
             return path
         for table in NAMED:

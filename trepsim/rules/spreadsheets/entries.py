@@ -138,8 +138,13 @@ class _CellCheck:
             return _stranger(table.removesuffix("s"), value, self.stats if table == "stats" else self.entries(table))
         if not isinstance(value, str):
             return None
-        if len(key) == 3 and key[-1] not in self.names and key[-1] in (*WORDS, "like"):
-            return _stranger("choice", [value], WORDS.get(key[-1]) or self.entries(row.kind))
+        match key[2:]:
+            case ("fallen",) if row.kind == "weapons":
+                return f"expected yes or no, not '{value:.60}'"
+            case ("like",) if "like" not in self.names:
+                return _stranger("fighter", [value], self.entries(row.kind))
+            case (column,) if column in WORDS and column not in self.names:
+                return _stranger("choice", [value], WORDS[column])
         try:
             mentioned = direct_mentions(Formula(value)) - RESERVED
         except RuleError as error:

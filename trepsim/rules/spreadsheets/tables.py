@@ -6,7 +6,6 @@ from typing import Any
 
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.document import Document, find, flatten, graft, merge, nested
-from trepsim.rules.schema import Fighter, Weapon
 from trepsim.rules.spreadsheets.entries import LISTS, WORDS, Entry, Key
 from trepsim.rules.spreadsheets.rows import Row, read_rows, refusal
 from trepsim.rules.spreadsheets.spelling import cell_value, spelt
@@ -78,14 +77,12 @@ def _numbers(rules: Document) -> list[str]:
 def _weapon_columns(rules: Document) -> Columns:
     columns = _damage_columns(rules) | {f"rolls.{name}": ("rolls", name) for name in entries(rules, "attack.rolls")}
     columns |= {key[-1]: key for key in columns.values()}  # `fire` is short for `damage.fire`
-    if "cost" in Weapon.model_fields:
-        columns |= {f"cost.{name}": ("cost", name) for name in (*_numbers(rules), *entries(rules, "turn.budget"))}
-    return {key: (key,) for key in WEAPON_KEYS if key in Weapon.model_fields} | columns
+    columns |= {f"cost.{name}": ("cost", name) for name in (*_numbers(rules), *entries(rules, "turn.budget"))}
+    return {key: (key,) for key in WEAPON_KEYS} | columns
 
 
 def _fighter_columns(rules: Document) -> Columns:
-    keys = [*(key for key in FIGHTER_KEYS if key in Fighter.model_fields), *_numbers(rules)]
-    return _damage_columns(rules) | {key: (key,) for key in keys}
+    return _damage_columns(rules) | {key: (key,) for key in (*FIGHTER_KEYS, *_numbers(rules))}
 
 
 class _Table:
