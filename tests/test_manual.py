@@ -15,7 +15,7 @@ from conftest import CASES, ROOT
 
 import trepsim
 from trepsim.rules.json_schema import json_schema
-from trepsim.shipped import built_ins
+from trepsim.shipped import built_ins, manual
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_COMMANDS = os.environ | {
@@ -97,6 +97,13 @@ def test_the_schema_passes_real_files_and_marks_slips():
         {"poison": {"stacking": "some"}},
         {"weapons": {"axe": {"damgae": 1}}},
         {"params": {"x": "1"}},
+        {"traits": {"big": {"add": {"HP": 1}}}},
+        {"traits": {"big": {"effects": {"roar": {"on": "wound"}}}}},
+        {"conditions": {"prone": {"fades": "ends"}}},
+        {"turn": {"budget": {"main": 1.5}}},
+        {"measures": {"falls": [1]}},
+        {"choices": {"c": {}}},
+        {"matchup": {"b": [{"goblin": [1]}]}},
     ):
         assert not validator.is_valid(slip)
     assert schema["properties"]["turn"]["properties"]["actions"]["description"].startswith("Actions in a turn")
@@ -109,3 +116,27 @@ def test_the_schema_passes_real_files_and_marks_slips():
     mapped = 'tables.fighters = { file = "a.csv", columns.HP = "Hit Points" }'
     assert validator.is_valid(tomllib.loads(f"{mapped}\nturn = false\nweapons.axe.damage.fire = false"))
     assert not validator.is_valid({"turn": True})
+
+
+def unhinted(shape, key=""):
+    """The keys with no keys under them, and no hint."""
+    others = shape.get("additionalProperties")
+    parts = shape.get("properties", {}) | ({"*": others} if isinstance(others, dict) and "properties" in others else {})
+    if not parts and "description" not in shape:
+        yield key
+    for name, part in parts.items():
+        yield from unhinted(part, f"{key}.{name}".lstrip("."))
+
+
+def test_every_rule_has_a_hint():
+    schema = json.loads(json_schema())
+    assert {key.partition(".")[0] for key in unhinted(schema)} == {"about", "published"}  # hinted whole
+    assert "](" not in json_schema()
+
+
+def test_a_projects_manual_has_every_topic_and_no_dead_link():
+    text = manual()
+    prose = re.sub(r"^```.*?^```", "", text, flags=re.MULTILINE | re.DOTALL)
+    headings = [f"#{title.lower().replace(' ', '-')}" for title in re.findall(r"^#+ (.*)", prose, re.MULTILINE)]
+    assert len(set(headings)) == len(headings)
+    assert {"#formulas", "#a-fight", "#recipes"} <= set(re.findall(r"\]\((.*?)\)", text)) <= set(headings)

@@ -35,7 +35,7 @@ def json_schema() -> str:
     # The hints are the manual's own words: the rows of its tables of keys, with * for a designer's name.
     rows = re.findall(r"^\| (`.+?) \| (.+?) \|", REFERENCE.read_text("utf-8"), re.MULTILINE)
     hints = {
-        re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): hint
+        re.sub(r"\b[A-Z]\b", "*", key.strip("[]")): re.sub(r"\[([^]]+)\]\(.+?\)", r"\1", hint)  # without links
         for keys, hint in reversed(rows)
         for key in re.findall("`(.+?)`", keys)
     }
@@ -50,6 +50,8 @@ def json_schema() -> str:
             shape |= _either([option for option in shape.pop("anyOf") if option != {"type": "null"}], models)
         if "anyOf" in shape:
             shape["anyOf"] = [written(option, "") for option in shape["anyOf"]]
+        if hint := hints.get(re.sub(r"^.*\.(?=effects\.\*)", "", key)):  # an effect is the same wherever it is
+            shape["description"] = hint
         if isinstance(shape.get("items"), dict):
             shape["items"] = written(shape["items"], "")
         if "properties" in shape:
@@ -67,8 +69,7 @@ def json_schema() -> str:
         is_entry = key.endswith(("*.damage", "*.damage.*", *(f"{table}.*" for table in OF_FORMULAS)))
         if is_entry and "type" in shape:  # or one of these
             shape |= {"type": [*shape["type"], "boolean"], "not": {"const": True}}
-        hint = hints.get(key) or hints.get(key.removeprefix("weapons.*."))
-        return shape | ({"description": hint} if hint else {})
+        return shape
 
     about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A trepsim rule file"}
     return json.dumps(about | written(schema, ""), indent=1)

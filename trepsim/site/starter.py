@@ -17,7 +17,7 @@ from trepsim.files import write
 from trepsim.rules.json_schema import json_schema
 from trepsim.rules.reading import FORMAT
 from trepsim.rules.rules import load
-from trepsim.shipped import NOTEBOOKS, REFERENCE, WORKFLOW, built_ins
+from trepsim.shipped import NOTEBOOKS, WORKFLOW, built_ins, manual
 from trepsim.site.contents import cells, digest
 from trepsim.site.orders import OF_A_GAME, OF_EVERY_FILE
 
@@ -61,7 +61,7 @@ def standard_files() -> dict[str, bytes]:
         files[f"notebooks/{name}.ipynb"] = (NOTEBOOKS / f"{name}.ipynb").read_bytes()
     return files | {
         "rules.schema.json": json_schema().encode(),
-        "MANUAL.md": REFERENCE.read_bytes(),
+        "MANUAL.md": manual().encode(),
         ".github/workflows/pages.yml": WORKFLOW.read_bytes(),
         ".gitignore": IGNORED.encode(),
     }
