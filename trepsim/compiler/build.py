@@ -27,7 +27,7 @@ def compile_fights(game: Game, bits: int, spans: Mapping[str, Range], watch: Wat
     """
     fighters = len(roster(game))
     has_plain_turns = not game.turn.budget and all(effect.use is None for _, effect in effects(game))
-    if fighters > FEW_FIGHTERS or not has_one_order(game) or not has_plain_turns:
+    if fighters > FEW_FIGHTERS or not has_one_order(game) or not has_plain_turns or watch.choices:
         return [compile_fight(game, bits, spans, watch)]
     return [compile_fight(game, bits, spans, watch, places) for places in permutations(range(1, fighters + 1))]
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from trepsim import limits
+from trepsim.compiler.fight.choices import counts_actions, forget_budget
 from trepsim.compiler.fight.free_actions import FreeAction, with_free_action
 from trepsim.compiler.fight.order import Point
 from trepsim.compiler.fight.weapons import may_have_a_weapon
 from trepsim.compiler.ir.graph import Variable
-from trepsim.compiler.ir.value import Step, Value, select
+from trepsim.compiler.ir.value import Operand, Step, Value, select
 from trepsim.compiler.program import Meter
 from trepsim.compiler.roster import Who
 from trepsim.compiler.scope import Scope
@@ -22,10 +23,10 @@ def has_one_order(game: Game) -> bool:
     return not game.turn.reorder and not game.matchup.then
 
 
-def _take_a_break(scope: Scope) -> None:
+def _take_a_break(scope: Scope, is_mid_turn: Operand = 0) -> None:
     """Between actions, few numbers tell a fight's whole state. The exact solver stops to take stock."""
     if scope.stage.watch.outside_dice:
-        scope.graph.stop("break", {"mask": scope.mask})
+        scope.graph.stop("break", {"mask": scope.mask, "is_mid_turn": is_mid_turn})
 
 
 def _has_a_turn(scope: Scope) -> Scope:
@@ -111,7 +112,8 @@ class OwnPace:
         graph.count(Meter.PAUSES, pauses)
         self.left.write(self.left.read().max(count))
         own = self._next_action(self.scope.when(self._is_at(Point.ACT)))
-        self.done.write(own.serial, own.mask)
+        if counts_actions(self.stage):
+            self.done.write(own.serial, own.mask)
         if not turn.is_open_ended:
             self.left.write((self.left.read() - own.mask).max(0))
         elif graph.largest > limits.ACTIONS:
@@ -125,6 +127,7 @@ class OwnPace:
         self._move_on(is_over)
         self.done.write(0, is_over)
         self.left.write(0, is_over)
+        forget_budget(self.scope.when(is_over))
 
     def _next_action(self, scope: Scope) -> Scope:
         scope = scope.when(self.left.read()).still_fighting()
@@ -147,7 +150,7 @@ class OwnPace:
     def _next_round(self) -> Scope:
         here = self._is_at(Point.NEXT_ROUND)
         if self.loop:
-            _take_a_break(self.everyone.when(~here))
+            _take_a_break(self.everyone.when(~here), self.point.read().equals(Point.ACT))
             self.stage.graph.again(self.loop, ~here)
             here = self.stage.graph.value(1)
         self.point.write(Point.BEGIN_ROUND, here)

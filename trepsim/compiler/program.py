@@ -96,6 +96,8 @@ class Watch:
     table: bool = False  # each fighter's numbers and totals, at the end
     story: frozenset[str] = frozenset()  # the kinds of event to stop at
     outside_dice: bool = False  # a stop at each dice term, for Python to supply its total
+    choices: bool = False  # with outside dice: a stop at each choice, in place of `want` and `target`
+    short_turns: bool = False  # no turn reaches the limit on actions, so they need no counting
 
     @property
     def stops(self) -> bool:

@@ -30,6 +30,7 @@ def act(scope: Scope, free: FreeAction | None) -> Value:
     most = min(len(aim.left), limits.SIDE)
     reach = {use: use.own(scope)(use.weapon.targets).max(0).min(most) for use in uses}
     targets = scope.mask * choose((use.mask, reach[use]) for use in uses)
+    aim.leave_to_player(scope, uses, targets)
 
     once = {use: _use(use.own(scope), use) for use in uses}
     run_effects(scope.knowing_shared([(use.mask, using) for use, using in once.items()]), "use")

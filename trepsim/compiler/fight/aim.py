@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from trepsim.compiler.fight.choices import rank_targets
 from trepsim.compiler.fight.weapons import Candidates, Use
 from trepsim.compiler.ir.graph import Variable
 from trepsim.compiler.ir.value import Value, any_of, choose, select
@@ -27,6 +28,15 @@ class Aim:
             for fighter, is_one in candidates.items()
             if scored and len(candidates) > 1
         }
+
+    def leave_to_player(self, scope: Scope, uses: list[Use], count: Value) -> None:
+        """In perfect play, the player's ranking replaces the tactic's."""
+        if scope.stage.watch.choices and len(self.left) > 1:
+            left = {fighter: variable.read() for fighter, variable in self.left.items()}
+            self.scores = rank_targets(scope, {use.name: use.mask for use in uses}, left, count)
+            self.at_random = scope.graph.value(0)
+            for fighter, score in self.scores.items():
+                self.left[fighter].write(score > 0)
 
     def at_next(self, scope: Scope, number: Value) -> Scope:
         """The scope of the attack on the `number`th target, in the fights that have one left."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 
+from trepsim.compiler.fight.choices import take_or_leave, tests_of
 from trepsim.compiler.fight.costs import Price, can_pay, pay, price_of
 from trepsim.compiler.fight.free_actions import can_be_granted, grant
 from trepsim.compiler.fight.harm import gets_through, inflict
@@ -61,11 +62,11 @@ def _try(scope: Scope, name: str, effect: Effect) -> None:
     if not scope.mask.high:
         return
     scope.tell("try")
-    rolled = scope.rolling(effect.rolls)
-    wanted = rolled.when(rolled(effect.when))
-    wanted = wanted.when(wanted(effect.want))
+    wanted = scope.rolling(effect.rolls)
+    for test in tests_of(scope, effect):
+        wanted = wanted.when(wanted(test))
     price = price_of(wanted, effect.cost)
-    running = wanted.when(can_pay(wanted, price))
+    running = take_or_leave(wanted.when(can_pay(wanted, price)), name, effect)
     scope.when(~running.mask).tell("no effect", name=name, effect=effect)
     if running.mask.high:
         is_costly = effect.hurt and effect.on not in ("attack", "attacked")  # the blow's numbers can't be skipped

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from trepsim.compiler.fight.choices import pick_weapon, tests_of
 from trepsim.compiler.fight.costs import Price, can_pay, price_of
 from trepsim.compiler.fight.free_actions import FreeAction
 from trepsim.compiler.ir.value import Value, any_of
@@ -42,8 +43,8 @@ def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
         options[name] = _option(scope.of(carriers).when(carriers.mask), name, free)
     used = dict.fromkeys(options, scope.graph.value(0))
     for kit, undecided in kits:
-        for name in kit:
-            used[name] |= undecided & options[name].mask
+        for name, is_usable in pick_weapon(scope.when(undecided), {name: options[name].mask for name in kit}).items():
+            used[name] |= undecided & is_usable
             undecided = undecided > used[name]
     uses = [Use(o.name, o.weapon, o.carriers, used[o.name], o.candidates, o.price) for o in options.values()]
     return [use for use in uses if use.mask.high and any(is_one.high for is_one in use.candidates.values())]
@@ -63,7 +64,7 @@ def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
     weapon, free = scope.game.weapons[name], free if free and name in free.weapons else None
     price = price_of(scope.when(~scope.is_free), scope.game.cost_of(weapon))
     usable = (can_pay(scope, price) | (scope.is_free if free else 0)) & _is_allowed(scope, weapon)
-    tests = [test for test in (weapon.when, weapon.want) if _varies_by_candidate(scope, test)]
+    tests = [test for test in tests_of(scope, weapon) if _varies_by_candidate(scope, test)]
 
     def candidate(other: Fighter) -> Value:
         if weapon.at == "self" and len(scope.me.masks) > 1:
@@ -87,7 +88,7 @@ def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
 def _is_allowed(scope: Scope, weapon: Weapon) -> Value:
     """By those of `when` and `want` that are the same for every candidate."""
     allowed = scope.graph.value(1)
-    for test in (weapon.when, weapon.want):
+    for test in tests_of(scope, weapon):
         if not _varies_by_candidate(scope, test):
             allowed &= scope.when(allowed)(test)
     return allowed

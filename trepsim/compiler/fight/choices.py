@@ -1,0 +1,97 @@
+"""What perfect play leaves to the players: weapons, targets, and effects that have a `want`.
+
+Each is a "choice" stop. Its rows are `mask`, `fighter`, `can.N` for each option, and `seen.NAME` for the numbers
+that describe the moment. Python answers with the N of an option. Without `Watch.choices`, nothing here adds a step.
+"""
+
+from collections.abc import Mapping
+
+from trepsim.compiler.ir.value import Operand, Value, any_of, choose, select
+from trepsim.compiler.roster import Fighter
+from trepsim.compiler.scope import Scope
+from trepsim.compiler.stage import Stage
+from trepsim.formulas.parse import Formula
+from trepsim.rules.names import changeable
+from trepsim.rules.schema import Effect, Weapon
+
+PASS, NO_MORE, TAKE, LEAVE = "(nothing)", "(no more)", "take", "leave"
+Masks = Mapping[str, Value]
+
+
+def tests_of(scope: Scope, rule: Weapon | Effect) -> tuple[Formula, ...]:
+    """`when` is the rule book, and `want` is a script for the player."""
+    return (rule.when,) if scope.stage.watch.choices else (rule.when, rule.want)
+
+
+def pick_weapon(scope: Scope, usable: Masks) -> Masks:
+    """Those of a kit that are left to use. A fighter may do nothing where a script could: if each has a `want`."""
+    if not scope.stage.watch.choices:
+        return usable
+    compulsory = [mask for name, mask in usable.items() if not _is_optional(scope.game.weapons[name])]
+    may_pass = ~any_of([scope.graph.value(0), *compulsory])
+    picked = _pick(scope, "weapon", [*usable.items(), (PASS, may_pass)])
+    return dict(zip(usable, picked, strict=False))
+
+
+def rank_targets(scope: Scope, weapons: Masks, left: Mapping[Fighter, Value], count: Value) -> dict[Fighter, Value]:
+    """A score for each candidate, or 0 if it is spared. All are named before any die of the action is rolled."""
+    game, zero = scope.game, scope.graph.value(0)
+    may_stop = any_of([zero, *(mask for name, mask in weapons.items() if _is_optional(game.weapons[name]))])
+    weapon = choose((mask, list(game.weapons).index(name)) for name, mask in weapons.items())
+    scores, picking = dict.fromkeys(left, zero), scope
+    for done in range(count.high):
+        picking = picking.when(count > done)
+        options = [(fighter.name, left[fighter] & ~score) for fighter, score in scores.items()]
+        *picked, stops = _pick(picking, "target", [*options, (NO_MORE, may_stop if done else zero)], weapon=weapon)
+        scores = {f: select(is_it, count.high - done, scores[f]) for f, is_it in zip(scores, picked, strict=True)}
+        picking = picking.when(~stops)
+    return scores
+
+
+def take_or_leave(scope: Scope, name: str, effect: Effect) -> Scope:
+    """Of the fights in which an effect can run, those in which it does."""
+    if not (scope.stage.watch.choices and _is_optional(effect)):
+        return scope
+    yes = scope.graph.value(1)
+    return scope.when(_pick(scope, "effect", [(TAKE, yes), (LEAVE, yes)], name, target=scope.target.number)[0])
+
+
+def counts_actions(stage: Stage) -> bool:
+    """Whether to number a turn's actions. If only their limit needs it, the solver may prove that none gets there."""
+    return not (stage.watch.short_turns and stage.game.turn.is_open_ended and "action" not in stage.mentioned)
+
+
+def forget_budget(scope: Scope) -> None:
+    """After a turn, clear what only that turn could have spent. Leftovers would multiply the states."""
+    stage = scope.stage
+    paid_later = {name for effect in stage.effects for name in effect.cost}
+    for name in scope.game.turn.budget if stage.watch.choices else ():
+        if name not in stage.mentioned and name not in paid_later:
+            scope.me.write(name, 0, scope.mask)
+
+
+def _is_optional(rule: Weapon | Effect) -> bool:
+    return "want" in rule.model_fields_set
+
+
+def _pick(scope: Scope, what: str, options: list[tuple[str, Value]], name: str = "", **about: Operand) -> list[Value]:
+    """For each option, the mask of the fights that take it. Python is asked only where there are several."""
+    masks = [scope.mask & mask for _, mask in options]
+    some = several = scope.graph.value(0)
+    for mask in masks:
+        some, several = some | mask, several | (some & mask)
+    if not several.high:
+        return masks
+    shown = {"mask": several, "fighter": scope.me.number, **about, **{f"can.{n}": m for n, m in enumerate(masks)}}
+    shown |= {f"seen.{key}": value for key, value in _in_sight(scope).items() if not value.fixed}
+    facts = {"what": what, "name": name, "options": [label for label, _ in options], "least": 0}
+    answer = scope.graph.stop("choice", shown, (0, len(options) - 1), **facts)
+    return [select(several, answer.equals(number), mask) for number, mask in enumerate(masks)]
+
+
+def _in_sight(scope: Scope) -> dict[str, Value]:
+    stage, names = scope.stage, [*changeable(scope.game), "fatigue", "resting"]
+    seen = {f"{fighter.name}.{name}": fighter[name] for fighter in stage.fighters for name in names}
+    seen |= {name: stage.shared[name].read() for name in (*scope.game.rolls, "encounter") if name in stage.shared}
+    seen |= {f"taken.{kind}": taken for kind, taken in scope.blow.taken.items()}
+    return {**seen, "hit": scope.blow.hit, **scope.names}
