@@ -61,3 +61,28 @@ def test_a_variant_of_monitors_can_have_more_actions():
     rules = trepsim.load("monitors").tweak({"turn.actions": 3, "turn.rounds": 1, "fighters.monitor.Wits": 99})
     rules = rules.tweak({"measures.shots": "sum(a, total.attacks)"})
     assert trepsim.simulate(rules, 100).shots == 3
+
+
+def story(changes):
+    rules = trepsim.load("examples/starter").tweak({"turn.initiative": "aim", "turn.rounds": 2} | changes)
+    return [line for line in trepsim.replay(rules).story if "enters" not in line and "initiative" not in line]
+
+
+def test_a_replay_tells_a_lost_turn():
+    stunning = {"on": "round", "when": "round == 1 and aim", "set": {"stunned": 1}}
+    told = story({"conditions.stunned.fades": "end", "turn.actions": "not stunned", "effects.stun": stunning})
+    assert told[:4] == [
+        "Round 1",
+        "  duellist's effect stun runs. duellist gains stunned.",
+        "  duellist takes no action.",
+        "  duellist's stunned fades.",
+    ]
+    assert sum("no action" in line for line in told) == 1
+
+
+def test_a_replay_says_what_each_die_is_for_once():
+    soak = {"on": "attacked", "set": {"taken.normal": "taken.normal - 1d4"}}
+    told = "\n".join(story({"attack.rolls.roll": "2d6 if HP else 0", "attack.hit": "roll", "effects.soak": soak}))
+    assert "for soak]" in told
+    assert "for roll]" in told
+    assert "roll is" not in told

@@ -12,8 +12,8 @@ from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect, formulas
 from trepsim.study.answer import counted, listing
 
-# What a die is for, by the end of its key. A die of a roll or a stat goes by that name.
-PURPOSES = {"hit": "to hit", "target": "for a target", "normal": "for damage"}
+PURPOSES = {"hit": "to hit", "target": "for a target", "normal": "for damage"}  # by the end of a die's key
+BETWEEN_ACTIONS = ("start", "round", "turn", "end", "after_foe", "fall")  # effects that belong to no line above
 Told = dict[str, Any]
 
 
@@ -28,6 +28,8 @@ class Teller:
         self.entrances: dict[int, str] = {}  # of those who have yet to join the fight
         self.using: tuple[str, str] | None = None  # how a line about the latest use of a weapon begins and ends
         self.is_hit = False
+        self.down: set[int] = set()
+        self.yet_to_act = 0  # the fighter whose turn it is, until it does something
         self.encounter = self.round = 0
 
     def hear(self, event: Happening) -> None:
@@ -35,6 +37,7 @@ class Teller:
             self.finish_use()
             return self.record(event.round)
         told = event.values() | dict(event.event.facts)
+        self.follow_turn(event, told)
         if event.kind == "round" or (event.kind == "encounter" and self.encounter):
             self.record(event.round - 1)
         changes = self.changes(told) if event.kind in CHANGES else ""
@@ -48,6 +51,19 @@ class Teller:
         if event.kind in ("effect", "no effect"):
             self.dice = self.set_aside
 
+    def follow_turn(self, event: Happening, told: Told) -> None:
+        """A turn that is lost, as to a stun, has no event of its own. It shows when the turn is over."""
+        kind, number = event.kind, told["fighter"]
+        if kind in ("down", "rise"):
+            self.down ^= {number}
+        if number == self.yet_to_act and kind in ("use", "rest", "pause", "idle") and not told.get("is_free"):
+            self.yet_to_act = 0
+        moment = told["effect"].on if "effect" in told else kind == "fade" and self.rules.conditions[told["name"]].fades
+        if kind in ("turn", "round", "encounter") or moment in ("end", "after_foe"):
+            if self.yet_to_act and self.yet_to_act not in self.down:
+                self.story.append(f"  {self.fighters[self.yet_to_act].name} takes no action.")
+            self.yet_to_act = number if kind == "turn" else 0
+
     def line(self, event: Happening, told: Told, changes: str) -> str | None:
         who, target = (self.fighters[n].name if (n := told[role]) else "" for role in ("fighter", "target"))
         match event.kind:
@@ -56,7 +72,9 @@ class Teller:
             case "roll" if not who:
                 return f"  {told['name']} is {told['value']}"
             case "roll" if not isinstance(told["formula"].tree, Dice | Number):
-                self.dice.append((told["formula"].key, f"{told['name']} is {told['value']}"))
+                own = [text for key, text in self.dice if key == told["formula"].key]
+                if len(own) != 1 or f" = {told['value']} for {told['name']}" not in own[0]:  # or its die says it all
+                    self.dice.append((told["formula"].key, f"{told['name']} is {told['value']}"))
             case "try":
                 self.set_aside, self.dice = self.dice, []
             case "enter":
@@ -92,7 +110,7 @@ class Teller:
                 stacked = f", {told['wounds']} after stacking" if told["wounds"] != told["taken"] else ""
                 return f"    {told['amount']} {told['type']} damage to {target}{through}{stacked}"
             case "no effect" if self.was_up_to_dice(told["effect"]):
-                return f"    {who}'s effect {told['name']} doesn't run"
+                return f"{_indent(told['effect'])}{who}'s effect {told['name']} doesn't run"
             case "effect":
                 return self.effect(told, who, changes)
             case "relapse":
@@ -148,7 +166,7 @@ class Teller:
             return ""
         is_reaction = effect.on in ("attacked", "wounded", "after_foe")
         runs = f"{who} reacts with {told['name']}" if is_reaction else f"{who}'s effect {told['name']} runs"
-        return f"    {runs}{paying}" + (f": {listing(does)}" if does else "")
+        return f"{_indent(effect)}{runs}{paying}" + (f": {listing(does)}" if does else "")
 
     def was_up_to_dice(self, effect: Effect) -> bool:
         tests = effect.when, effect.want
@@ -192,14 +210,28 @@ def _starting(prefix: str, told: Told) -> dict[str, int]:
     return {key.removeprefix(prefix): value for key, value in told.items() if key.startswith(prefix)}
 
 
+def _indent(effect: Effect) -> str:
+    return "  " if effect.on in BETWEEN_ACTIONS else "    "
+
+
 def _paying(told: Told) -> str:
     paid = [f"{amount} {name}" for name, amount in _starting("paid.", told).items() if amount]
     return f", paying {listing(paid)}" if paid else ""
 
 
 def _dice(told: Told) -> str:
-    key, dice = told["key"].split("."), told["pool"].written(told["count"], told["faces"], told["mark"])
-    purpose = f"for {key[-2]}'s condition" if key[-1] in ("when", "want") else PURPOSES.get(key[-1], f"for {key[-1]}")
-    if adding := re.match(r"conditions\.(\w+)\.adds\.", told["written_in"]):
-        purpose = f"for {adding[1]}"
-    return f"{dice} = {told['total']} {purpose}"
+    dice = told["pool"].written(told["count"], told["faces"], told["mark"])
+    return f"{dice} = {told['total']} {_purpose(told['key'], told['written_in'])}"
+
+
+def _purpose(key: str, written_in: str) -> str:
+    """What a die is for. One of a roll or a stat goes by that name."""
+    if adding := re.match(r"conditions\.(\w+)\.adds\.", written_in):
+        return f"for {adding[1]}"
+    match key.split("."):
+        case [*_, name, "when" | "want"] | [*_, name, "set", "taken", _]:
+            return f"for {name}"
+        case [*_, "damage" | "hurt", kind] if kind != "normal":
+            return f"for {kind} damage"
+    last = key.rpartition(".")[2]
+    return PURPOSES.get(last, f"for {last}")
