@@ -79,7 +79,7 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
 @pytest.mark.parametrize(
     ("notebook", "before", "given", "after"),
     [
-        ("grid", "would take further fights", {"settings": {"fighters.dex.armour": 9}}, r"^0 of .* fighter\.$"),
+        ("grid", "would take further fights", {"axes": {"str_bonus": [4, 5]}}, r" 0 of 2 .* fighter\.$"),
         ("dossier", "too close to call", {"settings": {"str_bonus": 0}}, "favours DEX fighter"),
         ("tweak", "STR adds to stamina going", {"settings": {"str_bonus": 0}}, "wins less often"),
         ("worth", "A point of Hard to hit counts most", {"fights": 3}, "No single point"),
@@ -127,8 +127,8 @@ def grid():
 
 
 def test_the_grid_opens_with_its_count_and_its_doubts(grid):
-    fair = [row for row in grid.rows("Favours") if row["Verdict"] == "fair"]
-    assert grid.finding.startswith(f"{len(fair)} of 36 rule sets are fair")
+    fair = [row for row in grid.rows("Ahead") if row["Verdict"] == "fair"]
+    assert grid.finding.startswith(f"Under our assumed rules, {len(fair)} of 36 rule sets are fair")
     assert re.search(r"47\.7% .* we have 3\d\.\d% .*: they do not match", grid.text)
     assert "a fit, not a confirmation" in grid.text
     assert ("The dice are a large doubt" in grid.text, "The dice are a large" in usual("grid").text) == (False, True)
@@ -169,12 +169,12 @@ def test_a_grid_over_the_fighters_names_who_fought():
     rules = STARTER.tweak({"fighters.giant": {"weapon": "sword", "HP": 99}})
     run = Run("grid", rules=rules, axes={"matchup.a": [["knight"], ["giant"]]}, fights=500)
     assert "between knight or giant and duellist" in run.finding
-    rows = run.rows("Favours")
+    rows = run.rows("Ahead")
     assert [(row["First side"], number(row["Wins for knight or giant"]) > 99) for row in rows] == [
         ("knight", False),
         ("giant", True),
     ]
-    assert rows[1]["Favours"] == "giant"
+    assert rows[1]["Ahead"] == "giant"
 
 
 def test_a_cells_command_gives_its_rules(command):
@@ -189,7 +189,7 @@ def test_the_dossier_of_a_party():
     run = Run("dossier", rules="examples/d20", fights=500)
     table = run.names["table"]
     (spell,) = [row for row in run.rows("Weapon") if row["Weapon"] == "firestorm"]
-    (spent,) = [row for row in run.rows("Starts with") if (row["Fighter"], row["Of"]) == ("mage", "spells")]
+    (spent,) = [row for row in run.rows("Starts with") if (row["Fighter"], row["Number"]) == ("mage", "spells")]
     assert 0.8 < number(spell["Uses a fight, each"]) == number(spent["Spends or loses"]) <= 1
     party = {row["Fighter"]: row for row in run.rows("Chance to fall, each")}
     assert number(party["mage"]["Chance to fall, each"]) == pytest.approx(100 * (table["mage.HP"] == 0).mean())
@@ -202,7 +202,8 @@ def test_weak_fighters_still_enter_alive():
     run = Run("dossier", rules=rules, fights=200)
     weakest = trepsim.fight_table(run.names["scaled"](50), 1).iloc[0]
     assert (weakest["knight.start.HP"], weakest["duellist.start.HP"]) == (100, 4)
-    assert run.rows("Edge")[0]["Each fighter's HP, as a share of its own"] == "50%"
+    assert run.rows("Edge")[0]["Strength"] == "50%"
+    assert "Each fighter's HP, as a share of its own" in run.pictures[-1]
 
 
 @pytest.mark.parametrize("notebook", ["grid", "dossier", "tweak", "worth"])

@@ -24,4 +24,7 @@ def ratio(parts: Any, wholes: Any = 1, scale: float = 1, unit: str = "") -> str:
     if unit == "%" and (parts <= wholes).all():  # a share, whose doubt near 100% mirrors its doubt near 0
         high = min(high, 1)
         low = 1 - statistics.ratio(wholes - parts, wholes)[2] if mean == 1 else low
-    return answer.estimate(statistics.named("ratio", (mean, low, high)), "ratio", scale, unit)
+    if 0 < scale * mean < 0.1:  # which needs more places
+        return answer.estimate(statistics.named("ratio", (mean, low, high)), "ratio", scale, unit)
+    middle, first, last = (f"{scale * number:.{1 if unit else 2}f}{unit}" for number in (mean, low, high))
+    return f"{middle} ({first} to {last})"
