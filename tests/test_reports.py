@@ -16,6 +16,7 @@ from notebook_runs import GENERAL, REPORTS, Run, usual
 
 import trepsim
 from trepsim import show
+from trepsim.games import trep
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 PUBLIC_MODULES = {"trepsim.show", "trepsim.games.trep", "trepsim.games.monitors"}
@@ -165,6 +166,14 @@ def test_the_readings_count_as_many_fair_rule_sets_as_the_grid():
     assert int(ours["Fair rule sets in the grid"]) == (trepsim.sweep(rules, fights=8_000).verdict == "fair").sum() > 0
 
 
+def test_treps_variants_keep_a_designers_changes():
+    readings = trep.variants("readings", "quick-trep")
+    assert [readings[name].written("exhaustion.pause") for name in ("skill-1", "pause-3")] == ["1d6", 3]
+    assert {reading.params["str_crit"] for reading in readings.values()} == {2}
+    with pytest.raises(trepsim.TrepsimError, match="Trep's stats"):
+        trep.variants("poison", "monitors")
+
+
 def test_a_grid_over_the_fighters_names_who_fought():
     rules = STARTER.tweak({"fighters.giant": {"weapon": "sword", "HP": 99}})
     run = Run("grid", rules=rules, axes={"matchup.a": [["knight"], ["giant"]]}, fights=500)
@@ -221,6 +230,9 @@ def test_a_tweaks_opening_and_its_table_agree():
     run = Run("tweak", rules="quick-trep", fights=2_000)
     wins, rounds, _ = run.rows("Result")
     assert wins["Change"] in run.finding
+    duel, length, _ = run.rows("Promise")
+    low, high = map(number, length["Lies within"].split(" to "))
+    assert (duel["Promise"], low <= number(rounds["After"]) <= high) == ("STR fighter wins 47.5% to 52.5%", True)
     assert rounds["Change"] in run.page.select_one(".finding + p").text
 
 
