@@ -176,14 +176,14 @@ def test_treps_variants_keep_a_designers_changes():
 
 def test_a_grid_over_the_fighters_names_who_fought():
     rules = STARTER.tweak({"fighters.giant": {"weapon": "sword", "HP": 99}})
-    run = Run("grid", rules=rules, axes={"matchup.a": [["knight"], ["giant"]]}, fights=500)
-    assert "between knight or giant and duellist" in run.finding
+    run = Run("grid", rules=rules, axes={"matchup.a": [["knight"], [{"giant": 2}]]}, fights=500)
+    assert "between knight or 2 × giant and duellist" in run.finding
     rows = run.rows("Ahead")
-    assert [(row["First side"], number(row["Wins for knight or giant"]) > 99) for row in rows] == [
+    assert [(row["First side"], number(row["Wins for knight or 2 × giant"]) > 99) for row in rows] == [
         ("knight", False),
-        ("giant", True),
+        ("2 × giant", True),
     ]
-    assert rows[1]["Ahead"] == "giant"
+    assert rows[1]["Ahead"] == "2 × giant"
 
 
 def test_a_cells_command_gives_its_rules(command):

@@ -48,9 +48,10 @@ def label(rules: Rules, key: str) -> str:
 def setting(rules: Rules, key: str, value: Any) -> Any:
     """A key's value as a page shows it: a side as its fighters, and a rule that is switched off as "none"."""
     if key in ("matchup.a", "matchup.b") and value is not None:
-        names = [value] if isinstance(value, str) else value
-        if all(isinstance(name, str) for name in names):
-            return listing(rules.head_count(names))
+        entries = value if isinstance(value, list | tuple) else [value]
+        counted_kinds = [pair for entry in entries if isinstance(entry, dict) for pair in entry.items()]
+        counts = [f"{count} × {rules.label('fighters', kind)}" for kind, count in counted_kinds]
+        return listing([*rules.head_count([entry for entry in entries if isinstance(entry, str)]), *counts])
     if value is None or isinstance(value, bool):
         return "yes" if value else "none"
     return listing(map(str, value)) if isinstance(value, list | tuple) else value
