@@ -276,3 +276,29 @@ def test_a_side_is_replaced_whole():
 def test_a_slip_in_a_partys_rules(text, meant):
     with pytest.raises(trepsim.RuleError, match=f"Did you mean '{meant}'"):
         variant(text, "examples/srd-trolls")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('conditions = ["shaken"]', "For example, conditions.shaken = {}"),
+        ("traits.big = 1", "For example, traits.brave = {}"),
+        ("weapons.sword.cost = 1", "For example, cost.main = 1"),
+        ('effects.e.on = ["start", "end"]', "just one of start, round"),
+        ('effects.e = { on = "attacked", when = "target.HP" }', "Write attacker.HP, or HP for the one attacked"),
+        ('effects.e = { on = "attacked", when = "taken > 0" }', "as in taken.normal"),
+        ('effects.e = { on = "attacked", set.taken.all = 0 }', "as in set.taken.normal"),
+        ('effects.e = { on = "attack", set.roll = "2d6" }', "'roll' is in attack.rolls, so it can't be set"),
+        ('fighters.knight.effects.e.on = "turn"', "Put them in a trait"),
+        ('measures.left = "knight.HP"', "write sum(knight, HP)"),
+    ],
+)
+def test_a_natural_guess_is_told_what_to_write(text, said):
+    with pytest.raises(trepsim.RuleError, match=re.escape(said)):
+        variant(text)
+
+
+def test_a_variant_can_undo_fading_and_a_set_length():
+    rules = variant('conditions.dazed.fades = "end"\nturn.rounds = 3')
+    rules = rules.tweak({"conditions.dazed.fades": False, "turn.rounds": False})
+    assert (rules.conditions["dazed"].fades, rules.turn.last_round) == (None, 1000)

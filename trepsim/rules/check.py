@@ -182,6 +182,10 @@ def _check_changed(game: Game, names: Collection[str], key: str) -> None:
         for title, condition in game.conditions.items():
             if name in condition.adds:
                 raise RuleError(f"'{name}' can't be set or paid, since the condition {title} adds to it", key)
+        if name not in changeable(game) and (table := dict(declarations(game)).get(name)):
+            raise RuleError(
+                f"'{name}' is in {table}, so it can't be set or paid. Stats, fields and conditions can", key
+            )
     _known("stat or field", names, changeable(game), key)
 
 
@@ -204,6 +208,8 @@ def _check_effect(game: Game, effect: Effect, key: str) -> None:
     for name, formula in effect.set.items():
         if formula.text.startswith("+"):
             raise formula.error(f"this sets {name}, and doesn't add to it. Write {name} + {formula.text[1:].strip()}")
+        if name == "taken" or (name == "taken.all" and "all" not in game.damage.types):
+            raise RuleError(f"set each type by itself, as in set.taken.{next(iter(game.damage.types), 'T')}", key)
         if name.startswith("taken."):
             check_changes("taken", f"set {name}")
             _check_types(game, [name.removeprefix("taken.")], f"{key}.set")

@@ -19,6 +19,14 @@ EXPECTED = {
     "bool": "true or false",
     "string": "text in quotes",
 }
+# For the tables that are easily taken for a number or a list.
+EXAMPLES = {
+    "budget": "budget = { main = 1 }",
+    "cost": "cost.main = 1",
+    "hurt": 'hurt.normal = "1d6"',
+    "conditions": "conditions.shaken = {}",
+    "traits": "traits.brave = {}",
+}
 
 
 def explain(invalid: ValidationError) -> RuleError:
@@ -27,11 +35,18 @@ def explain(invalid: ValidationError) -> RuleError:
     path = [part for part in fault["loc"] if isinstance(part, str)]
     ours = fault.get("ctx", {}).get("error")
     error = ours if isinstance(ours, RuleError) else RuleError(_wording(fault, path))
-    if path[:1] == ["fighters"] and isinstance(fault["input"], list) and path[-1] not in Fighter.model_fields:
-        is_slip = len(path) == 3 and nearest(path[-1], Fighter.model_fields, LIKENESS)  # and so not a stat or a field
-        error = RuleError(unknown("key", path[-1], Fighter.model_fields)) if is_slip else error
+    if path[:1] == ["fighters"] and len(path) == 3 and isinstance(fault["input"], list | dict):
+        error = _not_a_number(path[-1]) or error
     error.key = error.key or ".".join(path)
     return error
+
+
+def _not_a_number(key: str) -> RuleError | None:
+    """A fighter's unknown key is taken for a stat or a field, but those never hold a list or a table."""
+    if key == "effects":
+        return RuleError("a fighter has no effects of its own. Put them in a trait, and give it that")
+    is_slip = key not in Fighter.model_fields and nearest(key, Fighter.model_fields, LIKENESS)
+    return RuleError(unknown("key", key, Fighter.model_fields)) if is_slip else None
 
 
 def _wording(fault: Any, path: Sequence[str]) -> str:
@@ -47,6 +62,8 @@ def _wording(fault: Any, path: Sequence[str]) -> str:
             return unknown("key", path[-1], _keys_at(path[:-1]))
         case "literal_error":
             choices = re.findall(r"(?:'|^)(\w+)(?:'|$)", bounds["expected"])
+            if isinstance(given, list):
+                return f"expected just one of {', '.join(choices)}, not a list"
             return unknown("choice", _shown(given).strip('"'), choices)
         case "too_long":
             return f"this may list at most {bounds['max_length']:,}, and it lists {len(given):,}"
@@ -57,7 +74,8 @@ def _wording(fault: Any, path: Sequence[str]) -> str:
         case "greater_than_equal":
             return f"this must be at least {int(bounds['ge']):,}, not {_shown(given)}"
     if expected := EXPECTED.get(fault["type"].partition("_")[0]):
-        return f"expected {expected}, not {_shown(given)}"
+        example = next((EXAMPLES[part] for part in path[-2:] if part in EXAMPLES and expected == "a table"), None)
+        return f"expected {expected}, not {_shown(given)}" + f". For example, {example}" * bool(example)
     return f"this can't be {_shown(given)}"
 
 

@@ -94,6 +94,7 @@ Side = Annotated[  # `Game` writes its head counts out, so that each entry is a 
 ]
 Axes = Table[Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(_spanned)]]
 Spread = Literal["highest", "ordered"]
+Fading = Literal["turn", "end", "round"]
 Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]
 NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
 OWN = "own "  # before a fighter's key, where the game has a stat or a field called `like` or `traits`
@@ -111,7 +112,7 @@ class Turn(Section):
     actions: Formula = default(1)
     target: Formula = default(0)
     ties: Literal["first", "random"] = "first"
-    rounds: Rounds | None = None
+    rounds: Annotated[Rounds | None, BeforeValidator(_unless_false, json_schema_input_type=int | Literal[False])] = None
     max_rounds: Rounds = 1000
 
     @property
@@ -200,7 +201,9 @@ class Trait(Section):
 
 class Condition(Section):
     adds: Table[Formula]
-    fades: Literal["turn", "end", "round"] | None = None
+    fades: Annotated[Fading | None, BeforeValidator(_unless_false, json_schema_input_type=Literal[Fading, False])] = (
+        None
+    )
     effects: Table[Effect]
 
 

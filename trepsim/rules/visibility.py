@@ -28,6 +28,7 @@ WORDS = {
     **{word: f"'{word}' {TOO_SOON}" for word in (*CLOCK, *BREATH, *STATE)},
     **{word: f"'{word}' is known only in [measures]" for word in ENDING},
     "amount": "'amount' is known only in a damage type's `taken`",
+    "taken": "name a type of damage, as in taken.normal; or write taken.all",
     "hit": f"'hit' is known only in {moments_that('sees', 'hit')} effects",
 }
 AT_EVERY_CHECK = "dice here would be rolled again at every check. Roll them in an effect or in [rolls]"
@@ -247,9 +248,12 @@ class _Check:
 
     def owned_fault(self, owner: str, name: str, place: Place) -> str | None:
         if owner not in self.owned:
+            if "sum" in place.sums and owner in ("a", "b", *self.game.fighters):
+                return f"write sum({owner}, {name})"
             return unknown("prefix", owner, self.owned)
         if (prefix := owner.partition(".")[0]) not in place.prefixes:
-            return PREFIXES[prefix]
+            is_reaction = prefix == "target" and "attacker" in place.prefixes
+            return PREFIXES[prefix] + f". Write attacker.{name}, or {name} for the one attacked" * is_reaction
         kind, names = self.owned[owner]
         if name not in names:
             return "name a weapon: total.uses.NAME" if f"{owner}.{name}" == "total.uses" else unknown(kind, name, names)
