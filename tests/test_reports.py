@@ -68,6 +68,7 @@ def test_the_general_notebooks_suit_any_game(notebook, rules):
     assert_is_clean(run)
     assert run.pictures
     assert "with seed 1" in run.text
+    assert trepsim.load(rules).description in run.text
     assert "Fighters pick targets" in run.text
 
 

@@ -44,7 +44,7 @@ def _tactics(rules: Rules) -> str:
 
 
 def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, tolerance: float) -> Html:
-    """The rules with their origins, the raw results and the rule file to download, and what made the page."""
+    """The rules' description and origins, the raw results and the rule file to download, and what made the page."""
     keys = sorted(dict.fromkeys([*rules.params, *rules.about]), key=lambda k: ORIGINS.index(rules.describe(k).origin))
     listed: dict[str, list[str]] = {
         "Rule": [rules.describe(key).label if key in rules.about else label(rules, key) for key in keys],
@@ -62,4 +62,4 @@ def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, toler
         f"An edge is one side's wins less its losses, in points out of 100; within ±{tolerance:g} is fair.",
         kind="made",
     )
-    return shown + tag("p", files) + made
+    return say(rules.description) + shown + tag("p", files) + made
