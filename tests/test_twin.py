@@ -64,7 +64,7 @@ def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
 @settings(max_examples=max(1, settings.default.max_examples // 2))
 @given(games(most_a_side=2), st.data())
 def test_a_formula_swept_over_numbers_gives_the_fights_of_each(rules, data):
-    key = data.draw(st.sampled_from([key for key, _ in formulas(rules)]))
+    key = data.draw(st.sampled_from([key for key, _ in formulas(rules) if not key.endswith(("omen", "hand"))]))
     note(f"{key}\n{rules.to_toml()}")
     for row in trepsim.sweep(rules, {key: [2, 1, 5]}, 100).to_dict("records"):
         alone = trepsim.simulate(rules.tweak({key: row[key]}), 100)

@@ -2,7 +2,6 @@
 
 from hashlib import blake2b
 
-from trepsim.formulas.dice import Pool
 from trepsim.formulas.tree import COMPARISONS
 
 GOLDEN, WORD = 0x9E3779B9, 2**32
@@ -20,7 +19,7 @@ def mix(x, variant):
     return ((x ^ x >> 15) + variant) * 0x735A2D97 % WORD
 
 
-def hand(seed, fight, round, context, identity, count, faces, pool, literal):
+def hand(seed, fight, round, context, identity, count, faces, pool):
     """The dice that are kept, lowest first."""
     variant, counter = divmod(splitmix(splitmix(seed, 0), fight), WORD)
     x = (counter + round) % WORD
@@ -33,13 +32,12 @@ def hand(seed, fight, round, context, identity, count, faces, pool, literal):
     def word(position, again=0):
         return mix(key ^ salt ^ again ^ position * GOLDEN % WORD, variant)
 
-    def small_die(number):
-        fraction = word(number - number % 2) >> 6
-        return (fraction * faces % 2**26 if number % 2 else fraction) * faces // 2**26 + 1
-
-    def one_of(choices, position, again=0):
-        x = word(position, again)
-        return choices[(x ^ x >> 15) * len(choices) // WORD]
+    def one_of(choices, number, again=0):
+        if len(choices) > 32:
+            x = word(number, again)
+            return choices[(x ^ x >> 15) * len(choices) // WORD]
+        fraction = word(number - number % 2, again) >> 6
+        return choices[(fraction * len(choices) % 2**26 if number % 2 else fraction) * len(choices) // 2**26]
 
     def face(position):
         sides = [10 * a + b for a in range(1, 7) for b in range(1, 7)] if pool.tens else range(1, faces + 1)
@@ -51,13 +49,12 @@ def hand(seed, fight, round, context, identity, count, faces, pool, literal):
         )
 
     def any_die(number):
-        rolls = [face(number * 31)]
+        rolls = [face(number)]
         while pool.explodes and rolls[-1] == faces and len(rolls) <= 30:
-            rolls.append(face(number * 31 + len(rolls)))
+            rolls.append(face(number + 1000 * len(rolls)))
         return rolls if pool.explodes == "x" else [sum(rolls)]
 
-    is_small = literal and faces <= 32 and pool == Pool(fudge=pool.fudge)
-    rolled = ([small_die(n)] if is_small else any_die(n) for n in range(count if faces > 0 else 0))
+    rolled = map(any_die, range(count if faces > 0 else 0))
     dice = sorted((die - 2 * pool.fudge for dice in rolled for die in dice), reverse=pool.keep > 0)
     return sorted(dice[abs(pool.keep) :] if pool.drops else dice[: abs(pool.keep) or None])
 

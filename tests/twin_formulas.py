@@ -58,7 +58,7 @@ class Place:
         here = self
         for name, formula in in_order(rolls, written_out(self.fight.rules)).items() if rolls else ():
             if any(name in read_several_ways(other) for _, other in formulas(self.fight.rules)):
-                dice = here.hand(formula.tree, formula, here.via + formula.key, here.me, here.target, is_read=True)
+                dice = here.hand(formula.tree, formula, here.via + formula.key, here.me, here.target)
                 here = here.knowing({name: sum(dice), f"{name}.dice": dice})
             else:
                 here = here.knowing({name: here(formula)})
@@ -72,7 +72,7 @@ class Place:
         return twin_dice.hand(fight.seed, fight.number, *die, *term)
 
     def lot(self, key, among, number=0):
-        return self.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool(), False)[0] - 1
+        return self.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool())[0] - 1
 
     def __call__(self, formula):
         return self.read(formula.tree, formula, self.via + formula.key, self.me, self.target)
@@ -108,10 +108,9 @@ class Place:
             case Call(function, arguments):
                 return FUNCTIONS[function](*map(inner, arguments))
 
-    def hand(self, node, formula, path, me, target, is_read=False):
+    def hand(self, node, formula, path, me, target):
         sizes = [self.read(part, formula, path, me, target) for part in node.arguments[:2]]
-        literal = not is_read and all(isinstance(part, Number) for part in node.arguments[:2])
-        return self.roll(self.occasion, f"{path}/{formula.places[node]}", *sizes, node.pool, literal)
+        return self.roll(self.occasion, f"{path}/{formula.places[node]}", *sizes, node.pool)
 
     def name(self, node, path, me, target):
         rules, owner, name = self.fight.rules, node.owner, node.name

@@ -11,7 +11,7 @@ from trepsim.compiler.fight.results import measures, table_row
 from trepsim.compiler.ir.assemble import assemble
 from trepsim.compiler.ir.value import Range, Value, select
 from trepsim.compiler.pace import InStep, OwnPace, has_one_order
-from trepsim.compiler.program import LARGEST, Meter, Program, Watch
+from trepsim.compiler.program import LARGEST, OUTGROWN, Meter, Program, Watch
 from trepsim.compiler.roster import roster
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
@@ -53,6 +53,8 @@ def compile_fight(
     going = (a & b) | (~ended.mask if stage.granted else 0)  # a dying blow may be still to come
     measured: dict[str, Value] = {} if watch.story else measures(ended)
     graph.count(Meter.ROUND, ended.mask + (_skip_lull(stage) if places else 0))
+    if graph.outgrown:  # which ends a fight at once
+        a, going = select(graph.outgrown.read(), OUTGROWN, a), going > graph.outgrown.read()
     graph.end(
         {"is.going": going, "stands.a": a, "stands.b": b, **measured, **(table_row(stage) if watch.table else {})}
     )

@@ -30,7 +30,6 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "abs": lambda value: value.max(-value).within(0, limits.VALUE),
     "clamp": lambda value, low, high: value.min(high).max(low),
 }
-COMPARING = ("compare", "min", "max", "clamp")  # the functions that do no sums of their own
 
 
 @dataclass(frozen=True)
@@ -42,13 +41,10 @@ class Evaluation:
     path: str
     occasion: Sequence[Value]
 
-    def value(self, node: Node, view: View, is_compared: bool = False) -> Value:
+    def value(self, node: Node, view: View) -> Value:
         graph = view.graph
         try:
-            value = self.unchecked(node, view)
-            # A sum that is only compared may use the room that narrow columns keep for adding.
-            has_room = is_compared and graph.largest < limits.VALUE and max(-value.low, value.high) <= 2 * graph.largest
-            return value if has_room else self.held(value, node, view)
+            return self.held(self.unchecked(node, view), node, view)
         except TooLarge:
             if graph.largest < limits.VALUE:
                 raise
@@ -88,7 +84,7 @@ class Evaluation:
             case Call("sum", (Name(_, whom), each)):
                 return self.sum_over(whom, each, view)
             case Call(function, arguments):
-                return self.apply(node, [self.value(part, view, function in COMPARING) for part in arguments])
+                return self.apply(node, [self.value(part, view) for part in arguments])
 
     def apply(self, call: Call, values: list[Value]) -> Value:
         if call.function == "compare":
@@ -184,10 +180,7 @@ class Evaluation:
             count, faces = held if value is count else count, held if value is faces else faces
         if count.number is None and count.high > 1:  # the kernel rolls for as long as any fight has dice left
             count *= view.mask
-        is_literal = all(isinstance(size, Number) for size in node.arguments[:2])
-        if is_literal and not pool.keep and pool.reading == "sum":
-            graph.check_fits(count.high * faces.high)
-        return Handful(self.identity(node), self.occasion, pool, count, faces, is_literal)
+        return Handful(self.identity(node), self.occasion, pool, count, faces)
 
     def total(self, handful: Handful, mark_node: Node, node: Node, view: View) -> Value:
         pool, mark = handful.pool, self.value(mark_node, view)
@@ -203,7 +196,7 @@ class Evaluation:
     def lay_out(self, view: View) -> tuple[Handful, Value]:
         """For a roll that is read several ways: its dice, and their total."""
         node: Any = self.formula.tree
-        handful, graph = replace(self.handful(node, view), is_literal=False), view.graph
+        handful, graph = self.handful(node, view), view.graph
         if view.stage.watch.outside_dice:
             lying = view.ask("lying", handful, graph.value(0), (0, graph.largest + 1))
             handful = replace(handful, lying=self.held(lying, node, view))

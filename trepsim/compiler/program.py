@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 from trepsim import limits
 from trepsim.errors import RuleError
 
-# The largest value that a column of so many bits may hold. Two of them add up without wrapping.
-LARGEST = {8: 63, 16: 16_383, 32: limits.VALUE}
+# The largest value that a column of so many bits may hold. Arithmetic is capped beyond it, where a guard sees it.
+LARGEST = {8: 126, 16: 32_766, 32: limits.VALUE}
+WIDTH = 13  # of an instruction, unless a game has many stats
+OUTGROWN = -1  # in place of whether side a stands, as a fight ends that needs wider columns
 SMALL_DIE = 32  # faces
 GOLDEN = 0x9E3779B9  # the stride from one of a term's dice to the next
 # Odd constants that mix the fighter, the target and the action into a die's key.
@@ -27,6 +30,7 @@ class Op(IntEnum):
     SUBTRACT = auto()
     MULTIPLY = auto()
     DIVIDE = auto()
+    REMAINDER = auto()
     MIN = auto()
     MAX = auto()
     EQUAL = auto()
@@ -38,11 +42,14 @@ class Op(IntEnum):
     ADD_THREE = auto()  # out ← a, b, c
     CLAMP = auto()  # out ← a, high, low. On masks it is (a and b) or c
     GUARD = auto()  # their sum ← a, b, mask, #low, #high, #fault
+    HOLD = auto()  # their sum, outgrown ← a, b, mask, outgrown, #low, #high. Likewise, but it only marks the fight
     ROUND = auto()  # out ← #the last
     COUNT = auto()  # (nothing) ← a, #the meter to add it to
 
-    KEY = auto()  # (key) ← fighter, target, action
+    ROUND_KEY = auto()  # (the key of dice that need no other)
+    TURN_KEY = auto()  # (key) ← fighter, target, action
     ROLL = auto()  # out ← (key), the total so far, mask, #is_keyed, #count (1 or 2), #faces, #salt if on, #if off
+    ROLL_SOME = auto()  # out ← (key), count, faces, #is_keyed, #the highest count, #salt
     POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #twists, #successes, #reroll from, #to
 
     # Each of these is the function of the same name in kernel/combat.py: its results ← its arguments.
@@ -113,12 +120,38 @@ class Event:
     facts: Mapping[str, Any]
 
 
+class Instruction(NamedTuple):
+    op: Op
+    outputs: tuple[int, ...]  # rows
+    inputs: tuple[int, ...]
+    numbers: tuple[int, ...]
+
+    @property
+    def word(self) -> tuple[int, ...]:
+        """As the kernel reads it. A level has any number of stats, so its numbers come before them."""
+        rest = self.numbers + self.inputs if self.op is Op.LEVEL else self.inputs + self.numbers
+        return self.op, *self.outputs, *rest
+
+
 @dataclass(frozen=True)
 class Routine:
-    code: NDArray[np.int32]
+    lines: Sequence[Instruction]
     results: Mapping[str, int]  # rows to read when it ends
-    access: Sequence[tuple[Sequence[int], Sequence[int]]]  # the rows that each line reads, and writes
     events: Mapping[int, Event]  # by the line that stops
+
+    @cached_property
+    def code(self) -> NDArray[np.int32]:
+        words = [line.word[: 1 if line.op is Op.STOP else None] for line in self.lines]
+        width = max([WIDTH, *map(len, words)])
+        return (
+            np.array([word + (0,) * (width - len(word)) for word in words], np.int64)
+            .astype(np.int32)
+            .reshape(-1, width)
+        )
+
+    @cached_property
+    def access(self) -> list[tuple[Sequence[int], Sequence[int]]]:
+        return [(line.inputs, line.outputs) for line in self.lines]
 
 
 @dataclass(frozen=True)
@@ -126,6 +159,7 @@ class Program:
     bits: int
     rows: int
     carried: int  # the first so many rows are a fight's whole state between rounds
+    lasting: int  # and so many have all that is not just a step on the way
     fighters: int  # the first so many of those say who stands
     constants: Mapping[int, int]  # by row
     params: Mapping[str, int]  # the rows of those that a sweep moves

@@ -17,7 +17,7 @@ from trepsim.rules.schema import Game, formulas
 
 class Stage:
     def __init__(self, game: Game, bits: int, watch: Watch):
-        self.game, self.graph, self.watch = game, Graph(bits), watch
+        self.game, self.graph, self.watch = game, Graph(bits, not watch.stops), watch
         self.fighters = roster(game)
         self.turns = len(game.matchup.a) + max(map(len, game.matchup.waves))  # in a round, at most
         self.shared: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -16,12 +17,15 @@ from trepsim.compiler.ir.graph import TooLarge
 from trepsim.compiler.ir.value import Range
 from trepsim.compiler.program import LARGEST, Program, Watch
 from trepsim.errors import RuleError
-from trepsim.kernel.column import Arena, Fault
+from trepsim.kernel.arena import ENDING, OUTCOMES
+from trepsim.kernel.column import Fault
+from trepsim.kernel.runner import NO_RECORDS, Runner
 from trepsim.rules.rules import Rules
 
 T = TypeVar("T")
 Halt = NDArray[np.bool_]
 Spans = tuple[tuple[str, Range], ...]
+OFTEN = 0.3  # the share of fights that may outgrow their columns before all start in wider ones
 PLAIN = Watch()
 
 
@@ -40,40 +44,53 @@ class Cell:
 
 
 class Plan:
-    """Rules compiled for some spans of params. It moves to wider columns when a value outgrows them."""
+    """Rules compiled for some spans of params, in the narrowest columns and in wider ones as they are needed."""
 
     def __init__(self, rules: Rules, spans: Spans, watch: Watch):
-        self.rules, self.spans, self.watch = rules, dict(spans), watch
-        self.lock, self.arenas = threading.Lock(), threading.local()
-        self.programs = self._compile(wider_than=0)
+        self.rules, self.spans, self.watch, self.lock = rules, dict(spans), watch, threading.Lock()
+        self.compiled: dict[int, list[Program]] = {}
+        self.runners: dict[int, list[Runner]] = {}
+        self.programs = self._wider_than(0)
 
-    def _compile(self, wider_than: int) -> list[Program]:
-        for bits in (bits for bits in LARGEST if bits > wider_than):
-            try:
-                with self.rules.blamed():
-                    return compile_fights(self.rules, bits, self.spans, self.watch)
-            except TooLarge:
-                continue
+    def _wider_than(self, narrow: int) -> list[Program]:
+        with self.lock, self.rules.blamed():
+            for bits in (bits for bits in LARGEST if bits > narrow):
+                with suppress(TooLarge):
+                    if bits not in self.compiled:
+                        self.compiled[bits] = compile_fights(self.rules, bits, self.spans, self.watch)
+                        self.runners[bits] = [Runner(program) for program in self.compiled[bits] if program.is_needed]
+                    return self.compiled[bits]
         raise AssertionError("the widest columns hold every constant that the rules allow")
 
     def attempt(self, job: Callable[[list[Program]], T]) -> T:
-        """Do a job with the programs, and again in wider columns for as long as a value outgrows them."""
+        """Do a job with the programs, and again in wider columns for as long as a guard fails."""
         while True:
             programs = self.programs
             try:
                 return job(programs)
             except Fault as fault:
-                with self.lock, self.rules.blamed():
-                    if programs[0].bits == max(LARGEST):
+                if programs[0].bits == max(LARGEST):
+                    with self.rules.blamed():
                         raise fault.args[0] from None
-                    if self.programs is programs:
-                        self.programs = self._compile(wider_than=programs[0].bits)
+                self.programs = self._wider_than(programs[0].bits)
 
-    def run(self, params: Mapping[str, int], seed: int, fights: range, halt: Halt, *records: Any) -> Any:
-        def fight(programs: list[Program]) -> Any:
-            if getattr(local := self.arenas, "programs", None) is not programs:
-                local.arena, local.programs = Arena(programs), programs
-            return local.arena.run(params, seed, fights, halt, *records)
+    def run(
+        self, params: Mapping[str, int], seed: int, fights: range, halt: Halt, ahead: float, records: Any = NO_RECORDS
+    ) -> NDArray[np.float64]:
+        """The totals of some fights. `ahead` is how many more are known to follow."""
+
+        def fight(programs: list[Program]) -> NDArray[np.float64]:
+            left = np.arange(len(fights), dtype=np.int32)
+            totals = np.zeros(OUTCOMES + 2 * (ENDING - 1 + programs[0].measures))
+            while True:  # those that outgrow their columns run again in wider ones
+                bits = programs[0].bits
+                for runner in sorted(self.runners[bits], key=lambda runner: -runner.fought):  # so few are passed on
+                    left = runner.run(params, (seed, fights.start, left), ahead / len(fights), totals, records, halt)
+                if not len(left) or halt[0]:
+                    return totals
+                programs = self._wider_than(bits)
+                if len(left) > OFTEN * len(fights):
+                    self.programs = programs
 
         return self.attempt(fight)
 
@@ -98,13 +115,13 @@ def _shared_plan(rules: Rules, spans: Spans, watch: Watch) -> Plan | None:
         return None
 
 
-def tally(halt: Halt, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
+def tally(halt: Halt, cells: Sequence[Cell], seed: int, fights: range, ahead: int) -> NDArray[np.float64]:
     """A row of totals for each cell. See totals.py."""
-    return np.array([plan(cell).run(cell.params, seed, fights, halt) for cell in cells])
+    return np.array([plan(cell).run(cell.params, seed, fights, halt, ahead) for cell in cells])
 
 
 def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN) -> tuple[Any, NDArray[np.int32]]:
     """The totals, and a row for each fight: its outcome and measures, then whatever is watched."""
     chosen = plan(cell, watch)
     records = np.zeros((len(fights), len(chosen.programs[0].round.results)), np.int32)
-    return chosen.run(cell.params, seed, fights, halt, records), records
+    return chosen.run(cell.params, seed, fights, halt, 0, records), records

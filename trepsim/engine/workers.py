@@ -1,12 +1,13 @@
 """Sharing out fights among threads, or a cluster's workers."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import starmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -61,7 +62,14 @@ class Workers:
                 yield from ((slice(start, start + at_once), c) for c in self.chunks(rules, fights, len(cells)))
 
         totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(rules))))
-        results = self.map(tally, ((cells[some], seed, chunk) for some, chunk in jobs()))
+        sharing = Counter(id(cell.rules) for cell in cells)  # a program's fights to come say whether to speed it up
+
+        def arguments(some: slice, chunk: range) -> tuple[Any, ...]:
+            ahead = sharing[id(cells[some.start].rules)] * len(fights) - (chunk.stop - fights.start)
+            sharing.subtract(id(cell.rules) for cell in cells[some] if chunk.stop == fights.stop)
+            return cells[some], seed, chunk, ahead
+
+        results = self.map(tally, starmap(arguments, jobs()))
         for (some, chunk), result in zip(jobs(), results, strict=True):
             totals[some] += result
             self.progress.advance(len(chunk) * len(result))

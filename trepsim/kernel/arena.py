@@ -5,11 +5,12 @@ from typing import Any
 from numba import float64, int64, types, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from trepsim.compiler.program import OUTGROWN
 from trepsim.kernel.dice import fight_key
 from trepsim.kernel.jit import entry, jitted
 from trepsim.kernel.lanes import anywhere, flags, where
-from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute
-from trepsim.kernel.rows import FEW, LANES, few, move, put
+from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute, step, step_signature
+from trepsim.kernel.rows import BLOCK, LANES, call, get, move, put
 
 # Totals count the fights by who still stands: nobody, side a, side b, or both. Then, for the rounds, the pauses
 # and each measure, they have the sum and the sum of squares. A record is the outcome, and then each of those.
@@ -23,9 +24,9 @@ def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, recor
 
     Those that the program doesn't admit move to the front of `offsets`. Gives how many, or a guard's fault.
     """
-    setup, admitted, round, results, carried, fighters, max_rounds = program
+    setup, admitted, round, results, carried, fighters, max_rounds, generated, kept = program
     (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets) = column, reserve, fights
-    top = passed = dealt = busy = called = ready = int64(0)
+    passed = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
     empty, spare = free, len(rows) - 1
@@ -34,7 +35,7 @@ def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, recor
             if called == ready:
                 batch = offsets[dealt : dealt + LANES]
                 deal(fresh_meters, seed, first, batch)
-                fault = execute(setup, top, fresh_rows, fresh_meters)
+                fault = _play(setup, generated[0], fresh_rows, fresh_meters, kept)
                 if fault:
                     return fault
                 for lane in waiting[: _list(fresh_rows, admitted, False, len(batch), waiting)]:
@@ -50,18 +51,23 @@ def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, recor
                 rows[row, lane] = fresh_rows[row, 0] if row >= fighters else 0
             meters[ROUND, lane] = IDLE
 
-        fault = execute(round, top, rows, meters)
+        fault = _play(round, generated[1], rows, meters, kept)
         if fault:
             return fault
         going = int64(results[0])
         if busy < LANES or _is_anyone_past(meters, max_rounds):
-            for at in range(0, LANES, FEW):  # the idle never end, and those out of rounds go no further
-                number = few(meters, ROUND, at)
-                put(rows, spare, at, where(number > max_rounds, 0, where(number < 0, 1, few(rows, going, at))))
+            for at in range(0, LANES, BLOCK):  # the idle never end, and those out of rounds go no further
+                number = get(meters, ROUND, at)
+                put(rows, spare, at, where(number > max_rounds, 0, where(number < 0, 1, get(rows, going, at))))
             going = spare
         ended = _list(rows, going, False, len(free), free)
         empty, busy = free[:ended], busy - ended
-        _count(rows, meters, empty, max_rounds, results, totals, records)
+        counted = ended
+        for index in range(ended - 1 if _has_outgrown(rows, results[1]) else -1, -1, -1):
+            if rows[results[1], free[index]] == OUTGROWN:
+                offsets[passed], passed, counted = meters[FIGHT, free[index]], passed + 1, counted - 1
+                free[index], free[counted] = free[counted], free[index]
+        _count(rows, meters, free[:counted], max_rounds, results, totals, records)
     return passed
 
 
@@ -79,6 +85,11 @@ def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
 
 
 @jitted
+def _play(code: Any, address: int, rows: Any, meters: Any, kept: Any) -> int:
+    return call(address, rows, meters, kept) if address else execute(code, int64(0), rows, meters, kept)
+
+
+@jitted
 def _enter(reserve: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
     (fresh_rows, fresh_meters, _), (rows, meters, _) = reserve, column
     for index in range(len(lanes)):
@@ -90,9 +101,10 @@ def _enter(reserve: Any, sources: Any, column: Any, lanes: Any, carried: int) ->
 def _list(rows: Any, row: int, value: bool, count: int, lanes: Any) -> int:
     """List which of the first so many lanes have a value in a row."""
     listed = uint64(0)
-    for first in range(0, count, 2 * FEW):
-        found = flags(few(rows, row, first) == int64(value))
-        found |= flags(few(rows, row, first + FEW) == int64(value)) << uint64(FEW)
+    for first in range(0, count, 64):
+        found = uint64(0)
+        for at in range(0, 64, BLOCK):
+            found |= flags(get(rows, row, first + at) == int64(value)) << uint64(at)
         while found:
             lanes[listed] = first + trailing_zeros(found)
             listed, found = listed + uint64(first + trailing_zeros(found) < count), found & (found - uint64(1))
@@ -100,10 +112,18 @@ def _list(rows: Any, row: int, value: bool, count: int, lanes: Any) -> int:
 
 
 @jitted
+def _has_outgrown(rows: Any, row: int) -> bool:
+    least = get(rows, row, 0)
+    for at in range(BLOCK, LANES, BLOCK):
+        least = min(least, get(rows, row, at))
+    return anywhere(least == OUTGROWN)
+
+
+@jitted
 def _is_anyone_past(meters: Any, max_rounds: int) -> bool:
-    latest = few(meters, ROUND, 0)
-    for at in range(FEW, LANES, FEW):
-        latest = max(latest, few(meters, ROUND, at))
+    latest = get(meters, ROUND, 0)
+    for at in range(BLOCK, LANES, BLOCK):
+        latest = max(latest, get(meters, ROUND, at))
     return anywhere(latest > max_rounds)
 
 
@@ -133,8 +153,9 @@ def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, to
 
 def compile_for(bits: int) -> None:
     table, rows = types.int32[:, ::1], getattr(types, f"int{bits}")[:, ::1]
-    program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64])
+    program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64, int64[::1], table])
     column = types.Tuple([rows, table, types.uint16[::1]])
     fights = types.Tuple([int64, int64, types.int32[::1]])
-    execute.compile((table, int64, rows, table))
+    step.compile(step_signature(bits))
+    execute.compile((table, int64, rows, table, table))
     run.compile((program, column, column, fights, float64[::1], table, types.boolean[::1]))

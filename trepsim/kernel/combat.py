@@ -8,7 +8,7 @@ from typing import Any
 
 from trepsim.compiler.program import Stacking
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, anywhere, capped_difference, excess, where
+from trepsim.kernel.lanes import Lanes, capped_difference, capped_sum, excess, where
 from trepsim.kernel.rows import get
 
 # Attack
@@ -38,8 +38,6 @@ def level(rows: Any, stats: Any, lane: int, damage: Lanes, bits: int) -> tuple[L
     height, spare = get(rows, stats[0], lane), damage
     for stat in range(1, len(stats)):
         height = max(height, get(rows, stats[stat], lane))
-    while bits and not anywhere(damage >= 1 << bits - 1):  # the cut is no deeper than the damage
-        bits -= 1
     for bit in range(bits - 1, -1, -1):
         lower, left = excess(height, 1 << bit), damage
         for stat in range(len(stats)):
@@ -87,7 +85,7 @@ def dose(
     elif stacking == Stacking.REFRESH:
         total = where(amount > 0, 0, total)
     starts_timer = (amount > 0) & ((total == 0) | resets)
-    return amount, doses, total + amount, where(starts_timer, delay, wait)
+    return amount, doses, capped_sum(total, amount), where(starts_timer, delay, wait)
 
 
 @jitted

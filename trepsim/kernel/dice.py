@@ -9,14 +9,15 @@ from typing import Any
 from numba import uint64
 
 from trepsim import limits
-from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, TARGET_SALT, Twist
+from trepsim.compiler.program import ACTION_SALT, FIGHTER_SALT, GOLDEN, SMALL_DIE, TARGET_SALT, Twist
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, anywhere, like, scale, where
+from trepsim.kernel.lanes import Lanes, anywhere, capped_sum, like, scale, where
 from trepsim.kernel.rows import get, put
 
 TOO_MUCH = limits.VALUE + 1  # a guard refuses it
 AGAIN_SALT = 0x165667B1  # for a die's second roll
 BITS = 26  # of a hash, as a fraction: the other 6 hold the total of two small dice
+PART = (1 << BITS) - 1
 
 
 @jitted
@@ -53,12 +54,31 @@ def turn_key(key: Lanes, fighter: Lanes, target: Lanes, action: Lanes) -> Lanes:
 
 
 @jitted
-def small(key: Lanes, variant: Lanes, count: int, faces: int) -> Lanes:
-    """One die or two from one hash, each counted from 0: the first digits of a fraction in base `faces`."""
-    x = (_mix(key, variant) >> 32 - BITS) * faces
-    if count == 2:  # keep the whole part, and multiply what is left of the fraction again
-        x += (x & (1 << BITS) - 1) * (faces - 1)
+def _fraction(key: Lanes, variant: Lanes) -> Lanes:
+    """One hash serves two small dice: they are the first two digits of this, in base `faces`."""
+    return _mix(key, variant) >> 32 - BITS
+
+
+@jitted
+def pair(key: Lanes, variant: Lanes, faces: int, has_second: bool) -> Lanes:
+    """The total of one small die or two, each counted from 0."""
+    x = _fraction(key, variant) * faces
+    if has_second:  # keep the whole part, and multiply what is left of the fraction again
+        x += (x & PART) * (faces - 1)
     return x >> BITS
+
+
+@jitted
+def small(most: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes) -> Lanes:
+    """The total of some small dice, of a number and a size that differ from fight to fight."""
+    total, size = count, like(key, faces)
+    for number in range(0, most, 2):
+        if number and not anywhere(count > number):
+            break
+        x = _fraction(key ^ number * GOLDEN, variant) * size
+        first, second = like(count, x >> BITS), like(count, (x & PART) * size >> BITS)
+        total = capped_sum(total, where(count > number, first, 0) + where(count > number + 1, second, 0))
+    return total
 
 
 @jitted
@@ -70,8 +90,7 @@ def pool(how: Any, kept: Any, lane: int, key: Lanes, variant: Lanes, count: Lane
     number = explosions = places = 0
     while explosions or anywhere(count > number):
         rolling = rolling if explosions else like(key, count > number)
-        position = number * (limits.REROLLS + 1) + explosions
-        face = _face(key ^ salt ^ position * GOLDEN, variant, size, twists, reroll_from, reroll_to)
+        face = _face(key ^ salt, variant, number + explosions * limits.DICE, size, twists, reroll_from, reroll_to)
         die += where(rolling == 0, 0, face)
         rolling = where(face == size, rolling, 0)
         goes_on = twists & Twist.EXPLODES and explosions < limits.REROLLS and anywhere(rolling != 0)
@@ -99,21 +118,27 @@ def pool(how: Any, kept: Any, lane: int, key: Lanes, variant: Lanes, count: Lane
 
 
 @jitted
-def _face(key: Lanes, variant: Lanes, faces: Lanes, twists: int, reroll_from: int, reroll_to: int) -> Lanes:
+def _face(
+    key: Lanes, variant: Lanes, number: int, faces: Lanes, twists: int, reroll_from: int, reroll_to: int
+) -> Lanes:
     if twists & Twist.UNTIL:  # which is one roll among the other faces
         skipped = max(min(faces, reroll_to) - reroll_from + 1, 0)
-        face = _up_to(key, variant, faces - skipped)
+        face = _die(key, variant, number, faces - skipped)
         return where(face < reroll_from, face, face + skipped)
-    face = _up_to(key, variant, faces)
+    face = _die(key, variant, number, faces)
     if reroll_to:
-        face = where((face < reroll_from) | (face > reroll_to), face, _up_to(key ^ AGAIN_SALT, variant, faces))
+        face = where((face < reroll_from) | (face > reroll_to), face, _die(key ^ AGAIN_SALT, variant, number, faces))
     return 10 + face + 4 * ((face - 1) * 43 >> 8) if twists & Twist.TENS else face  # 43 / 256 divides by 6
 
 
 @jitted
-def _up_to(key: Lanes, variant: Lanes, faces: Lanes) -> Lanes:
-    x = _mix(key, variant)
-    return scale(x ^ x >> 15, faces) + 1
+def _die(key: Lanes, variant: Lanes, number: int, faces: Lanes) -> Lanes:
+    x = _fraction(key ^ (number & ~1) * GOLDEN, variant) * faces
+    face = ((x & PART) * faces if number & 1 else x) >> BITS
+    if anywhere(faces > SMALL_DIE):
+        x = _mix(key ^ number * GOLDEN, variant)
+        face = where(faces > SMALL_DIE, scale(x ^ x >> 15, faces), face)
+    return face + 1
 
 
 @jitted

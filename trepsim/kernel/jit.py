@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -17,6 +17,7 @@ from numba.core.caching import FunctionCache
 from trepsim import limits
 from trepsim.compiler import program
 
+T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(program.__file__), Path(limits.__file__)]
@@ -48,13 +49,13 @@ def jitted(function: Function) -> Function:
     return compiled
 
 
-def entry(function: Callable[..., Any]) -> Any:
-    """For a function that Python calls.
+def entry(function: Callable[..., Any], inline: bool = False) -> Any:
+    """For a function that Python calls, or whose code it reads.
 
     Numba's cache misses edits to other files. It does go by the function's name, so all of them go in that.
     """
     function.__qualname__ += f"_{FINGERPRINT}"
-    compiled = njit(nogil=True, **OPTIONS)(function)
+    compiled = njit(nogil=True, forceinline=inline, **OPTIONS)(function)
     with suppress(RuntimeError):  # there is no folder that numba can write to
         compiled._cache = _QuickCache(function)
     return compiled
@@ -81,6 +82,10 @@ def _compiler(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1)
 
 
+def in_background(job: Callable[[], T]) -> Future[T]:
+    return _compiler(os.getpid()).submit(job)
+
+
 @cache
 def prepare(what: str, compile_for: Callable[[int], None], bits: int) -> None:
     """Load code for one width of column. If it is compiled to be kept, compile all, so that no tweak ever waits."""
@@ -91,4 +96,4 @@ def prepare(what: str, compile_for: Callable[[int], None], bits: int) -> None:
             for width in program.LARGEST if first_run.is_kept else ():
                 compile_for(width)
 
-    _compiler(os.getpid()).submit(load).result()
+    in_background(load).result()

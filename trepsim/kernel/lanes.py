@@ -85,6 +85,11 @@ def _floor_divide(builder: Any, a: Any, b: Any) -> Any:
     return _cast(builder, builder.fptosi(quotient, ir.VectorType(ir.IntType(32), real.count)), a.type)
 
 
+def _capped(name: str, builder: Any, a: Any, b: Any) -> Any:
+    """The widest lanes have room for any two values, and processors can't cap theirs cheaply."""
+    return _call(f"s{name}.sat", builder, a, b) if a.type.element.width < 32 else getattr(builder, name)(a, b)
+
+
 def _capped_product(builder: Any, a: Any, b: Any) -> Any:
     bits = a.type.element.width
     return saturate(builder, builder.mul(*(_cast(builder, value, a.type, 2 * bits) for value in (a, b))), bits)
@@ -121,9 +126,14 @@ def excess(a: Lanes, b: Lanes) -> Lanes:
     """a - b, or 0 if b is more. Neither may be negative."""
 
 
-@_binary(partial(_call, "ssub.sat"))
+@_binary(partial(_capped, "add"))
+def capped_sum(a: Lanes, b: Lanes) -> Lanes:
+    """a + b, held at the ends of the lanes' range."""
+
+
+@_binary(partial(_capped, "sub"))
 def capped_difference(a: Lanes, b: Lanes) -> Lanes:
-    """a - b, held at the ends of the lanes' range."""
+    """a - b, held likewise."""
 
 
 @_binary(_capped_product)
@@ -163,7 +173,7 @@ def anywhere(typing: Any, mask: Any) -> Any:
 
 @intrinsic
 def flags(typing: Any, mask: Any) -> Any:
-    """A mask of under 64 lanes as an integer with a bit for each."""
+    """A mask of up to 64 lanes as an integer with a bit for each."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.zext(builder.bitcast(values[0], ir.IntType(mask.count)), ir.IntType(64))

@@ -9,8 +9,7 @@ from numba.core import cgutils
 from trepsim.kernel.lanes import LanesType, intrinsic, saturate
 
 LANES = 256  # fights in a column: a small game's rows all fit in the processor's first cache
-BLOCK_BITS = 1024  # worked on at once: enough to keep the processor busy, and few enough for its registers
-FEW = BLOCK_BITS // 32  # the lanes in a block of 32-bit numbers
+BLOCK = 32  # of them are worked on at once: a vector register of the narrowest numbers
 
 
 def _address(context: Any, builder: Any, kind: Any, rows: Any, row: Any, lane: Any, count: int) -> Any:
@@ -29,35 +28,19 @@ def _parts(builder: Any, kind: Any, value: Any) -> Any:
     return cgutils.unpack_tuple(builder, value) if isinstance(kind, types.BaseTuple) else [value]
 
 
-def _load(count: int, rows: Any, row: Any, lane: Any) -> Any:
-    one, are_several = LanesType(count, rows.dtype.bitwidth), isinstance(row, types.BaseTuple)
+@intrinsic
+def get(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """The block that starts at a lane: of one row, or of each of a tuple of them."""
+    one, are_several = LanesType(BLOCK, rows.dtype.bitwidth), isinstance(row, types.BaseTuple)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         loaded = [
-            builder.load(_address(context, builder, rows, values[0], number, values[2], count), align=1)
+            builder.load(_address(context, builder, rows, values[0], number, values[2], BLOCK), align=1)
             for number in _parts(builder, row, values[1])
         ]
         return context.make_tuple(builder, signature.return_type, loaded) if are_several else loaded[0]
 
     return (types.UniTuple(one, len(row)) if are_several else one)(rows, row, lane), lower
-
-
-@intrinsic
-def block(typing: Any, rows: Any) -> Any:
-    """How many lanes `get` gives of these rows."""
-    return types.int64(rows), lambda *_: ir.IntType(64)(BLOCK_BITS // rows.dtype.bitwidth)
-
-
-@intrinsic
-def get(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
-    """The block that starts at a lane: of one row, or of each of a tuple of them."""
-    return _load(BLOCK_BITS // rows.dtype.bitwidth, rows, row, lane)
-
-
-@intrinsic
-def few(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
-    """Likewise, but only `FEW` lanes, to work with 32-bit numbers."""
-    return _load(FEW, rows, row, lane)
 
 
 @intrinsic
@@ -83,3 +66,16 @@ def move(typing: Any, rows: Any, lane: Any, other_rows: Any, other_lane: Any, co
             builder.store(builder.load(source), to)
 
     return types.none(rows, types.intp, other_rows, types.intp, types.intp), lower
+
+
+@intrinsic
+def call(typing: Any, address: Any, rows: Any, meters: Any, kept: Any) -> Any:
+    """Run generated code on a column."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arrays = zip(signature.args[1:], values[1:], strict=True)
+        data = [context.make_array(kind)(context, builder, array).data for kind, array in arrays]
+        function = ir.FunctionType(ir.IntType(64), [pointer.type for pointer in data])
+        return builder.call(builder.inttoptr(values[0], function.as_pointer()), data)
+
+    return types.int64(address, rows, meters, kept), lower

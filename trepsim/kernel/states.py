@@ -25,7 +25,7 @@ def advance(code: Any, line: int, round: int, rows: Any, meters: Any, before: An
                 rows[loaded[place], lane] = state[place]
             rows[answer, lane], meters[ROUND, lane], meters[PAUSES, lane] = totals[total], round, 0
             parent, total = (parent, total + 1) if total + 1 < len(totals) else (parent + 1, 0)
-        stop = execute(code, line, rows, meters)
+        stop = execute(code, line, rows, meters, meters)
         if stop < 0:
             return stop
         saved = live[stop, 1 : 1 + live[stop, 0]]

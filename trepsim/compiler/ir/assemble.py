@@ -1,14 +1,12 @@
 """From a graph of steps to the program that the kernel runs."""
 
-import numpy as np
-
 from trepsim.compiler.ir.allocate import Rows, allocate
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.shorten import fused, needed
 from trepsim.compiler.ir.value import Step
-from trepsim.compiler.program import Event, Op, Program, Routine
+from trepsim.compiler.program import Event, Instruction, Op, Program, Routine
 
-WIDTH = 13  # of an instruction, unless a game has many stats
+DICE = (Op.ROLL, Op.ROLL_SOME, Op.POOL)
 
 
 def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: int) -> Program:
@@ -25,6 +23,7 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
         bits=graph.bits,
         rows=max(rows.values()) + 1,
         carried=sum(variable.carried for variable in variables),
+        lasting=len(lasting),
         fighters=len(standing),
         constants={rows[value]: number for number, value in graph.constants.items() if value in rows},
         params={name: rows[value] for name, value in graph.params.items() if value in rows},
@@ -38,32 +37,24 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
 
 
 def _encode(steps: list[Step], rows: Rows) -> Routine:
-    lines: list[list[int]] = []
-    labels, jumps, events, results, access = {}, {}, {}, {}, {}
+    has_dice = any(step.op in DICE for step in steps)
+    lines = [Instruction(Op.ROUND_KEY, (), (), ())] * has_dice
+    labels, jumps, events, results = {}, {}, {}, {}
     for step in steps:
-        outputs, inputs = [rows[v] for v in step.outputs], [rows[v] for v in step.inputs]
-        if step.op in (Op.LOAD, Op.STORE):
-            outputs, inputs = outputs or [rows[step.subject]], inputs or [rows[step.subject]]
-        access[len(lines)] = inputs, outputs
-        if step.op is Op.LABEL:
+        op, outputs, inputs = step.op, tuple(rows[v] for v in step.outputs), tuple(rows[v] for v in step.inputs)
+        if op is Op.LOAD or op is Op.STORE:
+            op, outputs, inputs = Op.COPY, outputs or (rows[step.subject],), inputs or (rows[step.subject],)
+        elif op is Op.LABEL:
             labels[step] = len(lines)
-        elif step.op is Op.END:
+        elif op is Op.END:
             results = dict(zip(step.subject, inputs, strict=True))
-        elif step.op in (Op.LOAD, Op.STORE):
-            if outputs != inputs:
-                lines.append([Op.COPY, *outputs, *inputs])
-        elif step.op is Op.STOP:
+        elif op is Op.SKIP or op is Op.AGAIN:
+            jumps[len(lines)] = step.subject
+        elif op is Op.STOP:
             kind, names, facts = step.subject
             events[len(lines)] = Event(kind, dict(zip(names, inputs + outputs, strict=True)), facts)
-            lines.append([Op.STOP])
-        else:
-            if step.op in (Op.SKIP, Op.AGAIN):
-                jumps[len(lines)] = step.subject
-            # A level has any number of stats, so its numbers come before them.
-            rest = [*step.numbers, *inputs] if step.op is Op.LEVEL else [*inputs, *step.numbers]
-            lines.append([step.op, *outputs, *rest])
+        if op <= Op.STOP and (op is not Op.COPY or outputs != inputs):
+            lines.append(Instruction(op, outputs, inputs, tuple(step.numbers)))
     for line, label in jumps.items():
-        lines[line].append(labels[label])
-    width = max([WIDTH, *map(len, lines)])
-    code = np.array([line + [0] * (width - len(line)) for line in lines], np.int64).reshape(-1, width)
-    return Routine(code.astype(np.int32), results, [access[line] for line in range(len(lines))], events)
+        lines[line] = lines[line]._replace(numbers=(labels[label],))
+    return Routine(lines, results, events)

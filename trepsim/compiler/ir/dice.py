@@ -25,7 +25,6 @@ class Handful:
     pool: Pool
     count: Value
     faces: Value
-    is_literal: bool = False  # its count and faces are written as numbers
     lying: Value | None = None  # how they fell, where Python supplies the dice
 
 
@@ -48,9 +47,12 @@ def roll(graph: Graph, handful: Handful, mark: Value, mask: Value) -> Value:
     memo = (salted, pool, *occasion, count, faces, mark)
     if memo not in graph.known:
         key = _key(graph, occasion) if is_keyed else graph.value(0)
-        # The way to roll follows the text alone, so that a param gives the same dice fixed or swept.
-        if not handful.is_literal or faces.high > SMALL_DIE or pool != Pool(fudge=pool.fudge):
+        # These three ways give the same dice, each more quickly than the one before.
+        if faces.high > SMALL_DIE or pool != Pool(fudge=pool.fudge) or not occasion:
             graph.known[memo] = [_roll_pool(graph, key, salted, handful, mark)]
+        elif count.number is None or faces.number is None or not 0 < count.high * faces.high <= min(graph.largest, 200):
+            graph.known[memo] = [total := Value(graph, *span(handful))]
+            graph.add(Step(Op.ROLL_SOME, [key, count, faces], [total], [key.high, count.high, salted]))
         elif shared := _share(graph, key, salted, mask, count.high, faces.high):
             return shared
         else:
@@ -104,5 +106,5 @@ def _key(graph: Graph, occasion: Sequence[Value]) -> Value:
     """The kernel holds one such key at a time. The value only ties the dice to the step that makes it."""
     if not graph.dice_key or graph.dice_key[0] != occasion:
         graph.dice_key = occasion, Value(graph, 0, 1)
-        graph.add(Step(Op.KEY, occasion, [graph.dice_key[1]]))
+        graph.add(Step(Op.TURN_KEY, occasion, [graph.dice_key[1]]))
     return graph.dice_key[1]

@@ -49,7 +49,7 @@ class Variable:
 class Graph:
     """Three routines: `prologue` has what is the same in every fight, and `steps` is one of the other two."""
 
-    def __init__(self, bits: int):
+    def __init__(self, bits: int, can_pass_on: bool):
         self.bits, self.largest = bits, LARGEST[bits]
         self.prologue: list[Step] = []
         self.setup: list[Step] = []
@@ -64,6 +64,8 @@ class Graph:
         self.hoisted: dict[Hashable, Sequence[Value]] = {}  # likewise, in the prologue
         self.rolled: dict[Hashable, tuple[Step, Value, Hashable]] = {}  # dice that others may yet share
         self.dice_key: tuple[Sequence[Value], Value] | None = None  # the one that the kernel holds now
+        # Whether a value has outgrown a fight's columns, if such a fight can be passed on to wider ones.
+        self.outgrown = Variable(self, 0, (0, 1)) if can_pass_on and self.largest < limits.VALUE else None
 
     def value(self, number: Operand) -> Value:
         if isinstance(number, Value):
@@ -110,7 +112,13 @@ class Graph:
             self.faults.append(fault)
             held = (min(max(value.low, low), high), max(min(value.high, high), low))
             terms = value.step.inputs if value.step and value.step.op is Op.ADD else (value, 0)  # it adds as it checks
-            self.known[key] = self.emit(Op.GUARD, [*terms, mask], held, numbers=[low, high, len(self.faults)])
+            if self.outgrown:
+                self.known[key] = self.emit(
+                    Op.HOLD, [*terms, mask, self.outgrown.read()], held, (0, 1), numbers=[low, high]
+                )
+                self.outgrown.write(self.known[key][1])
+            else:
+                self.known[key] = self.emit(Op.GUARD, [*terms, mask], held, numbers=[low, high, len(self.faults)])
         return self.known[key][0]
 
     def count(self, meter: Meter, amount: Value) -> None:
@@ -145,10 +153,11 @@ class Graph:
     @contextmanager
     def at_any_time(self) -> Iterator[None]:
         """For finding a value's range, whatever the variables may hold. Its steps are thrown away."""
-        now = self.steps, self.current, self.known, self.rolled, self.dice_key
-        self.steps, self.current, self.known, self.rolled, self.dice_key = [], {}, {}, {}, None
+        scratch: dict[str, Any] = {"steps": [], "current": {}, "unsaved": {}, "known": {}, "rolled": {}, "dice_key": None}
+        now = {name: getattr(self, name) for name in scratch}
+        vars(self).update(scratch)
         yield
-        self.steps, self.current, self.known, self.rolled, self.dice_key = now
+        vars(self).update(now)
 
     def begin_loop(self) -> Step:
         label = Step(Op.LABEL)

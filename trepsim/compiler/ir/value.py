@@ -30,6 +30,7 @@ class Recorder(Protocol):
     """What arithmetic needs of a graph."""
 
     bits: int
+    largest: int
 
     def value(self, number: Operand) -> Value: ...
 
@@ -72,11 +73,11 @@ class Value:
         other = self.graph.value(operand)
         if self.number == 0 or other.number == 0:
             return other if self.number == 0 else self
-        if other.number and self.step and self.step.op is Op.SCALE:  # a modifier, such as STR // 3 - 2
-            fraction, offset = self.step.numbers
-            span = self.low + other.low, self.high + other.low
+        span = self.low + other.low, self.high + other.high
+        if other.number and self.step and self.step.op is Op.SCALE and max(map(abs, span)) <= self.graph.largest:
+            fraction, offset = self.step.numbers  # a modifier, such as STR // 3 - 2
             return self.graph.emit(Op.SCALE, self.step.inputs, span, numbers=[fraction, offset + other.low])[0]
-        return self._make(Op.ADD, other, self.low + other.low, self.high + other.high)
+        return self._make(Op.ADD, other, *span)
 
     __radd__ = __add__
 
@@ -110,8 +111,9 @@ class Value:
         if self.number is not None and divisor.number:
             return self.graph.value(self.number % divisor.number)
         ends = (0, divisor.high - 1) if divisor.low > 0 else (divisor.low + 1, 0)
-        # The product is within one divisor of this value, whatever the ranges suggest, so it can't wrap.
-        return self._make(Op.SUBTRACT, self // divisor * divisor, *ends)
+        if self.low >= 0 and divisor.low > 0:  # then the product can't pass this value, and may be quick to find
+            return self._make(Op.SUBTRACT, self // divisor * divisor, *ends)
+        return self._make(Op.REMAINDER, divisor, *ends)
 
     def min(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
