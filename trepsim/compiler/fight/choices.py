@@ -11,8 +11,8 @@ from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.formulas.parse import Formula
-from trepsim.rules.names import changeable
-from trepsim.rules.schema import Effect, Weapon
+from trepsim.rules.names import changeable, mentioned
+from trepsim.rules.schema import Effect, Game, Weapon, effects
 
 PASS, NO_MORE, TAKE, LEAVE = "(nothing)", "(no more)", "take", "leave"
 Masks = Mapping[str, Value]
@@ -62,12 +62,15 @@ def counts_actions(stage: Stage) -> bool:
 
 
 def forget_budget(scope: Scope) -> None:
-    """After a turn, clear what only that turn could have spent. Leftovers would multiply the states."""
-    stage = scope.stage
-    paid_later = {name for effect in stage.effects for name in effect.cost}
-    for name in scope.game.turn.budget if stage.watch.choices else ():
-        if name not in stage.mentioned and name not in paid_later:
-            scope.me.write(name, 0, scope.mask)
+    """After a turn, since leftovers would multiply the states."""
+    for name in turn_only_budget(scope.game) if scope.stage.watch.choices else ():
+        scope.me.write(name, 0, scope.mask)
+
+
+def turn_only_budget(game: Game) -> list[str]:
+    """The parts of the budget that can't matter outside their owner's turn."""
+    used = mentioned(game).union(*(effect.cost for _, effect in effects(game)))
+    return [name for name in game.turn.budget if name not in used]
 
 
 def _is_optional(rule: Weapon | Effect) -> bool:

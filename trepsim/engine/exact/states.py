@@ -1,4 +1,4 @@
-"""A fight's state is the rows of its lane that still matter."""
+"""Many states of a fight at once. Each is the rows of its lane that still matter."""
 
 from __future__ import annotations
 
@@ -8,42 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.compiler.program import Op, Program, Routine
 from trepsim.kernel import states
 
 States = NDArray[Any]  # a row for each, padded to whole 64-bit words
 Indices = NDArray[np.int32]
-Layout = dict[int, list[int]]  # the rows that make up a state, by the line that the kernel stops at; 0 is the end
-
-
-def layouts(program: Program) -> tuple[list[int], Layout, Layout]:
-    """The state between rounds, and the layouts of the setup and the round. At their ends, that state comes first."""
-    changing = {row for part in (program.setup, program.round) for _, rows in part.access for row in rows}
-    carried = _live_rows(program.round, set())[0]
-    while (more := _live_rows(program.round, carried)[0]) - carried:
-        carried |= more
-    between = sorted(carried & changing)
-
-    def layout(routine: Routine) -> Layout:
-        live = _live_rows(routine, carried)
-        ending = [*between, *sorted(live[-1] & changing - carried)]
-        return {0: ending} | {line + 1: sorted(live[line] & changing) for line in routine.events}
-
-    return between, layout(program.setup), layout(program.round)
-
-
-def _live_rows(routine: Routine, afterwards: set[int]) -> list[set[int]]:
-    """The rows that still matter before each line, and last at the end."""
-    live = [set[int]() for _ in routine.code] + [afterwards | set(routine.results.values())]
-    code, changed = routine.code.tolist(), True
-    while changed:
-        changed = False
-        for line in reversed(range(len(code))):
-            read, written = routine.access[line]
-            later = live[line + 1] | (live[code[line][2]] if code[line][0] in (Op.SKIP, Op.AGAIN) else set())
-            now = later.difference(written).union(read)
-            changed, live[line] = changed or now != live[line], now
-    return live
 
 
 class Numbering:

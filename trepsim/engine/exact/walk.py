@@ -4,56 +4,64 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim import limits
 from trepsim.compiler.program import LARGEST, Event, Program, Routine
-from trepsim.engine.exact.states import Branches, Indices, Layout, Numbering, States, layouts
-from trepsim.errors import TrepsimError
+from trepsim.engine.exact.layouts import Layout, layouts
+from trepsim.engine.exact.states import Branches, Indices, Numbering, States
+from trepsim.engine.totals import OUTCOMES
 from trepsim.formulas.dice import Pool
-from trepsim.formulas.handfuls import dice_total, hands, read
+from trepsim.formulas.handfuls import TooMuchWork, dice_total, hands, read
 from trepsim.kernel import states
 from trepsim.kernel.column import Column
 from trepsim.kernel.jit import prepare
 
 PIECE, PIECE_BYTES = 32_768, 2**20  # the most branches followed at once, and the most that their states take
-KEPT_BYTES = 2**27  # of all the states met. A crowded fight would fill memory long before it used up its work
-TOO_MANY = (
-    "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1. "
-    "Or shrink it: fix any rolled stats, and let a named roll hold its result, as in parried = 'd% <= 40'"
-)
+ELSEWHERE = len(OUTCOMES)  # in place of an outcome, for a fight whose order of initiative is another program's
+
+
+@dataclass
+class Allowance:
+    """What a solver may still use. A crowded fight would fill memory long before it used up its work."""
+
+    work: int  # in numbers moved
+    bytes: int
+    halt: NDArray[np.bool_]
+
+    def spend(self, work: int = 0, bytes: int = 0) -> None:
+        self.work, self.bytes = self.work - work, self.bytes - bytes
+        if self.work < 0 or self.bytes < 0 or self.halt[0]:
+            raise TooMuchWork
 
 
 class Chain:
     """Both routines of a program, each able to follow given states down every fall of the dice."""
 
-    def __init__(self, program: Program, params: Mapping[str, int], halt: NDArray[np.bool_]):
-        self.program, self.column, self.halt, self.work = program, Column(program), halt, 0
+    def __init__(self, program: Program, params: Mapping[str, int], allowance: Allowance):
+        self.program, self.column, self.spend = program, Column(program), allowance.spend
         self.column.set(params)
         prepare("the exact solver", states.compile_for, program.bits)
         self.now = 1  # the round
         self.carried, setup, round = layouts(program)
         word = 64 // program.bits
         self.width = math.ceil(max(map(len, [*setup.values(), *round.values()])) / word) * word
-        self.state_bytes, self.kept_bytes = self.width * program.bits // 8, 0
+        self.state_bytes = self.width * program.bits // 8
         self.setup, self.round = Walk(self, program.setup, setup), Walk(self, program.round, round)
         self.too_much = LARGEST[program.bits] + 1  # any larger total would fail the same guard
 
-    def spend(self, work: int) -> None:
-        self.work += work
-        if self.work > limits.EXACT_WORK or self.halt[0]:
-            raise TrepsimError(TOO_MANY)
+    def opening(self) -> States:
+        """The one state that the setup starts from."""
+        return np.zeros((1, self.width), self.column.rows.dtype)
 
     def number(self, numbering: Numbering, met: States) -> Indices:
         """Number some states, if there is room to keep those that are new."""
         known, numbers = numbering.count, numbering(met)
-        self.kept_bytes += (numbering.count - known) * self.state_bytes
-        if self.kept_bytes > KEPT_BYTES:
-            raise TrepsimError(TOO_MANY)
+        self.spend(bytes=(numbering.count - known) * met.shape[1] * met.itemsize)
         return numbers
 
 
@@ -72,22 +80,45 @@ class Walk:
         rows = self.layout[branches.line]
         return branches.states[:, rows.index(row)] if row in rows else self.chain.column.rows[row, :1]
 
-    def spread(self, line: int, starts: States, pauses: NDArray[np.float64]) -> Iterator[Branches]:
-        """Follow states from a line to the next break, or the end. Add up each one's pauses."""
+    def choice_at(self, line: int) -> Event | None:
+        event = self.routine.events.get(line - 1)
+        return event if event and event.kind == "choice" else None
+
+    def endings(self, branches: Branches) -> tuple[Indices, NDArray[np.bool_], States]:
+        """At the routine's end: each branch's outcome so far, which go on, and the states that those go on in."""
+        results = {name: self.read(branches, row) for name, row in self.routine.results.items()}
+        if self is self.chain.setup:
+            going, outcomes = results["is.admitted"], ELSEWHERE
+        else:
+            going, outcomes = results["is.going"], results["stands.a"] + 2 * results["stands.b"]
+        going = np.broadcast_to(going != 0, len(branches.origins))
+        onward = branches.states.compress(going, axis=0)
+        for place in range(len(self.chain.carried), len(self.layout[0])):
+            onward[:, place] = 0  # results, which the next round doesn't need
+        return np.broadcast_to(outcomes, len(going)).astype(np.int32), going, onward
+
+    def spread(self, line: int, starts: States, pauses: NDArray[np.float64], options: Any = None) -> Iterator[Branches]:
+        """Follow states from a line to the next break or choice, or the end. Add up each one's pauses.
+
+        If the line is a choice, `options` has the one that each state takes.
+        """
         self.pauses, everyone = pauses, np.arange(len(starts), dtype=np.int32)
-        branches = Branches(line, everyone, np.ones(len(starts)), starts)
-        spare_row = self.chain.program.rows
-        work = [self._advance(branches, everyone, spare_row, np.zeros(1, np.int32), np.ones(1))]  # depth first
-        while work:
+        branches, certain = Branches(line, everyone, np.ones(len(starts)), starts), np.ones(1)
+        if choice := self.choice_at(line):
+            row, groups = choice.rows["answer"], {n: everyone[options == n] for n in np.unique(options).tolist()}
+        else:
+            row, groups = self.chain.program.rows, {0: everyone}  # the spare row
+        work = [self._advance(branches, some, row, np.array([n], np.int32), certain) for n, some in groups.items()]
+        while work:  # depth first
             if (reached := next(work[-1], None)) is None:
                 work.pop()
             elif not reached.line:
                 yield reached
             elif (event := self.routine.events[reached.line - 1]).kind == "ask":
                 work.append(self._roll(reached, event))
-            else:  # a break, in the fights where the round goes on
-                on = self._is_on(reached, event)
-                yield reached[on]
+            else:
+                if (on := self._is_on(reached, event)).any():
+                    yield reached[on]
                 work.append(self._pass(reached, event, ~on))
 
     def _is_on(self, branches: Branches, event: Event) -> NDArray[np.bool_]:

@@ -1,0 +1,204 @@
+"""Every position that the players and the dice can bring about, and the moves between them.
+
+A position is a state at a choice, between actions, or at either end of a round. A move is one option of a choice, or
+else all that follows by itself. It leads to other positions by chance. The first few positions are the outcomes.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from trepsim import limits
+from trepsim.engine.exact.layouts import deciding_rows
+from trepsim.engine.exact.states import Branches, Indices, Numbering, States
+from trepsim.engine.exact.walk import ELSEWHERE, Chain, Walk
+from trepsim.kernel import states as kernel
+from trepsim.kernel.jit import prepare
+
+AT_ONCE = 2**14  # positions whose moves are followed together
+POSITION_BYTES, MOVE_BYTES, EDGE_BYTES = 80, 50, 24  # that each will take at most, by the time that it is solved
+OPENING = ELSEWHERE + 1  # the position that every fight starts in
+
+
+class LongTurn(Exception):
+    """A turn might reach the limit on actions, so they have to be counted."""
+
+
+@dataclass(eq=False)
+class Stop:
+    """The positions at one line. States that differ only in rows that decide nothing are one position."""
+
+    walk: Walk
+    line: int
+    rows: list[int]  # that decide
+    numbering: Numbering = field(default_factory=Numbering)
+    positions: Indices = field(default_factory=lambda: np.zeros(0, np.int32))  # by number, with room for more
+
+    def number(self, states: States) -> Indices:
+        layout, word = self.walk.layout[self.line], 8 // states.itemsize
+        keys = np.zeros((len(states), (len(self.rows) // word + 1) * word), states.dtype)
+        keys[:, : len(self.rows)] = states[:, [layout.index(row) for row in self.rows]]
+        return self.walk.chain.number(self.numbering, keys)
+
+    def read(self, row: int, numbers: Indices) -> Any:
+        """A row's value in some positions, if it is fixed or decides anything. Otherwise None."""
+        column = self.walk.chain.column.rows
+        if row in self.rows:
+            return self.numbering.known(column.dtype)[numbers, self.rows.index(row)]
+        return None if row in self.walk.layout[self.line] else np.full(len(numbers), column[row, 0])
+
+
+@dataclass(frozen=True)
+class Round:
+    """The positions that a round can have, each after all those that it leads to.
+
+    A fight comes to each of its `starts` from the position at the same place in `entrances`, which ends a round.
+    """
+
+    order: Indices
+    entrances: Indices
+    starts: Indices
+
+
+class Positions:
+    def __init__(self, chain: Chain, distinct_rounds: int, longest_round: int | None):
+        """With a `longest_round`, in actions, the program doesn't count them, and this checks that it needn't."""
+        prepare("perfect play", kernel.compile_moves, chain.program.bits)
+        setup, round, reads_round = deciding_rows(chain.program)
+        self.chain, self.deciding, self.longest_round = chain, {chain.setup: setup, chain.round: round}, longest_round
+        self.distinct_rounds = distinct_rounds if reads_round else 1
+        self.stops: dict[tuple[Walk, int, int], Stop] = {}
+        self.count = OPENING + 1
+        self._waiting = defaultdict[Stop, list[tuple[Indices, States]]](list)  # new positions, each with one state
+        self._found = defaultdict[str, list[Any]](list)  # the pieces of each of the arrays below
+        self._explore()
+
+        owners = self._join("owners")
+        self.options, self.pauses = self._join("options"), self._join("pauses")
+        moves = np.zeros((self.count, 2), np.int32)
+        moves[owners, 1] = np.arange(1, len(owners) + 1)  # the last that is written stays
+        moves[:, 0] = moves[:, 1] - np.bincount(owners, minlength=self.count)
+        edges = np.concatenate([[0], np.cumsum(self._join("edges"))]).astype(np.int32)
+        self.graph = moves, edges, self._join("leads_to"), self._join("chances")
+        self.signs, is_mid_turn = np.ones(self.count, np.int8), np.full(self.count, -1, np.int8)
+        self.signs[owners], is_mid_turn[owners] = self._join("signs"), self._join("is_mid_turn")
+        self.entrances, self.starts = self._join("entrances"), self._join("starts")
+        self._sort(is_mid_turn)
+
+    def stop(self, walk: Walk, line: int, round: int) -> Stop:
+        key = walk, line, min(round, self.distinct_rounds)
+        if key not in self.stops:
+            self.stops[key] = Stop(walk, line, [row for row in self.deciding[walk][line] if row in walk.layout[line]])
+        return self.stops[key]
+
+    def round(self, number: int) -> Round:
+        """Round 0 is the setup."""
+        met = self.met_before[min(number, self.distinct_rounds)], self.met_before[min(number + 1, self.rounds + 1)]
+        order, starts = slice(*np.searchsorted(self.movers, met)), slice(*np.searchsorted(self.starts, met))
+        return Round(self.order[order], self.entrances[starts], self.starts[starts])
+
+    def _explore(self) -> None:
+        """Round by round, so as to meet nothing that only a fight past the last round could."""
+        chain, self.met_before = self.chain, [0]  # for each round, how many positions the earlier ones met
+        self._waiting[self.stop(chain.setup, 0, 0)].append((np.array([OPENING], np.int32), chain.opening()))
+        for self.rounds in range(chain.program.max_rounds + 1):
+            chain.now = min(max(1, self.rounds), self.distinct_rounds)
+            ends, actions = self.stop(chain.round, 0, self.rounds + 1), 0
+            self._ended: list[tuple[Indices, States]] = []
+            while self._waiting:
+                stop = min(self._waiting, key=lambda stop: stop.line)
+                positions, states = map(np.concatenate, zip(*self._waiting.pop(stop), strict=True))
+                for first in range(0, len(positions), AT_ONCE):
+                    self._add_moves(stop, positions[first : first + AT_ONCE], states[first : first + AT_ONCE], ends)
+                actions += not stop.walk.choice_at(stop.line)
+                if self.longest_round and actions > self.longest_round:
+                    raise LongTurn
+            self.met_before.append(self.count)
+            if not self._ended or self.rounds == chain.program.max_rounds:
+                break
+            entrances, states = map(np.concatenate, zip(*self._ended, strict=True))
+            self._found["entrances"].append(entrances)
+            self._found["starts"].append(starts := self._new(len(entrances)))
+            self._waiting[ends].append((starts, states))
+        self.distinct_rounds = min(self.distinct_rounds, self.rounds)
+
+    def _add_moves(self, stop: Stop, positions: Indices, states: States, ends: Stop) -> None:
+        walk, line = stop.walk, stop.line
+        here, event = Branches(line, positions, np.zeros(0), states), walk.routine.events.get(line - 1)
+
+        def shown(name: str, otherwise: int) -> Any:
+            value = walk.read(here, event.rows[name]) if event and name in event.rows else otherwise
+            return np.broadcast_to(value, len(states))
+
+        choice = walk.choice_at(line)
+        allowed = [shown(f"can.{option}", 1) for option in range(len(choice.facts["options"]) if choice else 1)]
+        movers, options = np.nonzero(np.column_stack(allowed))
+        pauses = np.zeros(len(movers))
+        edges = [self._edges(walk, branches, ends) for branches in walk.spread(line, states[movers], pauses, options)]
+        chances, *places = map(np.concatenate, zip(*edges, strict=True))
+        matrix = coo_array((chances, places), (len(movers), self.count)).tocsr()  # which adds up repeats
+        self.chain.spend(bytes=len(movers) * MOVE_BYTES + matrix.nnz * EDGE_BYTES)
+        found = {
+            "owners": positions[movers],
+            "options": options.astype(np.int16),
+            "pauses": pauses,
+            "signs": (shown("fighter", 1)[movers] % 2 * 2 - 1).astype(np.int8),  # side a's fighters are odd
+            "is_mid_turn": shown("is_mid_turn", -1)[movers].astype(np.int8),
+            "edges": np.diff(matrix.indptr),
+            "leads_to": matrix.indices.astype(np.int32),
+            "chances": matrix.data.copy(),
+        }
+        for name, piece in found.items():
+            self._found[name].append(piece)
+
+    def _edges(self, walk: Walk, branches: Branches, ends: Stop) -> tuple[Any, Indices, Indices]:
+        if branches.line:
+            stop = self.stop(walk, branches.line, self.rounds)
+            leads_to = self._meet(stop, branches.states)
+        else:
+            leads_to, going, onward = walk.endings(branches)
+            leads_to[going] = self._meet(ends, onward)
+        return branches.chances, branches.origins, leads_to
+
+    def _meet(self, stop: Stop, states: States) -> Indices:
+        """The position of each state. Those that are new wait for their moves."""
+        known, numbers = stop.numbering.count, stop.number(states)
+        if (count := stop.numbering.count) > known:
+            if count > len(stop.positions):
+                stop.positions = np.resize(stop.positions, 2 * count)
+            stop.positions[known:count] = new = self._new(count - known)
+            (fresh,), examples = np.nonzero(numbers >= known), np.empty(count - known, np.intp)
+            examples[numbers[fresh] - known] = fresh
+            self.chain.spend(bytes=len(new) * self.chain.state_bytes // 4)  # only some wait at any one time
+            (self._waiting[stop] if stop.line else self._ended).append((new, states[examples]))
+        return stop.positions[numbers]
+
+    def _new(self, count: int) -> Indices:
+        self.chain.spend(bytes=count * POSITION_BYTES)
+        self.count += count
+        return np.arange(self.count - count, self.count, dtype=np.int32)
+
+    def _join(self, name: str) -> Any:
+        return np.concatenate(self._found.pop(name))
+
+    def _sort(self, is_mid_turn: Any) -> None:
+        moves, _, leads_to, _ = self.graph
+        parents = np.bincount(leads_to, minlength=self.count).astype(np.int32)
+        actions, order = np.zeros((2, self.count), np.int32)
+        has_loops = kernel.sort_positions(self.graph, is_mid_turn, parents, actions, order) < self.count
+        if has_loops or (self.longest_round and actions.max() >= limits.ACTIONS):
+            raise LongTurn
+        has_moves = moves[:, 1] > 0
+        order, (self.movers,) = order[has_moves[order]], np.nonzero(has_moves)
+        # Each round's positions stay together. They can lead to an earlier round's, and those don't lead back.
+        rounds = np.searchsorted(self.met_before, order, "right")
+        self.order = order[::-1][np.argsort(rounds[::-1], kind="stable")]
+
+    def choices(self) -> Iterator[Stop]:
+        return (stop for stop in self.stops.values() if stop.walk.choice_at(stop.line))
