@@ -21,6 +21,8 @@ from .study.simulate import fight_table as fight_table
 from .study.simulate import simulate as simulate
 from .study.store import read_results as read_results
 from .study.sweep import sweep as sweep
+from .study.tactics import tactics as tactics
+from .study.tournaments.tournament import tournament as tournament
 from .study.tune import tune as tune
 from .study.worth import worth as worth
 

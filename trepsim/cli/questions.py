@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import trepsim
 from trepsim.cli.command import Given, command, read_pairs
 from trepsim.errors import TrepsimError
-from trepsim.study.values import typed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +44,7 @@ def fight(given: Given) -> None:
     _show(trepsim.simulate(_rules(given), **_effort(given)), given)
 
 
-@command(f"rules --axis --set {EFFORT} --adaptive --cluster --out --classic --json")
+@command(f"rules --axis --set {EFFORT} --play --adaptive --cluster --out --classic --json")
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""
     from trepsim.study.classic import classic
@@ -96,7 +95,7 @@ def replay(given: Given) -> None:
     _show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
 
 
-@command(f"rules others --set {EFFORT} --json")
+@command(f"rules others --set {EFFORT} --play --json")
 def compare(given: Given) -> None:
     """Say what a tweak did. --set changes the later rule sets, or a copy of the first."""
     others = given.others or ([given.rules] if given.set else [])
@@ -104,12 +103,24 @@ def compare(given: Given) -> None:
     _show(trepsim.compare(given.rules, *after, **_effort(given)), given)
 
 
-@command("rules --axis --win --rounds --within --set --seed --workers --json")
+@command("rules --axis --aim --most --least --win --rounds --within --set --exact --play --seed --workers --json")
 def tune(given: Given) -> None:
-    """Find the settings that reach a win share."""
-    win = typed(given.win.removesuffix("%"))
-    share = win / 100 if given.win.endswith("%") and isinstance(win, int | float) else win
-    _show(trepsim.tune(_rules(given), _axes(given), share, given.rounds, within=given.within, **_effort(given)), given)
+    """Find the settings that reach, raise or lower a win share, a length or any measure."""
+    aims = {"aim": read_pairs(given.aim, str), "most": given.most, "least": given.least, "within": given.within}
+    _show(trepsim.tune(_rules(given), _axes(given), given.win, given.rounds, **aims, **_effort(given)), given)
+
+
+@command(f"rules --set {EFFORT} --no-worth --json")
+def tactics(given: Given) -> None:
+    """Say who wins when the sides choose well, and what each weapon is worth to them."""
+    _show(trepsim.tactics(_rules(given), worth=not given.no_worth, **_effort(given)), given)
+
+
+@command("rules fighters --axis --seat --set --fights --precision --exact --play --seed --workers --json")
+def tournament(given: Given) -> None:
+    """Say whether any build is dominant or useless, when each meets every other."""
+    axes = _axes(given) if given.axis else None
+    _show(trepsim.tournament(_rules(given), given.fighters or None, axes, seat=given.seat, **_effort(given)), given)
 
 
 @command(f"rules names --side --measure --set {EFFORT} --json")
@@ -118,7 +129,7 @@ def worth(given: Given) -> None:
     _show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
 
 
-@command("files --set --fights --exact --seed --workers --json")
+@command("files --set --fights --exact --play --seed --workers --json")
 def check(given: Given) -> int:
     """Test the promises in rule files. Exits with 1 unless all hold."""
     games = [trepsim.load(file).tweak(read_pairs(given.set)) for file in given.files]

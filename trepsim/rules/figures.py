@@ -14,6 +14,7 @@ MEMBERS = {
     *("rules", "effort", "measures", "figures", "lines", "to_dict", "of", "exact", "tolerance", "version"),
     *("result", "differences", "altered", "label", "edits", "is_clear", "name", "kind", "step"),
     *("settings", "reaches", "winner", "rounds", "pauses", "fight"),
+    *("play", "play_a", "play_b", "choices", "policy", "build", "score"),
 }
 
 

@@ -25,7 +25,7 @@ from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.formulas import parse
 from trepsim.formulas.dependencies import mentions
-from trepsim.rules.document import span
+from trepsim.rules.document import flatten, span
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.promise import Promise
 from trepsim.rules.shorthand import HeadCount, listed, with_likenesses
@@ -49,6 +49,10 @@ def _unless_false(value: object) -> object:
 
 def _spanned(values: object) -> object:
     return span(values) or values if isinstance(values, str) else values
+
+
+def _dotted(axes: object) -> object:
+    return flatten(axes) if isinstance(axes, dict) else axes
 
 
 def _typed(damage: object) -> object:
@@ -296,6 +300,8 @@ class Promises(Section):
         BeforeValidator(_listed, json_schema_input_type=Names),
     ]
     set: Table[Any]
+    over: Annotated[Axes, BeforeValidator(_dotted)]
+    play: Literal["scripted", "best", "perfect"] | None = None
 
 
 class Game(Section):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,9 +10,9 @@ from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study.answer import Answer, counted, frame, points, sentence, side
 from trepsim.study.measures import BUILT_IN, Estimate, Measured, own, tightening
-from trepsim.study.options import Effort, Options
-from trepsim.study.pairs import Difference, fight_in_pairs
-from trepsim.study.simulate import Result, result_of
+from trepsim.study.options import Effort, Options, manner
+from trepsim.study.pairs import differences_of
+from trepsim.study.simulate import Result
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +94,8 @@ class Comparison(Answer):
             lines += [f"  {edit}" for edit in change.edits() if edit not in change.label]
             lines += [f"  {line}" for line in self._details(change)]
         how = f"{counted(before.fights or 0, 'fight')} each on the same dice, seed {before.effort.seed}"
-        how = "Solved exactly" if before.effort.exact else f"{how}. Brackets are 95% intervals of the paired change"
+        how = "Solved exactly" if before.effort.exact else how
+        how += manner(before.effort) + ". Brackets are 95% intervals of the paired change" * (not before.effort.exact)
         means = [found for change in self.changes if change.altered for found in change.measures.values()]
         return [*lines, f"{how}. Points are percentage points of a share of fights.", *tightening(before.rules, means)]
 
@@ -119,6 +120,12 @@ class Comparison(Answer):
         for when, result in (("before", before), ("after", after)):
             alone = [name for name in result.measures if name not in change.measures]
             lines += [f"{name}: {result.measures[name]}, measured only {when}." for name in alone]
+        if before.choices and after.choices:
+            for letter in "ab":
+                old, new = before.choices.text(letter), after.choices.text(letter)
+                lines.append(
+                    f"Side {letter} plays {new}{', as before' if new == old else f'. Before, it played {old}'}."
+                )
         if {before.verdict, after.verdict} != {"none"}:
             lines.append(f"Verdict: {before.verdict} before, {after.verdict} after.")
         return lines
@@ -135,24 +142,9 @@ def compare(before: Source, *after: Source, fights: float | None = None, **optio
     if options.get("adaptive"):
         raise TrepsimError("a comparison takes fights, precision or exact, but not adaptive")
     effort, rule_sets = Effort.of(fights, options), [load(source) for source in (before, *after)]
-    (first, *later), differences = (_solve if effort.exact else fight_in_pairs)(rule_sets, effort)
+    (first, *later), differences = differences_of(rule_sets, effort)
     changes = (
         Change(result, first.rules.differences(result.rules), altered, win_a.value, win_a.low, win_a.high, measures)
-        for result, (altered, win_a, measures) in zip(later, differences, strict=True)
+        for result, (altered, win_a, _, measures) in zip(later, differences, strict=True)
     )
     return Comparison(first, tuple(changes))
-
-
-def _solve(rule_sets: Sequence[Rules], effort: Effort) -> tuple[list[Result], list[Difference]]:
-    first, *later = results = [result_of(rules, effort) for rules in rule_sets]
-
-    def change(result: Result, name: str) -> Estimate:
-        is_share = name == "win_a" or (first.measures[name].is_share and result.measures[name].is_share)
-        return Estimate(moved := result[name] - first[name], moved, moved, is_share)
-
-    return results, [
-        Difference(
-            None, change(one, "win_a"), {name: change(one, name) for name in first.measures if name in one.measures}
-        )
-        for one in later
-    ]

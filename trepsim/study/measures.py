@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.engine.plan import Cell
-from trepsim.engine.totals import OUTCOMES, measure_names, measures_of
+from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import unknown
 from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules
 from trepsim.study import statistics
 from trepsim.study.answer import counted, estimate
+from trepsim.study.mixes import Mix
 from trepsim.study.statistics import Columns, Numbers
 
 BUILT_IN = {"mean_rounds": "rounds", "mean_pauses": "pauses"}  # each with what it counts
@@ -73,14 +73,14 @@ class Measured:
 
 
 class Measures:
-    """The measures of some cells, which all have the same ones. Arrays have a row for each cell."""
+    """The measures of some mixes, which all have the same ones. Arrays have a row for each mix."""
 
-    def __init__(self, cells: Sequence[Cell]):
-        self.names = measure_names(cells[0].rules)
+    def __init__(self, mixes: Sequence[Mix]):
+        self.names = measure_names(mixes[0].cells[0].rules)
         self.width = len(OUTCOMES) + 2 * len(self.names)  # of a row of totals
-        facts = np.array([[(one.low, one.high, one.is_share) for one in measures_of(cell)] for cell in cells], float)
+        facts = np.array([[(one.low, one.high, one.is_share) for one in mix.measures()] for mix in mixes], float)
         self.low, self.high, self.is_share = facts[..., 0], facts[..., 1], facts[..., 2] == 1
-        self.has_verdict = np.array([cell.rules.turn.rounds is None for cell in cells])
+        self.has_verdict = np.array([mix.cells[0].rules.turn.rounds is None for mix in mixes])
 
     def summarise(
         self, totals: NDArray[Any], tolerance: float, z: float = statistics.Z, exact: bool = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from trepsim import limits
@@ -72,9 +72,19 @@ class Effort:
         return cls(whole("fights", usual if fights is None else fights, 1, limits.FIGHTS), **given)
 
 
+def manner(effort: Effort) -> str:
+    """Words to end a clause with, unless play is scripted."""
+    return "" if effort.play == "scripted" else f" with {effort.play} play"
+
+
 def fresh(seed: int) -> int:
     """Another seed, for checking a result that was picked because it looked good on this one."""
     return (seed + 1_000_003) % SEEDS
+
+
+def searching(effort: Effort) -> Effort:
+    """With dice for picking something, which neither this effort's figures nor a fresh check of them will use."""
+    return replace(effort, seed=fresh(fresh(effort.seed)))
 
 
 def valid_seed(seed: Any) -> int:

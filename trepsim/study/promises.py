@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from trepsim.engine.plan import Cell
 from trepsim.engine.totals import measures_of
+from trepsim.engine.workers import Workers
 from trepsim.errors import RuleError
+from trepsim.rules.figures import ENDS
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
-from trepsim.study.answer import Answer, counted, estimate, frame, listing
-from trepsim.study.options import SEED, Effort
+from trepsim.study.answer import Answer, counted, estimate, frame, listing, settings
+from trepsim.study.grid import Grid
+from trepsim.study.options import FIGHTS, SEED, Effort
+from trepsim.study.play import played, played_in
 from trepsim.study.sampling import results_of, schedule, work, workers_for
 from trepsim.study.statistics import Columns
 
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_FIGHTS = 1_000_000
+STATUSES = ("broken", "undecided", "held")  # the worst first
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,26 @@ class Checked:
     value_low: float
     value_high: float
     fights: int | None
+    play: str
+    cells: int  # that it is promised `over`
+    at: Mapping[str, Any]  # the settings of the worst of them, which the figure is for
+    failing: Sequence[Mapping[str, Any]]  # and of all where it isn't held
 
     @property
     def found(self) -> str:
         return estimate(asdict(self), "value", unit="%" if self.unit == "%" else "")
+
+    @property
+    def scope(self) -> str:
+        """The words between the promise and its figure."""
+        if not self.at:
+            return ". Found"
+        if not self.failing:
+            return f", at all {counted(self.cells, 'setting')}. The nearest to failing, {settings(self.at)}, has"
+        where = listing(
+            [*map(settings, self.failing[:5]), *[f"{len(self.failing) - 5} more"] * (len(self.failing) > 5)]
+        )
+        return f". Of {counted(self.cells, 'setting')}, it isn't held at {where}. The worst, {settings(self.at)}, has"
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,44 +89,89 @@ class Check(Answer):
 
     def lines(self) -> list[str]:
         counts = Counter(promise.status for promise in self.promises)
-        tally = listing(f"{counts[status]} {status}" for status in ("broken", "undecided", "held") if counts[status])
+        tally = listing(f"{counts[status]} {status}" for status in STATUSES if counts[status])
         lines = [f"{self.rules.source}: of {counted(len(self.promises), 'promise')}, {tally}."]
         for promise in self.promises:
             found = promise.found if promise.unit == "%" else f"{promise.found}{promise.unit} on average"
             how = f"in {promise.fights:,} fights" if promise.fights else "exactly"
-            lines.append(f"  {promise.status:9}  {promise.matchup}: {promise.promise}. Found {found} {how}.")
+            claim = promise.promise.rstrip(".") + f" with {promise.play} play" * (promise.play != "scripted")
+            lines.append(f"  {promise.status:9}  {promise.matchup}: {claim}{promise.scope} {found} {how}.")
         return lines
 
 
 def check(
-    rules: Source, fights: float | None = None, *, exact: bool = False, seed: int = SEED, workers: int | None = None
+    rules: Source,
+    fights: float | None = None,
+    *,
+    exact: bool = False,
+    play: str | None = None,
+    seed: int = SEED,
+    workers: int | None = None,
 ) -> Check:
-    """Fight each promised matchup until its promises are clearly held or broken, or `fights` are used up."""
+    """Fight each promised matchup until its promises are clearly held or broken, or `fights` are used up.
+
+    `play` is for the promises that name none of their own.
+    """
     rules = load(rules)
     if not rules.promises:
         raise RuleError("there are no [promises] to check", file=rules.source)
     cap = MOST_FIGHTS if fights is None and not exact else fights
-    effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "adaptive": not exact})
-    cells = {name: Cell(_matchup(rules, name)) for name in rules.promises}
-    z, checked = schedule(effort)[1], list[Checked]()
-    with workers_for(effort, work(effort) * len(cells)) as started:
-        for name, cell in cells.items():
-            judge = partial(_judge_all, name, rules.promises[name].that, z)
-            checked += judge(results_of([cell], effort, started, partial(_is_decided, judge)))
+    effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "play": play, "adaptive": not exact})
+    matchups, checked = {name: _matchup(rules, name) for name in rules.promises}, list[Checked]()
+    cells = sum(matchup.size if isinstance(matchup, Grid) else 1 for matchup in matchups.values())
+    with workers_for(effort, work(effort) * cells) as started:
+        for name, matchup in matchups.items():
+            own = replace(effort, play=rules.promises[name].play or effort.play)
+            own = replace(own, exact=True, adaptive=False) if own.play == "perfect" else own
+            checked += _check(name, rules.promises[name].that, matchup, own, started)
     return Check(rules, tuple(checked))
 
 
-def _matchup(rules: Rules, name: str) -> Rules:
-    try:
-        matchup = rules.tweak(rules.promises[name].set)
-    except RuleError as error:
-        error.file, error.key = rules.source, f"promises.{name}.set.{error.key}".rstrip(".")
-        raise
-    shares = {measure.name: measure.is_share for measure in measures_of(Cell(matchup))}
-    for promise in rules.promises[name].that:
-        if promise.is_of_measure and (problem := _wrong_unit(promise, shares[promise.figure])):
+def _check(
+    name: str, promises: Sequence[Promise], matchup: Rules | Grid, effort: Effort, workers: Workers
+) -> Iterator[Checked]:
+    choosing, z = replace(effort, fights=min(effort.fights, FIGHTS)), schedule(effort)[1]
+    if isinstance(matchup, Grid):
+        places = matchup.places(range(matchup.size))
+        mixes, where = played_in(matchup, choosing, workers, places), list(map(matchup.settings, places.tolist()))
+    else:
+        mixes, where = [played(matchup, choosing, workers)], [{}]
+
+    def is_decided(columns: Columns) -> Any:
+        return np.all([_judge(promise, columns, z)[0] != "undecided" for promise in promises], axis=0)
+
+    columns = results_of(mixes, effort, workers, is_decided)
+    for promise in promises:
+        statuses, *figures = _judge(promise, columns, z)
+        room = np.minimum(figures[0] - promise.low, promise.high - figures[0])
+        worst = min(range(len(where)), key=lambda cell: (STATUSES.index(statuses[cell]), room[cell]))
+        value, low, high = (float(figure[worst]) for figure in figures)
+        failing = [at for at, status in zip(where, statuses, strict=True) if at and status != "held"]
+        how = columns["fights"].tolist()[worst], effort.play, len(where), where[worst], failing
+        yield Checked(name, promise.text, str(statuses[worst]), promise.unit, value, low, high, *how)
+
+
+def _matchup(rules: Rules, name: str) -> Rules | Grid:
+    promises = rules.promises[name]
+    with _blamed(rules, f"promises.{name}.set"):
+        matchup = rules.tweak(promises.set)
+    with _blamed(rules, f"promises.{name}.over"):
+        grid = Grid(matchup, promises.over) if promises.over else None
+    cells = grid.cells(grid.places(range(grid.size))) if grid else [Cell(matchup)]
+    means = {measure.name for cell in cells for measure in measures_of(cell) if not measure.is_share}
+    for promise in promises.that:
+        if promise.is_of_measure and (problem := _wrong_unit(promise, promise.figure not in means)):
             raise RuleError(f"in '{promise.text}', {problem}", f"promises.{name}.that", file=rules.source)
-    return matchup
+    return grid or matchup
+
+
+@contextmanager
+def _blamed(rules: Rules, key: str) -> Iterator[None]:
+    try:
+        yield
+    except RuleError as error:
+        error.file, error.key = rules.source, f"{key}.{error.key}".rstrip(".")
+        raise
 
 
 def _wrong_unit(promise: Promise, is_share: bool) -> str | None:
@@ -117,24 +183,18 @@ def _wrong_unit(promise: Promise, is_share: bool) -> str | None:
     return None
 
 
-def _is_decided(judge: Callable[[Columns], list[Checked]], columns: Columns) -> Any:
-    return np.array([all(promise.status != "undecided" for promise in judge(columns))])
-
-
-def _judge_all(matchup: str, promises: Sequence[Promise], z: float, columns: Columns) -> list[Checked]:
-    return [_judge(matchup, promise, statistics.row(columns), z) for promise in promises]
-
-
-def _judge(matchup: str, promise: Promise, row: Mapping[str, Any], z: float) -> Checked:
-    figure, fights = promise.figure, row["fights"]
-    if promise.unit == "%":
-        count = row[figure] * (fights if fights and promise.is_of_measure else 1)
-        # Not Wilson's interval, which after one lucky fight would hold that a rare thing is common enough.
-        shares = statistics.average(count, count, fights, z) if fights else [count] * 3
-        value, low, high = (100 * float(share) for share in shares)
-    else:
-        value, low, high = (row[figure + end] for end in ("", "_low", "_high"))
-    slack = 0 if fights else 1e-7  # the exact solver's bound
-    is_held = promise.low - slack <= low and high <= promise.high + slack
-    status = "held" if is_held else "broken" if high < promise.low or low > promise.high else "undecided"
-    return Checked(matchup, promise.text, status, promise.unit, value, low, high, fights)
+def _judge(promise: Promise, columns: Columns, z: float) -> tuple[Any, ...]:
+    """For each cell: the promise's status, and its figure with an interval."""
+    figure, fights = promise.figure, columns["fights"]
+    is_exact = fights[0] is None
+    if promise.unit != "%":
+        value, low, high = (columns[figure + end] for end in ENDS)
+    elif is_exact:
+        value = low = high = 100 * columns[figure]
+    else:  # Not Wilson's interval, which after one lucky fight would hold that a rare thing is common enough.
+        count = columns[figure] * (fights if promise.is_of_measure else 1)
+        value, low, high = (100 * share for share in statistics.average(count, count, fights, z))
+    slack = 1e-7 * is_exact  # the exact solver's bound
+    is_held = (promise.low - slack <= low) & (high <= promise.high + slack)
+    is_broken = (high < promise.low) | (low > promise.high)
+    return np.select([is_held, is_broken], ["held", "broken"], "undecided"), value, low, high

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from trepsim.engine.plan import Cell
 from trepsim.engine.workers import Workers, start_workers
 from trepsim.errors import TrepsimError
 from trepsim.study import statistics
 from trepsim.study.measures import Measures
+from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort
-from trepsim.study.statistics import Columns
+from trepsim.study.statistics import Columns, Numbers
 
 VERDICT_GROWTH = 1.5  # verdicts and paired changes settle anywhere from the first look to the last, so look often
 PRECISION_GROWTH, PRECISION_LOOKS = 3.0, 3  # only a lopsided fight can stop early, so look seldom
@@ -34,31 +34,45 @@ def schedule(effort: Effort, paired: bool = False) -> tuple[list[range], float]:
         z = needed
 
 
-def work(effort: Effort) -> int:
+def work(effort: Effort, paired: bool = False) -> int:
     """The most that one rule set adds to the progress bar."""
-    return 1 if effort.exact else schedule(effort)[0][-1].stop
+    return 1 if effort.exact else schedule(effort, paired)[0][-1].stop
 
 
 def workers_for(effort: Effort, total: int) -> AbstractContextManager[Workers]:
     return start_workers(effort.workers, effort.cluster, total, "cells" if effort.exact else "fights")
 
 
-def results_of(
-    cells: Sequence[Cell], effort: Effort, workers: Workers, is_settled: Callable[[Columns], Any] | None = None
-) -> Columns:
-    """`is_settled` says which cells need no further look; by default, those that are as clear as was asked."""
-    if effort.play != "scripted":
-        raise TrepsimError(f"{effort.play} play is not built yet")
-    measures = Measures(cells)
+def totals_of(mixes: Sequence[Mix], effort: Effort, workers: Workers, fights: range) -> Numbers:
+    """A row of totals for each: over some fights, or the expected values for one."""
     if effort.exact:
         from trepsim.engine.exact.solve import solve
 
-        return measures.summarise(solve(cells, workers), effort.tolerance, exact=True)
+        if effort.play == "perfect":
+            raise TrepsimError("perfect play is not built yet")
+        rows = iter(solve([cell for mix in mixes for cell in mix.cells], workers))
+        return np.array([sum(share * next(rows) for share in mix.shares) for mix in mixes])
+    plain = [mix.cells[0] for mix in mixes if len(mix.cells) == 1]
+    rows = iter(workers.tally(plain, effort.seed, fights) if plain else ())
+
+    def mixed(mix: Mix) -> Any:
+        return sum(workers.tally([cell], effort.seed, part)[0] for cell, part in mix.parts(fights))
+
+    return np.array([next(rows) if len(mix.cells) == 1 else mixed(mix) for mix in mixes])
+
+
+def results_of(
+    mixes: Sequence[Mix], effort: Effort, workers: Workers, is_settled: Callable[[Columns], Any] | None = None
+) -> Columns:
+    """`is_settled` says which need no further look; by default, those that are as clear as was asked."""
+    measures = Measures(mixes)
+    if effort.exact:
+        return measures.summarise(totals_of(mixes, effort, workers, range(1)), effort.tolerance, exact=True)
 
     looks, z = schedule(effort)
-    counts, still_open = np.zeros((len(cells), measures.width)), np.arange(len(cells))
+    counts, still_open = np.zeros((len(mixes), measures.width)), np.arange(len(mixes))
     for fights in looks:
-        counts[still_open] += workers.tally([cells[index] for index in still_open.tolist()], effort.seed, fights)
+        counts[still_open] += totals_of([mixes[index] for index in still_open.tolist()], effort, workers, fights)
         columns = measures.summarise(counts, effort.tolerance, z)
         settled = (is_settled(columns) if is_settled else _is_clear(columns, effort, z))[still_open]
         workers.progress.advance(int(settled.sum()) * (looks[-1].stop - fights.stop))

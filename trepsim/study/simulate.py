@@ -13,14 +13,16 @@ from trepsim import __version__, limits
 from trepsim.compiler.program import Watch
 from trepsim.engine.plan import Cell, plan, record
 from trepsim.engine.totals import OUTCOMES as OUTCOMES
-from trepsim.engine.totals import measure_names, measures_of
+from trepsim.engine.totals import measure_names
 from trepsim.errors import TrepsimError
 from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import FORMAT, Answer, counted, estimate, percent, sentence, side
 from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
-from trepsim.study.options import SEED, Effort, Options
+from trepsim.study.mixes import Chosen, Mix
+from trepsim.study.options import SEED, Effort, Options, manner
+from trepsim.study.play import played
 from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
 
@@ -52,27 +54,35 @@ class Result(Measured, Answer):
     out_of_balance_high: float
     verdict: str
     measures: Mapping[str, Estimate]
+    choices: Chosen | None  # with best play
 
     @classmethod
-    def of(cls, rules: Rules, effort: Effort, columns: Columns, row: int = 0) -> Result:
+    def of(cls, rules: Rules, effort: Effort, mix: Mix, columns: Columns, row: int = 0) -> Result:
         figures = statistics.row(columns, row)
-        measures = {one.name: Estimate.of(figures, one.name, one.is_share) for one in measures_of(Cell(rules))}
+        measures = {one.name: Estimate.of(figures, one.name, one.is_share) for one in mix.measures()}
         measured = {name + end for name in measures for end in ENDS}
-        return cls(rules, effort, **{k: v for k, v in figures.items() if k not in measured}, measures=measures)
+        others = {name: figure for name, figure in figures.items() if name not in measured}
+        return cls(rules, effort, **others, measures=measures, choices=mix.chosen)
+
+    def figures(self) -> dict[str, Any]:
+        return {name: figure for name, figure in super().figures().items() if name not in ("choices", "policy")}
 
     def to_dict(self) -> dict[str, Any]:
         effort = self.effort
-        method = {"exact": effort.exact, "seed": None if effort.exact else effort.seed, "tolerance": effort.tolerance}
+        method: dict[str, Any] = {"exact": effort.exact, "seed": None if effort.exact else effort.seed}
+        method |= {"tolerance": effort.tolerance}
+        method |= {"play": effort.play} | ({"choices": self.choices.to_dict()} if self.choices else {})
         return self.figures() | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
 
     def lines(self) -> list[str]:
         effort = self.effort
         how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
         measured = [self._measure(name) for name in own(self.measures)]
+        play = self.choices.lines(self.rules) if self.choices else []
         if self.verdict == "none":
-            return [*measured, *self._stopped(), how]
+            return [*measured, *self._stopped(), *play, how]
         stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
-        return [*self._balance(), self._length(), *measured, *stuck, how]
+        return [*self._balance(), self._length(), *measured, *stuck, *play, how]
 
     def _measure(self, name: str) -> str:
         found = self.measures[name]
@@ -80,7 +90,8 @@ class Result(Measured, Answer):
 
     def _wins(self) -> str:
         wins = f"exactly {percent(self)}" if self.effort.exact else percent(self)
-        return f"{side(self.rules, 'a')} wins {wins} of {counted(self.fights, 'fight') if self.fights else 'fights'}"
+        fights = counted(self.fights, "fight") if self.fights else "fights"
+        return f"{side(self.rules, 'a')} wins {wins} of {fights}{manner(self.effort)}"
 
     def _other_outcomes(self, unresolved: str) -> str:
         others = {f"{side(self.rules, 'b')} wins": self.wins_b, "drawn": self.draws, unresolved: self.unresolved}
@@ -118,7 +129,8 @@ def simulate(rules: Source, fights: float | None = None, **options: Unpack[Optio
 
 def result_of(rules: Rules, effort: Effort) -> Result:
     with workers_for(effort, work(effort)) as workers:
-        return Result.of(rules, effort, results_of([Cell(rules)], effort, workers))
+        mix = played(rules, effort, workers)
+        return Result.of(rules, effort, mix, results_of([mix], effort, workers))
 
 
 def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, workers: int | None = None) -> pd.DataFrame:

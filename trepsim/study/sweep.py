@@ -11,6 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
 from trepsim import __version__
@@ -20,7 +21,9 @@ from trepsim.files import claimed, write
 from trepsim.rules.rules import Source, load
 from trepsim.study.answer import FORMAT
 from trepsim.study.grid import Axes, Grid
+from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort, Options
+from trepsim.study.play import played_in
 from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
 from trepsim.study.store import read_results, results_path, stamped, write_results
@@ -76,7 +79,7 @@ def stored_sweep(grid: Grid, effort: Effort, out: str | Path) -> Iterator[Path]:
 
 def _batches(grid: Grid, effort: Effort) -> list[range]:
     """The grid's cells, a few at a time."""
-    size = max(1, min(BATCH_CELLS, 16 if effort.exact else BATCH_FIGHTS // work(effort)))
+    size = max(1, min(BATCH_CELLS, 16 if effort.exact or effort.play == "best" else BATCH_FIGHTS // work(effort)))
     return [range(grid.size)[first : first + size] for first in range(0, grid.size, size)]
 
 
@@ -84,4 +87,10 @@ def _results(grid: Grid, effort: Effort, batches: Sequence[range]) -> Iterator[C
     with workers_for(effort, sum(map(len, batches)) * work(effort)) as workers:
         for batch in batches:
             places = grid.places(batch)
-            yield grid.columns(places) | results_of(grid.cells(places), effort, workers)
+            mixes = played_in(grid, effort, workers, places)
+            yield grid.columns(places) | _choices(mixes) | results_of(mixes, effort, workers)
+
+
+def _choices(mixes: Sequence[Mix]) -> Columns:
+    chosen = [mix.chosen for mix in mixes if mix.chosen]
+    return {f"play_{letter}": np.array([one.text(letter) for one in chosen]) for letter in "ab" if chosen}

@@ -2,54 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trepsim import limits
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Source, load
 from trepsim.study import statistics
+from trepsim.study.aims import Target, target_of
 from trepsim.study.answer import Answer, counted, estimate, frame, percent, settings, side
 from trepsim.study.grid import Axes, Grid, Places
 from trepsim.study.measures import Measures
-from trepsim.study.options import SEED, Effort, fresh
-from trepsim.study.sampling import workers_for
+from trepsim.study.mixes import Mix
+from trepsim.study.options import SEED, Effort, fresh, manner
+from trepsim.study.play import played_in
+from trepsim.study.racing import Ledger, race, stages_up_to
+from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.simulate import Result
-from trepsim.study.values import real, whole
+from trepsim.study.values import whole
 
 if TYPE_CHECKING:
     import pandas as pd
 
-STAGES = (1_000, 4_000, 16_000, 64_000)  # the fights so far; each stage keeps a quarter of the cells
+FIRST_FIGHTS, SEARCH_FIGHTS, FINAL_FIGHTS = 1_000, 64_000, 300_000
+CHOOSING_FIGHTS = 4_000  # with best play, to find each cell's equilibrium until it is among the finalists
 FIRST_CELLS = 1_024  # in the first stage. A larger space is searched for them
 GENERATIONS, POPULATION = 40, 64
-FINAL_FIGHTS = 300_000
-LENGTH_WITHIN = 0.1  # of the target length
-
-
-@dataclass(frozen=True)
-class Target:
-    win_a: float
-    within: float  # percentage points of win_a
-    rounds: float | None
-
-    def bands(self) -> dict[str, tuple[float, float]]:
-        """Each figure's aim, and how far off it may be."""
-        length = {"mean_rounds": (self.rounds, LENGTH_WITHIN * self.rounds)} if self.rounds else {}
-        return {"win_a": (self.win_a, self.within / 100), **length}
-
-    def miss(self, columns: statistics.Columns) -> Any:
-        """How far off each cell is, in allowances. Rules that stall come last."""
-        squares = sum(((columns[name] - aim) / room) ** 2 for name, (aim, room) in self.bands().items())
-        return np.sqrt(squares) + 1e9 * (columns["verdict"] == "stalls")
-
-    def is_reached(self, result: Result) -> bool:
-        ends = [(result[name + end], *band) for name, band in self.bands().items() for end in ("_low", "_high")]
-        return result.verdict != "stalls" and all(abs(end - aim) <= room for end, aim, room in ends)
+USUAL = ("win_a", "mean_rounds")  # the figures that are always shown
 
 
 @dataclass(frozen=True)
@@ -86,94 +67,108 @@ class Tuning(Answer):
         )
 
     def lines(self) -> list[str]:
-        target, first = self.target, self.best[0]
-        winner, *others = {side(candidate.result.rules, "a") for candidate in self.best}
-        aim = f"{'side a' if others else winner} winning {100 * target.win_a:g}% ± {target.within:g} points"
-        aim += f", in {target.rounds:g} rounds ± {LENGTH_WITHIN:.0%}" if target.rounds else ""
-        lines = [f"{settings(first.settings)} reaches the target of {aim}."]
-        if not self.reached:
-            scope = "No setting" if self.tried == self.cells else "No setting that was tried"
-            lines = [f"{scope} clearly reaches the target of {aim}. These come nearest."]
+        lines = [self._headline()]
         for candidate in self.best:
             result = candidate.result
-            figures = f"wins {percent(result)}, {estimate(result, 'mean_rounds')} rounds"
+            own = [f"{name} {result.measures[name]}" for name in self.target.names() if name not in USUAL]
+            figures = [*own, f"wins {percent(result)}", f"{estimate(result, 'mean_rounds')} rounds"]
             note = "stalls" if result.verdict == "stalls" else "on target" if candidate.reaches else "not on target"
-            lines.append(f"  {settings(candidate.settings)}: {figures}, {note}")
-        search = f"Tried {self.tried:,} of {counted(self.cells, 'setting')} in {self.fights:,} fights"
-        return [*lines, f"{search}. These figures are from a fresh seed, {first.result.effort.seed}."]
+            figures += [note] if self.target.bands or not candidate.reaches else []
+            lines.append(f"  {settings(candidate.settings)}: {', '.join(figures)}")
+            lines += [f"    {line}" for line in result.choices.lines(result.rules)[:2]] if result.choices else []
+        effort, search = self.best[0].result.effort, f"Tried {self.tried:,} of {counted(self.cells, 'setting')}"
+        fresh_seed = f" in {self.fights:,} fights. These figures are from a fresh seed, {effort.seed}."
+        return [*lines, search + (", solved exactly." if effort.exact else fresh_seed)]
+
+    def _headline(self) -> str:
+        first = self.best[0]
+        winner, *others = {side(candidate.result.rules, "a") for candidate in self.best}
+        bands, wishes = self.target.in_words("side a" if others else winner)
+        play, tried = manner(first.result.effort), "" if self.tried == self.cells else " that was tried"
+        if not self.reached:
+            missed = f"clearly reaches the target of {bands}" if bands else "keeps fights from stalling"
+            return f"No setting{tried} {missed}{play}. These come nearest."
+        if not wishes:
+            return f"{settings(first.settings)} reaches the target of {bands}{play}."
+        among = f" that reaches the target of {bands}" if bands else ""
+        best = "is the best balance of" if len(self.target.wishes) > 1 else "gives"
+        return f"{settings(first.settings)} {best} {wishes} of any setting{tried}{among}{play}."
 
 
 def tune(
     rules: Source,
     axes: Axes | None = None,
-    win_a: float = 0.5,
+    win_a: float | None = None,
     rounds: float | None = None,
     *,
+    aim: Mapping[str, float | str] | None = None,
+    most: Sequence[str] = (),
+    least: Sequence[str] = (),
     within: float = 2.5,
     best: int = 5,
+    exact: bool = False,
+    play: str = "scripted",
     seed: int = SEED,
     workers: int | None = None,
 ) -> Tuning:
-    """Search the axes, by default the `[grid]`, for a win share from 0 to 1 and, if given, a mean length."""
-    length = None if rounds is None else real("rounds", rounds, 1, limits.ROUNDS)
-    win_a = real("the target, a share such as 0.7 or --win 70%,", win_a, 0, 1)
-    target = Target(win_a, real("within", within, 0.01, 50), length)
+    """Search the axes, by default the `[grid]`, for settings that reach each `aim`, such as `{"a_death": 0.1}`.
+
+    Among those, it raises the figures in `most` and lowers those in `least`. `win_a` and `rounds` are short for
+    two aims. With no `aim`, `most` or `least`, `win_a` is 0.5.
+    """
     grid, best = Grid(load(rules), axes, most_cells=np.inf), whole("best", best, 1, 100)
-    effort = Effort.of(FINAL_FIGHTS, {"seed": seed, "workers": workers})
-    final = replace(effort, seed=fresh(effort.seed))
-    searching = GENERATIONS * POPULATION if grid.size > FIRST_CELLS else 0
-    with workers_for(
-        effort, (searching + 4 * min(grid.size, FIRST_CELLS)) * STAGES[0] + best * FINAL_FIGHTS
-    ) as started:
+    target = target_of(grid, win_a, rounds, aim or {}, most, least, within)
+    effort = Effort.of(
+        None if exact else FINAL_FIGHTS, {"exact": exact, "play": play, "seed": seed, "workers": workers}
+    )
+    final, exploring = replace(effort, seed=fresh(effort.seed)), GENERATIONS * POPULATION * (grid.size > FIRST_CELLS)
+    cells = exploring + min(grid.size, FIRST_CELLS)
+    with workers_for(effort, (cells if exact else 4 * cells * FIRST_FIGHTS) + best * work(final)) as started:
         search = _Search(grid, target, started, effort)
         places = search.nearest(best)
-        columns = search.results(places, search.fight(places, range(FINAL_FIGHTS), final.seed))
+        mixes = played_in(grid, replace(final, fights=SEARCH_FIGHTS), started, places)
+        columns = results_of(mixes, final, started)
 
     candidates = []
     for row in np.argsort(target.miss(columns), kind="stable"):
         chosen = grid.settings(places[row])
-        result = Result.of(grid.rules.tweak(chosen), final, columns, row)
+        result = Result.of(grid.rules.tweak(chosen), final, mixes[row], columns, row)
         candidates.append(Candidate(chosen, result, target.is_reached(result)))
-    return Tuning(
-        target, tuple(sorted(candidates, key=lambda c: not c.reaches)), grid.size, len(search.tried), search.fights
-    )
+    fights = search.ledger.fights + len(places) * FINAL_FIGHTS * (not exact)
+    ranked = tuple(sorted(candidates, key=lambda candidate: not candidate.reaches))
+    return Tuning(target, ranked, grid.size, len(search.ledger.tried), fights)
 
 
 class _Search:
     def __init__(self, grid: Grid, target: Target, workers: Workers, effort: Effort):
         self.grid, self.target, self.workers, self.effort = grid, target, workers, effort
-        self.tried: dict[tuple[int, ...], Any] = {}  # each one's totals in the first stage, by its places
-        self.fights = 0
+        stages = stages_up_to(replace(effort, fights=SEARCH_FIGHTS), FIRST_FIGHTS)
+        self.ledger, self.played = Ledger(self.mixes, effort, workers, stages), dict[tuple[int, ...], Mix]()
 
     def nearest(self, count: int) -> Places:
         if self.grid.size <= FIRST_CELLS:
-            self.first_stage(self.grid.places(range(self.grid.size)))
+            self.miss(self.grid.places(range(self.grid.size)), 0)
         else:
             self.explore()
-        places, totals = np.array(list(self.tried)), np.array(list(self.tried.values()))
-        for done, wanted in pairwise(STAGES):
-            kept = np.argsort(self.miss(places, totals), kind="stable")[
-                : max(2 * count, min(len(places), FIRST_CELLS) // 4)
-            ]
-            places = places[kept]
-            totals = totals[kept] + self.fight(places, range(done, wanted), self.effort.seed)
-        return places[np.argsort(self.miss(places, totals), kind="stable")[:count]]
+        tried = np.array(self.ledger.tried)
+        entrants = tried[np.argsort(self.miss(tried, 0), kind="stable")[:FIRST_CELLS]]
 
-    def fight(self, places: Places, fights: range, seed: int) -> Any:
-        self.fights += len(places) * len(fights)
-        return self.workers.tally(self.grid.cells(places), seed, fights)
+        def judge(places: Places, stage: int) -> tuple[Any, Any, Any]:
+            merit = -self.miss(places, stage)
+            return merit, merit, merit
 
-    def results(self, places: Places, totals: Any) -> statistics.Columns:
-        return Measures(self.grid.cells(places)).summarise(totals, self.effort.tolerance)
+        return race(entrants, judge, len(self.ledger.stages), spared=2 * count, ranks=True)[:count]
 
-    def miss(self, places: Places, totals: Any) -> Any:
-        return self.target.miss(self.results(places, totals))
-
-    def first_stage(self, places: Places) -> Any:
+    def mixes(self, places: Places) -> list[Mix]:
         keys = list(map(tuple, places.tolist()))
-        if new := [key for key in dict.fromkeys(keys) if key not in self.tried]:
-            self.tried.update(zip(new, self.fight(np.array(new), range(STAGES[0]), self.effort.seed), strict=True))
-        return self.miss(places, np.array([self.tried[key] for key in keys]))
+        if new := [key for key in dict.fromkeys(keys) if key not in self.played]:
+            choosing = replace(self.effort, fights=CHOOSING_FIGHTS)
+            self.played.update(zip(new, played_in(self.grid, choosing, self.workers, np.array(new)), strict=True))
+        return [self.played[key] for key in keys]
+
+    def miss(self, places: Places, stage: int) -> statistics.Numbers:
+        totals, effort = self.ledger.totals(places, stage), self.effort
+        return self.target.miss(Measures(self.mixes(places)).summarise(totals, effort.tolerance, exact=effort.exact))
 
     def explore(self) -> None:
         """Search a large space. Every cell fights with the same dice, so the search sees no noise to chase."""
@@ -181,7 +176,7 @@ class _Search:
 
         shape, random = self.grid.shape, np.random.default_rng(self.effort.seed)
         differential_evolution(
-            lambda columns: self.first_stage(columns.T.round().astype(np.intp)),
+            lambda columns: self.miss(columns.T.round().astype(np.intp), 0),
             [(0, size - 1) for size in shape],
             init=random.integers(shape, size=(POPULATION, len(shape))),
             integrality=[True] * len(shape),

@@ -1,5 +1,6 @@
 """Numbers, settings and axes, as people type them."""
 
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -58,6 +59,13 @@ def setting(text: str) -> tuple[str, str]:
     if not equals or not key.strip() or not value.strip():
         raise TrepsimError(f"expected KEY=VALUE, not {text!r:.60}")
     return key.strip(), value.strip()
+
+
+def dotted(*path: str) -> str:
+    """The key that leads to a place in a rule file."""
+    return ".".join(
+        part if re.fullmatch(r"\w+", part, re.ASCII) else json.dumps(part, ensure_ascii=False) for part in path
+    )
 
 
 def axis(key: str, values: Any) -> list[Any]:

@@ -1,0 +1,1 @@
+"""Builds against each other, or in one seat of a party against the same foes."""
