@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["trepsim.rules", "trepsim.compiler", "t
     import trepsim
     from trepsim.compiler.build import compile_fight
     from trepsim.compiler.program import Watch
-    from trepsim.study.odds import odds
+    from trepsim.show.odds import odds
 
 GAME = trepsim.load("examples/starter")
 

@@ -17,7 +17,7 @@ def test_a_second_sweep_to_the_same_file_is_refused_and_the_first_keeps_every_ro
     out, results_of, refusals = tmp_path / "cells.csv", sweep.results_of, []
 
     def interrupted(cells, effort, workers):
-        if effort.fights == 200 and cells[0].params == {"a_dice": 4}:
+        if effort.fights == 200 and cells[0].cells[0].params == {"a_dice": 4}:
             with pytest.raises(trepsim.TrepsimError, match="another run is writing this") as refusal:
                 trepsim.sweep(RISUS, AXES, 10, out=out)
             refusals.append(refusal)

@@ -3,6 +3,7 @@ from .errors import TrepsimError as TrepsimError
 from .rules.rules import Rules as Rules
 from .rules.rules import load as load
 from .rules.rules import loads as loads
+from .show.odds import odds as odds
 from .show.replay import replay as replay
 from .show.workbench import explore as explore
 from .site.building import build as build
@@ -13,7 +14,6 @@ from .study.blows import blow_by_blow as blow_by_blow
 from .study.blows import lineup as lineup
 from .study.blows import vital_stats as vital_stats
 from .study.compare import compare as compare
-from .study.odds import odds as odds
 from .study.options import fresh as fresh
 from .study.promises import check as check
 from .study.simulate import Result as Result

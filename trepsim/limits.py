@@ -34,5 +34,6 @@ AXES = 30
 TABLE_VALUES = 250_000_000  # in a table of fights
 EXACT_WORK = 700_000_000  # numbers moved: about two million states of a duel
 ODDS_WORK = 5_000_000  # pairs of outcomes to combine
+ODDS = 10_000  # formulas, times the settings of their axes
 WATCHED = 100_000  # fights, blow by blow
 CHARACTERS = 2_000_000

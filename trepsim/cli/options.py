@@ -10,7 +10,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "game": {"nargs": "?", "metavar": "rules", "help": "a built-in's name or a path (default: the project's game)"},
     "others": {"nargs": "*", "help": "the rule sets to compare with it"},
     "files": {"nargs": "+", "metavar": "rules", "help": "built-ins' names or rule files' paths"},
-    "formula": {"help": "such as '2d6 + 1 >= 8'"},
+    "formulas": {"nargs": "+", "metavar": "formula", "help": "such as '2d6 + 1 >= 8'"},
     "names": {"nargs": "*", "help": "the stats, fields or params to price (default: all)"},
     "fighters": {"nargs": "*", "help": "the builds that meet (default: all of the file's fighters)"},
     "folder": {"type": Path, "help": "the folder to make the project in"},

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import trepsim
 from trepsim.cli.command import Given, command, read_pairs
 from trepsim.errors import TrepsimError
+from trepsim.study.values import axis
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,10 +84,12 @@ def _briefly(table: pd.DataFrame) -> pd.DataFrame:
     return table[[*names[: names.index("fights") + 1], *shown]].round(3)
 
 
-@command("formula --set --json")
+@command("formulas --axis --set --json")
 def odds(given: Given) -> None:
-    """Give a formula's exact odds. --set names a number or a roll."""
-    _show(trepsim.odds(given.formula, **read_pairs(given.set, str)), given)
+    """Give the exact odds of some formulas, side by side. --set names a number or a roll."""
+    rolls = read_pairs([*given.set, *given.axis], str)
+    axes = {name: axis(name, values) for name, values in read_pairs(given.axis, str).items()}
+    _show(trepsim.odds(*given.formulas, **rolls | axes), given)
 
 
 @command("rules --fight --set --seed --json")

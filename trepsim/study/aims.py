@@ -36,7 +36,7 @@ class Target:
     def names(self) -> list[str]:
         return list({**self.bands, **self.wishes})
 
-    def miss(self, columns: Columns) -> Numbers:
+    def miss(self, columns: Columns) -> Any:
         """How bad each cell is. Rules that stall come last, and before them those that are off target."""
         stalls = STALLING * (columns["verdict"] == "stalls")
         offs = np.array([abs(columns[name] - aim) / room for name, (aim, room) in self.bands.items()] or [0 * stalls])

@@ -38,12 +38,12 @@ class Strategy(NamedTuple):
         return Strategy(self.picks[order], self.shares[order] / self.shares[order].sum())
 
 
-def maximin(payoffs: Numbers) -> Numbers:
+def maximin(payoffs: Numbers) -> Any:
     """The shares of the rows that do best against the worst column."""
     rows, columns = payoffs.shape
     best = payoffs.min(axis=1).argmax()
     if payoffs[best].min() >= payoffs.max(axis=0).min():  # one row will do, and scipy is slow to import
-        return np.eye(rows)[best]
+        return (np.arange(rows) == best) * 1.0
     from scipy.optimize import linprog
 
     # The unknowns are the shares, and then a payoff that no column can hold them below.

@@ -113,7 +113,7 @@ class Search:
 
     def _places(self, place: Sequence[int], rows: Places, columns: Places) -> Places:
         ours, theirs = pairs_of(self.a.places(rows), self.b.places(columns))
-        return np.c_[np.tile(np.array(place, np.intp), (len(ours), 1)), ours, theirs]
+        return np.hstack([np.tile(np.array(place, np.intp), (len(ours), 1)), ours, theirs])
 
     def _mixes(self, places: Places) -> list[Mix]:
         return [Mix([cell]) for cell in (self.grid.cells(places) if self.grid else [Cell(self.rules)])]

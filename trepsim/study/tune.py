@@ -10,7 +10,6 @@ import numpy as np
 
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Source, load
-from trepsim.study import statistics
 from trepsim.study.aims import Target, target_of
 from trepsim.study.answer import Answer, counted, estimate, frame, percent, settings, side
 from trepsim.study.grid import Axes, Grid, Places
@@ -166,7 +165,7 @@ class _Search:
             self.played.update(zip(new, played_in(self.grid, choosing, self.workers, np.array(new)), strict=True))
         return [self.played[key] for key in keys]
 
-    def miss(self, places: Places, stage: int) -> statistics.Numbers:
+    def miss(self, places: Places, stage: int) -> Any:
         totals, effort = self.ledger.totals(places, stage), self.effort
         return self.target.miss(Measures(self.mixes(places)).summarise(totals, effort.tolerance, exact=effort.exact))
 

@@ -10,7 +10,7 @@ from trepsim.rules.rules import Source, load
 from trepsim.rules.spreadsheets.rows import read_sheet
 from trepsim.rules.spreadsheets.spelling import spelt
 from trepsim.shipped import DATA
-from trepsim.study.odds import odds
+from trepsim.show.odds import odds
 
 NAMES = "Herculean Formidable Challenging Tricky Average Straightforward Simple Easy Elementary"
 RANKS = dict(zip(NAMES.split(), range(-4, 5), strict=True))  # each with its net bonuses

@@ -115,7 +115,7 @@ class Tournament(Answer):
         import pandas as pd
 
         against = np.array([self.matrix, self.matrix_low, self.matrix_high]) @ list(self.mix.values())
-        return pd.DataFrame(self.entered or {"build": self.names, **statistics.named("score", against)})
+        return pd.DataFrame(self.entered or {"build": np.array(self.names), **statistics.named("score", against)})
 
     def rows(self) -> list[dict[str, Any]]:
         return [

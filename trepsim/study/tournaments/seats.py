@@ -54,7 +54,7 @@ def _party(rules: Rules, seat: str, name: str) -> list[Any]:
     return [*party[:at], name, counts | {seat: f"({counts[seat]}) - 1"}, *party[at + 1 :]]
 
 
-def _qualify(grid: Grid, places: Places, effort: Effort, workers: Workers) -> list[int]:
+def _qualify(grid: Grid, places: Places, effort: Effort, workers: Workers) -> Any:
     effort = searching(effort)
     ledger = Ledger(partial(played_in, grid, effort, workers), effort, workers, stages_up_to(effort))
 

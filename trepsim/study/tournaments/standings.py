@@ -61,7 +61,7 @@ def _best(gains: Numbers, scores: Numbers, may_play: Any) -> float:
     return float(gains @ _mix_with_most(gains, scores, may_play))
 
 
-def _mix_with_most(gains: Numbers, scores: Numbers, may_play: Any) -> Numbers:
+def _mix_with_most(gains: Numbers, scores: Numbers, may_play: Any) -> Any:
     """Of the mixes that score at least a half against every build."""
     from scipy.optimize import linprog
 
