@@ -152,3 +152,18 @@ def test_mixed_play_is_the_same_on_any_number_of_workers():
 def test_bad_input_is_named(command, line, said):
     status, _, errors = command(*line.replace("pig", str(CASES / "pig.toml")).split())
     assert (status, said in errors) == (2, True), errors
+
+
+def test_each_question_can_be_about_perfect_play(command):
+    line = ["fight", CASES / "pig.toml", "--set", "goal=10", "--exact", "--play", "perfect"]
+    found = json.loads(command(*line, "--json")[1])
+    assert (found["win_a"], found["play"]) == (pytest.approx(0.7094243, abs=1e-7), "perfect")
+    assert found["policy"]["decisions"]
+    assert "both sides playing perfectly" in command(*line)[1]
+    short, perfect = case("pig", {"goal": 10}), {"exact": True, "play": "perfect"}
+    assert trepsim.sweep(short, {"goal": [6, 10]}, **perfect).win_a[1] == pytest.approx(found["win_a"])
+    assert trepsim.compare(short.tweak(goal=6), short, **perfect).changes[0].result.win_a == pytest.approx(
+        found["win_a"]
+    )
+    assert trepsim.tune(short, {"goal": [6, 10]}, 0.71, **perfect).best[0].result.win_a == pytest.approx(found["win_a"])
+    assert trepsim.check(short.tweak({"promises.first": {"that": "a wins 70.94% to 70.95%", "play": "perfect"}}))

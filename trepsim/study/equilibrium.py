@@ -6,7 +6,7 @@ A side's payoff is its wins less its losses. A **pick** is a row of numbers that
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,7 +21,8 @@ from trepsim.study.statistics import Numbers
 ROUNDING = 1e-7  # what the exact solver and the linear programs can be off by
 SLIGHT = 0.3  # standard errors. A smaller gain is no reason to change
 MOST_REPLIES = 100  # to be added, before a search gives up
-SPARED = 8
+SPARED = 8  # in a race
+SHORTLIST = 256
 
 
 class Strategy(NamedTuple):
@@ -61,6 +62,7 @@ class Contest:
     stages: Sequence[int]
     is_exact: bool
     is_symmetric: bool = False
+    shortlists: Sequence[dict[tuple[int, ...], None]] = field(default_factory=lambda: [{}, {}])
 
     def equilibrium(self, a: Strategy, b: Strategy) -> tuple[Strategy, Strategy]:
         """Both strategies, from a first guess at each.
@@ -73,9 +75,13 @@ class Contest:
             rows, columns = a.picks, b.picks
             for _ in range(MOST_REPLIES):
                 a, b = self._among(rows, columns, stage)
-                more_rows = self._improved(rows, 0, a, b, stage)
-                more_columns = more_rows if self.is_symmetric else self._improved(columns, 1, b, a, stage)
-                if len(more_rows) + len(more_columns) == len(rows) + len(columns):
+                for is_thorough in (False, True):
+                    more_rows = more_columns = self._improved(rows, 0, a, b, stage, is_thorough)
+                    if not self.is_symmetric:
+                        more_columns = self._improved(columns, 1, b, a, stage, is_thorough)
+                    if has_grown := len(more_rows) + len(more_columns) > len(rows) + len(columns):
+                        break
+                if not has_grown:
                     break
                 rows, columns = more_rows, more_columns
             else:
@@ -98,10 +104,24 @@ class Contest:
         a = Strategy(rows, maximin(payoffs)).in_use()
         return a, a if self.is_symmetric else Strategy(columns, maximin(-payoffs.T)).in_use()
 
-    def _improved(self, picks: Places, side: int, own: Strategy, other: Strategy, stage: int) -> Places:
+    def _entrants(self, side: int, own: Strategy, other: Strategy, is_thorough: bool) -> Places:
+        """Of many rivals, those that have done well before are tried first, beside a sample."""
+        rivals, shortlist = self.rivals(side, own.picks), self.shortlists[side]
+        if len(rivals) <= SHORTLIST:
+            return rivals
+        if is_thorough:
+            best = np.argsort(-self.payoffs(side, other, rivals, 0)[0], kind="stable")[:SHORTLIST]
+            shortlist |= dict.fromkeys(map(tuple, rivals[best].tolist()))
+            return rivals
+        sample = rivals[np.random.default_rng(0).choice(len(rivals), SHORTLIST, replace=False)]
+        return np.array(list(dict.fromkeys(map(tuple, [*own.picks.tolist(), *shortlist, *sample.tolist()]))))
+
+    def _improved(
+        self, picks: Places, side: int, own: Strategy, other: Strategy, stage: int, is_thorough: bool
+    ) -> Places:
         """The picks, with the side's best reply if that gains anything."""
         judge = partial(self.payoffs, side, other)
-        reply = race(self.rivals(side, own.picks), judge, stage + 1, SPARED)[:1]
+        reply = race(self._entrants(side, own, other, is_thorough), judge, stage + 1, SPARED)[:1]
         if (picks == reply).all(axis=1).any():
             return picks
         gain = judge(reply, stage)[0][0] - judge(own.picks, stage)[0] @ own.shares

@@ -16,6 +16,7 @@ from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
 from trepsim.study.answer import Answer, listing
 from trepsim.study.measures import Measures
+from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort
 from trepsim.study.statistics import Columns
 
@@ -35,7 +36,7 @@ def play_perfectly(rules: Rules, effort: Effort, workers: Workers) -> tuple[Colu
     from trepsim.engine.exact.solve import solve_with_decisions
 
     totals, decisions = solve_with_decisions(Cell(rules), workers)
-    return Measures([Cell(rules)]).summarise(totals, effort.tolerance, exact=True), Policy(rules, decisions)
+    return Measures([Mix([Cell(rules)])]).summarise(totals, effort.tolerance, exact=True), Policy(rules, decisions)
 
 
 @dataclass(frozen=True, repr=False)

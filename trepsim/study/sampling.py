@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from trepsim.engine.workers import Workers, start_workers
-from trepsim.errors import TrepsimError
 from trepsim.study import statistics
 from trepsim.study.measures import Measures
 from trepsim.study.mixes import Mix
@@ -48,9 +47,8 @@ def totals_of(mixes: Sequence[Mix], effort: Effort, workers: Workers, fights: ra
     if effort.exact:
         from trepsim.engine.exact.solve import solve
 
-        if effort.play == "perfect":
-            raise TrepsimError("perfect play is not built yet")
-        rows = iter(solve([cell for mix in mixes for cell in mix.cells], workers))
+        cells = [cell for mix in mixes for cell in mix.cells]
+        rows = iter(solve(cells, workers, perfect=effort.play == "perfect"))
         return np.array([sum(share * next(rows) for share in mix.shares) for mix in mixes])
     plain = [mix.cells[0] for mix in mixes if len(mix.cells) == 1]
     rows = iter(workers.tally(plain, effort.seed, fights) if plain else ())

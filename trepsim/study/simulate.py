@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -23,6 +23,7 @@ from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.mixes import Chosen, Mix
 from trepsim.study.options import SEED, Effort, Options, manner
 from trepsim.study.play import played
+from trepsim.study.policy import Policy, play_perfectly
 from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
 
@@ -55,6 +56,7 @@ class Result(Measured, Answer):
     verdict: str
     measures: Mapping[str, Estimate]
     choices: Chosen | None  # with best play
+    policy: Policy | None = None  # with perfect play
 
     @classmethod
     def of(cls, rules: Rules, effort: Effort, mix: Mix, columns: Columns, row: int = 0) -> Result:
@@ -72,13 +74,15 @@ class Result(Measured, Answer):
         method: dict[str, Any] = {"exact": effort.exact, "seed": None if effort.exact else effort.seed}
         method |= {"tolerance": effort.tolerance}
         method |= {"play": effort.play} | ({"choices": self.choices.to_dict()} if self.choices else {})
+        method |= {"policy": self.policy.to_dict()} if self.policy else {}
         return self.figures() | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
 
     def lines(self) -> list[str]:
         effort = self.effort
         how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
+        how = "Solved exactly, with both sides playing perfectly." if effort.play == "perfect" else how
         measured = [self._measure(name) for name in own(self.measures)]
-        play = self.choices.lines(self.rules) if self.choices else []
+        play = self.choices.lines(self.rules) if self.choices else self.policy.lines() if self.policy else []
         if self.verdict == "none":
             return [*measured, *self._stopped(), *play, how]
         stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
@@ -130,6 +134,9 @@ def simulate(rules: Source, fights: float | None = None, **options: Unpack[Optio
 def result_of(rules: Rules, effort: Effort) -> Result:
     with workers_for(effort, work(effort)) as workers:
         mix = played(rules, effort, workers)
+        if effort.play == "perfect":
+            columns, policy = play_perfectly(rules, effort, workers)
+            return replace(Result.of(rules, effort, mix, columns), policy=policy)
         return Result.of(rules, effort, mix, results_of([mix], effort, workers))
 
 

@@ -134,7 +134,7 @@ class Tournament(Answer):
         return {"names": self.names} | matrices | {n: getattr(self, n) for n in plain} | more | _method(self.effort)
 
     def headline(self) -> str:
-        among = f" of the {len(self.names)} finalists" if self.entered else ""
+        among = " finalist" if self.entered else ""
         if self.dominant:
             return f"{self.dominant} is dominant{manner(self.effort)}: it beats every other{among or ' build'}."
         picked = sorted((name for name in self.names if self.mix[name] >= 0.005), key=lambda name: -self.mix[name])
