@@ -153,7 +153,14 @@ class Graph:
     @contextmanager
     def at_any_time(self) -> Iterator[None]:
         """For finding a value's range, whatever the variables may hold. Its steps are thrown away."""
-        scratch: dict[str, Any] = {"steps": [], "current": {}, "unsaved": {}, "known": {}, "rolled": {}, "dice_key": None}
+        scratch: dict[str, Any] = {
+            "steps": [],
+            "current": {},
+            "unsaved": {},
+            "known": {},
+            "rolled": {},
+            "dice_key": None,
+        }
         now = {name: getattr(self, name) for name in scratch}
         vars(self).update(scratch)
         yield

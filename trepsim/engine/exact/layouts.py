@@ -27,7 +27,7 @@ def layouts(program: Program) -> tuple[list[int], Layout, Layout]:
 def deciding_rows(program: Program) -> tuple[Layout, Layout, bool]:
     """The layouts with only the rows that can change how a fight goes, and whether the round's number can.
 
-    That leaves out whatever is kept only for a measure, or to describe a choice. Line 0 has the rows between rounds.
+    That leaves out whatever is kept only for a measure. Line 0 has the rows between rounds.
     """
     carried, setup, round = _live_rows(program, _deciding_reads)
 
@@ -56,16 +56,17 @@ def distinct_rounds(game: Game) -> int:
 
 
 def _all_reads(routine: Routine, line: int, later: set[int]) -> Collection[int]:
+    if event := routine.events.get(line):  # what only describes a choice is no reason to tell two states apart
+        return [row for name, row in event.rows.items() if name != "answer" and not name.startswith("seen.")]
     return routine.results.values() if line == len(routine.code) else routine.access[line][0]
 
 
 def _deciding_reads(routine: Routine, line: int, later: set[int]) -> Collection[int]:
     if line == len(routine.code):
         return [row for name, row in routine.results.items() if name in OUTCOME]
-    if event := routine.events.get(line):
-        return [row for name, row in event.rows.items() if name != "answer" and not name.startswith("seen.")]
-    read, written = routine.access[line]
-    return read if not written or later.intersection(written) else ()
+    written = routine.access[line][1]
+    is_needed = line in routine.events or not written or later.intersection(written)
+    return _all_reads(routine, line, later) if is_needed else ()
 
 
 def _live_rows(program: Program, reads: Reads) -> tuple[set[int], list[set[int]], list[set[int]]]:

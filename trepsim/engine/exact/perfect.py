@@ -115,14 +115,13 @@ class PerfectPlayers:
         first, end = self.positions.graph[0][stop.positions[: stop.numbering.count]].T
         for nth in range(len(choice.facts["options"])):
             (numbers,) = np.nonzero(first + nth < end)
-            numbers = numbers[times[first[numbers] + nth] > 0].astype(np.int32)
+            numbers = numbers[times[first[numbers] + nth] > 0]
             if len(moves := first[numbers] + nth):
-                shown = {name: stop.read(row, numbers) for name, row in choice.rows.items() if name != "answer"}
                 yield Decisions(
                     what=choice.facts["what"],
                     name=choice.facts["name"],
                     options=choice.facts["options"],
-                    shown={name: values for name, values in shown.items() if values is not None},
+                    shown=stop.shown(numbers),
                     chosen=options[moves],
                     alternative=options[others[moves]],
                     cost=gains[moves] / times[moves],

@@ -46,12 +46,15 @@ class Stop:
         keys[:, : len(self.rows)] = states[:, [layout.index(row) for row in self.rows]]
         return self.walk.chain.number(self.numbering, keys)
 
-    def read(self, row: int, numbers: Indices) -> Any:
-        """A row's value in some positions, if it is fixed or decides anything. Otherwise None."""
-        column = self.walk.chain.column.rows
-        if row in self.rows:
-            return self.numbering.known(column.dtype)[numbers, self.rows.index(row)]
-        return None if row in self.walk.layout[self.line] else np.full(len(numbers), column[row, 0])
+    def shown(self, numbers: Any) -> dict[str, Any]:
+        """The rows of its choice in some positions, but for those that describe it and decide nothing."""
+        column, rows = self.walk.chain.column.rows, self.walk.routine.events[self.line - 1].rows
+        keys = self.numbering.known(column.dtype)[numbers]
+        return {
+            name: keys[:, self.rows.index(row)] if row in self.rows else np.full(len(keys), column[row, 0])
+            for name, row in rows.items()
+            if name != "answer" and (row in self.rows or not name.startswith("seen."))
+        }
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class Positions:
         self.chain, self.deciding, self.longest_round = chain, {chain.setup: setup, chain.round: round}, longest_round
         self.distinct_rounds = distinct_rounds if reads_round else 1
         self.stops: dict[tuple[Walk, int, int], Stop] = {}
-        self.count = OPENING + 1
+        self.count, self.explored = OPENING + 1, 0
         self._waiting = defaultdict[Stop, list[tuple[Indices, States]]](list)  # new positions, each with one state
         self._found = defaultdict[str, list[Any]](list)  # the pieces of each of the arrays below
         self._explore()
@@ -115,7 +118,10 @@ class Positions:
                 stop = min(self._waiting, key=lambda stop: stop.line)
                 positions, states = map(np.concatenate, zip(*self._waiting.pop(stop), strict=True))
                 for first in range(0, len(positions), AT_ONCE):
-                    self._add_moves(stop, positions[first : first + AT_ONCE], states[first : first + AT_ONCE], ends)
+                    some = slice(first, first + AT_ONCE)
+                    with chain.allowance.part(limits.EXACT_WORK):
+                        self._add_moves(stop, positions[some], states[some], ends)
+                    self._give_up_early()
                 actions += not stop.walk.choice_at(stop.line)
                 if self.longest_round and actions > self.longest_round:
                     raise LongTurn
@@ -125,11 +131,18 @@ class Positions:
             entrances, states = map(np.concatenate, zip(*self._ended, strict=True))
             self._found["entrances"].append(entrances)
             self._found["starts"].append(starts := self._new(len(entrances)))
+            self.explored += len(entrances)
             self._waiting[ends].append((starts, states))
         self.distinct_rounds = min(self.distinct_rounds, self.rounds)
 
+    def _give_up_early(self) -> None:
+        """If the positions met so far would be too many, at the rate of those explored, don't wait to find that out."""
+        if self.explored > AT_ONCE and self.rounds < self.chain.program.max_rounds:
+            self.chain.allowance.foresee(self.count / self.explored)
+
     def _add_moves(self, stop: Stop, positions: Indices, states: States, ends: Stop) -> None:
         walk, line = stop.walk, stop.line
+        self.explored += len(positions)
         here, event = Branches(line, positions, np.zeros(0), states), walk.routine.events.get(line - 1)
 
         def shown(name: str, otherwise: int) -> Any:

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from trepsim import limits
 from trepsim.compiler.program import Watch
+from trepsim.engine.exact.allowance import Allowance
 from trepsim.engine.exact.carry import ROUNDS, Sums, carry
 from trepsim.engine.exact.layouts import distinct_rounds
 from trepsim.engine.exact.perfect import Decisions, PerfectPlayers
 from trepsim.engine.exact.positions import LongTurn, Positions
-from trepsim.engine.exact.walk import Allowance, Chain
+from trepsim.engine.exact.walk import Chain
 from trepsim.engine.plan import Cell, Halt, plan
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.engine.workers import Workers
@@ -27,7 +28,7 @@ T = TypeVar("T")
 Totals = NDArray[np.float64]
 SCRIPTED, PERFECT = Watch(outside_dice=True), Watch(outside_dice=True, choices=True)
 SCRIPTED_LIMITS = limits.EXACT_WORK, 2**27  # the work, and the bytes kept
-PERFECT_LIMITS = 12 * limits.EXACT_WORK, 2**30
+PERFECT_LIMITS = 8 * limits.EXACT_WORK, 2**30
 SHRINK = "Or shrink it: fix any rolled stats, and let a named roll hold its result, as in parried = 'd% <= 40'"
 TOO_MANY = "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1. "
 TOO_MANY_CHOICES = "this fight has too many states to solve for perfect play. Use --play best without --exact. "

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -12,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim.compiler.program import LARGEST, Event, Program, Routine
+from trepsim.engine.exact.allowance import Allowance
 from trepsim.engine.exact.layouts import Layout, layouts
 from trepsim.engine.exact.states import Branches, Indices, Numbering, States
 from trepsim.engine.totals import OUTCOMES
 from trepsim.formulas.dice import Pool
-from trepsim.formulas.handfuls import TooMuchWork, dice_total, hands, read
+from trepsim.formulas.handfuls import dice_total, hands, read
 from trepsim.kernel import states
 from trepsim.kernel.column import Column
 from trepsim.kernel.jit import prepare
@@ -25,25 +25,11 @@ PIECE, PIECE_BYTES = 32_768, 2**20  # the most branches followed at once, and th
 ELSEWHERE = len(OUTCOMES)  # in place of an outcome, for a fight whose order of initiative is another program's
 
 
-@dataclass
-class Allowance:
-    """What a solver may still use. A crowded fight would fill memory long before it used up its work."""
-
-    work: int  # in numbers moved
-    bytes: int
-    halt: NDArray[np.bool_]
-
-    def spend(self, work: int = 0, bytes: int = 0) -> None:
-        self.work, self.bytes = self.work - work, self.bytes - bytes
-        if self.work < 0 or self.bytes < 0 or self.halt[0]:
-            raise TooMuchWork
-
-
 class Chain:
     """Both routines of a program, each able to follow given states down every fall of the dice."""
 
     def __init__(self, program: Program, params: Mapping[str, int], allowance: Allowance):
-        self.program, self.column, self.spend = program, Column(program), allowance.spend
+        self.program, self.column, self.allowance, self.spend = program, Column(program), allowance, allowance.spend
         self.column.set(params)
         prepare("the exact solver", states.compile_for, program.bits)
         self.now = 1  # the round
