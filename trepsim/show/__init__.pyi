@@ -14,6 +14,8 @@ from .figures import with_interval as with_interval
 from .findings import caveat as caveat
 from .findings import finding as finding
 from .findings import method as method
+from .play import choice as choice
+from .play import score_map as score_map
 from .published import agrees as agrees
 from .published import beside as beside
 from .published import name_of as name_of

@@ -30,6 +30,9 @@ OF_A_GAME: dict[str, Suits] = {
     "grid": lambda rules: rules.grid,
     "worth": lambda rules: True,
     "encounters": lambda rules: True,
+    "tournament": lambda rules: len(rules.fighters) > 1,
+    "tactics": lambda rules: True,
+    "levels": lambda rules: True,
 }
 # A game's pages that no notebook makes. Each is a function from the rules and the effort, as keywords, to HTML.
 WITHOUT_NOTEBOOK: dict[str, Callable[..., str]] = {}

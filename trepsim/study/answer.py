@@ -85,7 +85,9 @@ def listing(items: Iterable[str], word: str = "and") -> str:
 
 
 def settings(changes: Mapping[str, Any]) -> str:
-    return " ".join(f"{key}={value}" for key, value in changes.items())
+    """As `--set` takes them."""
+    plain = {key: f"[{','.join(map(str, v))}]" if isinstance(v, list) else v for key, v in changes.items()}
+    return " ".join(f"{key}={value}" for key, value in plain.items())
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:

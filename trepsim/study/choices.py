@@ -58,6 +58,13 @@ def kinds_on(rules: Rules, letter: str) -> list[str]:
     return list(dict.fromkeys(kind for side in sides for kind in side))
 
 
+def usual_targets(rules: Rules) -> dict[str, str]:
+    """Common ways to pick a target: each formula, with whom it picks."""
+    left = " + ".join(f"target.{stat}" for stat in rules.stats)
+    weakest = f"-{left}" if len(rules.stats) == 1 else f"-({left})"
+    return {weakest: "the weakest", left: "the strongest", "0": "the first listed", "random": "anyone, at random"}
+
+
 def _usual(rules: Rules) -> Choices:
     """The order of each fighter's weapons, and how the whole side picks its targets. The script comes first."""
     sides = []
@@ -77,9 +84,7 @@ def _orders(rules: Rules, kind: str) -> Decision:
 
 def _targets(rules: Rules, kinds: Sequence[str]) -> Decision:
     script = {dotted("fighters", kind, "target"): _target(rules, kind) for kind in kinds}
-    left = " + ".join(f"target.{stat}" for stat in rules.stats)
-    weakest = f"-{left}" if len(rules.stats) == 1 else f"-({left})"
-    ways = (dict.fromkeys(script, way) for way in (weakest, left, "0", "random"))
+    ways = (dict.fromkeys(script, way) for way in usual_targets(rules))
     return [script, *(way for way in ways if way != script)]
 
 

@@ -6,7 +6,7 @@ from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.shipped import built_ins
 
-FOLDERS = ("poison", "readings", "variants")
+FOLDERS = ("choices", "poison", "readings", "variants")
 
 
 def variants(folder: str, rules: Source = "trep") -> dict[str, Rules]:
