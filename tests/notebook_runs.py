@@ -14,8 +14,8 @@ from conftest import ROOT
 from trepsim.site.page import Page
 
 matplotlib.use("svg")
-GENERAL = ["grid", "dossier", "tweak", "worth", "encounters"]
-REPORTS = [*GENERAL, "readings", "exhaustion", "poison", "defence", "characters", "questions"]
+GENERAL = ["grid", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]
+REPORTS = [*GENERAL, "readings", "exhaustion", "poison", "defence", "characters", "questions", "choices", "good-play"]
 
 
 class Run:

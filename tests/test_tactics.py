@@ -1,10 +1,12 @@
 """Best replies, equilibria, the worth of each option, and the other questions under best play."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 from conftest import CASES, case
+from notebook_runs import Run
 
 import trepsim
 
@@ -167,3 +169,28 @@ def test_each_question_can_be_about_perfect_play(command):
     )
     assert trepsim.tune(short, {"goal": [6, 10]}, 0.71, **perfect).best[0].result.win_a == pytest.approx(found["win_a"])
     assert trepsim.check(short.tweak({"promises.first": {"that": "a wins 70.94% to 70.95%", "play": "perfect"}}))
+
+
+@pytest.mark.parametrize(
+    ("notebook", "rules", "settings", "said"),
+    [
+        ("tactics", "examples/three-actions", {}, r"play well, .* wins 6\d\.\d% .* Never worth using: taunt"),
+        ("tactics", CASES / "death-saves.toml", {}, "Neither side has anything to choose"),
+        ("tournament", CASES / "odd-dice.toml", {}, r"No build clearly beats all .* green [456]\d%"),
+        ("tournament", "examples/starter", {"plate": 6}, "^knight is dominant"),
+        (
+            "levels",
+            "examples/starter",
+            {"params.level": 1, "fighters.knight.HP": "7 * level"},
+            "unfair at levels 1, 3, 4",
+        ),
+        ("choices", "trep", {}, r"^No: .* it wins (39|4[012])\."),
+        ("choices", "trep", {"str_bonus": 5}, "^Yes: "),
+        ("good-play", "monitors", {}, "evading never clearly pays.* Health 15 and Finesse 15"),
+        ("good-play", "monitors", {"turn.actions": 2}, r"evading pays in [1-9]\d? of 27"),
+    ],
+)
+@pytest.mark.slow
+def test_a_pages_conclusion_follows_its_numbers(notebook, rules, settings, said):
+    run = Run(notebook, rules=rules, settings=settings, fights=3_000 if notebook == "good-play" else 30_000)
+    assert re.search(said, f"{run.finding} {run.page.select_one('.finding + p').text}")

@@ -12,7 +12,8 @@ from markupsafe import Markup
 
 from trepsim.site.page import TEMPLATES
 
-ORDER = ["grid", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]  # other notebooks follow, by name
+# Other notebooks follow, by name.
+ORDER = ["grid", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]
 
 
 def _summaries(files: Sequence[Path]) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from trepsim.errors import TrepsimError
@@ -70,7 +70,7 @@ class Tactics(Answer):
     @property
     def worth(self) -> pd.DataFrame:
         """A row for each weapon and reaction."""
-        return frame(map(asdict, self.options))
+        return frame(map(asdict, self.options)).reindex(columns=[field.name for field in fields(Option)])
 
     def lines(self) -> list[str]:
         rules, best = self.scripted.rules, self.equilibrium

@@ -134,13 +134,15 @@ class Tournament(Answer):
         return {"names": self.names} | matrices | {n: getattr(self, n) for n in plain} | more | _method(self.effort)
 
     def headline(self) -> str:
-        among = " finalist" if self.entered else ""
+        entrant = "finalist" if self.entered else "build"
         if self.dominant:
-            return f"{self.dominant} is dominant{manner(self.effort)}: it beats every other{among or ' build'}."
+            row = self.names.index(self.dominant)
+            least = f"it scores at least {np.delete(self.matrix[row], row).min():.1%} against every other {entrant}"
+            return f"{self.dominant} is dominant{manner(self.effort)}: {least}."
         picked = sorted((name for name in self.names if self.mix[name] >= 0.005), key=lambda name: -self.mix[name])
         mix = _some([f"{name} {self.mix[name]:.0%}" for name in picked])
-        nobody = f"No build {'clearly ' * (not self.effort.exact)}beats every other{among}{manner(self.effort)}"
-        return f"{nobody}. When everyone picks well, the mix is {mix}."
+        nobody = f"No build {'clearly ' * (not self.effort.exact)}beats every other {entrant}{manner(self.effort)}"
+        return f"{nobody}. When everyone picks well, the mix {'may be' if self._widest() > LOOSE else 'is'} {mix}."
 
     def lines(self) -> list[str]:
         lines = [self.headline(), *self._ranks(), *(self._matrix() if len(self.names) <= SHOWN else [])]
