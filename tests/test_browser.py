@@ -1,39 +1,26 @@
-"""The site and the workbench in a real browser."""
+"""The site in a real browser."""
 
-import os
-import secrets
 import shutil
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pandas as pd
 import pytest
-from conftest import ROOT
+from browsers import IN_A_BROWSER, new_page
 from notebook_runs import REPORTS, Run, usual
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import trepsim
 from trepsim.site.index import front_page
 
-CHROMIUM = shutil.which("chromium")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.xdist_group("browser"),
-    pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on the path"),
-]
-expect.set_options(timeout=120_000)
+pytestmark = IN_A_BROWSER
 
 
 @pytest.fixture
 def page():
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
-        page.set_default_timeout(120_000)
+    with new_page() as page:
         yield page
 
 
@@ -191,58 +178,3 @@ def test_one_cell_is_found_on_a_phone_and_back_keeps_the_filter(site, page):
     wins = table.locator("tbody tr:visible td").nth(5).text_content()
     page.get_by_role("link", name="★ the author's final rules").click()
     expect(page.get_by_role("dialog")).to_contain_text(wins)
-
-
-@pytest.fixture
-def lab(tmp_path):
-    """JupyterLab on loopback, in a project with our notebooks. Gives the address of one of them."""
-    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex()
-    options = [f"--port={port}", f"--IdentityProvider.token={token}", "--ip=127.0.0.1", "--no-browser", "--allow-root"]
-    options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    options += ["--LabApp.extension_manager=readonly", "--ServerApp.port_retries=0"]
-    homes = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=os.environ | homes)
-    try:
-        while server.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
-            time.sleep(0.2)
-        yield lambda name: f"http://127.0.0.1:{port}/lab/tree/notebooks/{name}.ipynb?token={token}&reset"
-    finally:
-        server.terminate()
-        server.wait()
-
-
-def run_all(page, address):
-    page.goto(address)
-    page.get_by_text("| Idle").wait_for()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_text("Run All Cells", exact=True).click()
-
-
-def test_the_workbench_in_jupyterlab(lab, page, tmp_path):
-    page.set_viewport_size({"width": 1500, "height": 1600})
-    run_all(page, lab("start"))
-    finding = page.locator(".finding")
-    expect(finding).to_contain_text(": fair")
-
-    page.locator(".widget-slider", has_text="STR damage bonus").locator(".noUi-handle").press("ArrowRight")
-    expect(finding).to_contain_text("wins 61.")
-    expect(page.get_by_text("points from the starting rules")).to_contain_text("+9.")
-
-    page.get_by_text("exhaustion", exact=True).click()
-    pause = page.get_by_label("Catching breath (assumed)")
-    pause.fill("1d6 dex")
-    expect(page.get_by_text("unexpected 'dex'")).to_be_visible()
-    expect(finding).to_contain_text("wins 61.")
-    pause.fill("1d6")
-    expect(page.get_by_text("unexpected 'dex'")).to_be_hidden()
-
-    page.get_by_role("button", name="Replay").click()
-    expect(page.get_by_text("Fight 0 of seed 1")).to_be_visible()
-    page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.get_by_text("Run make for its reports")).to_be_visible()
-    saved = trepsim.load(tmp_path / "data" / "my-tweak.toml")
-    assert saved.base.differences(saved) == {"str_bonus": (1, 2), "exhaustion.pause": ("2d6", "1d6")}
-    if shot := os.environ.get("SCREENSHOT"):
-        page.screenshot(path=shot)

@@ -5,7 +5,7 @@ from .rules.rules import load as load
 from .rules.rules import loads as loads
 from .show.odds import odds as odds
 from .show.replay import replay as replay
-from .show.workbench import explore as explore
+from .show.workbench.lab import explore as explore
 from .site.building import build as build
 from .site.building import clean as clean
 from .site.lab import lab as lab

@@ -1,0 +1,159 @@
+// The workbench. Its host gives a `model` with the `form`, and answers each change of `edits` with an `answer` that
+// names those edits, or with a `mistake`. So a result can never pass for that of other settings.
+
+class Bench {
+  typing = new Set(); // boxes whose text has not been entered
+  ranges = new Map(); // by key, once widened
+  locks = new Map(); // by key, once chosen
+  views = new Map(); // of controls and sections, kept so that a new form doesn't disturb them
+
+  constructor(model, element) {
+    this.model = model;
+    this.isLab = "games" in model.get("form");
+    const part = (className, draw) => {
+      const holder = h("div", { className, tabIndex: -1 });
+      return [holder, redrawing(holder, data => draw(data, this))];
+    };
+    const [head, drawHeadline] = part("headline", headline), [more, drawDetails] = part("details", details);
+    const [list, drawChanges] = part("changes", changesList);
+    const [open, fair, save, replay] = (this.tools = this.isLab ? [openTool, fairTool, saveTool, replayTool].map(tool => tool(this)) : []);
+    Object.assign(this, { drawHeadline, drawDetails, drawChanges, sections: h("div", { className: "sections" }) });
+    this.spoken = h("p", { className: "spoken", role: "status" });
+    const rest = h("div", { className: "rest" }, more, fair?.[0], list, save?.[0], !this.isLab && model.get("extras"), this.spoken);
+    const panes = h("div", { className: "panes" }, h("div", { className: "result" }, head, rest), this.sections);
+    // The last two classes keep MathJax from reading a name such as $x$ as mathematics.
+    this.root = h("div", { className: `workbench ${this.isLab ? "in-lab" : ""} mathjax_ignore tex2jax_ignore` }, open?.[0], panes, replay?.[0]);
+    // JupyterLab would take the arrows and Enter for its own shortcuts.
+    this.root.addEventListener("keydown", event => event.ctrlKey || event.metaKey || event.stopPropagation());
+    element.append(this.root);
+    this.update();
+  }
+
+  get edits() {
+    return this.model.get("edits");
+  }
+
+  controlOf(key) {
+    return this.controls.findLast(control => control.key === key);
+  }
+
+  value(control) {
+    return Object.hasOwn(this.edits, control.key) ? this.edits[control.key] : control.value;
+  }
+
+  // A slider's ends, which give way to a number that is typed beyond them. A formula has none.
+  range(control) {
+    const value = this.value(control), range = this.ranges.get(control.key) ?? control.range;
+    if (!range || !Number.isInteger(value)) return null;
+    if (value < range[0] || value > range[1]) this.ranges.set(control.key, [Math.min(range[0], value), Math.max(range[1], value)]);
+    return this.ranges.get(control.key) ?? range;
+  }
+
+  widen(controls) {
+    for (const control of controls) {
+      const [low, high] = this.range(control), more = Math.max(2, high - low);
+      this.ranges.set(control.key, [low < 0 ? Math.max(low - more, -1e9) : 0, Math.min(high + more, 1e9)]);
+    }
+    this.update();
+  }
+
+  // Params start free, but not one that has just been moved: the smallest change would be to move it back.
+  isLocked(control) {
+    return this.locks.get(control.key) ?? (!control.is_param || Object.hasOwn(this.edits, control.key));
+  }
+
+  lock(control) {
+    this.locks.set(control.key, !this.isLocked(control));
+    this.update();
+  }
+
+  set(control, value) {
+    const { [control.key]: _, ...others } = this.edits;
+    this.replace(same(value, control.value) ? others : { ...others, [control.key]: value });
+  }
+
+  undo(key) {
+    this.replace(Object.fromEntries(Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`))));
+  }
+
+  replace(edits) {
+    this.model.set("edits", edits);
+    this.model.save_changes();
+    this.update();
+  }
+
+  reveal(key) {
+    const row = [...this.sections.querySelectorAll(".row")].findLast(row => row.dataset.key === key) ??
+      [...this.sections.querySelectorAll(".row")].find(row => row.dataset.key.startsWith(`${key}.`));
+    if (!row) return false;
+    row.closest("details").open = true;
+    (row.querySelector("textarea") ?? row.querySelector("input, select, button"))?.focus();
+    return true;
+  }
+
+  view(identity, make) {
+    const key = JSON.stringify(identity);
+    if (!this.views.has(key)) this.views.set(key, make());
+    return this.views.get(key);
+  }
+
+  drawControl(control, mistake) {
+    const { row, update, fault } = this.view([control.kind, control.key], () => {
+      const [element, update] = CONTROLS[control.kind](control, this), fault = h("pre", { className: "mistake" });
+      return { row: h("div", { className: "row", "data-key": control.key }, element, fault), update, fault };
+    });
+    update(control);
+    row.classList.toggle("changed", Object.hasOwn(this.edits, control.key));
+    fault.textContent = mistake?.key === control.key ? mistake.text : "";
+    return row;
+  }
+
+  drawSection(section, mistake) {
+    const view = this.view([section.group, section.copy?.name ?? section.title], () => {
+      const rows = h("div"), copy = section.copy && copyTool(section.copy, () => view.copy, this);
+      return { rows, element: h("details", { open: !!section.is_open }, h("summary", {}, section.title), rows, copy) };
+    });
+    view.copy = section.copy;
+    arrange(view.rows, section.controls.map(control => this.drawControl(control, mistake)));
+    return view.element;
+  }
+
+  update() {
+    const form = this.model.get("form"), answer = this.model.get("answer");
+    if (form.start !== this.start) for (const kept of [this.views, this.ranges, this.locks, this.typing]) kept.clear();
+    this.start = form.start;
+    this.controls = form.sections.flatMap(section => section.controls);
+    const mistake = this.model.get("mistake").text ? this.model.get("mistake") : null, isTyping = this.typing.size > 0;
+    const state = { answer, mistake, isTyping, isCurrent: !mistake && !isTyping && sameEdits(answer.edits, this.edits) };
+    arrange(this.sections, form.sections.flatMap((section, place) => [
+      ...(section.group && section.group !== form.sections[place - 1]?.group ? [this.view(section.group, () => h("h3", {}, section.group))] : []),
+      this.drawSection(section, mistake),
+    ]));
+    if (this.awaited && this.reveal(this.awaited)) this.awaited = null;
+    this.root.classList.toggle("out-of-date", !state.isCurrent);
+    this.drawHeadline(state);
+    this.drawDetails([answer, this.isLab ? "Original" : "Published"]);
+    this.drawChanges(Object.entries(this.edits).map(([key, value]) => this.change(key, value)));
+    if (state.isCurrent && answer.is_last) this.spoken.textContent = this.root.querySelector(".finding").textContent;
+    for (const [, update] of this.tools) update(form, state);
+  }
+
+  change(key, value) {
+    const control = this.controlOf(key), isTable = value?.constructor === Object;
+    if (control) return [key, control.title, `${inWords(control, control.value)} → ${inWords(control, value)}`];
+    return [key, key, isTable ? "is new" : value === false ? "is off" : `is ${inWords(null, value)}`];
+  }
+}
+
+// Give an element these children, without moving any that stay: a slider that is moved is let go of.
+function arrange(parent, children) {
+  for (const old of [...parent.children]) if (!children.includes(old)) old.remove();
+  children.forEach((child, place) => parent.children[place] === child || parent.insertBefore(child, parent.children[place] ?? null));
+}
+
+function render({ model, el }) {
+  const bench = new Bench(model, el);
+  for (const name of ["form", "edits", "answer", "mistake", "notice", "story", "fairness"]) model.on(`change:${name}`, () => bench.update());
+}
+
+export default { render };
