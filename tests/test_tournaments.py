@@ -121,3 +121,10 @@ def test_each_build_takes_a_seat_against_the_same_foes(command):
 def test_bad_input_is_named(given, said):
     with pytest.raises(trepsim.TrepsimError, match=said):
         trepsim.tournament(DICE, **given)
+
+
+def test_with_best_play_each_duellist_picks_its_own_weapon():
+    clumsy = {"weapons.twig.damage": 1, "fighters.knight.weapon": ["twig", "sword"]}
+    rules = STARTER.tweak(clumsy | {"choices.a": {"fighters.knight.aim": [-9, 0]}})  # no foe may choose this for it
+    found = trepsim.tournament(rules, exact=True, play="best")
+    assert found.matrix == pytest.approx(trepsim.tournament(STARTER, exact=True).matrix)

@@ -94,7 +94,8 @@ def target_of(
 def _share(name: str, value: Any, room: float) -> Band:
     if isinstance(value, str) and value.endswith("%"):
         return Band(real(f"the target for {name}, in percent,", value[:-1], 0, 100) / 100, room)
-    return Band(real(f"the target for {name}, a share such as 0.7 or 70%,", value, 0, 1), room)
+    example = "--win 70%" if name == "win_a" else "70%"
+    return Band(real(f"the target for {name}, a share such as 0.7 or {example},", value, 0, 1), room)
 
 
 def _mean(name: str, value: Any) -> Band:

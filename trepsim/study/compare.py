@@ -93,9 +93,9 @@ class Comparison(Answer):
             lines.append(sentence(self.headline(change)))
             lines += [f"  {edit}" for edit in change.edits() if edit not in change.label]
             lines += [f"  {line}" for line in self._details(change)]
-        how = f"{counted(before.fights or 0, 'fight')} each on the same dice, seed {before.effort.seed}"
-        how = "Solved exactly" if before.effort.exact else how
-        how += manner(before.effort) + ". Brackets are 95% intervals of the paired change" * (not before.effort.exact)
+        how, play = f"{counted(before.fights or 0, 'fight')} each on the same dice", manner(before.effort)
+        how += f"{play}, seed {before.effort.seed}. Brackets are 95% intervals of the paired change"
+        how = f"Solved exactly{play}" if before.effort.exact else how
         means = [found for change in self.changes if change.altered for found in change.measures.values()]
         return [*lines, f"{how}. Points are percentage points of a share of fights.", *tightening(before.rules, means)]
 

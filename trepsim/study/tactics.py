@@ -107,7 +107,7 @@ class Tactics(Answer):
             f"Side a has {counted(a, 'choice')} and side b {b:,}; the equilibrium took {counted(self.pairs, 'pair')}."
         )
         how = f"Brackets are 95% intervals, on dice that the search never used. Seed {effort.seed}."
-        return [*lines, f"{search} {'Solved exactly.' if effort.exact else how}"]
+        return [*lines, f"{search + ' ' if a * b > 1 else ''}{'Solved exactly.' if effort.exact else how}"]
 
 
 def tactics(rules: Source, fights: float | None = None, *, worth: bool = True, **options: Unpack[Options]) -> Tactics:

@@ -30,14 +30,9 @@ FIRST_FIGHTS = 100  # from each seat, in the search for them
 
 def duels(rules: Rules, builds: Builds, over: Mapping[str, Any], effort: Effort, workers: Workers) -> list[Tournament]:
     """A tournament for each cell of the axes `over`."""
-    bare = {
-        "measures": False,
-        "promises": False,
-        "matchup.then": [],
-        "matchup.a": builds.like,
-        "matchup.b": builds.like,
-    }
-    seated, a = builds.seated(rules.tweak(bare), "a", lambda name: [name])
+    dropped = dict.fromkeys(["measures", "promises", "choices"], False)  # which are about the file's own two sides
+    duel = dropped | {"matchup": {"a": builds.like, "b": builds.like, "then": []}}
+    seated, a = builds.seated(rules.tweak(duel), "a", lambda name: [name])
     seated, b = builds.seated(seated, "b", lambda name: [name])
     grid = Grid(seated, {**over, **a, **b}, most_cells=math.inf)
     cells, everyone = list(np.ndindex(grid.shape[: len(over)])), np.arange(len(builds.names))[:, None]
