@@ -150,7 +150,9 @@ def test_too_many_states_points_to_best_play():
 def test_the_command_prints_the_policy(command):
     words = "fight", CASES / "pig.toml", "--set", "goal=10", "--exact", "--play", "perfect"
     status, printed, _ = command(*words)
-    assert status == 0 and "70.9424%" in printed and "first picks a weapon" in printed
+    assert status == 0
+    assert "70.9424%" in printed
+    assert "first picks a weapon" in printed
     assert json.loads(command(*words, "--json")[1])["policy"]["commonest"][0]["choice"] == "roll"
 
 
@@ -205,7 +207,8 @@ def test_perfect_play_equals_brute_force(rules):
     event(f"choosers: {len(choosers)}, choices matter: {abs(score(scripted) - best) > 1e-6}")
     assert score(result) == pytest.approx(best, abs=1e-8)
     assert result.won == pytest.approx(result.wins_a, abs=1e-8)
-    assert set(result.policy.table.side) <= choosers and result.policy.lines()
+    assert set(result.policy.table.side) <= choosers
+    assert result.policy.lines()
     if "b" not in choosers:
         assert score(result) >= score(scripted) - 1e-8
     if "a" not in choosers:
