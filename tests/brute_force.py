@@ -35,7 +35,7 @@ class NewTurn(Exception):
 
 @cache
 def hands(count, faces, pool):
-    assert not (pool.explodes or pool.reroll or pool.keep or pool.tens)
+    assert not any([pool.explodes, pool.reroll, pool.keep, pool.tens])
     rolls = product(range(1 - 2 * pool.fudge, 1 - 2 * pool.fudge + faces), repeat=max(0, count) * (faces > 0))
     ways = Counter(tuple(sorted(dice)) for dice in rolls)
     return {dice: number / ways.total() for dice, number in ways.items()}

@@ -37,6 +37,12 @@ def test_max_rounds_is_honoured():
     assert result.verdict == "stalls"
 
 
+@pytest.mark.parametrize("late", ["round > 3", "4 <= round", "round // 4 > 0"])
+def test_rounds_are_told_apart_for_as_long_as_the_rules_can(late):
+    result = solve(case("risus", {"attack.rolls.margin": f"({late}) * (1d2 - 1)", "a_dice": 1, "b_dice": 1}))
+    assert result.mean_rounds == pytest.approx(3 + 4 / 3)
+
+
 def test_an_exploding_die_is_within_its_bound():
     rules = case(
         "risus", {"attack.rolls.margin": "1d6! > 12", "a_dice": 1, "b_dice": 1, "turn.initiative": "start.pool"}

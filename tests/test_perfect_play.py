@@ -51,11 +51,11 @@ def test_pig_is_as_neller_and_presser_found():
 
 
 def test_the_only_side_with_choices_beats_all_its_scripts():
-    rules = case("three-actions", {"fighters.knight.HP": 12, "fighters.ogre.HP": 14})
+    rules = case("three-actions")
     scripts = trepsim.sweep(rules, {"strikes": [1, 2, 3], "taunts": [0, 1]}, exact=True)
     result = perfect(rules)
     assert set(result.policy.table.side) == {"a"}
-    assert result.win_a > scripts.win_a.max()
+    assert result.win_a > scripts.win_a.max() > 0.655
 
 
 def test_a_decision_has_its_frequency_and_the_cost_of_the_next_best():

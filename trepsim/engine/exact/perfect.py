@@ -98,9 +98,10 @@ class PerfectPlayers:
         mass[OPENING] = 1
         for number in range(positions.chain.program.max_rounds + 1):
             round = positions.round(number)
-            if number and (going := 1 - mass[:ELSEWHERE].sum()) < NEGLIGIBLE:
+            going = mass[round.entrances].sum()
+            if number and going < NEGLIGIBLE:
                 break
-            sums[ROUNDS] += going if number else 0
+            sums[ROUNDS] += going
             mass[round.starts], mass[round.entrances] = mass[round.entrances], 0
             self.begin(number)
             positions.chain.spend(len(round.order) + 5_000)
