@@ -194,3 +194,10 @@ def test_each_question_can_be_about_perfect_play(command):
 def test_a_pages_conclusion_follows_its_numbers(notebook, rules, settings, said):
     run = Run(notebook, rules=rules, settings=settings, fights=3_000 if notebook == "good-play" else 30_000)
     assert re.search(said, f"{run.finding} {run.page.select_one('.finding + p').text}")
+
+
+def test_a_best_reply_is_to_the_script_whether_or_not_that_is_a_choice():
+    for rules in (SHORT_PIG, SHORT_PIG.tweak(first_holds=4, second_holds=14)):
+        found = trepsim.tactics(rules, exact=True, worth=False)
+        assert found.scripted.win_a == pytest.approx(trepsim.simulate(rules, exact=True).win_a)
+        assert found.best_b.win_a == pytest.approx(trepsim.sweep(rules, rules.choices.b, exact=True).win_a.min())

@@ -24,9 +24,9 @@ class Choices(NamedTuple):
     def count(self, letter: str) -> int:
         return math.prod(map(len, getattr(self, letter)))
 
-    def of_side(self, letter: str) -> Choices:
-        """With the other side keeping to its script."""
-        return self._replace(b=()) if letter == "a" else self._replace(a=())
+    def of_sides(self, letters: str) -> Choices:
+        """With any other side keeping to its script."""
+        return Choices(self.rules, self.a if "a" in letters else (), self.b if "b" in letters else ())
 
 
 def has_own(rules: Rules) -> bool:
@@ -43,6 +43,16 @@ def choices_of(rules: Rules) -> Choices:
         for axes in (rules.choices.a, rules.choices.b)
     )
     return Choices(rules, a, b)
+
+
+def scripted(rules: Rules, key: str) -> Any:
+    """What a key is if nobody chooses, or None if there is no saying."""
+    match rules.path(key):
+        case ["fighters", kind, "target"] if kind in rules.fighters:
+            return _target(rules, kind)
+        case ["fighters", kind, name] if kind in rules.fighters and rules.written(key) is None:
+            return None if rules.fighters[kind].like else rules.written(dotted("fields", name))
+    return rules.written(key)
 
 
 def refuse_chosen(rules: Rules, keys: Iterable[str]) -> None:

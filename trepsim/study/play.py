@@ -13,7 +13,7 @@ from trepsim.engine.plan import Cell
 from trepsim.engine.totals import OUTCOMES
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
-from trepsim.study.choices import Choices, Decision, choices_of, refuse_chosen
+from trepsim.study.choices import Choices, Decision, choices_of, refuse_chosen, scripted
 from trepsim.study.equilibrium import Contest, Strategy, pairs_of
 from trepsim.study.grid import Grid, Places
 from trepsim.study.mixes import Choice, Chosen, Mix
@@ -24,6 +24,7 @@ from trepsim.study.statistics import Numbers
 EVERY_CHOICE = 2_000  # a side with more is searched by changing one decision at a time
 EVERY_PROGRAM = 24  # and so is one with more that each need compiling
 SAMPLE = 500  # choices from all over a large space, so that such a search isn't trapped near the script
+SCRIPT = (Choice({}, 1.0),)
 WON_AND_LOST = [OUTCOMES.index("a"), OUTCOMES.index("b")]
 
 
@@ -62,8 +63,9 @@ class Side:
                 values = {repr(one[key]): one[key] for one in decision}
                 self.axes[key], places = list(values.values()), {text: at for at, text in enumerate(values)}
                 self._places.append((number, np.array([places[repr(one[key])] for one in decision])))
-        scripts = ({key: rules.written(key) for key in decision[0]} for decision in decisions)
+        scripts = [{key: scripted(rules, key) for key in decision[0]} for decision in decisions]
         self.script = [d.index(script) if script in d else 0 for d, script in zip(decisions, scripts, strict=True)]
+        self.has_script = all(script in d for d, script in zip(decisions, scripts, strict=True))  # among its picks
         programs = math.prod(len(d) for d in decisions if any(type(v) is not int for one in d for v in one.values()))
         self.is_covered = programs <= EVERY_PROGRAM and math.prod(self.shape) <= EVERY_CHOICE
         sample = np.random.default_rng(seed).integers(self.shape, size=(SAMPLE, len(self.shape))).tolist()
@@ -100,16 +102,21 @@ class Search:
         every_axis = {**(axes or {}), **self.a.axes, **self.b.axes}
         self.grid = Grid(self.rules, every_axis, most_cells=math.inf) if every_axis else None
         self.start = Strategy.pure(self.a.script), Strategy.pure(self.b.script)
-        self.found, self.pairs = self.start, 0  # by the latest search, with how many pairs it tried
+        self.found, self.ledger = self.start, Ledger(self._mixes, self.effort, workers, stages_up_to(self.effort))
 
-    def best(self, place: Sequence[int] = ()) -> Mix:
-        ledger = Ledger(self._mixes, self.effort, self.workers, stages_up_to(self.effort))
-        outcomes = partial(self._outcomes, ledger, place)
-        contest = Contest(outcomes, lambda side, own: self.sides[side].rivals(own), ledger.stages, self.effort.exact)
-        a, b = contest.equilibrium(*self.start)
-        self.found, self.pairs = (a, b), len(ledger.tried)
+    def best(self, place: Sequence[int] = (), choosing: str = "ab") -> Mix:
+        """A side that isn't `choosing` keeps to its pick in `start`."""
+
+        def rivals(side: int, own: Places) -> Places:
+            return self.sides[side].rivals(own) if "ab"[side] in choosing else own
+
+        contest = Contest(partial(self._outcomes, place), rivals, self.ledger.stages, self.effort.exact)
+        a, b = self.found = contest.equilibrium(*self.start)
         cells = [mix.cells[0] for mix in self._mixes(self._places(place, a.picks, b.picks))]
-        return Mix(cells, np.outer(a.shares, b.shares).ravel().tolist(), Chosen(self.a.choices(a), self.b.choices(b)))
+        chosen = Chosen(
+            self.a.choices(a) if "a" in choosing else SCRIPT, self.b.choices(b) if "b" in choosing else SCRIPT
+        )
+        return Mix(cells, np.outer(a.shares, b.shares).ravel().tolist(), chosen)
 
     def _places(self, place: Sequence[int], rows: Places, columns: Places) -> Places:
         ours, theirs = pairs_of(self.a.places(rows), self.b.places(columns))
@@ -118,6 +125,6 @@ class Search:
     def _mixes(self, places: Places) -> list[Mix]:
         return [Mix([cell]) for cell in (self.grid.cells(places) if self.grid else [Cell(self.rules)])]
 
-    def _outcomes(self, ledger: Ledger, place: Sequence[int], rows: Places, columns: Places, stage: int) -> Numbers:
-        totals = ledger.totals(self._places(place, rows, columns), stage)
-        return totals[:, WON_AND_LOST].T.reshape(2, len(rows), len(columns)) / ledger.stages[stage]
+    def _outcomes(self, place: Sequence[int], rows: Places, columns: Places, stage: int) -> Numbers:
+        totals = self.ledger.totals(self._places(place, rows, columns), stage)
+        return totals[:, WON_AND_LOST].T.reshape(2, len(rows), len(columns)) / self.ledger.stages[stage]

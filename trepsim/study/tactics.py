@@ -11,6 +11,7 @@ from trepsim.rules.rules import Source, load
 from trepsim.study.answer import Answer, counted, estimate, frame, percent, sentence, side
 from trepsim.study.choices import choices_of, has_own
 from trepsim.study.forbidding import Option, options_of
+from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort, Options
 from trepsim.study.play import Search
 from trepsim.study.sampling import results_of, work, workers_for
@@ -116,13 +117,20 @@ def tactics(rules: Source, fights: float | None = None, *, worth: bool = True, *
     if effort.play != "scripted":
         raise TrepsimError("tactics compares the kinds of play itself, so it takes no play")
     choices = choices_of(rules)
-    limited = [choices._replace(a=(), b=()), choices.of_side("a"), choices.of_side("b"), choices]
     with workers_for(effort, 16 * work(effort)) as workers:
-        searches = [Search(some, effort, workers) for some in limited]
-        mixes = [search.best() for search in searches]
-        columns, whole = results_of(mixes, effort, workers), searches[-1]
-        priced = options_of(choices, whole.found, effort, workers) if worth else []
+        whole = Search(choices, effort, workers)
+        both, found, pairs = whole.best(), whole.found, max(1, len(whole.ledger.tried))
+
+        def reply(choosing: str) -> Mix:
+            """Where the script is among the choices, the whole search's programs and fights serve again."""
+            if all(getattr(whole, letter).has_script for letter in "ab" if letter not in choosing):
+                return whole.best(choosing=choosing)
+            return Search(choices.of_sides(choosing), effort, workers).best()
+
+        mixes = [reply(""), reply("a"), reply("b"), both]
+        columns = results_of(mixes, effort, workers)
+        priced = options_of(choices, found, effort, workers) if worth else []
     efforts = [effort] * 3 + [replace(effort, play="best")]
     scripted, a, b, best = (Result.of(rules, efforts[row], mix, columns, row) for row, mix in enumerate(mixes))
     counts, is_covered = (choices.count("a"), choices.count("b")), whole.a.is_covered and whole.b.is_covered
-    return Tactics(scripted, a, b, best, tuple(priced), counts, is_covered, max(1, whole.pairs))
+    return Tactics(scripted, a, b, best, tuple(priced), counts, is_covered, pairs)
