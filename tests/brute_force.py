@@ -140,7 +140,7 @@ class Fight(twin.Fight):
             super().effect(here, effect.model_copy(update={"when": ALWAYS, "want": ALWAYS}))
 
 
-def best_score(rules, most_tries=1_500):
+def best_score(rules, most_tries=1_000):
     """Side a's score when both play perfectly, and the sides that ever have a choice."""
     known, choosers, tries = {}, set(), iter(range(most_tries))
 

@@ -178,7 +178,7 @@ def tiny_games(draw):
     """Generated games with few enough dice to try every fall of them, and with choices that tend to matter."""
     text = draw(games(most_a_side=2, small=True)).to_toml()
     text = re.sub(r'(hand|omen) = "(2d2|\(power\)d3)"', r'\1 = "2d1"', text)
-    text = re.sub(r"\b(1d2|1d3|d4|2d2|1dF)\b", lambda _: draw(st.sampled_from(["1", "2", "2", "1d2"])), text)
+    text = re.sub(r"\b(1d2|1d3|d4|2d2|1dF)\b", lambda _: draw(st.sampled_from(["2", "1", "2", "1", "2", "1d2"])), text)
     try:
         rules = trepsim.loads(text)
         changes = {"turn.max_rounds": draw(st.sampled_from([2, 3])), "turn.actions": 1, "measures.won": "a_won"}
@@ -186,7 +186,11 @@ def tiny_games(draw):
         for name, hit, damage in [("axe", "1d3 == 1", 2), ("bow", "1d4 > 1", 1)]:
             keys = {"at": "foes", "when": 1, "hit": hit, "damage.normal": damage}
             changes |= {f"weapons.{name}.{key}": value for key, value in keys.items()}
-        changes["fighters.one.weapon"] = draw(st.sampled_from([["axe", "bow"], ["dart", "bow", "axe"], ["axe"]]))
+        changes["fighters.one.weapon"] = draw(st.sampled_from([["bow", "axe"], ["dart", "axe", "bow"]]))
+        changes["fighters.two.weapon"] = draw(st.sampled_from([["bow"], ["axe", "bow"], ["axe", "dart"]]))
+        sides = draw(st.permutations([["one"], draw(st.sampled_from([["two"], ["two", "three"]]))]))
+        changes |= dict(zip(("matchup.a", "matchup.b"), sides, strict=True)) | {"turn.initiative": "pace"}
+        changes |= {"fields.pace": 0, "fighters.one.pace": 2, "fighters.three.pace": 1}
         changes |= {f"effects.{name}.want": 1 for name in rules.effects}
         if rules.turn.budget and draw(st.booleans()):
             del changes["turn.actions"]
