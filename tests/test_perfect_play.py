@@ -67,7 +67,7 @@ def test_a_decision_has_its_frequency_and_the_cost_of_the_next_best():
     assert (decision["fighter"], decision["choice"], decision["alternative"]) == ("hero", "sword", "stick")
     assert [result.win_a, decision["times"], decision["cost"]] == pytest.approx([2 / 3, 4 / 3, 2 / 3 - 1 / 2])
     assert result.mean_rounds == pytest.approx(4 / 3)
-    assert "It never needs stick." in str(result.policy)
+    assert "it never needs stick." in str(result.policy)
     assert result.policy.to_dict()["commonest"][0]["options"] == ["stick", "sword"]
 
 
@@ -98,6 +98,13 @@ def test_targets_are_named_before_the_dice_are_rolled():
     foes = {"fighters.imp": {"weapon": "claw", "HP": 1, "ready": 1}, "fighters.foe.ready": 2}
     rules = duel({"weapons.sword": blast, "matchup.b": ["foe", "imp"], "weapons.claw.hit": "allies(1) == 2", **foes})
     assert perfect(rules).win_a == pytest.approx(1 / 2)
+
+
+def test_the_policy_names_the_target():
+    foes = {"fighters.brute": {"weapon": "maul", "HP": 1}, "weapons.maul.damage": 1, "matchup.b": ["foe", "brute"]}
+    result = perfect(duel(foes | {"weapons.sword.hit": 1}))
+    assert result.win_a == pytest.approx(1 / 2)
+    assert str(result.policy).startswith("hero picks a target of sword 1 time a fight: brute 100%.")
 
 
 def test_a_sure_winner_does_not_dawdle():

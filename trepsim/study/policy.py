@@ -147,7 +147,7 @@ def _summary(fighter: str, decision: str, table: pd.DataFrame) -> str:
         return f"{fighter} may use {decision.removeprefix('effects.')} {often}, and takes {how}. {stake}"
     shares = listing(f"{option} {_share(share)}" for option, share in chosen.items())
     unused = [option for option in _offers(table) if option not in (*chosen, PASS, NO_MORE)]
-    never = f" It never needs {listing(unused, 'or')}." if unused else ""
+    never = f" Given a choice, it never needs {listing(unused, 'or')}." if unused else ""
     return f"{fighter} picks a {decision} {often}: {shares}.{never} {stake}"
 
 
