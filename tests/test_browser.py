@@ -82,7 +82,7 @@ def test_on_a_phone_nothing_is_cropped_or_tiny_and_every_link_leads_somewhere(si
     page.on("request", lambda request: requests.append(request.url))
     page.set_viewport_size({"width": 390, "height": 800})
     files = [site / "index.html", site / "trep-grid.html", site / "party-dossier.html", *site.glob("other-*.html")]
-    assert len(files) == 13
+    assert len(files) == 18
     for file in files:
         page.goto(file.as_uri())
         assert page.evaluate(TOO_SMALL_OR_CROPPED) == [], file.name
