@@ -24,9 +24,10 @@ compiled: $(INSTALLED)
 test: compiled ## Run the tests
 	"$(PYTHON)" -m pytest -n auto --dist loadgroup $(TESTS)
 
-lint: $(INSTALLED) ## Run ruff on all code, and mypy on the source
+lint: $(INSTALLED) ## Run ruff on all code, and check the source's imports and types
 	"$(PYTHON)" -m ruff check
 	"$(PYTHON)" -m ruff format --check
+	"$(PYTHON:python=lint-imports)" --no-cache --no-logo
 	"$(PYTHON)" -m mypy
 
 bench: compiled ## Measure speed against the baselines (needs a C compiler)
