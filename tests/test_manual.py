@@ -17,7 +17,7 @@ import trepsim
 from trepsim.rules.json_schema import json_schema
 from trepsim.shipped import built_ins, manual
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_COMMANDS = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     "FIGHTS": "2000",
