@@ -255,7 +255,9 @@ class Fight:
         if weapon.at == "foes":
             self.effects(here, "attack", weapon)
         if blow.hit:
-            amounts = Counter({kind: here(formula) for kind, formula in weapon.damage.items()})
+            amounts = Counter(
+                {kind: here(formula, f"weapons.damage.{kind}") for kind, formula in weapon.damage.items()}
+            )
             amounts.update(blow.added)
             blow.taken = {kind: self.taken(here, kind, amount) for kind, amount in amounts.items()}
         if weapon.at == "foes":

@@ -74,8 +74,8 @@ class Place:
     def lot(self, key, among, number=0):
         return self.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool())[0] - 1
 
-    def __call__(self, formula):
-        return self.read(formula.tree, formula, self.via + formula.key, self.me, self.target)
+    def __call__(self, formula, dice=None):
+        return self.read(formula.tree, formula, dice or self.via + formula.key, self.me, self.target)
 
     def read(self, node, formula, path, me, target):
         def inner(part, me=me):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -15,9 +15,20 @@ from trepsim.compiler.ir.value import Value, choose, select
 from trepsim.compiler.program import Op
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.view import OUTGROWN, View
-from trepsim.formulas.dice import FUDGE
+from trepsim.formulas.dice import FUDGE, Pool
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import ARITHMETIC, COMPARISONS, DIVIDES_BY_ZERO, READINGS, Call, Dice, Name, Node, Number
+from trepsim.formulas.tree import (
+    ARITHMETIC,
+    COMPARISONS,
+    DIVIDES_BY_ZERO,
+    READINGS,
+    Call,
+    Dice,
+    Name,
+    Node,
+    Number,
+    walk,
+)
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **ARITHMETIC,
@@ -32,6 +43,16 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 }
 
 
+def first_plain_dice(formula: Formula, node: Node | None = None) -> Dice | None:
+    """Its first dice, if they are plain and only added or multiplied."""
+    match node := node or formula.tree:
+        case Dice((count, faces, _), _, pool) if pool == Pool() and formula.places[node] == "d#1":
+            return None if any(isinstance(part, Dice) for size in (count, faces) for part in walk(size)) else node
+        case Call("+" | "-" | "*", parts):
+            return next(filter(None, (first_plain_dice(formula, part) for part in parts)), None)
+    return None
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """One formula being worked out. `path` and `occasion` say which dice are its own."""
@@ -40,6 +61,7 @@ class Evaluation:
     key: str  # of the rule that it serves, even inside a define
     path: str
     occasion: Sequence[Value]
+    rolled: Mapping[Node, Value] = field(default_factory=dict)  # dice that have been rolled already
 
     def value(self, node: Node, view: View) -> Value:
         graph = view.graph
@@ -64,6 +86,8 @@ class Evaluation:
                 return view.graph.value(number)
             case Name():
                 return self.name(node, view)
+            case Dice() if self.rolled and node in self.rolled:
+                return self.rolled[node]
             case Dice():
                 return self.total(self.handful(node, view), node.arguments[2], node, view)
             case Call(function, (Name(_, roll), *_)) if function in READINGS:
@@ -117,7 +141,7 @@ class Evaluation:
         if owner.endswith("start"):
             return view.me[f"start.{name}"]
         if name in view.game.fields:
-            return self.field(node, view)
+            return self.with_conditions(node, view)
         if name == "hit" and not any(name in fighter.state for fighter in view.me.masks):
             return view.blow.hit
         if name == "round":
@@ -134,7 +158,7 @@ class Evaluation:
                 total = self.held(total + damage, node, view)
         return total
 
-    def field(self, node: Name, view: View) -> Value:
+    def with_conditions(self, node: Name, view: View) -> Value:
         """With what the fighter's conditions add."""
         value = view.me[node.name]
         for name, condition in view.game.conditions.items():

@@ -7,14 +7,16 @@ from trepsim import limits
 from trepsim.compiler.fight.choices import counts_actions, forget_budget
 from trepsim.compiler.fight.free_actions import FreeAction, with_free_action
 from trepsim.compiler.fight.order import Point
-from trepsim.compiler.fight.weapons import may_have_a_weapon
+from trepsim.compiler.fight.weapons import Use, may_have_a_weapon, users_of
 from trepsim.compiler.ir.graph import Variable
-from trepsim.compiler.ir.value import Operand, Step, Value, select
+from trepsim.compiler.ir.value import Operand, Step, Value, any_of, select
 from trepsim.compiler.program import Meter
 from trepsim.compiler.roster import Who
 from trepsim.compiler.scope import Scope
 from trepsim.rules.schema import Game
 
+FEW_CARRIERS = 1 / 3  # of all fighters
+LONGEST_WAIT = 6  # passes
 Actions = Iterator[tuple[Scope, FreeAction | None]]
 
 
@@ -61,6 +63,9 @@ class InStep:
         for number in own.graph.count_to(count):
             yield own.when(number <= count).still_fighting().but(serial=number).knowing({"action": number}), None
 
+    def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
+        return scope
+
     def stop_acting(self, mask: Value) -> None:
         """Only a budget stops a fighter, and games with one don't go in step."""
 
@@ -73,7 +78,8 @@ class OwnPace:
         graph, self.stage = scope.graph, scope.stage
         self.point = Variable(graph, 0, (0, max(Point)))
         self.place = Variable(graph, 1, (1, self.stage.turns))  # whose turn it is
-        self.done, self.left = (Variable(graph, 0, (0, min(limits.ACTIONS, graph.largest))) for _ in range(2))
+        self.done, self.left = (Variable(graph, 0, (0, limits.ACTIONS)) for _ in range(2))
+        self.waited = Variable(graph, 0, (0, LONGEST_WAIT))
         self.scope = self.everyone = scope
         self.loop: Step | None = None
 
@@ -112,15 +118,17 @@ class OwnPace:
         graph.count(Meter.PAUSES, pauses)
         self.left.write(self.left.read().max(count))
         own = self._next_action(self.scope.when(self._is_at(Point.ACT)))
-        if counts_actions(self.stage):
-            self.done.write(own.serial, own.mask)
-        if not turn.is_open_ended:
-            self.left.write((self.left.read() - own.mask).max(0))
-        elif graph.largest > limits.ACTIONS:
-            self.left.write(0, own.mask & (own.serial >= limits.ACTIONS))
+        self.waits = graph.value(0)
 
         yield with_free_action(own) if self.stage.granted else (own, None)
 
+        acted = own.mask > self.waits
+        if counts_actions(self.stage):
+            self.done.write(own.serial, acted)
+        if turn.is_open_ended:
+            self.left.write(0, acted & (own.serial >= limits.ACTIONS))
+        else:
+            self.left.write((self.left.read() - acted).max(0))
         here = self.scope.when(self._is_at(Point.ACT))
         again = self._next_action(here)
         is_over = here.mask > (may_have_a_weapon(again) if turn.budget else again.mask)
@@ -131,10 +139,20 @@ class OwnPace:
 
     def _next_action(self, scope: Scope) -> Scope:
         scope = scope.when(self.left.read()).still_fighting()
-        number = self.done.read() + 1
-        number = scope.held(number, "turn.actions") if self.stage.game.turn.is_open_ended else number
-        number = number.min(self.done.span[1])
+        number = (self.done.read() + 1).min(limits.ACTIONS)
         return scope.but(serial=number).knowing({"action": number})
+
+    def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
+        """A weapon with many targets holds up all the fights beside it. If few have one, their fights go together."""
+        graph, slow = scope.graph, [use for use in uses if use.has_many_targets]
+        if not slow or self.stage.watch.stops or len(users_of(scope, slow).masks) > FEW_CARRIERS * self.stage.turns:
+            return scope
+        wants, is_time = any_of(use.mask for use in slow) > scope.is_free, Variable(graph, 0, (0, 1))
+        with graph.provided(self.waited.read() >= LONGEST_WAIT):
+            is_time.write(1)  # in every fight that isn't skipped, and so in all those beside the one
+        self.waits = wants > is_time.read()
+        self.waited.write(self.waits * (self.waited.read() + 1).min(LONGEST_WAIT))
+        return scope.when(~self.waits)
 
     def stop_acting(self, mask: Value) -> None:
         self.left.write(0, mask)

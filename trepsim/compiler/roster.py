@@ -48,9 +48,6 @@ class Fighter:
     def dead(self) -> Value:
         return self["is.dead"] if self.can_lie_fallen else ~self.standing
 
-    def reaches(self, other: Fighter, at: str) -> bool:
-        return {"foes": self.side != other.side, "allies": self.side == other.side, "self": self is other}[at]
-
     def can_meet(self, other: Fighter) -> bool:
         return "a" in (self.side, other.side) or self.encounter == other.encounter
 

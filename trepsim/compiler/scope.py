@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from trepsim.compiler.evaluate import Evaluation
+from trepsim.compiler.evaluate import Evaluation, first_plain_dice
 from trepsim.compiler.ir.dice import Handful
-from trepsim.compiler.ir.value import Operand, Value, choose
+from trepsim.compiler.ir.value import Operand, Value, any_of, choose
+from trepsim.compiler.program import SMALL_DIE
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.stage import Stage
 from trepsim.compiler.view import Blow, View
@@ -31,6 +32,28 @@ class Scope(View):
 
     def _evaluation(self, formula: Formula) -> Evaluation:
         return Evaluation(formula, formula.key, self.via + formula.key, self.occasion)
+
+    def one_of(self, cases: Sequence[tuple[Value, Scope, Formula]], dice: str) -> Value:
+        """Whichever formula's mask is on. Only one is ever wanted, so they all go by one name for their dice.
+
+        Hashing is much of a fight's work. If their first dice are plain, those are rolled in one go.
+        """
+        evaluations = [Evaluation(formula, formula.key, dice, self.occasion) for _, _, formula in cases]
+        firsts = {n: node for n, (_, _, formula) in enumerate(cases) if (node := first_plain_dice(formula))}
+        if len(firsts) > 1 and not self.stage.watch.stops:
+            handfuls = {n: evaluations[n].handful(node, cases[n][1]) for n, node in firsts.items()}
+            handfuls = {n: handful for n, handful in handfuls.items() if handful.faces.high <= SMALL_DIE}
+            if len({(handful.count, handful.faces) for handful in handfuls.values()}) > 1:
+                wanted = self.when(any_of(cases[n][1].mask for n in handfuls))
+                count = wanted.mask * choose((cases[n][0], handful.count) for n, handful in handfuls.items())
+                faces = choose((cases[n][0], handful.faces) for n, handful in handfuls.items())
+                total = wanted.roll(replace(handfuls[min(handfuls)], count=count, faces=faces), self.graph.value(0))
+                evaluations = [
+                    replace(e, rolled={firsts[n]: total}) if n in handfuls else e for n, e in enumerate(evaluations)
+                ]
+        return choose(
+            (mask, e.value(e.formula.tree, scope)) for e, (mask, scope, _) in zip(evaluations, cases, strict=True)
+        )
 
     def among(self, test: Callable[[Fighter], object]) -> Scope:
         """In the fights where this is one of some fighters, so that nobody else's numbers need be looked up."""

@@ -1,4 +1,4 @@
-"""One action: choose a weapon and its targets, pay, and attack each.
+"""One action with a weapon that has been chosen: pick its targets, pay, and attack each.
 
 The weapon may differ from fight to fight. Only its own formulas are worked out weapon by weapon; their
 results are merged, so that targets are chosen and wounded once.
@@ -10,44 +10,41 @@ from trepsim.compiler.fight.attack import attack
 from trepsim.compiler.fight.costs import pay
 from trepsim.compiler.fight.effects import run_effects, run_weapon_effects
 from trepsim.compiler.fight.exhaustion import tire
-from trepsim.compiler.fight.free_actions import FreeAction
-from trepsim.compiler.fight.weapons import Use, choose_weapon
-from trepsim.compiler.ir.value import Value, any_of, choose
+from trepsim.compiler.fight.weapons import Use, users_of
+from trepsim.compiler.ir.value import any_of, choose
 from trepsim.compiler.scope import Scope
 
 
-def act(scope: Scope, free: FreeAction | None) -> Value:
-    """Gives the mask of the fights in which the fighter has a weapon to use."""
-    graph = scope.graph
-    uses = choose_weapon(scope, free) if scope.mask.high else []
-    armed = any_of([graph.value(0), *(use.mask for use in uses)])
-    if not scope.game.turn.budget:
-        scope.when(~armed & ~scope.is_free).tell("idle")
-    if not uses:
-        return armed
-    scope = scope.when(armed)
+def act(scope: Scope, uses: list[Use]) -> None:
+    """Weapons with several targets go apart from the rest, since a column can often skip them."""
+    if plain := [use for use in uses if not use.has_many_targets]:
+        _act_with(scope, plain)
+    if sweeping := [use for use in uses if use.has_many_targets]:
+        with scope.graph.provided(scope.mask & any_of(use.mask for use in sweeping)):
+            _act_with(scope, sweeping)
+
+
+def _act_with(scope: Scope, uses: list[Use]) -> None:
+    scope = scope.of(users_of(scope, uses)).when(any_of(use.mask for use in uses))
     aim = Aim(scope, uses)
     most = min(len(aim.left), limits.SIDE)
-    reach = {use: use.own(scope)(use.weapon.targets).max(0).min(most) for use in uses}
-    targets = scope.mask * choose((use.mask, reach[use]) for use in uses)
+    targets = scope.mask * choose((use.mask, use.own(scope)(use.weapon.targets).max(0).min(most)) for use in uses)
     aim.leave_to_player(scope, uses, targets)
 
+    for name in dict.fromkeys(name for use in uses for name in use.price):
+        paying = [use for use in uses if name in use.price]
+        own = scope.of(users_of(scope, paying)).when(any_of(use.mask for use in paying) > scope.is_free)
+        pay(own, {name: choose((use.mask, use.price[name]) for use in paying)})
     once = {use: _use(use.own(scope), use) for use in uses}
     run_effects(scope.knowing_shared([(use.mask, using) for use, using in once.items()]), "use")
 
-    attack(aim.at_next(scope.when(targets), graph.value(1)), once)
-    if targets.high > 1:
-        with graph.provided(targets > 1):
-            for number in graph.count_to(targets, first=2):
-                many = {use: rolls for use, rolls in once.items() if reach[use].high > 1}
-                attack(aim.at_next(scope.when(number <= targets), number), many)
+    for number in scope.graph.count_to(targets):
+        attack(aim.at_next(scope.when(number <= targets), number), once)
     tire(scope.when(~scope.is_free))
-    return armed
 
 
 def _use(scope: Scope, use: Use) -> Scope:
-    """All that a weapon does before it attacks. Gives a scope that knows its `once` rolls."""
-    pay(scope.when(~scope.is_free), use.price)
+    """All that a weapon does between being paid for and attacking. Gives a scope that knows its `once` rolls."""
     scope.count(f"total.uses.{use.name}", scope.graph.value(1))
     shown = {"is_free": scope.is_free, **{f"paid.{name}": amount for name, amount in use.price.items()}}
     scope.tell_change("use", shown, weapon=use.name)

@@ -3,31 +3,34 @@
 from collections.abc import Mapping
 
 from trepsim.compiler.fight.choices import rank_targets
-from trepsim.compiler.fight.weapons import Candidates, Use
+from trepsim.compiler.fight.weapons import Use
 from trepsim.compiler.ir.graph import Variable
 from trepsim.compiler.ir.value import Value, any_of, choose, select
-from trepsim.compiler.roster import Who
+from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
 from trepsim.formulas.parse import Formula
 from trepsim.rules.schema import is_random
 
+Candidates = Mapping[Fighter, Value]  # each with the mask of the fights where it is one
+
 
 class Aim:
     def __init__(self, scope: Scope, uses: list[Use]):
-        candidates = {
-            fighter: choose((use.mask, use.candidates[fighter]) for use in uses)
-            for fighter in scope.stage.fighters
-            if any(use.candidates[fighter].high for use in uses)
-        }
+        reached = [fighter for fighter in scope.stage.fighters if any(fighter in use.reaches for use in uses)]
+        candidates = {fighter: _is_candidate(fighter, uses) for fighter in reached}
         self.left = {fighter: Variable(scope.graph, is_one, (0, 1)) for fighter, is_one in candidates.items()}
         tactics = _tactics(scope, uses)
-        self.at_random = choose((mask, int(is_random(tactic))) for tactic, mask in tactics.items())
-        scored = {tactic: mask for tactic, mask in tactics.items() if not is_random(tactic)}
-        self.scores = {
-            fighter: choose((mask, scope.when(mask & is_one).at(fighter)(tactic)) for tactic, mask in scored.items())
-            for fighter, is_one in candidates.items()
-            if scored and len(candidates) > 1
-        }
+        masks = {tactic: any_of(users.values()) for tactic, users in tactics.items()}
+        self.at_random = choose((mask, int(is_random(tactic))) for tactic, mask in masks.items())
+        self.scores: dict[Fighter, Value] = {}
+        self.in_lots = set[Fighter]()
+        for fighter, is_one in candidates.items() if len(candidates) > 1 else ():
+            own = [tactic for tactic, users in tactics.items() if any(fighter in use.reaches for use in users)]
+            if scored := [tactic for tactic in own if not is_random(tactic)]:
+                aimed = scope.when(is_one).at(fighter)
+                self.scores[fighter] = choose((masks[t], aimed.when(masks[t])(t)) for t in scored)
+            if len(scored) < len(own) or scope.game.turn.ties == "random":
+                self.in_lots.add(fighter)
 
     def leave_to_player(self, scope: Scope, uses: list[Use], count: Value) -> None:
         """In perfect play, the player's ranking replaces the tactic's."""
@@ -48,28 +51,41 @@ class Aim:
         return scope.at(target)
 
     def _choose(self, scope: Scope, left: Candidates, number: Value) -> Who:
-        chosen, by_lot, among = scope.graph.value(0), self.at_random, left
+        chosen, by_lot = scope.graph.value(0), self.at_random
+        among = {fighter: is_left for fighter, is_left in left.items() if fighter in self.in_lots}
         if self.scores:
             best = scope.graph.value(min(score.low for score in self.scores.values()))
             for fighter, score in reversed(self.scores.items()):  # so that ties go to the first listed
                 better = left[fighter] & (score >= best)
                 chosen, best = select(better, fighter.number, chosen), select(better, score, best)
             if scope.game.turn.ties == "random":
-                among = {f: left[f] & (by_lot | score.equals(best)) for f, score in self.scores.items()}
+                among = {f: is_left & (by_lot | best.equals(self.scores.get(f, best))) for f, is_left in among.items()}
                 by_lot = scope.graph.value(1)
-        if by_lot.high:
+        if by_lot.high and among:
             chosen = select(by_lot, _draw(scope.when(by_lot), among, number), chosen)
         return Who({fighter: chosen.equals(fighter.number) for fighter in left}, chosen)
 
 
-def _tactics(scope: Scope, uses: list[Use]) -> Mapping[Formula, Value]:
-    """Each with the fights that use it: the weapon's own, or else the fighter's, or else the file's."""
-    masks: dict[Formula, list[Value]] = {}
+def _is_candidate(fighter: Fighter, uses: list[Use]) -> Value:
+    """Most weapons ask the same of a fighter, and reach all on one side alike. Those share their steps."""
+    reaching: dict[Value, list[Value]] = {}
+    for use in (use for use in uses if fighter in use.reaches):
+        reaching.setdefault(use.suits[fighter], []).append((use.mask if len(uses) > 1 else 1) & use.reaches[fighter])
+    return any_of(any_of(masks) & suits for suits, masks in reaching.items())
+
+
+def _tactics(scope: Scope, uses: list[Use]) -> Mapping[Formula, Mapping[Use, Value]]:
+    """Where each is used, and with which weapons. It is the weapon's own, or else the fighter's, or else the file's."""
+
+    def tactic_of(fighter: Fighter) -> Formula:
+        return use.weapon.target or fighter.sheet.target or scope.game.turn.target
+
+    found: dict[Formula, dict[Use, Value]] = {}
     for use in uses:
-        users = use.carriers.grouped(lambda f, use=use: use.weapon.target or f.sheet.target or scope.game.turn.target)  # type: ignore[misc]
+        users = use.carriers.grouped(tactic_of)
         for tactic, who in users.items():
-            masks.setdefault(tactic, []).append(use.mask if len(users) == 1 else use.mask & who.mask)
-    return {tactic: any_of(some) for tactic, some in masks.items()}
+            found.setdefault(tactic, {})[use] = use.mask if len(users) == 1 else use.mask & who.mask
+    return found
 
 
 def _draw(scope: Scope, among: Candidates, number: Value) -> Value:

@@ -1,6 +1,7 @@
 """One attack, on one target."""
 
 from collections.abc import Collection, Mapping
+from functools import reduce
 
 from trepsim.compiler.fight.effects import react, react_to_wounds, run_effects, run_weapon_effects
 from trepsim.compiler.fight.harm import gets_through, inflict
@@ -49,11 +50,11 @@ def _run_all_effects(scope: Scope, swings: Swings, on: str, happened: Operand = 
 def _amounts(scope: Scope, swings: Swings) -> dict[str, tuple[Operand, Value]]:
     """For each type of damage: the fights whose blow has it, and the weapon's and the effects' amounts together."""
     blow = scope.blow
-    rolled = {use: {k: swing.when(blow.hit)(f) for k, f in use.weapon.damage.items()} for use, swing in swings.items()}
     amounts: dict[str, tuple[Operand, Value]] = {}
-    for kind in dict.fromkeys(kind for own in rolled.values() for kind in own):
-        dealers = [use for use in swings if kind in rolled[use]]
-        amounts[kind] = _uses_one_of(dealers, swings), choose((use.mask, rolled[use][kind]) for use in dealers)
+    for kind in dict.fromkeys(kind for use in swings for kind in use.weapon.damage):
+        dealers = [use for use in swings if kind in use.weapon.damage]
+        cases = [(use.mask, swings[use].when(blow.hit), use.weapon.damage[kind]) for use in dealers]
+        amounts[kind] = _uses_one_of(dealers, swings), scope.one_of(cases, dice=f"weapons.damage.{kind}")
     for kind, (where, more) in blow.added.items():
         has, amount = amounts.get(kind, (0, scope.graph.value(0)))
         amounts[kind] = where | has, scope.when(blow.hit).held(amount * has + more, "effects")
@@ -62,23 +63,32 @@ def _amounts(scope: Scope, swings: Swings) -> dict[str, tuple[Operand, Value]]:
 
 def _land(scope: Scope, swings: Swings, amounts: Mapping[str, Value]) -> None:
     """Each weapon's types land in its own order, and then those that effects brought in the file's order."""
-    blow, effects = scope.blow, scope.stage.effects
-    brought = {*blow.added, *(key[6:] for effect in effects for key in effect.set if key.startswith("taken."))}
-    places: dict[tuple[int, str], list[Use]] = {}
-    for use in swings:
-        later = [(len(scope.game.damage.types) + n, k) for n, k in enumerate(scope.game.damage.types) if k in brought]
-        for place in [*enumerate(use.weapon.damage), *(pair for pair in later if pair[1] not in use.weapon.damage)]:
-            places.setdefault(place, []).append(use)
-    for (_, kind), now in sorted(places.items()):
-        if (taken := blow.taken.get(kind)) is not None:
-            is_alone = sum(kind == other for _, other in places) == 1
-            landing = scope.when(blow.hit & _uses_one_of(now, swings))
-            inflict(landing, kind, taken if is_alone else taken * _uses_one_of(now, swings), amounts.get(kind, taken))
+    blow, types = scope.blow, scope.game.damage.types
+    is_stacked = scope.stage.stacks_poison and "poison" in blow.taken
+    if len({types[kind].stats for kind in blow.taken}) == 1 and not is_stacked and not scope.stage.watch.story:
+        total = reduce(lambda a, b: scope.held(a + b, "damage"), blow.taken.values())  # then their order can't matter
+        inflict(scope, next(iter(blow.taken)), total, total)
+    else:
+        places: dict[tuple[int, str], list[Use]] = {}
+        for use in swings:
+            for place in enumerate(
+                dict.fromkeys([*use.weapon.damage, *(kind for kind in types if _may_be_brought(scope, kind))])
+            ):
+                places.setdefault(place, []).append(use)
+        for (_, kind), now in sorted(places.items()):
+            if (taken := blow.taken.get(kind)) is not None:
+                landing = scope.when(blow.hit & _uses_one_of(now, swings))
+                is_alone = sum(kind == other for _, other in places) == 1
+                inflict(landing, kind, taken * (1 if is_alone else _uses_one_of(now, swings)), amounts.get(kind, taken))
     scope.count("total.attacks", scope.graph.value(1))
     scope.count("total.hits", blow.hit)
     for taken in blow.taken.values():
         scope.count("total.damage", taken)
     scope.tell("landed", {"hit": blow.hit})
+
+
+def _may_be_brought(scope: Scope, kind: str) -> bool:
+    return any(kind in effect.damage or f"taken.{kind}" in effect.set for effect in scope.stage.effects)
 
 
 def _uses_one_of(some: Collection[Use], among: Collection[Use]) -> Operand:

@@ -15,7 +15,8 @@ from trepsim.compiler.fight.free_actions import FreeAction
 from trepsim.compiler.fight.initiative import set_order
 from trepsim.compiler.fight.poison import age_poison, land_poison
 from trepsim.compiler.fight.serials import forget_serials
-from trepsim.compiler.ir.value import Value
+from trepsim.compiler.fight.weapons import Use, choose_weapon
+from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.scope import Scope
 
 
@@ -41,6 +42,9 @@ class Pace(Protocol):
     def actions(self, count: Value, pauses: Value) -> Iterator[tuple[Scope, FreeAction | None]]:
         """So many, while the fighter and a foe stand; and any free actions that are due."""
 
+    def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
+        """The fights that take this action now. The others will come to it again."""
+
     def stop_acting(self, mask: Value) -> None: ...
 
 
@@ -50,7 +54,7 @@ def play_round(pace: Pace) -> Scope:
     for _ in pace.turns():
         begin_turn(pace.reach(Point.BEGIN_TURN))
         for scope, free in pace.actions(*count_actions(pace.reach(Point.COUNT_ACTIONS))):
-            pace.stop_acting(take_action(scope, free))
+            take_action(scope, free, pace)
         end_turn(pace.reach(Point.END_TURN))
     end_round(pace.reach(Point.END_ROUND))
     scope = pace.reach(Point.NEXT_ROUND)
@@ -97,15 +101,18 @@ def count_actions(scope: Scope) -> tuple[Value, Value]:
     return scope.mask * scope.graph.guard(scope(turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS)), pauses
 
 
-def take_action(scope: Scope, free: FreeAction | None) -> Value:
-    """Gives the mask of the fights where the fighter stops acting. Without a budget, it only loses the action."""
-    armed = act(scope, free)
-    stops = scope.when(~armed & ~scope.is_free).mask if scope.game.turn.budget else scope.graph.value(0)
-    taken = scope.when(armed if scope.game.turn.budget else armed | ~scope.is_free)
-    if scope.game.turn.simultaneous:
-        taken = taken.when(scope.is_free)
-    check(taken)
-    return stops
+def take_action(scope: Scope, free: FreeAction | None, pace: Pace) -> None:
+    uses = choose_weapon(scope, free) if scope.mask.high else []
+    scope = pace.go_ahead(scope, uses)
+    is_armed = any_of([scope.graph.value(0), *(use.mask for use in uses)])
+    idle = scope.when(~is_armed & ~scope.is_free)
+    if scope.game.turn.budget:  # a fighter with no weapon to use stops acting. Otherwise it only loses the action
+        pace.stop_acting(idle.mask)
+    else:
+        idle.tell("idle")
+    act(scope, uses)
+    taken = scope.when(is_armed if scope.game.turn.budget else is_armed | idle.mask)
+    check(taken.when(scope.is_free) if scope.game.turn.simultaneous else taken)
 
 
 def end_turn(scope: Scope) -> None:

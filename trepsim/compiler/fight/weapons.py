@@ -1,7 +1,8 @@
 """Which weapon a fighter uses, and on whom it may."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from trepsim.compiler.fight.choices import pick_weapon, tests_of
 from trepsim.compiler.fight.costs import Price, can_pay, price_of
@@ -13,23 +14,30 @@ from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Dice, Name
 from trepsim.rules.schema import Weapon
 
-Candidates = Mapping[Fighter, Value]  # each with the mask of the fights where it is one
-
 
 @dataclass(frozen=True, eq=False)
 class Use:
-    """A weapon, who may use it, the fights in which it is the one used, and whom it may be used on."""
+    """A weapon, who may use it, and the fights in which it is the one used."""
 
     name: str
     weapon: Weapon
     carriers: Who
     mask: Value
-    candidates: Candidates
     price: Price
+    reaches: Mapping[Fighter, Value]  # a candidate is on the right side,
+    suits: Mapping[Fighter, Value]  # and fit to be a target
+
+    @property
+    def has_many_targets(self) -> bool:
+        return self.weapon.targets.text != "1" and len(self.reaches) > 1
 
     def own(self, scope: Scope) -> Scope:
-        """The scope of the weapon's own formulas, which need look up nobody's numbers but its carriers'."""
-        return scope.of(self.carriers).when(self.mask)
+        """The scope of the weapon's own formulas, which need look up only its carriers and those it can reach."""
+        return scope.but(me=self.carriers, target=scope.target.those(self.reaches.__contains__)).when(self.mask)
+
+
+def users_of(scope: Scope, uses: list[Use]) -> Who:
+    return scope.me.those(lambda fighter: any(fighter in use.carriers.masks for use in uses))
 
 
 def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
@@ -39,22 +47,22 @@ def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
     kits += [((name,), who.mask) for name, who in (free.weapons if free else {}).items()]
     options = {}
     for name in dict.fromkeys(name for kit, _ in kits for name in kit):
-        carriers = scope.me.those(lambda fighter, name=name: name in stage.needs(fighter).weapons)  # type: ignore[misc]
+        carriers = scope.me.those({f for f in scope.me.masks if name in stage.needs(f).weapons}.__contains__)
         options[name] = _option(scope.of(carriers).when(carriers.mask), name, free)
     used = dict.fromkeys(options, scope.graph.value(0))
     for kit, undecided in kits:
         for name, is_usable in pick_weapon(scope.when(undecided), {name: options[name].mask for name in kit}).items():
             used[name] |= undecided & is_usable
             undecided = undecided > used[name]
-    uses = [Use(o.name, o.weapon, o.carriers, used[o.name], o.candidates, o.price) for o in options.values()]
-    return [use for use in uses if use.mask.high and any(is_one.high for is_one in use.candidates.values())]
+    return [replace(use, mask=used[name]) for name, use in options.items() if used[name].high and use.reaches]
 
 
 def may_have_a_weapon(scope: Scope) -> Value:
     """Whether it is worth trying another action: a quick look, which asks nothing of the candidates."""
     game, found = scope.game, scope.graph.value(0)
-    for name in dict.fromkeys(name for fighter in scope.me.masks for name in game.kit(fighter.sheet)):
-        own, weapon = scope.among(lambda f, name=name: name in game.kit(f.sheet)), game.weapons[name]  # type: ignore[misc]
+    kits = {fighter: game.kit(fighter.sheet) for fighter in scope.me.masks}
+    for name in dict.fromkeys(name for kit in kits.values() for name in kit):
+        weapon, own = game.weapons[name], scope.among({f for f, kit in kits.items() if name in kit}.__contains__)
         found |= own.mask & _is_allowed(own, weapon) & can_pay(own, price_of(own, game.cost_of(weapon)))
     return found
 
@@ -66,23 +74,26 @@ def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
     usable = (can_pay(scope, price) | (scope.is_free if free else 0)) & _is_allowed(scope, weapon)
     tests = [test for test in tests_of(scope, weapon) if _varies_by_candidate(scope, test)]
 
-    def candidate(other: Fighter) -> Value:
-        if weapon.at == "self" and len(scope.me.masks) > 1:
-            is_one = scope.me.masks.get(other, scope.graph.value(0))
-        else:
-            is_one = scope.me.pick(lambda fighter: int(fighter.reaches(other, weapon.at)))
-        if is_one.high:
-            is_one &= other.present if weapon.fallen else other.standing
-        if free and is_one.high:
-            is_one &= (free.only <= 0) | free.only.equals(other.number)
+    sides = {side: scope.me.pick(partial(_reaches, weapon, side)) for side in "ab"}
+    reaches, suits = {}, {}
+    for other in scope.stage.fighters:
+        is_reached = sides[other.side]
+        if weapon.at == "self":
+            is_reached = scope.me.masks.get(other, scope.graph.value(0))
+        is_fit = (other.present if weapon.fallen else other.standing) if is_reached.high else is_reached
+        if free and is_fit.high:
+            is_fit &= (free.only <= 0) | free.only.equals(other.number)
         for test in tests:
-            is_one &= scope.when(usable & is_one).at(other)(test) if is_one.high else 0
-        return is_one
+            is_fit &= scope.when(usable & is_reached & is_fit).at(other)(test) if is_fit.high else 0
+        if is_fit.high:
+            reaches[other], suits[other] = is_reached, is_fit
+    if tests or free:  # otherwise there is a candidate, since a fighter acts only while it and a foe stand
+        usable &= any_of([scope.graph.value(0), *(reaches[other] & suits[other] for other in reaches)])
+    return Use(name, weapon, scope.me, usable, price, reaches, suits)
 
-    candidates = {other: candidate(other) for other in scope.stage.fighters}
-    if tests or free:  # otherwise there is one, since a fighter acts only while it and a foe stand
-        usable &= any_of(candidates.values())
-    return Use(name, weapon, scope.me, usable, candidates, price)
+
+def _reaches(weapon: Weapon, side: str, user: Fighter) -> int:
+    return int((user.side != side) == (weapon.at == "foes"))
 
 
 def _is_allowed(scope: Scope, weapon: Weapon) -> Value:

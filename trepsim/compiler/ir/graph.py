@@ -144,11 +144,17 @@ class Graph:
         label = Step(Op.LABEL)
         self._save()
         self.add(Step(Op.SKIP, [mask], subject=label))
-        known = dict(self.known)
+        known, before = (
+            dict(self.known),
+            [(variable, value, variable.writes) for variable, value in self.current.items()],
+        )
         yield
         self._save()
         self.add(label)
-        self.current, self.known = {}, known
+        self.known, self.current = (
+            known,
+            {variable: value for variable, value, writes in before if variable.writes == writes},
+        )
 
     @contextmanager
     def at_any_time(self) -> Iterator[None]:

@@ -183,6 +183,8 @@ class Value:
             both.implies |= a.implies | b.implies | {a, b}
         return both
 
+    __rand__ = __and__
+
     def __or__(self, operand: Operand) -> Value:
         return self.differs(0).max(self.graph.value(operand).differs(0))
 
