@@ -35,11 +35,11 @@ class Fight:
         self.round, self.pauses, self.dice_rolled = 1, 0, set()
         self.shared = {**rules.params, "encounter": 1}
         self.shared |= Place(self).rolling(rules.rolls).names
-        a, b = [(k, 1) for k in rules.matchup.a], [(k, n) for n, w in enumerate(rules.matchup.waves, 1) for k in w]
+        lists = [("a", 1, rules.matchup.a), *(("b", n, wave) for n, wave in enumerate(rules.matchup.waves, 1))]
         self.fighters = [
             Fighter(rules, kind, side, index, encounter)
-            for side, members in (("a", a), ("b", b))
-            for index, (kind, encounter) in enumerate(members)
+            for side, encounter, kinds in lists
+            for index, kind in enumerate(kinds)
         ]
         for fighter in self.fighters:
             self.roll_numbers(fighter)
@@ -50,6 +50,7 @@ class Fight:
             Place(self, fighter, names={"encounter": fighter.encounter}),
             getattr(rules.matchup.boost, fighter.side),
         )
+        here = here.arising(f"encounter {fighter.encounter}") if fighter.encounter > 1 else here
         for name, formula in in_order(rules.numbers_of(fighter.sheet), rules.define).items():
             floor = 0 if name in rules.stats else -limits.VALUE
             sharers = shared_out(rules, fighter.sheet, name) if name in rules.stats else ()

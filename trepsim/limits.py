@@ -30,6 +30,7 @@ FIGHTS = 10**12
 PRECISION = 0.002  # percentage points, which take about four billion fights
 WORKERS = 256
 CELLS = 1_000_000
+HEAD_COUNTS = 10_000  # settings of one head count that share a program
 AXES = 30
 TABLE_VALUES = 250_000_000  # in a table of fights
 EXACT_WORK = 700_000_000  # numbers moved: about two million states of a duel

@@ -8,14 +8,14 @@ from trepsim.compiler.fight.entering import set_up
 from trepsim.compiler.fight.falling import changes_by_itself, check
 from trepsim.compiler.fight.order import begin_encounter, play_round
 from trepsim.compiler.fight.results import measures, table_row
+from trepsim.compiler.handover import hand_on, take_over
 from trepsim.compiler.ir.assemble import assemble
 from trepsim.compiler.ir.value import Range, Value, select
 from trepsim.compiler.pace import InStep, OwnPace, has_one_order
 from trepsim.compiler.program import LARGEST, OUTGROWN, Meter, Program, Watch
-from trepsim.compiler.roster import roster
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
-from trepsim.rules.schema import Game, effects
+from trepsim.rules.schema import Game
 
 FEW_FIGHTERS = 3
 
@@ -25,20 +25,24 @@ def compile_fights(game: Game, bits: int, spans: Mapping[str, Range], watch: Wat
 
     A few fighters who take plain turns have few orders of initiative, and each order gets its own program.
     """
-    fighters = len(roster(game))
-    has_plain_turns = not game.turn.budget and all(effect.use is None for _, effect in effects(game))
-    if fighters > FEW_FIGHTERS or not has_one_order(game) or not has_plain_turns or watch.choices:
-        return [compile_fight(game, bits, spans, watch)]
-    return [compile_fight(game, bits, spans, watch, places) for places in permutations(range(1, fighters + 1))]
+    stage = Stage(game, bits, spans, watch)
+    fighters = len(stage.fighters)
+    has_plain_turns = not game.turn.budget and not stage.granted and not watch.choices
+    all_stand = game.matchup.counting.isdisjoint(spans) and (watch.encounter <= 1 or len(game.matchup.a) == 1)
+    if fighters > FEW_FIGHTERS or not (has_one_order(stage) and has_plain_turns and all_stand):
+        return [compile_fight(stage)]
+    return [compile_fight(Stage(game, bits, spans, watch), places) for places in permutations(range(1, fighters + 1))]
 
 
-def compile_fight(
-    game: Game, bits: int, spans: Mapping[str, Range], watch: Watch, places: Sequence[int] = ()
-) -> Program:
+def compile_fight(stage: Stage, places: Sequence[int] = ()) -> Program:
     """A program for all fights, or for those where the fighters have these places in the initiative."""
-    stage = Stage(game, bits, watch)
-    scope, graph = Scope.opening(stage), stage.graph
-    set_up(scope, spans)
+    scope, graph, game, watch = Scope.opening(stage), stage.graph, stage.game, stage.watch
+    if watch.encounter > 1:
+        graph.use_dice_of(first_round=True)
+    set_up(scope)
+    if watch.encounter > 1:
+        take_over(stage)
+        graph.use_dice_of(first_round=False)
     begin_encounter(scope)
     admitted = graph.value(1)
     for fighter, place in zip(stage.fighters, places, strict=False):
@@ -50,21 +54,21 @@ def compile_fight(
 
     ended = play_round(pace)
     a, b = stage.stands("a"), stage.stands("b") | stage.foes_wait()
-    going = (a & b) | (~ended.mask if stage.granted else 0)  # a dying blow may be still to come
+    going = a & (b if stage.has_waves else stage.stands("b"))
+    going |= ~ended.mask if stage.granted else 0  # a dying blow may be still to come
     measured: dict[str, Value] = {} if watch.story else measures(ended)
     graph.count(Meter.ROUND, ended.mask + (_skip_lull(stage) if places else 0))
+    watched = table_row(stage) if watch.table else hand_on(stage) if watch.encounter else {}
     if graph.outgrown:  # which ends a fight at once
         a, going = select(graph.outgrown.read(), OUTGROWN, a), going > graph.outgrown.read()
-    graph.end(
-        {"is.going": going, "stands.a": a, "stands.b": b, **measured, **(table_row(stage) if watch.table else {})}
-    )
+    graph.end({"is.going": going, "stands.a": a, "stands.b": b, **measured, **watched})
     standing = [fighter.state["is.standing"] for fighter in stage.fighters]
     return assemble(graph, standing, game.turn.last_round, len(measured))
 
 
 def measure_ranges(game: Game, spans: Mapping[str, Range]) -> dict[str, Range]:
-    stage = Stage(game, max(LARGEST), Watch())
-    set_up(scope := Scope.opening(stage), spans)
+    stage = Stage(game, max(LARGEST), spans, Watch())
+    set_up(scope := Scope.opening(stage))
     with stage.graph.at_any_time():
         return {name: (value.low, value.high) for name, value in measures(scope).items()}
 
@@ -78,7 +82,7 @@ def _has_upkeep(stage: Stage) -> bool:
 def _begins_quietly(stage: Stage) -> bool:
     """Whether round 1 would find the fighters just as the setup leaves them, with nothing to do before its turns."""
     grants = any(effect.use is not None and effect.on in ("start", "fall") for effect in stage.effects)
-    return not (_has_upkeep(stage) or grants or stage.game.matchup.then)
+    return not (_has_upkeep(stage) or grants or stage.has_waves)
 
 
 def _skip_lull(stage: Stage) -> Value:

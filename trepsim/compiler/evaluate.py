@@ -10,7 +10,7 @@ from typing import Any
 
 from trepsim import limits
 from trepsim.compiler.ir.dice import Handful
-from trepsim.compiler.ir.graph import TooLarge
+from trepsim.compiler.ir.graph import TooLarge, Variable
 from trepsim.compiler.ir.value import Value, choose, select
 from trepsim.compiler.program import Op
 from trepsim.compiler.roster import Fighter
@@ -103,12 +103,25 @@ class Evaluation:
                     return first
                 second = self.value(right, view.when(~first if word == "or" else first))
                 return first | second if word == "or" else first & second
+            case Call("option"):
+                return self.option(view)
             case Call("allies" | "foes"):
                 return self.side_total(node, view)
             case Call("sum", (Name(_, whom), each)):
                 return self.sum_over(whom, each, view)
             case Call(function, arguments):
                 return self.apply(node, [self.value(part, view) for part in arguments])
+
+    def option(self, view: View) -> Value:
+        """All fights in a column have the same one, so the others are skipped."""
+        graph, options = view.graph, view.options(self.formula)
+        found, ends = Variable(graph, 0, (0, 0)), list[int]()
+        for is_it, formula in options:
+            with graph.provided(is_it):
+                found.write(value := replace(self, formula=formula).value(formula.tree, view))
+                ends += value.low, value.high
+        found.span = min(ends), max(ends)
+        return found.read()
 
     def apply(self, call: Call, values: list[Value]) -> Value:
         if call.function == "compare":
@@ -176,6 +189,7 @@ class Evaluation:
         total = view.graph.value(0)
         for fighter in filter(is_one, view.stage.fighters):
             entered = view.stage.shared["encounter"].read() >= fighter.encounter
+            entered &= fighter["is.listed"]
             total = self.held(total + entered * self.value(each, view.of(fighter).when(entered)), each, view)
         return total
 

@@ -1,6 +1,6 @@
 """What can ever happen to each kind of fighter in a matchup, so that a game pays only for the rules that it uses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from trepsim.formulas.dependencies import mentions
@@ -21,9 +21,8 @@ class Needs:
     totals: list[str] = field(default_factory=list)  # that are kept for it, such as `total.hits`
 
 
-def needs_of(game: Game, keeps_all_totals: bool) -> dict[Role, Needs]:
-    sides = {"a": game.matchup.a, "b": [kind for wave in game.matchup.waves for kind in wave]}
-    needs = {(s, kind): Needs(dict.fromkeys(game.kit(game.fighters[kind]))) for s in sides for kind in sides[s]}
+def needs_of(game: Game, roles: Iterable[Role], keeps_all_totals: bool) -> dict[Role, Needs]:
+    needs = {(s, kind): Needs(dict.fromkeys(game.kit(game.fighters[kind]))) for s, kind in roles}
 
     def size() -> int:
         return sum(len(own.weapons) + len(own.settable) for own in needs.values())
@@ -34,7 +33,7 @@ def needs_of(game: Game, keeps_all_totals: bool) -> dict[Role, Needs]:
             _follow_effects(game, role, needs)
     for role, own in needs.items():
         totals = [f"total.{name}" for name in (*TOTALS, *(f"uses.{weapon}" for weapon in own.weapons))]
-        measured = _measured(game, role)
+        measured = {name for names in summing_over(game, role) for name in names}
         own.totals = [total for total in totals if keeps_all_totals or total in measured]
     return needs
 
@@ -64,15 +63,13 @@ def _follow_effects(game: Game, role: Role, needs: dict[Role, Needs]) -> None:
         follow(weapon.all_effects.values(), [own] if weapon.at == "self" else reached)
 
 
-def _measured(game: Game, role: Role) -> set[str]:
-    """All that is mentioned by the measures that sum over such a fighter."""
+def summing_over(game: Game, role: Role) -> Iterator[set[str]]:
+    """All that is mentioned by each measure that sums over such a fighter."""
     side, kind = role
-    found: set[str] = set()
     for measure in game.measures.values():
         names = mentions(measure, game.define)
         for formula in (measure, *(game.define[name] for name in names & game.define.keys())):
             for node in walk(formula.tree):
                 match node:
                     case Call("sum", (Name(_, whom), _)) if whom == (kind if whom in game.fighters else side):
-                        found |= names
-    return found
+                        yield names

@@ -13,16 +13,16 @@ from trepsim.compiler.ir.value import Operand, Step, Value, any_of, select
 from trepsim.compiler.program import Meter
 from trepsim.compiler.roster import Who
 from trepsim.compiler.scope import Scope
-from trepsim.rules.schema import Game
+from trepsim.compiler.stage import Stage
 
 FEW_CARRIERS = 1 / 3  # of all fighters
 LONGEST_WAIT = 6  # passes
 Actions = Iterator[tuple[Scope, FreeAction | None]]
 
 
-def has_one_order(game: Game) -> bool:
+def has_one_order(stage: Stage) -> bool:
     """Whether a fight keeps its first order of initiative to the end."""
-    return not game.turn.reorder and not game.matchup.then
+    return not stage.game.turn.reorder and not stage.has_waves
 
 
 def _take_a_break(scope: Scope, is_mid_turn: Operand = 0) -> None:
@@ -104,7 +104,7 @@ class OwnPace:
     def turns(self) -> Iterator[None]:
         stage, graph = self.stage, self.stage.graph
         # Every pass pays for beginning a round. Where that sets a new order, it is cheaper for some fights to wait.
-        actions = 1 if has_one_order(stage.game) or stage.watch.stops else max(2, stage.turns // 3)
+        actions = 1 if has_one_order(stage) or stage.watch.stops else max(2, stage.turns // 3)
         self.loop = graph.begin_loop() if stage.watch.stops else None  # whoever watches needs whole rounds
         for _ in graph.count_to(graph.value(actions)):
             place = self.place.read()

@@ -46,7 +46,7 @@ class Op(IntEnum):
     ROUND = auto()  # out ← #the last
     COUNT = auto()  # (nothing) ← a, #the meter to add it to
 
-    ROUND_KEY = auto()  # (the key of dice that need no other)
+    ROUND_KEY = auto()  # (the key of dice that need no other) ← #whether it is the first round's
     TURN_KEY = auto()  # (key) ← fighter, target, action
     ROLL = auto()  # out ← (key), the total so far, mask, #is_keyed, #count (1 or 2), #faces, #salt if on, #if off
     ROLL_SOME = auto()  # out ← (key), count, faces, #is_keyed, #the highest count, #salt
@@ -102,6 +102,7 @@ class Watch:
 
     table: bool = False  # each fighter's numbers and totals, at the end
     story: frozenset[str] = frozenset()  # the kinds of event to stop at
+    encounter: int = 0  # that one alone, with side a as the one before left it; or 0 for all
     outside_dice: bool = False  # a stop at each dice term, for Python to supply its total
     choices: bool = False  # with outside dice: a stop at each choice, in place of `want` and `target`
     short_turns: bool = False  # no turn reaches the limit on actions, so they need no counting
@@ -163,6 +164,7 @@ class Program:
     fighters: int  # the first so many of those say who stands
     constants: Mapping[int, int]  # by row
     params: Mapping[str, int]  # the rows of those that a sweep moves
+    given: Mapping[str, int]  # and of what each fight brings from the encounter before
     prologue: Routine  # once: whatever is the same in every fight
     setup: Routine  # once a fight
     round: Routine  # over and over: a round, or in a large fight one action

@@ -100,7 +100,7 @@ class Scope(View):
     def lot(self, key: str, among: Value, number: Operand = 0) -> Value:
         """One of the engine's own dice: the `number`th lot that this fighter draws from 1 to `among`."""
         value = self.graph.value
-        occasion = self.me.number, value(number), self.serial
+        occasion = self.me.key, value(number), self.serial
         return self.roll(Handful(f"{key}/lot", occasion, Pool(), value(1), among), value(0))
 
     def count(self, total: str, gain: Value) -> None:

@@ -1,12 +1,12 @@
 """What all parts of the compiler share while they lay out one fight."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from trepsim.compiler.ir.graph import Graph, Variable
-from trepsim.compiler.ir.value import Value, any_of
+from trepsim.compiler.ir.value import Range, Value, any_of
 from trepsim.compiler.needs import Needs, needs_of
 from trepsim.compiler.program import Watch
-from trepsim.compiler.roster import Fighter, roster
+from trepsim.compiler.roster import Fighter, most_turns, roster
 from trepsim.formulas.dependencies import mentions, read_several_ways
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
@@ -16,15 +16,17 @@ from trepsim.rules.schema import Game, formulas
 
 
 class Stage:
-    def __init__(self, game: Game, bits: int, watch: Watch):
+    def __init__(self, game: Game, bits: int, spans: Mapping[str, Range], watch: Watch):
         self.game, self.graph, self.watch = game, Graph(bits, not watch.stops), watch
-        self.fighters = roster(game)
-        self.turns = len(game.matchup.a) + max(map(len, game.matchup.waves))  # in a round, at most
+        self.spans, everyone = spans, roster(game, spans)  # of the params that a sweep moves
+        self.has_waves = bool(game.matchup.then) and not watch.encounter
+        self.fighters = [f for f in everyone if f.side == "a" or watch.encounter in (0, f.encounter)]
+        self.turns = most_turns(self.fighters)
         self.shared: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole
         self.handfuls: dict[str, tuple[str, Pool, Sequence[Variable]]] = {}  # of [rolls] that are read several ways
         self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
 
-        self._needs = needs_of(game, keeps_all_totals=watch.table)
+        self._needs = needs_of(game, dict.fromkeys((f.side, f.kind) for f in everyone), keeps_all_totals=watch.table)
         self.effects = [effect for needs in self._needs.values() for effect in needs.effects]
         self.moments = {effect.on for effect in self.effects}
         self.fading = {condition.fades for condition in game.conditions.values()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from trepsim import limits
 from trepsim.compiler.ir import dice
@@ -14,9 +14,11 @@ from trepsim.compiler.ir.value import Operand, Range, Value
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.stage import Stage
 from trepsim.errors import RuleError
+from trepsim.formulas.parse import Formula
 from trepsim.rules.names import changeable
 from trepsim.rules.schema import Game
 
+T = TypeVar("T")
 OUTGROWN = f"this went past the limit of ±{limits.VALUE:,}"
 
 
@@ -55,7 +57,7 @@ class View:
 
     @property
     def occasion(self) -> Sequence[Value]:
-        return self.pinned or (self.me.number, self.target.number, self.serial)
+        return self.pinned or (self.me.key, self.target.key, self.serial)
 
     def but(self, **changes: Any) -> Self:
         copy = object.__new__(type(self))  # as dataclasses.replace does, in a fifth of the time
@@ -77,6 +79,14 @@ class View:
     def _who(self, fighter: Fighter | Who) -> Who:
         return fighter if isinstance(fighter, Who) else Who.only(self.graph, fighter)
 
+    def options(self, formula: Formula) -> list[tuple[Value, Formula]]:
+        """What a formula may be in a sweep, each with whether it is."""
+        return self.picked_by(formula.param, formula.options)
+
+    def picked_by(self, param: str, options: Sequence[T]) -> list[tuple[Value, T]]:
+        picked = self.stage.shared[param].read() if param else self.graph.value(0)
+        return [(is_it, option) for place, option in enumerate(options) if (is_it := picked.equals(place)).high]
+
     def held(self, value: Value, key: str) -> Value:
         """A value that builds up, checked against the limit."""
         return self.graph.guard(value, self.mask, RuleError(OUTGROWN, key))
@@ -90,7 +100,7 @@ class View:
     def ask(self, what: str, handful: Handful, mark: Value, span: Range) -> Value:
         """Have Python supply a `total`; or the number of the way that dice are `lying`, and then `read` them."""
         shown = {"mask": self.mask, "count": handful.count, "faces": handful.faces, "mark": mark}
-        shown |= {"lying": handful.lying or self.graph.value(0), "fighter": self.me.number}
+        shown |= {"lying": handful.lying or self.graph.value(0)}
         facts = {"what": what, "identity": handful.identity, "pool": handful.pool, "least": span[0]}
         return self.graph.stop("ask", shown, span, **facts)
 

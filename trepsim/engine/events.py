@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from trepsim.compiler.build import compile_fight
 from trepsim.compiler.program import LARGEST, Event, Program, Routine, Watch
+from trepsim.compiler.stage import Stage
 from trepsim.kernel.column import Column, Fault
 from trepsim.kernel.machine import PAUSES, ROUND
 from trepsim.kernel.rows import LANES
@@ -51,7 +52,7 @@ class Happening:
 
 @lru_cache(maxsize=16)
 def _program(rules: Rules, watch: Watch) -> Program:
-    return compile_fight(rules, max(LARGEST), {}, watch)
+    return compile_fight(Stage(rules, max(LARGEST), {}, watch))
 
 
 def events_of(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,7 +19,7 @@ from trepsim.compiler.program import LARGEST, Program, Watch
 from trepsim.errors import RuleError
 from trepsim.kernel.arena import ENDING, OUTCOMES
 from trepsim.kernel.column import Fault
-from trepsim.kernel.runner import NO_RECORDS, Runner
+from trepsim.kernel.runner import Offsets, Runner
 from trepsim.rules.rules import Rules
 
 T = TypeVar("T")
@@ -41,6 +41,15 @@ class Cell:
     def pinned(self) -> Spans:
         """Spans that hold this cell alone."""
         return tuple((name, (value, value)) for name, value in self.params.items())
+
+
+@dataclass(frozen=True)
+class Job:
+    cell: Cell
+    seed: int
+    fights: range
+    halt: Halt
+    ahead: int = 0  # how many more fights are known to follow with the same plan
 
 
 class Plan:
@@ -74,25 +83,26 @@ class Plan:
                         raise fault.args[0] from None
                 self.programs = self._wider_than(programs[0].bits)
 
-    def run(
-        self, params: Mapping[str, int], seed: int, fights: range, halt: Halt, ahead: float, records: Any = NO_RECORDS
-    ) -> NDArray[np.float64]:
-        """The totals of some fights. `ahead` is how many more are known to follow."""
+    def run(self, job: Job, offsets: Offsets, given: Any, records: Any) -> NDArray[np.float64]:
+        """The totals of some of a job's fights, each with what it is `given` from an earlier encounter."""
 
         def fight(programs: list[Program]) -> NDArray[np.float64]:
-            left = np.arange(len(fights), dtype=np.int32)
-            totals = np.zeros(OUTCOMES + 2 * (ENDING - 1 + programs[0].measures))
+            left, totals = offsets.copy(), np.zeros(OUTCOMES + 2 * (ENDING - 1 + programs[0].measures))
             while True:  # those that outgrow their columns run again in wider ones
-                bits = programs[0].bits
+                bits, ahead = programs[0].bits, job.ahead / len(job.fights)
                 for runner in sorted(self.runners[bits], key=lambda runner: -runner.fought):  # so few are passed on
-                    left = runner.run(params, (seed, fights.start, left), ahead / len(fights), totals, records, halt)
-                if not len(left) or halt[0]:
+                    fights = job.seed, job.fights.start, left, given
+                    left = runner.run(job.cell.params, fights, ahead, totals, records, job.halt)
+                if not len(left) or job.halt[0]:
                     return totals
                 programs = self._wider_than(bits)
-                if len(left) > OFTEN * len(fights):
+                if len(left) > OFTEN * len(job.fights):
                     self.programs = programs
 
         return self.attempt(fight)
+
+    def new_records(self, job: Job) -> NDArray[np.int32]:
+        return np.zeros((len(job.fights), len(self.programs[0].round.results)), np.int32)
 
 
 _planning = threading.Lock()
@@ -113,15 +123,3 @@ def _shared_plan(rules: Rules, spans: Spans, watch: Watch) -> Plan | None:
         return Plan(rules, spans, watch) if spans else None
     except RuleError:
         return None
-
-
-def tally(halt: Halt, cells: Sequence[Cell], seed: int, fights: range, ahead: int) -> NDArray[np.float64]:
-    """A row of totals for each cell. See totals.py."""
-    return np.array([plan(cell).run(cell.params, seed, fights, halt, ahead) for cell in cells])
-
-
-def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN) -> tuple[Any, NDArray[np.int32]]:
-    """The totals, and a row for each fight: its outcome and measures, then whatever is watched."""
-    chosen = plan(cell, watch)
-    records = np.zeros((len(fights), len(chosen.programs[0].round.results)), np.int32)
-    return chosen.run(cell.params, seed, fights, halt, 0, records), records

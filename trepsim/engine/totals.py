@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from trepsim.compiler.build import measure_ranges
+from trepsim.compiler.roster import most_turns, roster
 from trepsim.engine.plan import Cell, Spans
 from trepsim.errors import RuleError
 from trepsim.rules.rules import Rules
@@ -46,8 +47,8 @@ def measures_of(cell: Cell) -> tuple[Measure, ...]:
 
 @lru_cache(maxsize=256)
 def _measures_of(rules: Rules, spans: Spans) -> tuple[Measure, ...]:
-    rounds, fighters = rules.turn.last_round, len(rules.matchup.a) + max(map(len, rules.matchup.waves))
-    ranges = {"mean_rounds": (1, rounds), "mean_pauses": (0, rounds * fighters if rules.exhaustion.limit else 0)}
+    rounds, fighters = rules.turn.last_round, most_turns(roster(rules, dict(spans))) if rules.exhaustion.limit else 0
+    ranges = {"mean_rounds": (1, rounds), "mean_pauses": (0, rounds * fighters)}
     with rules.blamed():
         ranges |= measure_ranges(rules, dict(spans)) if rules.measures else {}
     return tuple(Measure(name, *ends) for name, ends in ranges.items())

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim.engine.cluster import connected
-from trepsim.engine.plan import Cell, Halt, tally
+from trepsim.engine.jobs import tally
+from trepsim.engine.plan import Cell, Halt, Spans
 from trepsim.engine.progress import Progress
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.rules.rules import Rules
@@ -62,11 +63,11 @@ class Workers:
                 yield from ((slice(start, start + at_once), c) for c in self.chunks(rules, fights, len(cells)))
 
         totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(rules))))
-        sharing = Counter(id(cell.rules) for cell in cells)  # a program's fights to come say whether to speed it up
+        sharing = Counter(map(_program_of, cells))  # a program's fights to come say whether to speed it up
 
         def arguments(some: slice, chunk: range) -> tuple[Any, ...]:
-            ahead = sharing[id(cells[some.start].rules)] * len(fights) - (chunk.stop - fights.start)
-            sharing.subtract(id(cell.rules) for cell in cells[some] if chunk.stop == fights.stop)
+            ahead = sharing[_program_of(cells[some.start])] * len(fights) - (chunk.stop - fights.start)
+            sharing.subtract(_program_of(cell) for cell in cells[some] if chunk.stop == fights.stop)
             return cells[some], seed, chunk, ahead
 
         results = self.map(tally, starmap(arguments, jobs()))
@@ -74,6 +75,10 @@ class Workers:
             totals[some] += result
             self.progress.advance(len(chunk) * len(result))
         return totals
+
+
+def _program_of(cell: Cell) -> tuple[int, Spans]:
+    return id(cell.rules), cell.spans
 
 
 @contextmanager

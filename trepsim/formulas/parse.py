@@ -16,6 +16,7 @@ from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dice import DIE, FACES, TWISTS, read_notation
 from trepsim.formulas.idioms import refuse_idioms
+from trepsim.formulas.options import OR
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, Node, Number, walk
 
 GRAMMAR = rf"""
@@ -66,7 +67,17 @@ class Formula:
 
     def __init__(self, text: str, key: str = ""):
         self.text, self.key = " ".join(text.translate(TYPOGRAPHY).split()), key
-        self.tree, self.places = _parse(self.text)
+        self.param, _, options = self.text.partition(OR) if OR in self.text else ("", "", "")
+        self._options = [Formula(option) for option in options.split(OR)] if self.param else []
+        trees = (Name("", self.param, 0), *(option.tree for option in self._options if option.text != "random"))
+        self.tree, self.places = (Call("option", trees, 0), {}) if self.param else _parse(self.text)
+
+    @property
+    def options(self) -> list[Formula]:
+        """What it may be: itself, unless a sweep has a param pick among several."""
+        for option in self._options:
+            option.key = self.key
+        return self._options or [self]
 
     def __repr__(self) -> str:
         return repr(self.text)

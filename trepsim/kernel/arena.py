@@ -24,8 +24,8 @@ def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, recor
 
     Those that the program doesn't admit move to the front of `offsets`. Gives how many, or a guard's fault.
     """
-    setup, admitted, round, results, carried, fighters, max_rounds, generated, kept = program
-    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets) = column, reserve, fights
+    setup, admitted, round, results, carried, fighters, max_rounds, generated, kept, taking = program
+    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets, given) = column, reserve, fights
     passed = dealt = busy = called = ready = int64(0)
     for lane in range(LANES):
         free[lane] = lane
@@ -35,6 +35,7 @@ def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, recor
             if called == ready:
                 batch = offsets[dealt : dealt + LANES]
                 deal(fresh_meters, seed, first, batch)
+                _give(given, taking, fresh_rows, fresh_meters)
                 fault = _play(setup, generated[0], fresh_rows, fresh_meters, kept)
                 if fault:
                     return fault
@@ -82,6 +83,17 @@ def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
     for lane in range(LANES):
         key = fight_key(seed, first + fights[lane])
         counter[lane], variant[lane] = key, key >> uint64(32)
+
+
+@jitted
+def _give(given: Any, taking: Any, rows: Any, meters: Any) -> None:
+    """What fights bring from an earlier encounter: the round, and then a number for each of some rows."""
+    places, too_much = taking
+    for lane in range(LANES if len(given) else 0):
+        own = given[meters[FIGHT, lane]]
+        meters[ROUND, lane] = own[0]
+        for index in range(len(places)):
+            rows[places[index], lane] = max(-too_much, min(own[1 + index], too_much))
 
 
 @jitted
@@ -153,9 +165,10 @@ def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, to
 
 def compile_for(bits: int) -> None:
     table, rows = types.int32[:, ::1], getattr(types, f"int{bits}")[:, ::1]
-    program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64, int64[::1], table])
+    taking = types.Tuple([types.uint32[::1], int64])
+    program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64, int64[::1], table, taking])
     column = types.Tuple([rows, table, types.uint16[::1]])
-    fights = types.Tuple([int64, int64, types.int32[::1]])
+    fights = types.Tuple([int64, int64, types.int32[::1], table])
     step.compile(step_signature(bits))
     execute.compile((table, int64, rows, table, table))
     run.compile((program, column, column, fights, float64[::1], table, types.boolean[::1]))

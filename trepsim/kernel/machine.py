@@ -98,7 +98,8 @@ def step(op: int, word: Any, rows: Any, meters: Any, kept: Any, lanes: int) -> i
 
     elif op == Op.ROUND_KEY:
         for at in blocks:
-            put(meters, ROUND_KEY, at, dice.round_key(*get(meters, (COUNTER, ROUND), at)))
+            counter, round = get(meters, (COUNTER, ROUND), at)
+            put(meters, ROUND_KEY, at, dice.round_key(counter, like(round, 1) if a else round))
     elif op == Op.TURN_KEY:
         for at in blocks:
             put(meters, TURN_KEY, at, dice.turn_key(get(meters, ROUND_KEY, at), *get(rows, (b, c, d), at)))

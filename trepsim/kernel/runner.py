@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.compiler.program import Program
+from trepsim.compiler.program import LARGEST, Program
 from trepsim.kernel import arena
 from trepsim.kernel.column import Column
 from trepsim.kernel.generate import Generated, seconds_to_generate
@@ -30,10 +30,11 @@ class Runner:
         self.spent, self.local, self.lock = np.zeros(2), threading.local(), threading.Lock()
 
     def run(
-        self, params: Mapping[str, int], fights: tuple[int, int, Offsets], ahead: float, *outputs: NDArray[Any]
+        self, params: Mapping[str, int], fights: tuple[int, int, Offsets, Any], ahead: float, *outputs: NDArray[Any]
     ) -> Offsets:
         """Run the fights that a seed numbers `first + offsets`. Gives the offsets of those for another program.
 
+        `fights` is the seed, the first, the offsets, and what each brings from an earlier encounter.
         `ahead` is how many times as much is known to follow. `outputs` are the totals to add to, the records to
         fill in if there are any, and a flag that halts the run.
         """
@@ -42,7 +43,7 @@ class Runner:
             self.local.arguments = self._arguments(*self.local.columns)
         for column in self.local.columns if params else ():
             column.set(params)
-        offsets, began = fights[-1], time.thread_time()
+        offsets, began = fights[2], time.thread_time()
         passed = self.local.columns[0].checked(arena.run(*self.local.arguments, fights, *outputs))
         self.fought += len(offsets) - passed
         setting_up = len(offsets) / LANES * len(self.program.setup.lines) * LINE_SECONDS
@@ -53,8 +54,16 @@ class Runner:
         program, results = self.program, np.array(list(self.program.round.results.values()), np.uint32)
         code = program.setup.code, program.setup.results["is.admitted"], program.round.code, results
         sizes = program.carried, program.fighters, program.max_rounds
+        handed = list(program.round.results)[arena.ENDING + program.measures + 1 :] if program.given else []
+        given = [program.given.get(name, program.rows) for name in handed]  # or else to the spare row
         places = [(column.rows, column.meters, np.zeros(LANES, np.uint16)) for column in columns]
-        return (*code, *sizes, self.addresses, columns[0].kept), *places
+        return (
+            *code,
+            *sizes,
+            self.addresses,
+            columns[0].kept,
+            (np.array(given, np.uint32), LARGEST[program.bits] + 1),
+        ), *places
 
     def _consider_generating(self, seconds: NDArray[np.float64], ahead: float) -> None:
         """It pays if there is enough work to come; or, since that is not always known, once enough has been done."""

@@ -7,6 +7,7 @@ from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dependencies import SIDES, in_order, mentions, read_several_ways
 from trepsim.formulas.dice import DIE, NOT_JUST_DICE
+from trepsim.formulas.options import kits_in
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
 from trepsim.rules.figures import check_figures
@@ -122,7 +123,7 @@ def _check_references(game: Game) -> None:
     _known("fighter", matchup.a, game.fighters, "matchup.a")
     _known("fighter", matchup.b, game.fighters, "matchup.b")
     _known("fighter", [name for side in matchup.then for name in side], game.fighters, "matchup.then")
-    _known("fighter", matchup.counted, game.fighters, "matchup")
+    _known("fighter", [kind for side in matchup.groups for kind, _ in side], game.fighters, "matchup")
 
 
 def _check_weapon(game: Game, weapon: Weapon, key: str) -> None:
@@ -137,7 +138,7 @@ def _check_weapon(game: Game, weapon: Weapon, key: str) -> None:
 
 
 def _check_fighter(game: Game, fighter: Fighter, key: str) -> None:
-    _known("weapon", fighter.weapon, game.weapons, f"{key}.weapon")
+    _known("weapon", (name for kit in kits_in(fighter.weapon)[1] for name in kit), game.weapons, f"{key}.weapon")
     _known("trait", fighter.traits, game.traits, f"{key}.traits")
     _known("stat", fighter.order, game.stats, f"{key}.order")
     _check_own_numbers(game, fighter.numbers, key, Fighter.model_fields)

@@ -37,7 +37,10 @@ def changeable(game: Game) -> list[str]:
 
 def mentioned(game: Game) -> set[str]:
     """By any formula."""
-    return {name for _, formula in formulas(game) for name in direct_mentions(formula)} | game.matchup.counting
+    picking = {game.kits(fighter)[0] for fighter in game.fighters.values()}
+    return (
+        {name for _, formula in formulas(game) for name in direct_mentions(formula)} | game.matchup.counting | picking
+    )
 
 
 def written_out(game: Game) -> dict[str, Formula]:

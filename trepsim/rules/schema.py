@@ -25,10 +25,11 @@ from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.formulas import parse
 from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.options import kits_in
 from trepsim.rules.document import flatten, span
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.promise import Promise
-from trepsim.rules.shorthand import HeadCount, listed, with_likenesses
+from trepsim.rules.shorthand import Group, HeadCount, groups_of, listed, with_likenesses
 
 
 def _formula(value: object) -> parse.Formula:
@@ -239,7 +240,7 @@ class Matchup(Section):
     b: Side
     then: Annotated[tuple[Side, ...], Field(max_length=limits.ENCOUNTERS - 1)] = ()
     boost: Boost = default({})
-    _counts: tuple[tuple[str, parse.Formula], ...] = PrivateAttr(())
+    _groups: tuple[tuple[Group, ...], ...] = PrivateAttr(())
     _counting: frozenset[str] = PrivateAttr(frozenset())
 
     @property
@@ -248,9 +249,9 @@ class Matchup(Section):
         return self.b, *self.then
 
     @property
-    def counted(self) -> list[str]:
-        """The kinds of fighter that have a head count, even of 0."""
-        return [kind for kind, _ in self._counts]
+    def groups(self) -> tuple[tuple[Group, ...], ...]:
+        """Side a and then each wave, with their head counts as they are written."""
+        return self._groups
 
     @property
     def counting(self) -> frozenset[str]:
@@ -258,12 +259,12 @@ class Matchup(Section):
         return self._counting
 
     def written_out(self, params: Mapping[str, int], defines: Mapping[str, parse.Formula]) -> Matchup:
-        a, b = (listed(getattr(self, side), f"matchup.{side}", params, defines) for side in "ab")
-        then = tuple(listed(side, "matchup.then", params, defines) for side in self.then)
-        entries: list[Any] = [entry for side in (self.a, *self.waves) for entry in side]
-        matchup = self.model_copy(update={"a": a, "b": b, "then": then})
-        matchup._counts = tuple(pair for e in entries if isinstance(e, HeadCount) for pair in e.counts.items())
-        matchup._counting = frozenset(name for _, count in matchup._counts for name in mentions(count, defines))
+        groups = tuple(map(groups_of, (self.a, *self.waves)))
+        keys = "matchup.a", "matchup.b", *["matchup.then"] * len(self.then)
+        a, b, *then = (listed(side, key, params, defines) for side, key in zip(groups, keys, strict=True))
+        matchup = self.model_copy(update={"a": a, "b": b, "then": tuple(then)})
+        counts = [count for side in groups for _, count in side if count]
+        matchup._groups, matchup._counting = groups, frozenset(n for c in counts for n in mentions(c, defines))
         return matchup
 
 
@@ -367,13 +368,18 @@ class Game(Section):
 
     def kit(self, fighter: Fighter) -> tuple[str, ...]:
         """Its weapons, in the order in which it tries them."""
-        granted = (weapon for trait in fighter.traits for weapon in self.traits[trait].weapon)
-        return tuple(dict.fromkeys([*granted, *fighter.weapon]))
+        return tuple(dict.fromkeys(weapon for kit in self.kits(fighter)[1] for weapon in kit))
+
+    def kits(self, fighter: Fighter) -> tuple[str, list[tuple[str, ...]]]:
+        """Its one kit; or, in a sweep over its weapons, the param that picks a kit and the kits."""
+        granted = [weapon for trait in fighter.traits for weapon in self.traits[trait].weapon]
+        param, kits = kits_in(fighter.weapon)
+        return param, [tuple(dict.fromkeys([*granted, *kit])) for kit in kits]
 
     def tactics(self) -> list[parse.Formula]:
         """Every formula that scores candidates."""
         own = [*(weapon.target for weapon in self.weapons.values()), *(f.target for f in self.fighters.values())]
-        return [tactic for tactic in (self.turn.target, *own) if tactic and not is_random(tactic)]
+        return [tactic for one in (self.turn.target, *own) if one for tactic in one.options if not is_random(tactic)]
 
     def cost_of(self, weapon: Weapon) -> Mapping[str, parse.Formula]:
         return weapon.cost or self.attack.cost

@@ -37,27 +37,31 @@ class HeadCount:
     counts: Mapping[str, Formula]
 
 
+Group = tuple[str, Formula | None]  # a kind of fighter, and its head count if it has one
+
+
+def groups_of(side: Sequence[str | HeadCount]) -> tuple[Group, ...]:
+    return tuple(pair for e in side for pair in ([(e, None)] if isinstance(e, str) else e.counts.items()))
+
+
 def listed(
-    side: Sequence[str | HeadCount], key: str, params: Mapping[str, int], defines: Mapping[str, Formula]
+    side: Sequence[Group], key: str, params: Mapping[str, int], defines: Mapping[str, Formula]
 ) -> tuple[str, ...]:
     """A side with a name for each of its fighters."""
     names: list[str] = []
-    for entry in side:
-        if isinstance(entry, str):
-            names.append(entry)
-            continue
-        for kind, formula in entry.counts.items():
+    for kind, formula in side:
+        if formula:
             formula.key = key
-            if (count := _count(formula, params, defines)) < 0:
-                raise formula.error(f"a head count is 0 or more, and this comes to {count}")
-            names += [kind] * min(count, limits.SIDE + 1)
+        if (count := head_count(formula, params, defines) if formula else 1) < 0 and formula:
+            raise formula.error(f"a head count is 0 or more, and this comes to {count}")
+        names += [kind] * min(count, limits.SIDE + 1)
     if not 1 <= len(names) <= limits.SIDE:
         found = "nobody" if not names else "more"
         raise RuleError(f"a side holds at least 1 fighter and at most {limits.SIDE}, and this has {found}", key)
     return tuple(names)
 
 
-def _count(formula: Formula, params: Mapping[str, int], defines: Mapping[str, Formula]) -> int:
+def head_count(formula: Formula, params: Mapping[str, int], defines: Mapping[str, Formula]) -> int:
     match formula.tree:
         case Number(count):
             return count

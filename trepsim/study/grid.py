@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import permutations
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim import limits
-from trepsim.engine.plan import Cell
+from trepsim.engine.plan import Cell, Spans
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.rules.figures import columns_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 Axes: TypeAlias = "Mapping[str, Any] | pd.DataFrame"
 Places = NDArray[np.intp]  # a row for each cell, with the place of its value on each axis
+COUNTS_TOGETHER = 11  # such as 0 to 10
 
 
 def chosen_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,7 +47,7 @@ def _listed(table: Any) -> tuple[dict[str, Any], Places]:
 
 def _param(rules: Rules, key: str) -> str | None:
     match rules.path(key):
-        case ["params", name] if name in rules.params and name not in rules.matchup.counting:
+        case ["params", name] if name in rules.params:
             return name
     return None
 
@@ -78,8 +80,13 @@ class Grid:
         others = {key: values for key, values in self.axes.items() if key not in self.params}
         self._variants = Variants(rules, others)
         self._refuse_uneven_measures()
-        self._inputs = self.params | self._variants.stand_ins  # the axes that need no compiling, with their params
-        self._spans = tuple((name, (min(self.axes[k]), max(self.axes[k]))) for k, name in self._inputs.items())
+        # The axes that need no compiling: the param of each, and its value at each place.
+        self._inputs = {key: (name, self.axes[key]) for key, name in self.params.items()}
+        self._inputs |= {key: (stand_in.param, stand_in.values) for key, stand_in in self._variants.stand_ins.items()}
+        self._spans = {name: (min(values), max(values)) for name, values in self._inputs.values()}
+        self._counted = lru_cache(maxsize=4096)(self._count_heads)
+        if self.listed is None and self.size <= limits.HEAD_COUNTS and self.first.matchup.counting & self._spans.keys():
+            self.cells(self.places(range(self.size)))  # meet a side that is too large now
         self._plain = {key for key, values in self.axes.items() if set(map(type, values)) in ({int}, {bool})}
 
     def _refuse_uneven_measures(self) -> None:
@@ -100,12 +107,26 @@ class Grid:
         return {key: values[at] for (key, values), at in zip(self.axes.items(), place, strict=True)}
 
     def cells(self, places: Places) -> list[Cell]:
-        cells = []
+        cells, spans = [], tuple(self._spans.items())
         for place in places.tolist():
             at = dict(zip(self.axes, place, strict=True))
-            params = {name: self.axes[key][at[key]] for key, name in self._inputs.items()}
-            cells.append(Cell(self._variants.at(at), params, self._spans))
+            rules, params = (
+                self._variants.at(at),
+                {name: values[at[key]] for key, (name, values) in self._inputs.items()},
+            )
+            counts = tuple((name, params[name]) for name in sorted(rules.matchup.counting) if name in params)
+            cells.append(Cell(rules, params, self._counted(rules, counts) if counts else spans))
         return cells
+
+    def _count_heads(self, rules: Rules, counts: tuple[tuple[str, int], ...]) -> Spans:
+        """Refuse a side that is empty or too large. A program fights as slowly as its largest, so few counts share one."""
+        rules.tweak(dict(counts))
+        spans = dict(self._spans)
+        for name, value in counts:
+            low, high = spans[name]
+            low = value - (value - low) % COUNTS_TOGETHER
+            spans[name] = low, min(high, low + COUNTS_TOGETHER - 1)
+        return tuple(spans.items())
 
     def columns(self, places: Places) -> dict[str, Any]:
         """Each axis as a column: of numbers or truths if it has nothing else, and otherwise of text."""

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trepsim.engine.plan import Halt, record
+from trepsim.engine.jobs import record
+from trepsim.engine.plan import Halt
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules

@@ -11,7 +11,8 @@ import numpy as np
 
 from trepsim import __version__, limits
 from trepsim.compiler.program import Watch
-from trepsim.engine.plan import Cell, plan, record
+from trepsim.engine.jobs import record
+from trepsim.engine.plan import Cell, plan
 from trepsim.engine.totals import OUTCOMES as OUTCOMES
 from trepsim.engine.totals import measure_names
 from trepsim.errors import TrepsimError

@@ -57,13 +57,14 @@ class Aim:
             best = scope.graph.value(min(score.low for score in self.scores.values()))
             for fighter, score in reversed(self.scores.items()):  # so that ties go to the first listed
                 better = left[fighter] & (score >= best)
-                chosen, best = select(better, fighter.number, chosen), select(better, score, best)
+                chosen, best = select(better, fighter.key, chosen), select(better, score, best)
             if scope.game.turn.ties == "random":
                 among = {f: is_left & (by_lot | best.equals(self.scores.get(f, best))) for f, is_left in among.items()}
                 by_lot = scope.graph.value(1)
         if by_lot.high and among:
             chosen = select(by_lot, _draw(scope.when(by_lot), among, number), chosen)
-        return Who({fighter: chosen.equals(fighter.number) for fighter in left}, chosen)
+        is_one = left if scope.stage.has_waves else dict.fromkeys(left, 1)  # each wave has the same keys
+        return Who({fighter: chosen.equals(fighter.key) & is_one[fighter] for fighter in left}, chosen)
 
 
 def _is_candidate(fighter: Fighter, uses: list[Use]) -> Value:
@@ -84,7 +85,8 @@ def _tactics(scope: Scope, uses: list[Use]) -> Mapping[Formula, Mapping[Use, Val
     for use in uses:
         users = use.carriers.grouped(tactic_of)
         for tactic, who in users.items():
-            found.setdefault(tactic, {})[use] = use.mask if len(users) == 1 else use.mask & who.mask
+            for is_it, option in scope.options(tactic):
+                found.setdefault(option, {})[use] = use.mask & is_it & (1 if len(users) == 1 else who.mask)
     return found
 
 
@@ -96,5 +98,5 @@ def _draw(scope: Scope, among: Candidates, number: Value) -> Value:
         counts.append(scope.held(counts[-1] + is_one, "matchup"))
     lot = scope.lot("turn.target", counts[-1].max(1), number)
     for fighter, before in zip(among, counts, strict=False):
-        drawn = select(lot > before, fighter.number, drawn)
+        drawn = select(lot > before, fighter.key, drawn)
     return drawn

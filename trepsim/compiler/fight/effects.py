@@ -134,7 +134,7 @@ def _hurt(scope: Scope, effect: Effect, hurts: Mapping[str, Value]) -> None:
         return
     own, theirs = ({k: t for aimed, k, t, _ in blows if (aimed.target is scope.me) == is_own} for is_own in (1, 0))
     if own and theirs:  # the two may be one fighter, which is wounded once
-        is_same = scope.me.number.equals(scope.target.number)
+        is_same = scope.me.key.equals(scope.target.key)
         for kind, taken in theirs.items():
             own[kind], theirs[kind] = scope.held(own.get(kind, 0) + is_same * taken, "effects"), ~is_same * taken
     key = next(iter(effect.hurt.values())).key

@@ -1,11 +1,11 @@
 """What a fight starts with, and each fighter as it enters."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from trepsim import limits
 from trepsim.compiler.fight.poison import STACK
 from trepsim.compiler.ir.graph import Variable
-from trepsim.compiler.ir.value import Range, Value
+from trepsim.compiler.ir.value import Range, Value, select
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.formulas.dependencies import in_order
@@ -14,20 +14,19 @@ from trepsim.rules.names import budget_order, shared_out
 from trepsim.rules.schema import formulas
 
 
-def set_up(scope: Scope, spans: Mapping[str, Range]) -> None:
-    """`spans` has the params that a sweep moves."""
+def set_up(scope: Scope) -> None:
     stage, game, graph = scope.stage, scope.game, scope.graph
     graph.check_fits(stage.turns)
     for name, value in game.params.items():
         if name in stage.mentioned:  # any other must not widen the columns or cost a row
-            stage.shared[name] = Variable(graph, graph.param(name, spans.get(name, (value, value))))
+            stage.shared[name] = Variable(graph, graph.param(name, stage.spans.get(name, (value, value))))
     rolled = scope.rolling(game.rolls)
     stage.shared |= {name: Variable(graph, rolled.names[name]) for name in game.rolls}
     for name, ((_, dice),) in rolled.handfuls.items():
         terms = dice.count, dice.faces, dice.lying or 0
         stage.handfuls[name] = dice.identity, dice.pool, [Variable(graph, term) for term in terms]
-    encounters = len(game.matchup.waves)
-    stage.shared["encounter"] = Variable(graph, 1, (1, encounters) if encounters > 1 else None)
+    first, last = stage.watch.encounter or 1, len(game.matchup.waves)
+    stage.shared["encounter"] = Variable(graph, first, (1, last) if stage.has_waves else None)
     stage.shared["free.due"] = Variable(graph, 0, (0, 1) if stage.granted else None)
     if "pauses" in stage.measured:
         stage.shared["total.pauses"] = Variable(graph, 0, (0, graph.largest))
@@ -35,20 +34,32 @@ def set_up(scope: Scope, spans: Mapping[str, Range]) -> None:
         stage.shared["poison.delay"] = Variable(graph, delay := scope(game.poison.delay))
         if delay.low < 1:
             raise game.poison.delay.error("a poison stack needs a delay of 1 or more")
+    _list_fighters(scope)
     for fighter in stage.fighters:
-        own = scope.of(fighter).knowing({"encounter": graph.value(fighter.encounter)})
+        own = scope.of(fighter).when(fighter["is.listed"]).knowing({"encounter": graph.value(fighter.encounter)})
+        own = own.arising(f"encounter {fighter.encounter}") if fighter.encounter > 1 else own
         _give_counters(own, fighter)
         _roll_numbers(own, fighter)
         own.tell_change("enter")
     for fighter in stage.fighters:
         _narrow(scope.of(fighter), fighter)
-    _give_first_budgets(scope, [fighter for fighter in stage.fighters if fighter.encounter == 1])
+
+
+def _list_fighters(scope: Scope) -> None:
+    """Keys are odd on side a and even on side b, so that adding to one side leaves the other's dice alone."""
+    graph, keys = scope.graph, dict[tuple[str, int], Value]()
+    for fighter in scope.stage.fighters:
+        is_listed = scope(fighter.count) > fighter.copy if fighter.count else graph.value(1)
+        key = keys.get(wave := (fighter.side, fighter.encounter), graph.value(1 if fighter.side == "a" else 2))
+        keys[wave] = scope.held(key + is_listed * 2, "matchup")
+        fighter.state["is.listed"] = Variable(graph, is_listed)
+        fighter.state["dice.key"] = Variable(graph, select(is_listed, key, -1))
 
 
 def let_in_next_foes(scope: Scope) -> Iterator[Scope]:
     """If there are further encounters, the scope of the fights in which one begins."""
     stage, encounter = scope.stage, scope.stage.shared["encounter"]
-    if not scope.game.matchup.then:
+    if not stage.has_waves:
         return
     scope = scope.when(stage.stands("a") & ~stage.stands("b") & stage.foes_wait())
     with scope.graph.provided(scope.mask):
@@ -58,8 +69,7 @@ def let_in_next_foes(scope: Scope) -> Iterator[Scope]:
             if fighter.can_lie_fallen:
                 fighter.state["is.fallen"].write(0, scope.mask)
             if fighter.encounter > 1:
-                fighter.state["is.standing"].write(1, scope.mask & number.equals(fighter.encounter))
-        _give_first_budgets(scope, [fighter for fighter in stage.fighters if fighter.encounter > 1])
+                fighter.state["is.standing"].write(fighter["is.listed"], scope.mask & number.equals(fighter.encounter))
         yield scope
 
 
@@ -70,9 +80,11 @@ def set_budget(scope: Scope) -> None:
         scope.tell_change("budget")
 
 
-def _give_first_budgets(scope: Scope, fighters: list[Fighter]) -> None:
-    for fighter in fighters if scope.game.turn.budget else ():
-        own = scope.of(fighter).when(fighter.standing)
+def give_first_budgets(scope: Scope) -> None:
+    for fighter in scope.stage.fighters if scope.game.turn.budget else ():
+        own = scope.of(fighter).when(
+            fighter.standing & scope.stage.shared["encounter"].read().equals(fighter.encounter)
+        )
         set_budget(own.arising("entering"))
         for name in scope.game.turn.budget:
             own.me.write(f"start.{name}", fighter[name], own.mask)
@@ -89,7 +101,7 @@ def _give_counters(scope: Scope, fighter: Fighter) -> None:
         "fatigue": counter if stage.tires else None,
         "resting": counter if game.exhaustion.limit else None,
         "free.weapon": (0, len(stage.granted)) if needs.granted else None,
-        "free.only": (-1, max(other.number for other in stage.fighters)),
+        "free.only": (-1, max(other.key.high for other in stage.fighters)),
         **{name: counter if name in needs.settable else None for name in game.conditions},
         **{f"{when}{name}": anything for name in game.turn.budget for when in ("", "start.")},
         **dict.fromkeys([*STACK, *needs.totals], counter),
@@ -100,7 +112,9 @@ def _give_counters(scope: Scope, fighter: Fighter) -> None:
         spans |= {"round.falls": counter} if any(map(stage.may_roll, falling)) else {}
     fighter.state |= {name: Variable(graph, 0, span) for name, span in spans.items()}
     fighter.state |= {name: Variable(graph, int(name in fighter.sheet.traits)) for name in game.traits}
-    fighter.state["is.standing"] = Variable(graph, int(fighter.encounter == 1), (0, 1))
+    fighter.state["is.standing"] = Variable(
+        graph, fighter["is.listed"] & int(fighter.encounter == 1 or not stage.has_waves), (0, 1)
+    )
 
 
 def _roll_numbers(scope: Scope, fighter: Fighter) -> None:

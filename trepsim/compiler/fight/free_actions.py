@@ -24,7 +24,7 @@ def can_be_granted(scope: Scope) -> Value:
 def grant(scope: Scope, weapon: str, on: str) -> None:
     who = scope.me.those(lambda fighter: weapon in scope.stage.needs(fighter).granted)
     who.write("free.weapon", 1 + scope.stage.granted.index(weapon), scope.mask)
-    who.write("free.only", scope.target.number if scope.is_reaction else DYING if on == "fall" else ANYONE, scope.mask)
+    who.write("free.only", scope.target.key if scope.is_reaction else DYING if on == "fall" else ANYONE, scope.mask)
 
 
 def release_free_actions(scope: Scope) -> None:
@@ -41,7 +41,7 @@ def with_free_action(own: Scope) -> tuple[Scope, FreeAction]:
     for fighter in (fighter for fighter in stage.fighters if stage.needs(fighter).granted):
         first[fighter] = unclaimed & fighter["free.weapon"]
         unclaimed &= ~first[fighter]
-    owner = Who(first, Who.among(graph, first).number)
+    owner = Who(first, Who.among(graph, first).key)
     free = own.but(mask=due).of(owner)
     weapon, only, serial = owner["free.weapon"], owner["free.only"], -next_serial(free, "round.free_actions")
     owner.write("free.weapon", 0)
@@ -50,10 +50,10 @@ def with_free_action(own: Scope) -> tuple[Scope, FreeAction]:
 
     is_taken = due & (only.equals(DYING) | free.still_fighting().mask)
     users = {
-        name: Who({f: first[f] & weapon.equals(n) for f in first if name in stage.needs(f).granted}, owner.number)
+        name: Who({f: first[f] & weapon.equals(n) for f in first if name in stage.needs(f).granted}, owner.key)
         for n, name in enumerate(stage.granted, 1)
     }
     masks = {f: select(due, first.get(f, 0), own.me.masks.get(f, 0)) for f in stage.fighters}
-    me = Who({fighter: mask for fighter, mask in masks.items() if mask.high}, select(due, owner.number, own.me.number))
+    me = Who({fighter: mask for fighter, mask in masks.items() if mask.high}, select(due, owner.key, own.me.key))
     both = own.but(mask=own.mask | is_taken, me=me, serial=select(due, serial, own.serial), is_free=due)
     return both.knowing({"action": ~due * own.names["action"]}), FreeAction(users, due * only)

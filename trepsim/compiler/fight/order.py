@@ -8,7 +8,7 @@ from trepsim import limits
 from trepsim.compiler.fight.action import act
 from trepsim.compiler.fight.conditions import fade
 from trepsim.compiler.fight.effects import run_effects, run_for_all
-from trepsim.compiler.fight.entering import let_in_next_foes, set_budget
+from trepsim.compiler.fight.entering import give_first_budgets, let_in_next_foes, set_budget
 from trepsim.compiler.fight.exhaustion import catch_breath
 from trepsim.compiler.fight.falling import check
 from trepsim.compiler.fight.free_actions import FreeAction
@@ -64,6 +64,7 @@ def play_round(pace: Pace) -> Scope:
 
 
 def begin_encounter(scope: Scope) -> None:
+    give_first_budgets(scope)
     scope.tell("encounter")
     run_for_all(scope, "start")
     if not scope.game.turn.reorder:
@@ -124,7 +125,7 @@ def end_turn(scope: Scope) -> None:
     fade(scope, "end")
     if "after_foe" in stage.moments:
         for foe in scope.each(lambda other: other.standing & scope.me.pick(lambda me: int(me.side != other.side))):
-            run_effects(foe.but(pinned=(foe.me.number, scope.me.number, scope.serial)), "after_foe")
+            run_effects(foe.but(pinned=(foe.me.key, scope.me.key, scope.serial)), "after_foe")
     _check_in_turn(scope)
 
 

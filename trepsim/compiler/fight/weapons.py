@@ -43,7 +43,11 @@ def users_of(scope: Scope, uses: list[Use]) -> Who:
 def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
     """Each fighter takes its first weapon that it can pay for and that has a candidate."""
     game, stage = scope.game, scope.stage
-    kits = [(kit, who.mask & ~scope.is_free) for kit, who in scope.me.grouped(lambda f: game.kit(f.sheet)).items()]
+    masks: dict[tuple[str, ...], list[Value]] = {}
+    for fighter, is_it in scope.me.masks.items():
+        for has_it, kit in scope.picked_by(*game.kits(fighter.sheet)):
+            masks.setdefault(kit, []).append(is_it & has_it)
+    kits = [(kit, any_of(some) & ~scope.is_free) for kit, some in masks.items()]
     kits += [((name,), who.mask) for name, who in (free.weapons if free else {}).items()]
     options = {}
     for name in dict.fromkeys(name for kit, _ in kits for name in kit):
@@ -82,7 +86,7 @@ def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
             is_reached = scope.me.masks.get(other, scope.graph.value(0))
         is_fit = (other.present if weapon.fallen else other.standing) if is_reached.high else is_reached
         if free and is_fit.high:
-            is_fit &= (free.only <= 0) | free.only.equals(other.number)
+            is_fit &= (free.only <= 0) | free.only.equals(other.key)
         for test in tests:
             is_fit &= scope.when(usable & is_reached & is_fit).at(other)(test) if is_fit.high else 0
         if is_fit.high:

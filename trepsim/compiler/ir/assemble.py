@@ -27,6 +27,7 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
         fighters=len(standing),
         constants={rows[value]: number for number, value in graph.constants.items() if value in rows},
         params={name: rows[value] for name, value in graph.params.items() if value in rows},
+        given={name: rows[variable] for name, variable in graph.given.items() if variable in rows},
         prologue=_encode(prologue, rows),
         setup=_encode(setup, rows),
         round=_encode(round, rows),
@@ -38,7 +39,7 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
 
 def _encode(steps: list[Step], rows: Rows) -> Routine:
     has_dice = any(step.op in DICE for step in steps)
-    lines = [Instruction(Op.ROUND_KEY, (), (), ())] * has_dice
+    lines = [Instruction(Op.ROUND_KEY, (), (), (0,))] * has_dice
     labels, jumps, events, results = {}, {}, {}, {}
     for step in steps:
         op, outputs, inputs = step.op, tuple(rows[v] for v in step.outputs), tuple(rows[v] for v in step.inputs)

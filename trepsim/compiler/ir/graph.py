@@ -57,6 +57,7 @@ class Graph:
         self.steps = self.setup
         self.constants: dict[int, Value] = {}
         self.params: dict[str, Value] = {}
+        self.given: dict[str, Variable] = {}
         self.faults: list[RuleError] = []
         self.current: dict[Variable, Value] = {}  # since the last label
         self.unsaved: dict[Variable, Value] = {}  # to store before the next jump or label
@@ -76,6 +77,17 @@ class Graph:
 
     def param(self, name: str, span: Range) -> Value:
         return self.value(span[0]) if span[0] == span[1] else self.params.setdefault(name, self.fixed(*span))
+
+    def take(self, name: str, span: Range) -> Value:
+        """A number that each fight is given as it is set up. One beyond the span has outgrown these columns."""
+        given = self.given[name] = Variable(self, 0, (-self.largest - 1, self.largest + 1))
+        given.carried = False
+        del self.current[given], self.unsaved[given]
+        return self.guard(given.read(), self.value(1), RuleError(f"{name} is out of range"), span)
+
+    def use_dice_of(self, first_round: bool) -> None:
+        self.add(Step(Op.ROUND_KEY, numbers=[first_round]))
+        self.rolled, self.dice_key = {}, None
 
     def fixed(self, low: int, high: int) -> Value:
         self.check_fits(max(-low, high))

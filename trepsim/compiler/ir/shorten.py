@@ -7,7 +7,7 @@ from trepsim.compiler.ir.graph import FLOW, Variable
 from trepsim.compiler.ir.value import Step, Value
 from trepsim.compiler.program import Op
 
-ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT)
+ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT, Op.ROUND_KEY)
 FUSIONS = {(Op.ADD, Op.ADD): Op.ADD_THREE, (Op.MIN, Op.MAX): Op.CLAMP}
 
 
