@@ -9,6 +9,7 @@ with atheris.instrument_imports(include=["trepsim.rules", "trepsim.compiler", "t
     import trepsim
     from trepsim.compiler.build import compile_fight
     from trepsim.compiler.program import Watch
+    from trepsim.compiler.stage import Stage
     from trepsim.show.odds import odds
 
 GAME = trepsim.load("examples/starter")
@@ -19,7 +20,7 @@ def try_formula(data):
     with contextlib.suppress(trepsim.TrepsimError):
         odds(text, roll="1d2")
     with contextlib.suppress(trepsim.TrepsimError):
-        compile_fight(GAME.tweak({"weapons.sword.damage": text}), 32, {}, Watch(), (1, 2))
+        compile_fight(Stage(GAME.tweak({"weapons.sword.damage": text}), 32, {}, Watch()), (1, 2))
 
 
 atheris.Setup(sys.argv, try_formula)

@@ -31,7 +31,7 @@ def take_over(stage: Stage) -> None:
 
 
 def _kept(stage: Stage) -> Mapping[str, Variable]:
-    game, kept = stage.game, {}
+    game, kept = stage.game, dict[str, Variable]()
     for fighter in (fighter for fighter in stage.fighters if fighter.side == "a"):
         needs = stage.needs(fighter)
         names = ["is.standing", *game.stats, *sorted((needs.settable | needs.payable) & fighter.state.keys())]

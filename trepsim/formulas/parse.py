@@ -65,6 +65,8 @@ ARGUMENTS |= dict.fromkeys(READINGS, 1)
 class Formula:
     """A formula's text, its tree, and its key in the rule file."""
 
+    tree: Node
+
     def __init__(self, text: str, key: str = ""):
         self.text, self.key = " ".join(text.translate(TYPOGRAPHY).split()), key
         self.param, _, options = self.text.partition(OR) if OR in self.text else ("", "", "")

@@ -81,7 +81,8 @@ class Grid:
         self._variants = Variants(rules, others)
         self._refuse_uneven_measures()
         # The axes that need no compiling: the param of each, and its value at each place.
-        self._inputs = {key: (name, self.axes[key]) for key, name in self.params.items()}
+        self._inputs: dict[str, tuple[str, Sequence[Any]]] = {}
+        self._inputs |= {key: (name, self.axes[key]) for key, name in self.params.items()}
         self._inputs |= {key: (stand_in.param, stand_in.values) for key, stand_in in self._variants.stand_ins.items()}
         self._spans = {name: (min(values), max(values)) for name, values in self._inputs.values()}
         self._counted = lru_cache(maxsize=4096)(self._count_heads)
@@ -119,7 +120,7 @@ class Grid:
         return cells
 
     def _count_heads(self, rules: Rules, counts: tuple[tuple[str, int], ...]) -> Spans:
-        """Refuse a side that is empty or too large. A program fights as slowly as its largest, so few counts share one."""
+        """Refuse an empty or oversized side. A program is as slow as its largest count, so only a few share one."""
         rules.tweak(dict(counts))
         spans = dict(self._spans)
         for name, value in counts:

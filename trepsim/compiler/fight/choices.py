@@ -1,7 +1,8 @@
 """What perfect play leaves to the players: weapons, targets, and effects that have a `want`.
 
-Each is a "choice" stop. Its rows are `mask`, `fighter`, `can.N` for each option, and `seen.NAME` for the numbers
-that describe the moment. Python answers with the N of an option. Without `Watch.choices`, nothing here adds a step.
+Each is a "choice" stop. Its rows are `mask`, `fighter`, `sign` (1 for side a, -1 for b), `can.N` for each option,
+and `seen.NAME` for the numbers that describe the moment. Python answers with the N of an option.
+Without `Watch.choices`, nothing here adds a step.
 """
 
 from collections.abc import Mapping
@@ -85,7 +86,9 @@ def _pick(scope: Scope, what: str, options: list[tuple[str, Value]], name: str =
         some, several = some | mask, several | (some & mask)
     if not several.high:
         return masks
-    shown = {"mask": several, "fighter": scope.me.number, **about, **{f"can.{n}": m for n, m in enumerate(masks)}}
+    sign = scope.me.key % scope.graph.value(2) * 2 - 1  # side a's keys are odd
+    shown = {"mask": several, "fighter": scope.me.number, "sign": sign, **about}
+    shown |= {f"can.{number}": mask for number, mask in enumerate(masks)}
     shown |= {f"seen.{key}": value for key, value in _in_sight(scope).items() if not value.fixed}
     facts = {"what": what, "name": name, "options": [label for label, _ in options], "least": 0}
     answer = scope.graph.stop("choice", shown, (0, len(options) - 1), **facts)

@@ -161,7 +161,7 @@ class Positions:
             "owners": positions[movers],
             "options": options.astype(np.int16),
             "pauses": pauses,
-            "signs": (shown("fighter", 1)[movers] % 2 * 2 - 1).astype(np.int8),  # side a's fighters are odd
+            "signs": shown("sign", 1)[movers].astype(np.int8),
             "is_mid_turn": shown("is_mid_turn", -1)[movers].astype(np.int8),
             "edges": np.diff(matrix.indptr),
             "leads_to": matrix.indices.astype(np.int32),

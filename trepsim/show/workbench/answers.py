@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from trepsim.engine.plan import Cell, record
+from trepsim.engine.jobs import record
+from trepsim.engine.plan import Cell
 from trepsim.rules.rules import Rules
 from trepsim.show import words
 from trepsim.study.compare import Comparison, compare

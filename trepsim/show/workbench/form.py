@@ -34,9 +34,7 @@ class Form:
             for table in (rules.choices.a, rules.choices.b, rules.grid)
             for key, values in table.items()
         }
-        matchup = rules.matchup
-        self.fighting = list(dict.fromkeys([*matchup.a, *(kind for wave in matchup.waves for kind in wave)]))
-        self.fighting += [kind for kind in dict.fromkeys(matchup.counted) if kind not in self.fighting]
+        self.fighting = list(dict.fromkeys(kind for side in rules.matchup.groups for kind, _ in side))
 
     def sliders(self) -> list[Section]:
         """What can be set without typing a formula."""
