@@ -1,5 +1,6 @@
 """Sweeps on a real Dask scheduler and two workers, all on loopback."""
 
+import gc
 import json
 import shutil
 import subprocess
@@ -8,8 +9,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import case
 
 import trepsim
+from trepsim.kernel.runner import Runner
 from trepsim.shipped import PACKAGE
 
 pytestmark = pytest.mark.slow
@@ -70,6 +73,16 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(cluster):
         assert not running.done()
         assert running.result(timeout=300).equals(trepsim.sweep("trep", fights=50_000))
     assert len(client.nthreads()) == 1
+
+
+def test_a_worker_generates_code_for_a_long_run(cluster):
+    def has_code():
+        return any(type(thing) is Runner and thing.addresses.any() for thing in gc.get_objects())
+
+    cluster.add_workers("only")
+    work = {"rules": case("d20-skirmish"), "axes": {"fighters.boss.HP": [30, 31]}, "fights": 3_000_000}
+    assert trepsim.sweep(**work, cluster=cluster.address).equals(trepsim.sweep(**work))
+    assert all(cluster.client.run(has_code).values())
 
 
 def test_a_rule_error_and_then_a_lost_scheduler_get_messages(cluster, command):

@@ -14,7 +14,7 @@ def wounds(doses, **poison):
     rules = rules.tweak({"weapons": {"heavy": {"hit": 0}, "light": blade}})
 
     def dice(ask):
-        return next(script) if ask["identity"].startswith("weapons.light.damage") else ask["least"]
+        return next(script) if "damage" in ask["identity"] else ask["least"]
 
     moments = events_of(rules, range(1), 0, ["damage", "relapse"], dice)
     return {moment.round: int(moment["wounds"][0]) for moment in moments if moment.kind != "end"}

@@ -38,13 +38,13 @@ class RoutineText:
 
     def _kind_function(self, kind: Kind, step: str) -> Iterator[str]:
         (line, known), cell, vector = kind, self.cell, self.vector
-        word, rows = [f"i32 {number}" for number in (*line.word, *[0] * WIDTH)], (*line.outputs, *line.inputs)
+        word, rows = [f"i32 {number:d}" for number in (*line.word, *[0] * WIDTH)], (*line.outputs, *line.inputs)
         yield f"@word{self.kinds[kind]} = private constant [{len(word)} x i32] [{', '.join(word)}]"
         yield f"define {self._signature(kind)} alwaysinline {{"
         yield f"%status = alloca i64\n%rows = alloca [{len(rows) * LANES} x {cell}], align 64"
         yield from (f"%row{row} = getelementptr {cell}, ptr %rows, i64 {row * LANES}" for row in rows)
         for row, number in zip(line.inputs, known, strict=True):
-            yield f"store {vector} {f'%in{row}' if number is None else f'splat ({cell} {number})'}, ptr %row{row}"
+            yield f"store {vector} {f'%in{row}' if number is None else f'splat ({cell} {number:d})'}, ptr %row{row}"
         yield f"call i32 @{step}({', '.join(self._step_arguments(kind))}) alwaysinline"
         for row in line.outputs:
             yield f"%new{row} = load {vector}, ptr %row{row}\nstore {vector} %new{row}, ptr %out{row}"
@@ -111,7 +111,7 @@ class RoutineText:
             line, inputs = self.lines[number], []
             for row in line.inputs:
                 if row in self.program.constants:
-                    inputs.append(f"{self.vector} splat ({self.cell} {self.program.constants[row]})")
+                    inputs.append(f"{self.vector} splat ({self.cell} {self.program.constants[row]:d})")
                     continue
                 if row < self.program.lasting and row not in at_hand:
                     yield from self._copy(f"%home{row}", f"%row{row}")
