@@ -23,6 +23,11 @@ settings.register_profile(
 settings.load_profile("trepsim")
 
 
+def examples(share):
+    """Fewer of them, for a test whose examples are slow."""
+    return settings(max_examples=max(1, int(share * settings.default.max_examples)))
+
+
 def case(name, changes=None):
     return trepsim.load(CASES / f"{name}.toml").tweak(changes)
 

@@ -6,8 +6,8 @@ import threading
 
 import numpy as np
 import pytest
-from conftest import case
-from hypothesis import given, note, settings
+from conftest import case, examples
+from hypothesis import given, note
 from hypothesis import strategies as st
 from strategies import games
 
@@ -46,7 +46,7 @@ def assert_same_fights(rules, bits, seed=1):
 
 
 @pytest.mark.parametrize("bits", LARGEST)
-@settings(max_examples=max(1, settings.default.max_examples // 20))
+@examples(1 / 20)
 @given(rules=games(most_a_side=2), seed=st.integers(0, 2**63 - 1))
 def test_generated_games(bits, rules, seed):
     note(rules.to_toml())

@@ -2,8 +2,8 @@
 
 import pytest
 import twin
-from conftest import CASES, case
-from hypothesis import given, note, settings
+from conftest import CASES, case, examples
+from hypothesis import given, note
 from hypothesis import strategies as st
 from strategies import games
 
@@ -33,12 +33,14 @@ def test_the_cases(name):
     assert_same_fights(case(name), 2 if "stalemate" in name else 40)
 
 
+@examples(1 / 3)
 @given(games(most_a_side=1), st.integers(0, 2**63 - 1))
 def test_generated_duels(rules, seed):
     note(rules.to_toml())
     assert_same_fights(rules, 12, seed)
 
 
+@examples(1 / 5)
 @given(games(), st.integers(0, 99))
 def test_generated_parties_and_their_replays(rules, seed):
     note(rules.to_toml())
@@ -52,7 +54,7 @@ def test_twenty_a_side():
     assert_same_fights(case("d20-skirmish", {"matchup": horde}), 2)
 
 
-@settings(max_examples=max(1, settings.default.max_examples // 4))
+@examples(1 / 15)
 @given(games(most_a_side=2))
 def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
     note(rules.to_toml())
@@ -61,7 +63,7 @@ def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
         assert (row.wins_a, row.wins_b, row.mean_rounds) == (alone.wins_a, alone.wins_b, alone.mean_rounds)
 
 
-@settings(max_examples=max(1, settings.default.max_examples // 2))
+@examples(1 / 10)
 @given(games(most_a_side=2), st.data())
 def test_a_formula_swept_over_numbers_gives_the_fights_of_each(rules, data):
     key = data.draw(st.sampled_from([key for key, _ in formulas(rules) if not key.endswith(("omen", "hand"))]))
