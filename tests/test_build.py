@@ -97,7 +97,7 @@ def test_pages_go_by_what_rule_files_say(real_project):
     variant("tough")
     append("data/game.toml", '\n[about."fighters.knight"]\ndescription = """\nextends = reach"""\n')
     Path("data/._game.toml").write_bytes(b"\0\5 left by macOS")
-    assert {"game-grid", "game-worth", "game-dossier", "tough-dossier", "tough-tweak"} <= set(due())
+    assert {"game-grid", "game-sandbox", "game-worth", "game-dossier", "tough-dossier", "tough-tweak"} <= set(due())
     assert not {"game-tweak", "tough-grid"} & set(due())
     assert not Path("reports").exists()
 
@@ -361,7 +361,7 @@ def test_too_old_a_python_leaves_no_bad_venv(project, tmp_path, monkeypatch):
 @slow
 def test_a_real_site_follows_its_grid(real_project):
     trepsim.build(fights=300)
-    assert {"game-grid", "game-worth", "game-encounters", "game-dossier", "index"} <= set(site())
+    assert {"game-grid", "game-sandbox", "game-worth", "game-encounters", "game-dossier", "index"} <= set(site())
     linked = [page for page in site() if page.startswith("game-dossier-")]
     assert linked
     assert not trepsim.build(fights=300)

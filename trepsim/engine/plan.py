@@ -71,6 +71,12 @@ class Plan:
                     return self.compiled[bits]
         raise AssertionError("the widest columns hold every constant that the rules allow")
 
+    def every_width(self) -> list[list[Program]]:
+        widths = [self.programs]
+        while (bits := widths[-1][0].bits) < max(LARGEST):
+            widths.append(self._wider_than(bits))
+        return widths
+
     def attempt(self, job: Callable[[list[Program]], T]) -> T:
         """Do a job with the programs, and again in wider columns for as long as a guard fails."""
         while True:

@@ -40,7 +40,7 @@ class Runner:
         """
         if not hasattr(self.local, "columns"):
             self.local.columns = Column(self.program), Column(self.program)  # to fight in, and to set up in
-            self.local.arguments = self._arguments(*self.local.columns)
+            self.local.arguments = self.arguments(*self.local.columns)
         for column in self.local.columns if params else ():
             column.set(params)
         offsets, began = fights[2], time.thread_time()
@@ -50,7 +50,7 @@ class Runner:
         self._consider_generating(np.array([setting_up, time.thread_time() - began - setting_up]), ahead)
         return offsets[:passed]
 
-    def _arguments(self, *columns: Column) -> tuple[Any, ...]:
+    def arguments(self, *columns: Column) -> tuple[Any, ...]:
         program, results = self.program, np.array(list(self.program.round.results.values()), np.uint32)
         code = program.setup.code, program.setup.results["is.admitted"], program.round.code, results
         sizes = program.carried, program.fighters, program.max_rounds

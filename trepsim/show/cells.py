@@ -5,13 +5,14 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import tomlkit
 
 from trepsim.rules.rules import Rules
 from trepsim.show.blocks import Html, tag
 from trepsim.show.names import page_name
+from trepsim.show.workbench.edits import key_of
 from trepsim.study.grid import Grid, chosen_axes
 
 
@@ -21,18 +22,21 @@ def grid_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) ->
 
 
 def cell_link(file: Rules, settings: Mapping[str, Any], publish: bool = False) -> Html:
-    """The way to the dossier of a rule file with some settings: a link, or the command that writes the page.
+    """Links to a rule file with some settings, in the sandbox and as a dossier; or the command that writes that.
 
-    The link shows wherever the site has that page. With `publish`, building this page builds that one too.
+    Each link shows wherever the site has its page. With `publish`, building this page builds the dossier too.
     """
     changed = {key: value for key, value in settings.items() if file.written(key) != value}
     page = page_name(file.source, "dossier", changed)
     order = json.dumps(changed) if publish else None
     link = tag("a", "Dossier", href=f"{quote(page)}.html", hidden="", data_dossier=order)
+    address = urlencode({key_of(file, file.path(key)): json.dumps(value) for key, value in changed.items()})
+    trial = tag("a", "Sandbox", href=f"{quote(page_name(file.source, 'sandbox'))}.html#{address}", hidden="")
     source = Path(file.source).name if Path(file.source).is_absolute() else file.source
     sets = [word for key, value in changed.items() for word in ("--set", f"{key}={_typed(value)}")]
     command = tag("code", shlex.join(["trepsim", "report", source, "--notebook", "dossier", *sets]))
-    return tag("div", link, tag("details", tag("summary", "How to get it"), command), class_="cell-link")
+    how = tag("details", tag("summary", "Get its dossier"), command)
+    return tag("div", trial, " ", link, how, class_="cell-link")
 
 
 def _typed(value: Any) -> str:

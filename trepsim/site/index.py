@@ -13,7 +13,7 @@ from markupsafe import Markup
 from trepsim.site.page import TEMPLATES
 
 # Other notebooks follow, by name.
-ORDER = ["grid", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]
+ORDER = ["grid", "sandbox", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]
 
 
 def _summaries(files: Sequence[Path]) -> list[dict[str, Any]]:

@@ -20,6 +20,13 @@ RULE_FILES = Path("data")
 SITE = Path("site.toml")
 EFFORT = ("fights", "seed", "tolerance")
 
+
+def _sandbox(rules: Rules, **effort: Any) -> str:
+    from trepsim.site.sandbox.page import sandbox  # which a build with nothing to do never waits for
+
+    return sandbox(rules, **effort)
+
+
 # The pages of each rule file, and of each that extends no other, with what the rules must have to get them.
 Suits = Callable[[Rules], object]
 OF_EVERY_FILE: dict[str, Suits] = {
@@ -35,7 +42,7 @@ OF_A_GAME: dict[str, Suits] = {
     "levels": lambda rules: True,
 }
 # A game's pages that no notebook makes. Each is a function from the rules and the effort, as keywords, to HTML.
-WITHOUT_NOTEBOOK: dict[str, Callable[..., str]] = {}
+WITHOUT_NOTEBOOK: dict[str, Callable[..., str]] = {"sandbox": _sandbox}
 # Set as `rules` is, so that what was last tried by hand is never published. Other parameters keep their defaults.
 ALSO_SET: dict[str, dict[str, Any]] = {"grid": {"axes": {}}, "tweak": {"before": ""}}
 

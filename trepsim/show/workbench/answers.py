@@ -15,7 +15,7 @@ from trepsim.study.measures import Estimate
 from trepsim.study.statistics import STALLING
 
 FIRST_FIGHTS, MOST_FIGHTS, LENGTH_FIGHTS = 2_000, 2_000_000, 20_000
-LONGEST_STEP = 0.25  # seconds. A change has to wait for the step that is running, so none is longer than this
+LONGEST_STEP, LONGEST_IN_DOUBT = 0.25, 1.5  # seconds. A change has to wait for the step that is running
 BUILT_IN = {"mean_rounds": "Rounds", "mean_pauses": "Pauses for breath"}
 
 
@@ -27,8 +27,9 @@ def sharpening(start: Rules, rules: Rules, seed: int) -> Iterator[tuple[Comparis
         took = time.monotonic() - began
         if fights <= LENGTH_FIGHTS:
             lengths = np.bincount(record(np.zeros(1, bool), Cell(rules), seed, range(fights))[1][:, 1]).tolist()
+        longest = LONGEST_IN_DOUBT if comparison.changes[0].result.verdict == "undecided" else LONGEST_STEP
         # The first step's time is mostly compiling, so it says little about the next.
-        growth = 5 if fights == FIRST_FIGHTS else min(10, int(LONGEST_STEP / max(took, 1e-3)))
+        growth = 5 if fights == FIRST_FIGHTS else min(10, int(longest / max(took, 1e-3)))
         is_last = fights >= MOST_FIGHTS or growth < 2
         yield comparison, _answer(comparison) | {"lengths": lengths, "is_last": is_last}
         fights = min(MOST_FIGHTS, fights * growth)

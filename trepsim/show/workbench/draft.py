@@ -79,6 +79,8 @@ class Draft:
 
     def reread(self) -> Draft:
         """With the files as they now are, and the edits that had not been saved."""
+        if not self.is_on_disk and not self.file:
+            return self
         if not self.file or not self.file.exists():
             return replace(self, start=load(self.start.source), file=None, saved={})
         fresh = Draft.of(self.file)

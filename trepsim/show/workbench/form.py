@@ -88,8 +88,7 @@ class Form:
         key = key_of(self.rules, path)
         about = self.rules.about.get(key) or About()
         label = about.label or " ".join(part for part in path[depth:] if part != "effects").replace("_", " ")
-        note = f"{key}. {about.description}".strip()
-        described = {"label": label + " (assumed)" * (about.origin == "assumed"), "note": note}
+        described = {"label": label + " (assumed)" * (about.origin == "assumed"), "description": about.description}
         return {"kind": kind, "key": key, "value": value, "title": words.label(self.rules, key), **described}
 
     def _number(self, path: Sequence[str], value: int | str, depth: int = 1) -> Control:
@@ -104,7 +103,9 @@ class Form:
     def _pick(self, key: str, values: list[Any]) -> Control:
         path = self.rules.path(key)
         value = find(self.document, path)
-        if value is None and (formula := self.formulas.get(".".join(path))):
+        is_number = len(path) == 3 and path[0] == "fighters" and path[2] in self.rules.fields
+        formula = self.formulas.get(".".join(path)) or (self.rules.fields[path[2]] if is_number else None)
+        if value is None and formula:
             value = _plain(formula.text)
         options = [[one, str(words.setting(self.rules, key, one))] for one in values]
         if value not in values:

@@ -71,10 +71,15 @@ class Workbench(AnyWidget):
             self.form = self.form | self._files()
             return Path(self._draft.source)
 
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Take in the front end's changes. Traits that another thread set meanwhile might never be sent."""
+        with self._lock:
+            super().set_state(state)
+
     def _open(self, draft: Draft) -> None:
         with self._lock, self.hold_sync():
             if draft.source != self._draft.source:
-                self._set_aside[self._draft.source] = self._draft
+                self._set_aside[self.form["source"]] = self._draft
             self._draft, self._seen, self._unreadable = draft, _stamps(draft), None
             self._good, self.edits = Draft(draft.start), draft.edits
             self._begin()
@@ -106,7 +111,10 @@ class Workbench(AnyWidget):
 
     def _files(self) -> dict[str, Any]:
         draft = self._draft
-        listed = {source: Path(source).name if source.endswith(".toml") else source for source in sources()}
+        listed = {
+            source: Path(source).name if source.endswith(".toml") else source
+            for source in [*sources(), *self._set_aside]
+        }
         own = [source for source in listed if draft.files and Path(source).resolve() == draft.files[-1].resolve()]
         source = own[0] if own else draft.source
         games = list((listed if source in listed else {source: source} | listed).items())
@@ -119,7 +127,7 @@ class Workbench(AnyWidget):
                 with self._lock:
                     if turn is self._turn:
                         self.comparison, self.answer = step[0], step[1] | {"edits": draft.edits}
-        except TrepsimError as error:
+        except Exception as error:  # of any kind, since nobody watches this thread
             with self._lock:
                 if turn is self._turn:
                     self.mistake = _mistake(error, draft)
@@ -148,7 +156,7 @@ class Workbench(AnyWidget):
         def reply(name: str, job: Callable[[], dict[str, Any]]) -> None:
             try:
                 found = job()
-            except TrepsimError as error:
+            except Exception as error:  # of any kind, since Jupyter would only log it
                 found = {"text": str(error)}
             with self._lock:
                 if turn is self._turn:
@@ -172,14 +180,9 @@ class Workbench(AnyWidget):
 
     def _reopen(self, source: str) -> dict[str, Any]:
         """Unsaved edits wait for their game to be opened again."""
-        draft = Draft.of(source)
-        left = [old for old in self._set_aside.values() if _same_files(old, draft)]
-        self._open(left[-1].reread() if left else draft)
+        self._open(left.reread() if (left := self._set_aside.get(source)) else Draft.of(source))
+        self._set_aside.pop(source, None)
         return {}
-
-
-def _same_files(one: Draft, other: Draft) -> bool:
-    return [path.resolve() for path in one.files] == [path.resolve() for path in other.files]
 
 
 def _stamps(draft: Draft) -> list[int | None]:
@@ -191,7 +194,7 @@ def _stamps(draft: Draft) -> list[int | None]:
     return list(map(stamp, draft.files))
 
 
-def _mistake(error: TrepsimError, draft: Draft) -> dict[str, Any]:
+def _mistake(error: Exception, draft: Draft) -> dict[str, Any]:
     """With the edit to blame: the one that it names, or else the latest."""
     named = f"{error.key}." if isinstance(error, RuleError) else ""
     blamed = [key for key in draft.edits if named.removeprefix("params.").startswith(".".join([*split(key), ""]))]

@@ -3,8 +3,8 @@
   const site = {{ site | tojson }}, pages = new Set(site.pages);
   document.getElementById("site").innerHTML = site.menu;
   for (const link of document.querySelectorAll(".cell-link a")) {
-    if (!pages.has(decodeURIComponent(link.getAttribute("href")))) continue;
+    if (!pages.has(decodeURIComponent(link.getAttribute("href").split("#")[0]))) continue;
     link.hidden = false;
-    link.nextElementSibling.remove();
+    if (link.nextElementSibling.matches("details")) link.nextElementSibling.remove();
   }
 }

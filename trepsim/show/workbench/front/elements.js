@@ -37,7 +37,8 @@ const typed = text => (/^\s*-?\d{1,10}\s*$/.test(text) ? Number(text) : text.tri
 
 // An estimate is [value, low, high, is a share]. Gives its value and its interval, to as many places as matter.
 function estimate([value, low, high, isShare], isChange = false) {
-  const scale = isShare ? 100 : 1, reach = (scale * (high - low)) / 2;
+  const scale = isShare ? 100 : 1;
+  const reach = (scale * (high - low)) / 2;
   const places = reach > 0 ? Math.max(1, Math.min(6, -Math.floor(Math.log10(reach / 1.5)))) : 0;
   const text = number => {
     const size = Math.abs(scale * number).toFixed(places);

@@ -1,16 +1,43 @@
 // The answer: who wins, the measures beside the original's, how long fights last, and what was changed.
 
 function headline({ answer, mistake, isTyping, isCurrent }, bench) {
-  const status = mistake ? "Out of date. Mend this mistake:" : isTyping ? "Out of date. Press Enter to try what you typed." : "";
-  const fault = status && h("div", { className: "mistake", role: "alert" }, h("b", {}, status), mistake && [
-    h("pre", {}, mistake.text),
-    mistake.key && [button("Show me", () => bench.reveal(mistake.key)), " ", button("Undo it", () => bench.undo(mistake.key))],
-  ]);
-  if (!answer.fights) return fault || h("p", { className: "finding" }, "Fighting… The very first run compiles for half a minute.");
-  const [measure] = answer.verdict === "none" ? Object.keys(answer.labels).slice(2) : [], name = measure ?? "win_a";
+  const status = mistake
+    ? "Out of date. Mend this mistake:"
+    : isTyping
+      ? "Out of date. Press Enter to try what you typed."
+      : "";
+  const fault =
+    status &&
+    h(
+      "div",
+      { className: "mistake", role: "alert" },
+      h("b", {}, status),
+      mistake && [
+        h("pre", {}, mistake.text),
+        mistake.key && [
+          bench.controlOf(mistake.key) && button("Show me", () => bench.reveal(mistake.key)),
+          " ",
+          button("Undo it", () => bench.undo(mistake.key)),
+        ],
+      ],
+    );
+  if (!answer.fights)
+    return (
+      fault ||
+      h(
+        "p",
+        { className: "finding" },
+        `Fighting…${bench.isLab ? " The very first run compiles for half a minute." : ""}`,
+      )
+    );
+  const [measure] = answer.verdict === "none" ? Object.keys(answer.labels).slice(2) : [];
+  const name = measure ?? "win_a";
   const [value, interval] = estimate(answer.figures[name]);
   const subject = measure ? `${answer.labels[measure]}:` : `${capital(answer.sides[0])} wins`;
-  const verdict = answer.verdict !== "none" && [": ", h("b", { className: `verdict ${answer.verdict}` }, answer.verdict)];
+  const verdict = answer.verdict !== "none" && [
+    ": ",
+    h("b", { className: `verdict ${answer.verdict}` }, answer.verdict),
+  ];
   return [
     h("p", { className: "finding" }, `${subject} ${value} `, h("small", {}, interval), verdict),
     !isCurrent && !fault && h("p", { className: "waiting" }, "Out of date. Fighting…"),
@@ -27,12 +54,25 @@ function verdictInWords({ verdict, sides, tolerance, stalling, edge, unresolved,
 }
 
 function outcomes({ sides, fights, wins_a, wins_b, draws, unresolved }) {
-  const parts = [["a", sides[0], wins_a], ["neither", "drawn", draws], ["neither", "unresolved", unresolved], ["b", sides[1], wins_b]]
-    .filter(([kind, , count]) => count || kind !== "neither");
+  const parts = [
+    ["a", sides[0], wins_a],
+    ["neither", "drawn", draws],
+    ["neither", "unresolved", unresolved],
+    ["b", sides[1], wins_b],
+  ].filter(([kind, , count]) => count || kind !== "neither");
   return [
-    h("div", { className: "outcomes", ariaHidden: "true" }, parts.map(([className, , count]) => h("i", { className, style: `flex: ${count}` }))),
-    h("p", { className: "ends" }, parts.map(([, name, count]) =>
-      h("span", { title: `${counted(count)} fights` }, `${name} ${((100 * count) / fights).toFixed(1)}%`))),
+    h(
+      "div",
+      { className: "outcomes", ariaHidden: "true" },
+      parts.map(([className, , count]) => h("i", { className, style: `flex: ${count}` })),
+    ),
+    h(
+      "p",
+      { className: "ends" },
+      parts.map(([, name, count]) =>
+        h("span", { title: `${counted(count)} fights` }, `${name} ${((100 * count) / fights).toFixed(1)}%`),
+      ),
+    ),
   ];
 }
 
@@ -43,9 +83,24 @@ function figuresTable({ figures, original, change, labels, sides }, isChanged, o
   };
   const names = Object.keys(figures).filter(name => name !== "mean_pauses" || figures[name][0] || original[name]?.[0]);
   const titles = ["", "Now", ...(isChanged ? [originalName, "Change"] : [])];
-  return h("table", {}, h("tr", {}, titles.map(title => h(title ? "th" : "td", {}, title))), names.map(name =>
-    h("tr", {}, h("th", { scope: "row" }, labels[name] ?? `${capital(sides[0])} wins`), cell(figures[name]),
-      isChanged && [h("td", {}, original[name] && estimate(original[name])[0]), cell(change[name], true)])));
+  return h(
+    "table",
+    {},
+    h(
+      "tr",
+      {},
+      titles.map(title => h(title ? "th" : "td", {}, title)),
+    ),
+    names.map(name =>
+      h(
+        "tr",
+        {},
+        h("th", { scope: "row" }, labels[name] ?? `${capital(sides[0])} wins`),
+        cell(figures[name]),
+        isChanged && [h("td", {}, original[name] && estimate(original[name])[0]), cell(change[name], true)],
+      ),
+    ),
+  );
 }
 
 // `counts` has the fights that ended in each round.
@@ -55,11 +110,18 @@ function lengthsChart(counts) {
     let sum = 0;
     return counts.findIndex(count => (sum += count) >= share * total);
   };
-  const last = Math.max(1, roundBy(0.99)), size = Math.ceil(last / 60), bars = Array(Math.ceil(last / size)).fill(0);
+  const last = Math.max(1, roundBy(0.99));
+  const size = Math.ceil(last / 60);
+  const bars = Array(Math.ceil(last / size)).fill(0);
   counts.slice(1, last + 1).forEach((count, index) => (bars[Math.floor(index / size)] += count));
-  const tallest = Math.max(...bars), spread = `Four in five fights end in rounds ${roundBy(0.1)} to ${roundBy(0.9)}`;
+  const tallest = Math.max(...bars);
+  const spread = `Four in five fights end in rounds ${roundBy(0.1)} to ${roundBy(0.9)}`;
   return [
-    h("div", { className: "lengths", role: "img", ariaLabel: spread }, bars.map(bar => h("i", { style: `height: ${(100 * bar) / tallest}%` }))),
+    h(
+      "div",
+      { className: "lengths", role: "img", ariaLabel: spread },
+      bars.map(bar => h("i", { style: `height: ${(100 * bar) / tallest}%` })),
+    ),
     h("p", { className: "ends" }, h("span", {}, "1"), h("span", {}, spread), h("span", {}, bars.length * size)),
   ];
 }
@@ -72,15 +134,37 @@ function details([answer, originalName]) {
     h("p", {}, verdictInWords(answer)),
     figuresTable(answer, isChanged, originalName),
     lengthsChart(answer.lengths),
-    h("p", { className: "dim effort" }, `${counted(answer.fights)} fights${answer.is_last ? "" : ", and sharpening"}. `,
-      "Brackets are 95% intervals.", isChanged && " Changes are on the same dice, and a share's is in points."),
+    h(
+      "p",
+      { className: "dim effort" },
+      `${counted(answer.fights)} fights${answer.is_last ? "" : ", and sharpening"}. `,
+      "Brackets are 95% intervals.",
+      isChanged && " Changes are on the same dice, and a share's is in points.",
+    ),
   ];
 }
 
 function changesList(changes, bench) {
-  return changes.length > 0 && [
-    h("h3", {}, "Changes ", button("Reset all", () => bench.replace({}))),
-    h("ul", {}, changes.map(([key, title, change]) =>
-      h("li", {}, h("span", {}, h("b", {}, title), ` ${change}`), button("Undo", () => bench.undo(key), { ariaLabel: `Undo ${title}` })))),
-  ];
+  return (
+    changes.length > 0 && [
+      h(
+        "h3",
+        {},
+        "Changes ",
+        button("Reset all", () => bench.replace({})),
+      ),
+      h(
+        "ul",
+        {},
+        changes.map(([key, title, change]) =>
+          h(
+            "li",
+            {},
+            h("span", {}, h("b", {}, title), ` ${change}`),
+            button("Undo", () => bench.undo(key), { ariaLabel: `Undo ${title}` }),
+          ),
+        ),
+      ),
+    ]
+  );
 }

@@ -14,15 +14,33 @@ class Bench {
       const holder = h("div", { className, tabIndex: -1 });
       return [holder, redrawing(holder, data => draw(data, this))];
     };
-    const [head, drawHeadline] = part("headline", headline), [more, drawDetails] = part("details", details);
+    const [head, drawHeadline] = part("headline", headline);
+    const [more, drawDetails] = part("details", details);
     const [list, drawChanges] = part("changes", changesList);
-    const [open, fair, save, replay] = (this.tools = this.isLab ? [openTool, fairTool, saveTool, replayTool].map(tool => tool(this)) : []);
+    const [open, fair, save, replay] = (this.tools = this.isLab
+      ? [openTool, fairTool, saveTool, replayTool].map(tool => tool(this))
+      : []);
     Object.assign(this, { drawHeadline, drawDetails, drawChanges, sections: h("div", { className: "sections" }) });
     this.spoken = h("p", { className: "spoken", role: "status" });
-    const rest = h("div", { className: "rest" }, more, fair?.[0], list, save?.[0], !this.isLab && model.get("extras"), this.spoken);
-    const panes = h("div", { className: "panes" }, h("div", { className: "result" }, head, rest), this.sections);
+    const rest = h(
+      "div",
+      { className: "rest" },
+      more,
+      fair?.[0],
+      list,
+      save?.[0],
+      !this.isLab && model.get("extras"),
+      this.spoken,
+    );
+    const panes = h("div", { className: "panes" }, this.sections, h("div", { className: "result" }, head, rest));
     // The last two classes keep MathJax from reading a name such as $x$ as mathematics.
-    this.root = h("div", { className: `workbench ${this.isLab ? "in-lab" : ""} mathjax_ignore tex2jax_ignore` }, open?.[0], panes, replay?.[0]);
+    this.root = h(
+      "div",
+      { className: `workbench ${this.isLab ? "in-lab" : ""} mathjax_ignore tex2jax_ignore` },
+      open?.[0],
+      panes,
+      replay?.[0],
+    );
     // JupyterLab would take the arrows and Enter for its own shortcuts.
     this.root.addEventListener("keydown", event => event.ctrlKey || event.metaKey || event.stopPropagation());
     element.append(this.root);
@@ -43,15 +61,18 @@ class Bench {
 
   // A slider's ends, which give way to a number that is typed beyond them. A formula has none.
   range(control) {
-    const value = this.value(control), range = this.ranges.get(control.key) ?? control.range;
+    const value = this.value(control);
+    const range = this.ranges.get(control.key) ?? control.range;
     if (!range || !Number.isInteger(value)) return null;
-    if (value < range[0] || value > range[1]) this.ranges.set(control.key, [Math.min(range[0], value), Math.max(range[1], value)]);
+    if (value < range[0] || value > range[1])
+      this.ranges.set(control.key, [Math.min(range[0], value), Math.max(range[1], value)]);
     return this.ranges.get(control.key) ?? range;
   }
 
   widen(controls) {
     for (const control of controls) {
-      const [low, high] = this.range(control), more = Math.max(2, high - low);
+      const [low, high] = this.range(control);
+      const more = Math.max(2, high - low);
       this.ranges.set(control.key, [low < 0 ? Math.max(low - more, -1e9) : 0, Math.min(high + more, 1e9)]);
     }
     this.update();
@@ -73,7 +94,9 @@ class Bench {
   }
 
   undo(key) {
-    this.replace(Object.fromEntries(Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`))));
+    this.replace(
+      Object.fromEntries(Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`))),
+    );
   }
 
   replace(edits) {
@@ -83,7 +106,8 @@ class Bench {
   }
 
   reveal(key) {
-    const row = [...this.sections.querySelectorAll(".row")].findLast(row => row.dataset.key === key) ??
+    const row =
+      [...this.sections.querySelectorAll(".row")].findLast(row => row.dataset.key === key) ??
       [...this.sections.querySelectorAll(".row")].find(row => row.dataset.key.startsWith(`${key}.`));
     if (!row) return false;
     row.closest("details").open = true;
@@ -99,8 +123,10 @@ class Bench {
 
   drawControl(control, mistake) {
     const { row, update, fault } = this.view([control.kind, control.key], () => {
-      const [element, update] = CONTROLS[control.kind](control, this), fault = h("pre", { className: "mistake" });
-      return { row: h("div", { className: "row", "data-key": control.key }, element, fault), update, fault };
+      const [element, update] = CONTROLS[control.kind](control, this);
+      const fault = h("pre", { className: "mistake" });
+      const about = control.is_param && h("p", { className: "dim" }, control.description);
+      return { row: h("div", { className: "row", "data-key": control.key }, element, about, fault), update, fault };
     });
     update(control);
     row.classList.toggle("changed", Object.hasOwn(this.edits, control.key));
@@ -110,25 +136,41 @@ class Bench {
 
   drawSection(section, mistake) {
     const view = this.view([section.group, section.copy?.name ?? section.title], () => {
-      const rows = h("div"), copy = section.copy && copyTool(section.copy, () => view.copy, this);
+      const rows = h("div");
+      const copy = section.copy && copyTool(section.copy, () => view.copy, this);
       return { rows, element: h("details", { open: !!section.is_open }, h("summary", {}, section.title), rows, copy) };
     });
     view.copy = section.copy;
-    arrange(view.rows, section.controls.map(control => this.drawControl(control, mistake)));
+    arrange(
+      view.rows,
+      section.controls.map(control => this.drawControl(control, mistake)),
+    );
     return view.element;
   }
 
   update() {
-    const form = this.model.get("form"), answer = this.model.get("answer");
+    const form = this.model.get("form");
+    const answer = this.model.get("answer");
     if (form.start !== this.start) for (const kept of [this.views, this.ranges, this.locks, this.typing]) kept.clear();
     this.start = form.start;
     this.controls = form.sections.flatMap(section => section.controls);
-    const mistake = this.model.get("mistake").text ? this.model.get("mistake") : null, isTyping = this.typing.size > 0;
-    const state = { answer, mistake, isTyping, isCurrent: !mistake && !isTyping && sameEdits(answer.edits, this.edits) };
-    arrange(this.sections, form.sections.flatMap((section, place) => [
-      ...(section.group && section.group !== form.sections[place - 1]?.group ? [this.view(section.group, () => h("h3", {}, section.group))] : []),
-      this.drawSection(section, mistake),
-    ]));
+    const mistake = this.model.get("mistake").text ? this.model.get("mistake") : null;
+    const isTyping = this.typing.size > 0;
+    const state = {
+      answer,
+      mistake,
+      isTyping,
+      isCurrent: !mistake && !isTyping && sameEdits(answer.edits, this.edits),
+    };
+    arrange(
+      this.sections,
+      form.sections.flatMap((section, place) => [
+        ...(section.group && section.group !== form.sections[place - 1]?.group
+          ? [this.view(section.group, () => h("h3", {}, section.group))]
+          : []),
+        this.drawSection(section, mistake),
+      ]),
+    );
     if (this.awaited && this.reveal(this.awaited)) this.awaited = null;
     this.root.classList.toggle("out-of-date", !state.isCurrent);
     this.drawHeadline(state);
@@ -139,7 +181,8 @@ class Bench {
   }
 
   change(key, value) {
-    const control = this.controlOf(key), isTable = value?.constructor === Object;
+    const control = this.controlOf(key);
+    const isTable = value?.constructor === Object;
     if (control) return [key, control.title, `${inWords(control, control.value)} → ${inWords(control, value)}`];
     return [key, key, isTable ? "is new" : value === false ? "is off" : `is ${inWords(null, value)}`];
   }
@@ -148,12 +191,15 @@ class Bench {
 // Give an element these children, without moving any that stay: a slider that is moved is let go of.
 function arrange(parent, children) {
   for (const old of [...parent.children]) if (!children.includes(old)) old.remove();
-  children.forEach((child, place) => parent.children[place] === child || parent.insertBefore(child, parent.children[place] ?? null));
+  children.forEach(
+    (child, place) => parent.children[place] === child || parent.insertBefore(child, parent.children[place] ?? null),
+  );
 }
 
 function render({ model, el }) {
   const bench = new Bench(model, el);
-  for (const name of ["form", "edits", "answer", "mistake", "notice", "story", "fairness"]) model.on(`change:${name}`, () => bench.update());
+  for (const name of ["form", "edits", "answer", "mistake", "notice", "story", "fairness"])
+    model.on(`change:${name}`, () => bench.update());
 }
 
 export default { render };
