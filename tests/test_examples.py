@@ -42,19 +42,43 @@ def test_an_archer_with_room_is_never_caught_by_a_slow_brute():
     assert trepsim.simulate(rules, 1_000).untouched < 0.5
 
 
-# A budget, a trait, a condition or `like` in the base would refuse these, or change what they mean.
+# A budget, a trait, a fading `prone` or `like` in the base would refuse these, or change what they mean.
 @pytest.mark.parametrize(
     ("base", "changes", "same"),
     [
         ("monitors", {"fighters.monitor.evades": 1}, {"turn.actions": "Finesse > 0", "define.evading": 1}),
         ("monitors", {"fighters.guard.armour": 5, "matchup.b": "gunner"}, {"matchup.b": "gunner"}),
-        ("trep/variants/prone", {"fighters.dex.prone": 0}, {}),
+        ("trep/variants/prone", {"effects.get_up": {"on": "turn", "set": {"prone": "prone - 1"}}}, {}),
         ("trep/variants/fire", {"fighters.str.flammable": 0}, {"define.threshold": "END"}),
     ],
 )
 def test_a_variant_of_a_released_game_keeps_its_meaning(base, changes, same):
     rules = trepsim.load(base)
     assert is_the_same(rules.tweak(changes), rules.tweak(same))
+
+
+@pytest.mark.parametrize(
+    ("base", "changes", "message"),
+    [
+        ("prone", {"fighters.dex.prone": 2}, "set it in a start effect"),
+        ("prone", {"fields.prone": 2}, "declared twice"),
+        ("fire", {"fields.burns_at": 5}, "Did you mean 'burns_in'"),
+        ("fire", {"fields.cools_at": 5}, "Did you mean 'cools_in'"),
+        ("fire", {"fighters.str.burns_at": 5}, "burns_at"),
+        ("fire", {"effects.blaze.when": "round == burns_at"}, "burns_at"),
+        ("fire", {"effects.warm.set.target.cools_at": "round + 5"}, "cools_at"),
+    ],
+)
+def test_a_variant_that_takes_a_condition_for_a_field_is_refused(base, changes, message):
+    with pytest.raises(trepsim.RuleError, match=message):
+        trepsim.load(f"trep/variants/{base}").tweak(changes)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"evasion": 0}, {"evasion": 2, "fighters.brawler.evades": 1, "matchup.a": "brawler"}]
+)
+def test_monitors_fights_the_same_with_a_budget(changes):
+    assert is_the_same(trepsim.load("monitors").tweak(changes), trepsim.load("monitors/budget").tweak(changes))
 
 
 def test_a_variant_of_monitors_can_have_more_actions():

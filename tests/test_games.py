@@ -21,7 +21,7 @@ def test_every_built_in_fights_and_differs_from_its_base(name):
     assert trepsim.simulate(rules, 2_000).verdict != "stalls"
     if rules.base:
         altered = trepsim.compare(rules.base, rules, fights=2_000).changes[0].altered
-        assert (altered == 0) == name.startswith(("trep/complete", "trep/choices/"))
+        assert (altered == 0) == name.startswith(("trep/complete", "trep/choices/", "monitors/budget"))
     if rules.promises and not name.startswith("trep/"):
         assert trepsim.check(rules)
 
