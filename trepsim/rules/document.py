@@ -175,9 +175,17 @@ def graft(layer: Document, more: Document, *path: str, is_later: bool = False) -
     return joined
 
 
+def _entries(document: Document, *path: str) -> Document:
+    return table if isinstance(table := find(document, path), dict) else {}
+
+
 def revise(base: Document, changes: Document) -> Document:
     """Merge, and keep what is said about each rule true: an altered rule is no longer its author's."""
     merged = merge(base, changes)
+    for side in "ab":  # a fighter or a weapon that is removed takes its choices with it
+        for key in _entries(base, "choices", side).keys() & _entries(merged, "choices", side):
+            if _entries(base, *(owner := split(key)[:2])) and find(merged, owner) is None:
+                merged = merge(merged, {"choices": {side: {key: False}}})
     if not isinstance(merged.get("about"), dict) or not isinstance(base.get("about"), dict):
         return merged
     merged["about"] = dict(merged["about"])

@@ -193,7 +193,19 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None, is_new
         for key in rules.about:
             if rules.written(key) is None:
                 raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
+        if is_new and "choices" in layers[-1].keys:
+            _check_choices(rules)
         return rules
+
+
+def _check_choices(rules: Rules) -> None:
+    """A key that the rules don't have yet may be misspelt, which setting it shows."""
+    for side, choices in rules.choices:
+        try:
+            new = {key: values[0] for key, values in choices.items() if rules.written(key) is None}
+            rules.tweak(new | {"choices": False} if new else None)
+        except RuleError as error:
+            raise RuleError(error.problem, ".".join(filter(None, ["choices", side, error.key]))) from None
 
 
 def _validate(document: Document) -> Rules:
