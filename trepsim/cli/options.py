@@ -11,7 +11,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "others": {"nargs": "*", "help": "the rule sets to compare with it"},
     "files": {"nargs": "+", "metavar": "rules", "help": "built-ins' names or rule files' paths"},
     "formulas": {"nargs": "+", "metavar": "formula", "help": "such as '2d6 + 1 >= 8'"},
-    "names": {"nargs": "*", "help": "the stats, fields or params to price (default: all)"},
+    "names": {"nargs": "*", "help": "the stats, fields, params, traits or FIGHTER.TRAIT to price (default: all)"},
     "fighters": {"nargs": "*", "help": "the builds that meet (default: all of the file's fighters)"},
     "folder": {"type": Path, "help": "the folder to make the project in"},
     "--set": {"action": "append", "default": [], "metavar": "KEY=VALUE", "help": "change a param or a dotted key"},

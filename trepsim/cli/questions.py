@@ -128,7 +128,7 @@ def tournament(given: Given) -> None:
 
 @command(f"rules names --side --measure --set {EFFORT} --json")
 def worth(given: Given) -> None:
-    """Price one point of each stat, field and param."""
+    """Price one point of each stat, field and param, and each trait."""
     _show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
 
 

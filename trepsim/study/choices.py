@@ -35,7 +35,7 @@ def has_own(rules: Rules) -> bool:
 
 def choices_of(rules: Rules) -> Choices:
     if not has_own(rules):
-        return _usual(_with_sides_apart(rules))
+        return _usual(with_sides_apart(rules, "its choices can't be guessed. Write [choices]"))
     if both := [key for key in rules.choices.a if rules.path(key) in map(rules.path, rules.choices.b)]:
         raise RuleError("both sides choose this. Give each a key of its own", f"choices.b.{both[0]}", file=rules.source)
     a, b = (
@@ -102,18 +102,19 @@ def _target(rules: Rules, kind: str) -> str:
     return (rules.fighters[kind].target or rules.turn.target).text
 
 
-def _with_sides_apart(rules: Rules) -> Rules:
-    """So that a choice for one fighter reaches neither those that are like it, nor its twin on the other side."""
+def with_sides_apart(rules: Rules, or_else: str) -> Rules:
+    """So that a change to one fighter reaches neither those that are like it, nor its twin on the other side."""
     shared = [kind for kind in kinds_on(rules, "a") if kind in kinds_on(rules, "b")]
     calls = (node for formula in rules.measures.values() for node in walk(formula.tree) if isinstance(node, Call))
     summed = {first.name for call in calls if call.function == "sum" and isinstance(first := call.arguments[0], Name)}
     if counted := summed & set(shared) - {"a", "b"}:
-        problem = f"{min(counted)} is on both sides and in a measure, so its choices can't be guessed. Write [choices]"
+        problem = f"{min(counted)} is on both sides and in a measure, so {or_else}"
         raise RuleError(problem, "matchup", file=rules.source)
     twins = {kind: f"{kind} of side b" for kind in shared}
     fighters: dict[str, dict[str, Any]] = {}
     for kind in dict.fromkeys([*kinds_on(rules, "a"), *kinds_on(rules, "b")]):
         own = {"weapon": list(rules.fighters[kind].weapon), "target": _target(rules, kind)}
+        own |= {"traits": list(rules.fighters[kind].traits)} if rules.traits else {}
         fighters |= {kind: own} if rules.fighters[kind].like else {}
         fighters |= {twins[kind]: own | {"like": kind}} if kind in twins else {}
     b, *then = ([twins.get(kind, kind) for kind in wave] for wave in rules.matchup.waves)

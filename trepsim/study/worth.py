@@ -1,21 +1,23 @@
-"""What one point of each stat, field or param is worth."""
+"""What one point of each stat, field or param is worth, and each trait."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from trepsim.engine.totals import measure_names
-from trepsim.errors import TrepsimError, unknown
+from trepsim.errors import RuleError, TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.schema import formulas
 from trepsim.study import answer
 from trepsim.study.answer import Answer, counted, frame, points
+from trepsim.study.choices import kinds_on, with_sides_apart
 from trepsim.study.compare import compare
 from trepsim.study.measures import Estimate, Measured, tightening
 from trepsim.study.options import Options
 from trepsim.study.simulate import Result
+from trepsim.study.values import dotted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,11 +25,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Price(Measured):
-    """What one point changes: side a's win share, from 0 to 1, and each measure."""
+    """What one point, or having a trait, changes: side a's win share, from 0 to 1, and each measure."""
 
     name: str
-    kind: str  # stat, field or param
-    step: str  # which point: "+1", or for a param such as "4 → 5"
+    kind: str  # stat, field, param or trait
+    step: str  # which point: "+1", for a param such as "4 → 5", and for a trait "held" or "gained"
     win_a: float
     win_a_low: float
     win_a_high: float
@@ -41,10 +43,12 @@ class Worth(Answer):
     side: str
     measure: str  # what the prices are ranked by
     prices: tuple[Price, ...]  # the largest first
+    unpriced: Mapping[str, str]  # each trait that this side can't gain or lose, and why
 
     def to_dict(self) -> dict[str, Any]:
         prices = [price.figures() for price in self.prices]
-        return {"before": self.before.to_dict(), "side": self.side, "measure": self.measure, "prices": prices}
+        asked = {"before": self.before.to_dict(), "side": self.side, "measure": self.measure}
+        return asked | {"prices": prices, "unpriced": dict(self.unpriced)}
 
     @property
     def table(self) -> pd.DataFrame:
@@ -55,7 +59,8 @@ class Worth(Answer):
         top, is_wins = self.prices[0], self.measure == "win_a"
         what = f"{answer.side(self.before.rules, 'a')}'s win share" if is_wins else self.measure
         amount = f"{self._amount(top)}{' percentage points' if is_wins else ''}"
-        lines = [f"One point of {top.name} counts most: it moves {what} by {amount}."]
+        subject = "The trait" if top.kind == "trait" else "One point of"
+        lines = [f"{subject} {top.name} counts most: it moves {what} by {amount}."]
         if not any(price.is_clear for price in self.prices):
             lines = [f"No single point has an effect on {what} that can be told from zero."]
         width, steps = (max(len(price[part]) for price in self.prices) for part in ("name", "step"))
@@ -68,10 +73,20 @@ class Worth(Answer):
         hint = tightening(self.before.rules, changes)
         if self.before.verdict == "stalls":
             lines.append(f"These rules stall: {self.before.unresolved / (fights or 1):.1%} of fights are unresolved.")
+        if any(price.kind == "trait" for price in self.prices):
+            lines.append("A held trait is priced against losing it, and any other as gained.")
+        lines += [f"{name} is not priced. {problem}." for name, problem in self.unpriced.items()]
         return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}.", *hint]
 
     def _amount(self, price: Price) -> str:
         return points(price) if self.measure == "win_a" else price.measures[self.measure].as_change()
+
+
+class _Step(NamedTuple):
+    kind: str
+    text: str
+    rules: Rules
+    is_loss: bool  # so its price is the change reversed
 
 
 def worth(
@@ -83,10 +98,11 @@ def worth(
     measure: str | None = None,
     **options: Unpack[Options],
 ) -> Worth:
-    """Price one more point of some stats, fields or params; by default, of all but the counters that effects keep.
+    """Price traits, or one more point of stats, fields or params; by default, all but the counters that effects keep.
 
     They are ranked by `measure`: by default `win_a`, or with `turn.rounds` the file's first measure.
     A switch that is on, with 0 and 1 for its `[grid]` values, is priced for the point that turned it on.
+    A trait is priced for those on the side who hold it, or else for all; `wizard.tough` is for one kind of fighter.
     """
     rules = load(rules)
     if side not in ("a", "b"):
@@ -94,23 +110,28 @@ def worth(
     measure = measure or next(iter(rules.measures if rules.turn.rounds else ()), "win_a")
     if measure not in (known := ["win_a", *measure_names(rules)]):
         raise TrepsimError(unknown("measure", str(measure), known))
-    tables = {"stat": rules.stats, "field": rules.fields, "param": rules.params}
-    kinds = {name: kind for kind, table in tables.items() for name in table}
-    usual = [name for name in kinds if not _is_counter(rules, name)]
-    names = [names] if isinstance(names, str) else list(names or usual)
-    for name in names:
-        if name not in kinds:
-            raise TrepsimError(unknown("stat, field or param", name, kinds))
-    steps = [-1 if _is_switched_on(rules, name) else 1 for name in names]
-    variants = [_stepped(rules, name, step, side) for name, step in zip(names, steps, strict=True)]
-    comparison = compare(rules, *variants, fights=fights, **options)
+    asked = [names] if isinstance(names, str) else list(names)
+    steps, unpriced = dict[str, _Step](), dict[str, str]()
+    for name in asked or [name for name in _kinds(rules) if not _is_counter(rules, name)]:
+        try:
+            steps[name] = _step(rules, name, side)
+        except RuleError as error:
+            if asked or name not in rules.traits:
+                raise
+            unpriced[name] = f"{error.key}: {error.problem}"
+    comparison = compare(rules, *(step.rules for step in steps.values()), fights=fights, **options)
     prices = []
-    for name, step, change in zip(names, steps, comparison.changes, strict=True):
-        moved = {figure: change.of(figure) if step > 0 else _reversed(change.of(figure)) for figure in known}
-        point = f"{(start := rules.params[name] + min(step, 0))} → {start + 1}" if name in rules.params else "+1"
+    for (name, step), change in zip(steps.items(), comparison.changes, strict=True):
+        moved = {figure: _reversed(change.of(figure)) if step.is_loss else change.of(figure) for figure in known}
         win_a, low, high, _ = moved.pop("win_a")
-        prices.append(Price(name, kinds[name], point, win_a, low, high, change.is_clear(measure), moved))
-    return Worth(comparison.before, side, measure, tuple(sorted(prices, key=lambda price: -abs(price[measure]))))
+        prices.append(Price(name, step.kind, step.text, win_a, low, high, change.is_clear(measure), moved))
+    prices.sort(key=lambda price: -abs(price[measure]))
+    return Worth(comparison.before, side, measure, tuple(prices), unpriced)
+
+
+def _kinds(rules: Rules) -> dict[str, str]:
+    tables = {"stat": rules.stats, "field": rules.fields, "param": rules.params, "trait": rules.traits}
+    return {name: kind for kind, table in tables.items() for name in table}
 
 
 def _reversed(change: Estimate) -> Estimate:
@@ -128,8 +149,34 @@ def _is_switched_on(rules: Rules, name: str) -> bool:
     return rules.params.get(name) == 1 and tuple(rules.grid.get(name, ())) in ((0, 1), (1, 0))
 
 
-def _stepped(rules: Rules, name: str, step: int, side: str) -> Rules:
+def _step(rules: Rules, name: str, side: str) -> _Step:
+    kinds = _kinds(rules)
+    if name in rules.traits or (rules.traits and "." in name):
+        return _trait_step(rules, name, side)
+    if name not in kinds:
+        raise TrepsimError(unknown("stat, field, param or trait", name, kinds))
+    if _is_switched_on(rules, name):
+        return _Step("param", "0 → 1", rules.tweak({name: 0}), is_loss=True)
     if name in rules.params:
-        return rules.tweak({name: rules.params[name] + step})
+        start = rules.params[name]
+        return _Step("param", f"{start} → {start + 1}", rules.tweak({name: start + 1}), is_loss=False)
     key = f"matchup.boost.{side}.{name}"
-    return rules.tweak({key: step if (boost := rules.written(key)) is None else f"({boost}) + {step}"})
+    boosted = rules.tweak({key: 1 if (boost := rules.written(key)) is None else f"({boost}) + 1"})
+    return _Step(kinds[name], "+1", boosted, is_loss=False)
+
+
+def _trait_step(rules: Rules, name: str, side: str) -> _Step:
+    who, _, trait = name.rpartition(".")
+    apart = with_sides_apart(rules, "its traits can't change for one side alone")
+    on_side = dict(zip(kinds_on(rules, side), kinds_on(apart, side), strict=True))
+    if trait not in rules.traits:
+        raise TrepsimError(unknown("trait", trait, rules.traits))
+    if who and who not in on_side:
+        raise TrepsimError(f"side {side}: {unknown('fighter', who, on_side)}")
+    had = {kind: apart.fighters[kind].traits for kind in ([on_side[who]] if who else on_side.values())}
+    is_held = any(trait in traits for traits in had.values())
+    changes = {
+        dotted("fighters", kind, "traits"): [other for other in traits if other != trait] + [trait] * (not is_held)
+        for kind, traits in had.items()
+    }
+    return _Step("trait", "held" if is_held else "gained", apart.tweak(changes), is_loss=is_held)
