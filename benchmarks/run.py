@@ -1,6 +1,6 @@
 """Measures trepsim beside its baselines, as ratios from one run.
 
-python benchmarks/run.py [duel cores grid cases parties start memory exact everyday]
+python benchmarks/run.py [duel parties encounters sizes compiling cores grid cases start memory exact everyday]
 """
 
 import json
@@ -44,27 +44,91 @@ def say(what, figure, target=""):
     print(f"{what:66} {figure:>26}   {target}", flush=True)
 
 
+def case(name, changes=None):
+    return trepsim.load(CASES / f"{name}.toml").tweak(changes)
+
+
+def unseen(rules):
+    return rules.tweak({"turn.max_rounds": next(UNSEEN)})
+
+
 @cache
-def scalar():
-    output("cc", "-O3", "-march=native", HERE / "baselines" / "scalar.c", "-o", program := f"{SCRATCH.name}/scalar")
+def built(name):
+    output("cc", "-O3", "-march=native", HERE / "baselines" / f"{name}.c", "-o", program := f"{SCRATCH.name}/{name}")
     return program
 
 
-def c_seconds(cell, fights):
+def c_seconds(cell, fights, name="scalar"):
     """By its own clock, which leaves out starting the program."""
-    return fights / max(json.loads(output(scalar(), fights, *cell.values()))["fights_per_second"] for _ in range(2))
+    runs = [json.loads(output(built(name), fights, *cell.values())) for _ in range(2)]
+    return fights / max(run["fights_per_second"] for run in runs)
 
 
 def one_core(rules, fights):
     return seconds(lambda: trepsim.simulate(rules, fights, workers=1))
 
 
+def long_run(rules):
+    """Seconds a fight on one core, once it has run long enough to have generated code."""
+    fights = int(0.4 * 20_000 / one_core(rules, 20_000))
+    trepsim.simulate(rules, 25 * fights, workers=1)
+    return one_core(rules, fights) / fights
+
+
 def duel():
-    ours, c = one_core(TREP, 5e6), c_seconds(TREP.params, 5_000_000)
-    say("The Trep duel on one core, against scalar.c", f"{c / ours:.2f}× ({5 / ours:.1f} M/s)", "5×")
+    ours, c = long_run(TREP), c_seconds(TREP.params, 5_000_000) / 5e6
+    say("The Trep duel on one core, against scalar.c", f"{c / ours:.2f}× ({1e-6 / ours:.1f} M/s)", "6.9×")
     pairs = [(one_core(TREP.tweak(cell), 1e6), c_seconds(cell, 1_000_000)) for cell in SOME_CELLS]
     ours, c = map(sum, zip(*pairs, strict=True))
     say(f"  over {len(pairs)} of the grid's settings", f"{c / ours:.2f}× ({len(pairs) / ours:.1f} M/s)", "5×")
+
+
+def parties():
+    for name, baseline, target in [("d20-skirmish", "party", "3×"), ("srd-trolls", "trolls", "2×")]:
+        short, ours = one_core(case(name), 20_000) / 20_000, long_run(case(name))
+        c = c_seconds({}, 500_000, baseline) / 500_000
+        say(f"{name} on one core, against {baseline}.c", f"{c / ours:.2f}× ({1e-6 / ours:.2f} M/s)", target)
+        say("  in a short run, on the interpreter", f"{c / short:.2f}× ({1e-6 / short:.2f} M/s)")
+
+
+def per_attack(rules):
+    """Nanoseconds on one core, in a run too short to generate code."""
+    attacks = trepsim.fight_table(rules, 2_000).filter(like="total.attacks").sum(axis=1).mean()
+    fights = max(2_048, int(0.05 * 2_048 / one_core(rules, 2_048)))
+    return 1e9 * one_core(rules, fights) / fights / attacks
+
+
+def encounters():
+    """Against the first encounter alone."""
+    heroes = {"matchup.a": [{"fighter": 10}, {"rogue": 10}], "fighters.fighter.HP": 120, "fighters.rogue.HP": 120}
+    foes = {"matchup.b": [{"boss": 20}], "matchup.then": [[{"boss": 20}]] * 5, "turn.target": "random"}
+    for name, rules in [("d20-day", case("d20-day")), ("six of 20 a side", case("d20-skirmish", heroes | foes))]:
+        several, one = per_attack(rules), per_attack(rules.tweak({"matchup.then": []}))
+        say(f"Time per attack over encounters, against one: {name}", f"{several / one:.2f}× ({several:.0f} ns)", "1.3×")
+
+
+def sizes():
+    times = {size: per_attack(case("volleys", {"red": size, "blue": size})) for size in (5, 10, 20, 50)}
+    for size in (10, 20, 50):
+        figure = f"{times[size] / times[5]:.1f}× ({times[size]:.0f} ns)"
+        say(f"Time per attack in volleys at {size} a side, against 5 a side", figure, f"at most {size / 5:g}×")
+
+
+def compiling():
+    """All that a sweep of one fight a cell takes is counted as compiling."""
+    trolls, skirmish = case("srd-trolls"), case("d20-skirmish")
+    dice = [f"{number}d{faces} + 3" for number in (1, 2, 3, 4) for faces in (4, 6, 8, 10, 12)]
+    kits = [[first, second] for first in ("sword", "mace", "dagger", "bolt") for second in ("fireball", "cure", "beak")]
+    for name, rules, axes in [
+        ("1 to 20 goblins", trolls, {"goblins": "1..20"}),
+        ("20 dice", skirmish, {"weapons.sword.damage": dice}),
+        ("12 kits of weapons", skirmish, {"fighters.fighter.weapon": kits}),
+    ]:
+        first = seconds(lambda rules=rules, axes=axes: trepsim.sweep(unseen(rules), axes, 20_000, workers=1), 2)
+        least = seconds(lambda rules=rules, axes=axes: trepsim.sweep(unseen(rules), axes, 1, workers=1), 2)
+        say(f"Compiling's share of a sweep of {name}", f"{least / first:.0%} (of {first:.2f} s)", "under 20%")
+    answer = seconds(lambda: trepsim.simulate(unseen(trolls), 2_000), 5)
+    say("A tweak's first answer on srd-trolls, of 2,000 fights", f"{answer:.2f} s", "0.2 s")
 
 
 def cores():
@@ -82,29 +146,11 @@ def grid():
     say("The grid at 2,000 a cell on one core, against scalar.c", f"{c / small:.2f}× ({small:.2f} s)", "over 1×")
 
 
-def per_attack(rules, effort=1e8):
-    """Nanoseconds on one core."""
-    table = trepsim.fight_table(rules, 5_000)
-    attacks = table.filter(like="total.attacks").sum(axis=1).mean()
-    fights = max(20_000, int(effort / attacks / table.filter(like="total.attacks").shape[1] ** 2))
-    return 1e9 * one_core(rules, fights) / fights / attacks
-
-
 def cases():
     base = per_attack(TREP)
     say("Time per attack: the duel", f"{base:.1f} ns")
     for name in ("trep-venom", "trep-fire", "monitors-firefight", "trep-troll", "d20-skirmish", "d20-day"):
-        say(f"  {name}, against the duel", f"{per_attack(trepsim.load(CASES / f'{name}.toml')) / base:.1f}×")
-
-
-def parties():
-    melee = trepsim.load(CASES / "d20-skirmish.toml")
-    times = {}
-    for size in (2, 5, 10, 20):
-        sides = {"a": (["fighter", "rogue"] * 10)[:size], "b": (["boss", "owlbear"] * 10)[:size]}
-        times[size] = per_attack(melee.tweak({"matchup": sides}))
-        figure = f"{times[size] / times[2]:.1f}× ({times[size]:.0f} ns)"
-        say(f"Time per attack at {size} a side, against 2 a side", figure, f"at most {size / 2:g}×")
+        say(f"  {name}, against the duel", f"{per_attack(case(name)) / base:.1f}×")
 
 
 def start():
@@ -133,7 +179,7 @@ def memory():
 
 
 def exact():
-    sevens = trepsim.load(CASES / "trep-sevens.toml")
+    sevens = case("trep-sevens")
     trepsim.simulate(CASES / "risus.toml", exact=True)  # load the solver
     for name, rules, target in [("icepool", sevens.tweak({"exhaustion.cost": 0}), "100×"), ("plain", sevens, "4×")]:
         baseline = sys.executable, HERE / "baselines" / f"{name}_exact.py"
@@ -168,7 +214,7 @@ def questions(game):
     }
     for line, ask in asked.items():
         name, *words = line.split()
-        python = seconds(lambda ask=ask: ask(rules.tweak({"turn.max_rounds": next(UNSEEN)})))
+        python = seconds(lambda ask=ask: ask(unseen(rules)))
         command = seconds(partial(output, *COMMAND, name, game, *words))
         say(f"{game}: {name}, in Python and as a command", f"{python:.2f} s, {command:.1f} s")
 
@@ -197,6 +243,7 @@ if __name__ == "__main__":
     machine = f"Python {platform.python_version()}, {os.cpu_count()} × {processor}"
     say(f"trepsim {trepsim.__version__}, {machine}", "Measured", "Target")
     trepsim.sweep(TREP, fights=1)
-    jobs = {job.__name__: job for job in (duel, cores, grid, cases, parties, start, memory, exact, everyday)}
+    every = duel, parties, encounters, sizes, compiling, cores, grid, cases, start, memory, exact, everyday
+    jobs = {job.__name__: job for job in every}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

@@ -115,7 +115,7 @@ def test_a_csv_that_was_saved_again_reads_the_same(saved, edit):
     [
         (lambda text: text.replace(",", ";").replace(";2000", ";2.000"), "column fights .* row 2 has '2.000'"),
         (lambda text: text.replace("unfair", "bad"), "column verdict .* has 'bad'"),
-        (lambda text: text[:-60], "row 4 has ''"),
+        (lambda text: text.rstrip().rsplit(",", 8)[0], "row 4 has ''"),
         (lambda text: text.replace("verdict", "result"), "no column verdict"),
     ],
 )

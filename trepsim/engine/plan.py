@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -62,7 +63,7 @@ class Plan:
         self.programs = self._wider_than(0)
 
     def _wider_than(self, narrow: int) -> list[Program]:
-        with self.lock, self.rules.blamed():
+        with self.lock, self.rules.blamed(), _collector_paused():
             for bits in (bits for bits in LARGEST if bits > narrow):
                 with suppress(TooLarge):
                     if bits not in self.compiled:
@@ -109,6 +110,18 @@ class Plan:
 
     def new_records(self, job: Job) -> NDArray[np.int32]:
         return np.zeros((len(job.fights), len(self.programs[0].round.results)), np.int32)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects and keeps them all, so looking for garbage would take a quarter of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 _planning = threading.Lock()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 import time
 from typing import Any
 
@@ -15,7 +16,8 @@ class Progress:
         self.total, self.unit, self.done, self.began = total, unit, 0, time.monotonic()
         self.bar: Any = None
         in_notebook = "ipykernel" in sys.modules and not os.environ.get("TREPSIM_UNATTENDED")
-        self.is_watched = total > 0 and (sys.stderr.isatty() or in_notebook)
+        in_front = threading.current_thread() is threading.main_thread()  # the workbench also works behind the scenes
+        self.is_watched = total > 0 and in_front and (sys.stderr.isatty() or in_notebook)
 
     def advance(self, amount: int) -> None:
         self.done += amount

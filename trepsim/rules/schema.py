@@ -29,7 +29,7 @@ from trepsim.formulas.options import kits_in
 from trepsim.rules.document import flatten, span
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.promise import Promise
-from trepsim.rules.shorthand import Group, HeadCount, groups_of, listed, with_likenesses
+from trepsim.rules.shorthand import Group, HeadCount, each_listed, groups_of, with_likenesses
 
 
 def _formula(value: object) -> parse.Formula:
@@ -260,8 +260,7 @@ class Matchup(Section):
 
     def written_out(self, params: Mapping[str, int], defines: Mapping[str, parse.Formula]) -> Matchup:
         groups = tuple(map(groups_of, (self.a, *self.waves)))
-        keys = "matchup.a", "matchup.b", *["matchup.then"] * len(self.then)
-        a, b, *then = (listed(side, key, params, defines) for side, key in zip(groups, keys, strict=True))
+        a, b, *then = each_listed(groups, params, defines)
         matchup = self.model_copy(update={"a": a, "b": b, "then": tuple(then)})
         counts = [count for side in groups for _, count in side if count]
         matchup._groups, matchup._counting = groups, frozenset(n for c in counts for n in mentions(c, defines))

@@ -44,7 +44,15 @@ def groups_of(side: Sequence[str | HeadCount]) -> tuple[Group, ...]:
     return tuple(pair for e in side for pair in ([(e, None)] if isinstance(e, str) else e.counts.items()))
 
 
-def listed(
+def each_listed(
+    sides: Sequence[Sequence[Group]], params: Mapping[str, int], defines: Mapping[str, Formula]
+) -> list[tuple[str, ...]]:
+    """Side a, and then each wave."""
+    keys = "matchup.a", "matchup.b", *["matchup.then"] * (len(sides) - 2)
+    return [_listed(side, key, params, defines) for side, key in zip(sides, keys, strict=True)]
+
+
+def _listed(
     side: Sequence[Group], key: str, params: Mapping[str, int], defines: Mapping[str, Formula]
 ) -> tuple[str, ...]:
     """A side with a name for each of its fighters."""

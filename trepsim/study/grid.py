@@ -121,7 +121,8 @@ class Grid:
 
     def _count_heads(self, rules: Rules, counts: tuple[tuple[str, int], ...]) -> Spans:
         """Refuse an empty or oversized side. A program is as slow as its largest count, so only a few share one."""
-        rules.tweak(dict(counts))
+        with rules.blamed():
+            each_listed(rules.matchup.groups, {**rules.params, **dict(counts)}, rules.define)
         spans = dict(self._spans)
         for name, value in counts:
             low, high = spans[name]
