@@ -1,6 +1,6 @@
 """Measures trepsim beside its baselines, as ratios from one run.
 
-python benchmarks/run.py [duel parties encounters sizes compiling cores grid cases start memory exact everyday]
+python benchmarks/run.py [duel parties encounters sizes compiling cores grid cases start memory exact everyday sliders]
 """
 
 import json
@@ -13,6 +13,8 @@ import time
 from functools import cache, partial
 from itertools import count, product
 from pathlib import Path
+
+import workbench
 
 import trepsim
 
@@ -194,9 +196,8 @@ def exact():
 
 def everyday():
     """What a designer waits for, on games that nothing was tuned to."""
-    for game in ("examples/pool", "examples/d20"):
+    for game in ("examples/percentile", "examples/srd-dragon"):
         questions(game)
-        workbench(game)
         page = partial(output, *COMMAND, "report", game, "--notebook", "dossier", "--to", f"{SCRATCH.name}/reports")
         say(f"{game}: a dossier, as make writes it", f"{seconds(page, 2):.1f} s")
 
@@ -211,6 +212,7 @@ def questions(game):
         f"sweep --axis {key}=1..50 --fights 1e4": lambda rules: trepsim.sweep(rules, {key: "1..50"}, 1e4),
         "tune": trepsim.tune,
         "worth": trepsim.worth,
+        "tournament": trepsim.tournament,
     }
     for line, ask in asked.items():
         name, *words = line.split()
@@ -219,21 +221,9 @@ def questions(game):
         say(f"{game}: {name}, in Python and as a command", f"{python:.2f} s, {command:.1f} s")
 
 
-def workbench(game):
-    bench = trepsim.explore(game)
-    control = next(iter(bench.controls.values()))
-
-    def wait():
-        bench.working.result()
-        shown, began = bench.comparison, time.perf_counter()
-        control.max = control.value + 1
-        control.value += 1
-        while bench.comparison is shown:
-            time.sleep(0.002)
-        return time.perf_counter() - began
-
-    say(f"{game}: the workbench's first answer, less the browser", f"{min(wait() for _ in range(3)):.2f} s")
-    bench.working.result()
+def sliders():
+    for line in workbench.figures():
+        say(*line)
 
 
 if __name__ == "__main__":
@@ -243,7 +233,7 @@ if __name__ == "__main__":
     machine = f"Python {platform.python_version()}, {os.cpu_count()} × {processor}"
     say(f"trepsim {trepsim.__version__}, {machine}", "Measured", "Target")
     trepsim.sweep(TREP, fights=1)
-    every = duel, parties, encounters, sizes, compiling, cores, grid, cases, start, memory, exact, everyday
+    every = duel, parties, encounters, sizes, compiling, cores, grid, cases, start, memory, exact, everyday, sliders
     jobs = {job.__name__: job for job in every}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

@@ -17,6 +17,7 @@ from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.rules.figures import columns_of
 from trepsim.rules.rules import Rules
+from trepsim.rules.shorthand import each_listed
 from trepsim.study.values import axis, whole
 from trepsim.study.variants import Variants
 
