@@ -1,6 +1,6 @@
 """Measures trepsim beside its baselines, as ratios from one run.
 
-python benchmarks/run.py [duel parties encounters sizes compiling cores grid cases start memory exact everyday sliders]
+python benchmarks/run.py [NAME ...], where each name is a function in `EVERY`
 """
 
 import json
@@ -221,10 +221,20 @@ def questions(game):
         say(f"{game}: {name}, in Python and as a command", f"{python:.2f} s, {command:.1f} s")
 
 
+def play():
+    for what, words, target in [
+        ("`trepsim tactics` on srd-trolls", ["tactics", CASES / "srd-trolls.toml"], "10 s"),
+        ("Pig to 100, with perfect play", ["fight", CASES / "pig.toml", "--exact", "--play", "perfect"], "60 s"),
+    ]:
+        say(what, f"{seconds(partial(output, *COMMAND, *words), 1):.1f} s", target)
+
+
 def sliders():
     for line in workbench.figures():
         say(*line)
 
+
+EVERY = duel, parties, encounters, sizes, compiling, cores, grid, cases, start, memory, exact, play, everyday, sliders
 
 if __name__ == "__main__":
     from llvmlite.binding import get_host_cpu_name
@@ -233,7 +243,6 @@ if __name__ == "__main__":
     machine = f"Python {platform.python_version()}, {os.cpu_count()} × {processor}"
     say(f"trepsim {trepsim.__version__}, {machine}", "Measured", "Target")
     trepsim.sweep(TREP, fights=1)
-    every = duel, parties, encounters, sizes, compiling, cores, grid, cases, start, memory, exact, everyday, sliders
-    jobs = {job.__name__: job for job in every}
+    jobs = {job.__name__: job for job in EVERY}
     for name in sys.argv[1:] or jobs:
         jobs[name]()
