@@ -201,3 +201,12 @@ def test_a_best_reply_is_to_the_script_whether_or_not_that_is_a_choice():
         found = trepsim.tactics(rules, exact=True, worth=False)
         assert found.scripted.win_a == pytest.approx(trepsim.simulate(rules, exact=True).win_a)
         assert found.best_b.win_a == pytest.approx(trepsim.sweep(rules, rules.choices.b, exact=True).win_a.min())
+
+
+@pytest.mark.parametrize("foe", ["knight", "duellist"])
+def test_guessed_choices_follow_a_swept_head_count(foe):
+    game = trepsim.load("examples/starter").tweak({"params.heads": 1, "matchup.b": [{foe: "heads"}]})
+    cells = trepsim.sweep(game, {"heads": [1, 2]}, 500, play="best")
+    alone = [trepsim.simulate(game.tweak(heads=heads), 500, play="best") for heads in (1, 2)]
+    assert list(cells.wins_a) == [result.wins_a for result in alone]
+    assert list(cells.play_a) == [result.choices.text("a") for result in alone]

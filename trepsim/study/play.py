@@ -13,7 +13,7 @@ from trepsim.engine.plan import Cell
 from trepsim.engine.totals import OUTCOMES
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
-from trepsim.study.choices import Choices, Decision, choices_of, refuse_chosen, scripted
+from trepsim.study.choices import Choices, Decision, choices_of, has_own, refuse_chosen, scripted
 from trepsim.study.equilibrium import Contest, Strategy, pairs_of
 from trepsim.study.grid import Grid, Places
 from trepsim.study.mixes import Choice, Chosen, Mix
@@ -37,7 +37,9 @@ def played_in(grid: Grid, effort: Effort, workers: Workers, places: Places) -> l
     if effort.play != "best":
         return [Mix([cell]) for cell in grid.cells(places)]
     refuse_chosen(grid.rules, grid.axes)
-    params = {key: grid.axes[key] for key in grid.params}  # these share their programs
+    # Params share a search and its programs. But guessed choices go by who fights, so head counts can't share those.
+    counting = () if has_own(grid.first) else grid.first.matchup.counting
+    params = {key: grid.axes[key] for key, name in grid.params.items() if name not in counting}
 
     @lru_cache(maxsize=16)
     def search(rules: Rules) -> Search:
