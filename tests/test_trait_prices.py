@@ -64,3 +64,8 @@ def test_the_page_can_lead_with_a_trait(tmp_path):
     (file := tmp_path / "game.toml").write_text(GAME.tweak({"traits.keen.adds.aim": 3}).to_toml())
     finding = Run("worth", rules=str(file), fights=2_000).page.select_one(".finding").text
     assert finding.startswith("The trait keen (held) counts most")
+
+
+def test_a_field_that_only_a_reaction_fills_is_not_priced():
+    marking = GAME.tweak({"fields.marked": 0, "effects.mark": {"on": "attacked", "set": {"attacker.marked": 1}}})
+    assert {price.name for price in trepsim.worth(marking, fights=100).prices} == {"HP", "aim", "keen", "tough"}

@@ -142,7 +142,8 @@ def _is_counter(rules: Rules, name: str) -> bool:
     """A field such as `stunned`, which starts at 0 for everyone and is only ever set by effects."""
     if name not in rules.fields or any(rules.numbers_of(f)[name].text != "0" for f in rules.fighters.values()):
         return False
-    return any(key.endswith((f".set.{name}", f".set.target.{name}")) for key, _ in formulas(rules))
+    settings = tuple(f".set.{whose}{name}" for whose in ("", "target.", "attacker."))
+    return any(key.endswith(settings) for key, _ in formulas(rules))
 
 
 def _is_switched_on(rules: Rules, name: str) -> bool:
