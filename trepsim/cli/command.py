@@ -1,11 +1,17 @@
-"""Declaring a command, and reading its KEY=VALUE arguments."""
+"""Declaring a command, reading its KEY=VALUE arguments, and printing its answer."""
 
+from __future__ import annotations
+
+import json
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trepsim.errors import TrepsimError
 from trepsim.study.values import setting, typed
+
+if TYPE_CHECKING:
+    from trepsim.study.answer import Answer
 
 Given = Namespace
 Command = Callable[[Given], int | None]  # which may give an exit status
@@ -26,3 +32,7 @@ def read_pairs(texts: Sequence[str], read: Callable[[str], Any] = typed) -> dict
             raise TrepsimError(f"{key} is given twice")
         pairs[key] = read(value)
     return pairs
+
+
+def show(answer: Answer, given: Given) -> None:
+    print(json.dumps(answer.to_dict(), indent=2) if given.json else answer)

@@ -1,9 +1,7 @@
 """The commands that make a project and its site."""
 
-import json
-
 import trepsim
-from trepsim.cli.command import Given, command, read_pairs
+from trepsim.cli.command import Given, command, read_pairs, show
 
 
 @command("--fights --seed --tolerance --axis --to --jobs --check --json")
@@ -11,15 +9,14 @@ def build(given: Given) -> int:
     """Write the project's site, making only the pages that are out of date."""
     options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance", "jobs", "check")}
     changes = trepsim.build(given.to, axes=read_pairs(given.axis, str), **options)
-    print(json.dumps(changes.to_dict(), indent=2) if given.json else changes)
+    show(changes, given)
     return 1 if given.check and changes else 0
 
 
 @command("--to --json")
 def clean(given: Given) -> None:
     """Remove the pages that trepsim wrote, and nothing else."""
-    changes = trepsim.clean(given.to)
-    print(json.dumps(changes.to_dict(), indent=2) if given.json else changes)
+    show(trepsim.clean(given.to), given)
 
 
 @command("")
@@ -59,8 +56,7 @@ def init(given: Given) -> None:
 @command("--json")
 def upgrade(given: Given) -> None:
     """Bring a project that an earlier trepsim made up to date, keeping your edits."""
-    done = trepsim.upgrade()
-    print(json.dumps(done.to_dict(), indent=2) if given.json else done)
+    show(trepsim.upgrade(), given)
 
 
 @command("")

@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trepsim
-from trepsim.cli.command import Given, command, read_pairs
+from trepsim.cli.command import Given, command, read_pairs, show
 from trepsim.errors import TrepsimError
 from trepsim.study.values import axis
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from trepsim.rules.rules import Rules
-    from trepsim.study.answer import Answer
 
 EFFORT = "--fights --precision --exact --tolerance --seed --workers"
 
@@ -35,14 +34,10 @@ def _effort(given: Given) -> dict[str, Any]:
     return {name: value for name, value in vars(given).items() if name in names and value is not None}
 
 
-def _show(answer: Answer, given: Given) -> None:
-    print(json.dumps(answer.to_dict(), indent=2) if given.json else answer)
-
-
 @command(f"rules --set {EFFORT} --play --json")
 def fight(given: Given) -> None:
     """Say who wins."""
-    _show(trepsim.simulate(_rules(given), **_effort(given)), given)
+    show(trepsim.simulate(_rules(given), **_effort(given)), given)
 
 
 @command(f"rules --axis --set {EFFORT} --play --adaptive --cluster --out --classic --json")
@@ -89,13 +84,13 @@ def odds(given: Given) -> None:
     """Give the exact odds of some formulas, side by side. --set names a number or a roll."""
     rolls = read_pairs([*given.set, *given.axis], str)
     axes = {name: axis(name, values) for name, values in read_pairs(given.axis, str).items()}
-    _show(trepsim.odds(*given.formulas, **rolls | axes), given)
+    show(trepsim.odds(*given.formulas, **rolls | axes), given)
 
 
 @command("rules --fight --set --seed --json")
 def replay(given: Given) -> None:
     """Tell one fight blow by blow."""
-    _show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
+    show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
 
 
 @command(f"rules others --set {EFFORT} --play --json")
@@ -103,33 +98,33 @@ def compare(given: Given) -> None:
     """Say what a tweak did. --set changes the later rule sets, or a copy of the first."""
     others = given.others or ([given.rules] if given.set else [])
     after = [trepsim.load(other).tweak(read_pairs(given.set)) for other in others]
-    _show(trepsim.compare(given.rules, *after, **_effort(given)), given)
+    show(trepsim.compare(given.rules, *after, **_effort(given)), given)
 
 
 @command("rules --axis --aim --most --least --win --rounds --within --set --exact --play --seed --workers --json")
 def tune(given: Given) -> None:
     """Find the settings that reach, raise or lower a win share, a length or any measure."""
     aims = {"aim": read_pairs(given.aim, str), "most": given.most, "least": given.least, "within": given.within}
-    _show(trepsim.tune(_rules(given), _axes(given), given.win, given.rounds, **aims, **_effort(given)), given)
+    show(trepsim.tune(_rules(given), _axes(given), given.win, given.rounds, **aims, **_effort(given)), given)
 
 
 @command(f"rules --set {EFFORT} --no-worth --json")
 def tactics(given: Given) -> None:
     """Say who wins when the sides choose well, and what each weapon is worth to them."""
-    _show(trepsim.tactics(_rules(given), worth=not given.no_worth, **_effort(given)), given)
+    show(trepsim.tactics(_rules(given), worth=not given.no_worth, **_effort(given)), given)
 
 
 @command("rules fighters --axis --seat --set --fights --precision --exact --play --seed --workers --json")
 def tournament(given: Given) -> None:
     """Say whether any build is dominant or useless, when each meets every other."""
     axes = _axes(given) if given.axis else None
-    _show(trepsim.tournament(_rules(given), given.fighters or None, axes, seat=given.seat, **_effort(given)), given)
+    show(trepsim.tournament(_rules(given), given.fighters or None, axes, seat=given.seat, **_effort(given)), given)
 
 
 @command(f"rules names --side --measure --set {EFFORT} --json")
 def worth(given: Given) -> None:
     """Price one point of each stat, field and param, and each trait."""
-    _show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
+    show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
 
 
 @command("files --set --fights --exact --play --seed --workers --json")

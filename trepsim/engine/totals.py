@@ -14,6 +14,7 @@ from trepsim.errors import RuleError
 from trepsim.rules.rules import Rules
 
 OUTCOMES = ("draw", "a", "b", "unresolved")  # by who still stands: nobody, side a, side b, or both
+WINS = [OUTCOMES.index("a"), OUTCOMES.index("b")]
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,6 @@ class Measure:
 
 def measure_names(rules: Rules) -> list[str]:
     return ["mean_rounds", "mean_pauses", *rules.measures]
-
-
-def sum_at(rules: Rules, name: str) -> int:
-    """Where a measure's sum is in a row of totals."""
-    return len(OUTCOMES) + 2 * measure_names(rules).index(name)
 
 
 def measures_of(cell: Cell) -> tuple[Measure, ...]:

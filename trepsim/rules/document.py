@@ -64,6 +64,11 @@ def find(document: Document, path: Sequence[str]) -> Any:
     return value
 
 
+def table_at(document: Document, *path: str) -> Document:
+    """The table at a path, or an empty one."""
+    return table if isinstance(table := find(document, path), dict) else {}
+
+
 def nested(path: Sequence[str], value: Any) -> Document:
     for depth in range(len(path) - 1, 0, -1):
         value = (SomeTypes if is_damage(path[:depth]) else dict)({path[depth]: value})
@@ -175,16 +180,12 @@ def graft(layer: Document, more: Document, *path: str, is_later: bool = False) -
     return joined
 
 
-def _entries(document: Document, *path: str) -> Document:
-    return table if isinstance(table := find(document, path), dict) else {}
-
-
 def revise(base: Document, changes: Document) -> Document:
     """Merge, and keep what is said about each rule true: an altered rule is no longer its author's."""
     merged = merge(base, changes)
     for side in "ab":  # a fighter or a weapon that is removed takes its choices with it
-        for key in _entries(base, "choices", side).keys() & _entries(merged, "choices", side):
-            if _entries(base, *(owner := split(key)[:2])) and find(merged, owner) is None:
+        for key in table_at(base, "choices", side).keys() & table_at(merged, "choices", side):
+            if table_at(base, *(owner := split(key)[:2])) and find(merged, owner) is None:
                 merged = merge(merged, {"choices": {side: {key: False}}})
     if not isinstance(merged.get("about"), dict) or not isinstance(base.get("about"), dict):
         return merged

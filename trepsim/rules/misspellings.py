@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from trepsim.errors import RuleError, nearest
-from trepsim.rules.document import Document, find
+from trepsim.rules.document import Document, table_at
 from trepsim.rules.schema import Game
 from trepsim.rules.uses import formula_names, used_names
 
@@ -42,7 +42,7 @@ def refuse_misspellings(old: Document, changes: Document, final: Document, is_ta
     """`final` is the rules with these changes and any later ones, which may be what uses a name."""
     used: set[str] = set()
     for path, kind, changed in _tables(changes):
-        before, after = (table if isinstance(table := find(d, path), dict) else {} for d in (old, final))
+        before, after = table_at(old, *path), table_at(final, *path)
         added = [name for name in changed if name not in before and name in after]
         known = [name for name in before if name in after] + formula_names(old) * kind.for_formulas
         if not added or not known:

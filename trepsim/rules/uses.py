@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from trepsim.rules.document import Document, find
+from trepsim.rules.document import Document, table_at
 
 PROSE = ("name", "description", "about", "published")
 NAMING = ("damage", "hurt", "cost", "set")  # tables whose keys are names that were declared elsewhere
@@ -12,8 +12,7 @@ FOR_FORMULAS = ("params", "fields", "define", "rolls", "attack.rolls", "turn.bud
 
 
 def entries(document: Document, table: str) -> Document:
-    found = find(document, table.split("."))
-    return found if isinstance(found, dict) else {}
+    return table_at(document, *table.split("."))
 
 
 def formula_names(document: Document) -> list[str]:

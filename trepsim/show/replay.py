@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from trepsim import limits
 from trepsim.engine.events import events_of
+from trepsim.engine.totals import OUTCOMES
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.show.story import Teller
 from trepsim.study.answer import Answer, side
 from trepsim.study.options import SEED, valid_seed
-from trepsim.study.simulate import OUTCOMES
 from trepsim.study.values import whole
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trepsim.engine.totals import OUTCOMES
 from trepsim.study import answer, statistics
-from trepsim.study.simulate import OUTCOMES
 
 
 def outcomes(fights: pd.DataFrame, by: Any, tolerance: float) -> pd.DataFrame:

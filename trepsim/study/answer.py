@@ -90,5 +90,5 @@ def settings(changes: Mapping[str, Any]) -> str:
     return " ".join(f"{key}={value}" for key, value in plain.items())
 
 
-def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: float, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else noun + 's'}"

@@ -69,14 +69,14 @@ class Comparison(Answer):
             for change in self.changes
         )
 
-    def headline(self, change: Change, winner: str = "") -> str:
+    def _headline(self, change: Change) -> str:
         before, after = self.before, change.result
         if change.altered == 0:
             return f"With {change.label}, all {after.fights:,} fights go exactly as before: a change of 0."
         if self._lead(change) != "win_a":
             return f"With {change.label}, the change in {self._lead(change)} is {self._moved(change)}."
         if before.rules.matchup.a == after.rules.matchup.a:
-            wins, shares = f"{winner or side(before.rules, 'a')} wins", f"from {before.win_a:.1%} to {after.win_a:.1%}"
+            wins, shares = f"{side(before.rules, 'a')} wins", f"from {before.win_a:.1%} to {after.win_a:.1%}"
         else:
             wins, (first, second) = "side a wins", (_fighters(result.rules) for result in (before, after))
             shares = f"from {before.win_a:.1%} for {first} to {after.win_a:.1%} for {second}"
@@ -90,7 +90,7 @@ class Comparison(Answer):
     def lines(self) -> list[str]:
         lines, before = [], self.before
         for change in self.changes:
-            lines.append(sentence(self.headline(change)))
+            lines.append(sentence(self._headline(change)))
             lines += [f"  {edit}" for edit in change.edits() if edit not in change.label]
             lines += [f"  {line}" for line in self._details(change)]
         how, play = f"{counted(before.fights or 0, 'fight')} each on the same dice", manner(before.effort)

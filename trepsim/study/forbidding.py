@@ -11,7 +11,6 @@ from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect
 from trepsim.study.choices import Choices, kinds_on
 from trepsim.study.equilibrium import ROUNDING, Strategy
-from trepsim.study.measures import Estimate
 from trepsim.study.options import Effort
 from trepsim.study.pairs import Difference, differences_of
 from trepsim.study.play import Search
@@ -68,8 +67,7 @@ def options_of(choices: Choices, start: tuple[Strategy, Strategy], effort: Effor
 
 
 def _option(held: _Held, before: Result, change: Difference) -> Option:
-    value, low, high, _ = change.win_a if held.side == "a" else change.win_b
-    worth = Estimate(0.0 - value, 0.0 - high, 0.0 - low, is_share=True)
+    worth = (change.win_a if held.side == "a" else change.win_b).reversed()
     wins = before[f"wins_{held.side}"] / (before.fights or 1)
     verdicts = {
         "idle": change.altered == 0 or max(-worth.low, worth.high) < ROUNDING,

@@ -48,6 +48,10 @@ class Estimate(NamedTuple):
         """Whether it can be told from zero."""
         return not self.low - 1e-8 <= 0 <= self.high + 1e-8
 
+    def reversed(self) -> Estimate:
+        """The same change, the other way."""
+        return Estimate(0.0 - self.value, 0.0 - self.high, 0.0 - self.low, self.is_share)  # never -0.0
+
     def _text(self, **style: str) -> str:
         return estimate(statistics.named("it", self[:3]), "it", 100 if self.is_share else 1, **style)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from trepsim.engine.jobs import record
 from trepsim.engine.plan import Halt
-from trepsim.engine.totals import OUTCOMES, measure_names
+from trepsim.engine.totals import OUTCOMES, WINS, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
 from trepsim.study import statistics
@@ -18,8 +18,6 @@ from trepsim.study.play import played
 from trepsim.study.sampling import results_of, schedule, work, workers_for
 from trepsim.study.simulate import Result
 from trepsim.study.statistics import Numbers
-
-WINS = OUTCOMES.index("a"), OUTCOMES.index("b")
 
 
 class Difference(NamedTuple):

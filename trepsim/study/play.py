@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from trepsim.engine.plan import Cell
-from trepsim.engine.totals import OUTCOMES
+from trepsim.engine.totals import WINS
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
 from trepsim.study.choices import Choices, Decision, choices_of, has_own, refuse_chosen, scripted
@@ -25,7 +25,6 @@ EVERY_CHOICE = 2_000  # a side with more is searched by changing one decision at
 EVERY_PROGRAM = 24  # and so is one with more that each need compiling
 SAMPLE = 500  # choices from all over a large space, so that such a search isn't trapped near the script
 SCRIPT = (Choice({}, 1.0),)
-WON_AND_LOST = [OUTCOMES.index("a"), OUTCOMES.index("b")]
 
 
 def played(rules: Rules, effort: Effort, workers: Workers) -> Mix:
@@ -129,4 +128,4 @@ class Search:
 
     def _outcomes(self, place: Sequence[int], rows: Places, columns: Places, stage: int) -> Numbers:
         totals = self.ledger.totals(self._places(place, rows, columns), stage)
-        return totals[:, WON_AND_LOST].T.reshape(2, len(rows), len(columns)) / self.ledger.stages[stage]
+        return totals[:, WINS].T.reshape(2, len(rows), len(columns)) / self.ledger.stages[stage]

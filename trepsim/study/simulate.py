@@ -13,8 +13,7 @@ from trepsim import __version__, limits
 from trepsim.compiler.program import Watch
 from trepsim.engine.jobs import record
 from trepsim.engine.plan import Cell, plan
-from trepsim.engine.totals import OUTCOMES as OUTCOMES
-from trepsim.engine.totals import measure_names
+from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import TrepsimError
 from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load

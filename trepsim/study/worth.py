@@ -122,7 +122,7 @@ def worth(
     comparison = compare(rules, *(step.rules for step in steps.values()), fights=fights, **options)
     prices = []
     for (name, step), change in zip(steps.items(), comparison.changes, strict=True):
-        moved = {figure: _reversed(change.of(figure)) if step.is_loss else change.of(figure) for figure in known}
+        moved = {figure: change.of(figure).reversed() if step.is_loss else change.of(figure) for figure in known}
         win_a, low, high, _ = moved.pop("win_a")
         prices.append(Price(name, step.kind, step.text, win_a, low, high, change.is_clear(measure), moved))
     prices.sort(key=lambda price: -abs(price[measure]))
@@ -132,10 +132,6 @@ def worth(
 def _kinds(rules: Rules) -> dict[str, str]:
     tables = {"stat": rules.stats, "field": rules.fields, "param": rules.params, "trait": rules.traits}
     return {name: kind for kind, table in tables.items() for name in table}
-
-
-def _reversed(change: Estimate) -> Estimate:
-    return Estimate(0.0 - change.value, 0.0 - change.high, 0.0 - change.low, change.is_share)
 
 
 def _is_counter(rules: Rules, name: str) -> bool:

@@ -196,14 +196,14 @@ class Graph:
         self._save()
         self.add(Step(Op.AGAIN, [mask], subject=label))
 
-    def count_to(self, last: Value, first: int = 1) -> Iterator[Value]:
-        """Count up to the highest `last` of any fight, in a loop where one is needed."""
-        if last.high <= first:
-            yield from map(self.value, range(first, last.high + 1))
+    def count_to(self, last: Value) -> Iterator[Value]:
+        """Count from 1 up to the highest `last` of any fight, in a loop where one is needed."""
+        if last.high <= 1:
+            yield from map(self.value, range(1, last.high + 1))
             return
-        done = Variable(self, first - 1, (first - 1, last.high))
+        done = Variable(self, 0, (0, last.high))
         loop = self.begin_loop()
-        number = (done.read() + 1).within(first, last.high)
+        number = (done.read() + 1).within(1, last.high)
         yield number
         done.write(number)
         self.again(loop, number < last)

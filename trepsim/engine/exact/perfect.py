@@ -16,7 +16,7 @@ from trepsim.engine.exact.carry import MEASURES, PAUSES, ROUNDS, UNRESOLVED, Sum
 from trepsim.engine.exact.positions import OPENING, Positions, Stop
 from trepsim.engine.exact.states import Indices, States
 from trepsim.engine.exact.walk import ELSEWHERE, Walk
-from trepsim.engine.totals import OUTCOMES
+from trepsim.engine.totals import WINS
 from trepsim.kernel import states as kernel
 
 # A result counts for this much less with each round. It breaks ties: a side wins soon, and loses late.
@@ -44,7 +44,7 @@ class PerfectPlayers:
     def __init__(self, positions: Positions):
         self.positions, count = positions, positions.count
         self.values = np.zeros(count)
-        self.values[[OUTCOMES.index("a"), OUTCOMES.index("b")]] = 0.5, -0.5
+        self.values[WINS] = 0.5, -0.5
         self.policy = np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count)
         self.outlooks: dict[int, NDArray[np.float64]] = {}  # by round, the values of the positions that it starts in
         self.settled = 0  # the last of the rounds that are played alike
