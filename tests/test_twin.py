@@ -93,3 +93,9 @@ def test_parties_that_always_fall_before_anyone_acts():
     sides, trap = {"a": ["str", "str"], "b": ["dex", "dex"]}, {"on": "turn", "hurt": {"normal": 1}}
     rules = case("trep-sevens", {"damage.down": "END < 9", "effects.trap": trap, "matchup": sides})
     assert set(assert_same_fights(rules, 5).winner) == {"draw"}
+
+
+def test_a_free_action_that_only_a_later_encounter_has():
+    riposte = {"traits.quick.effects.riposte": {"on": "wounded", "use": "cliche"}, "matchup.then": [["duellist"]]}
+    rules = case("risus", riposte | {"fighters.duellist": {"like": "rival", "traits": ["quick"]}})
+    assert assert_same_fights(rules, 30)["duellist.total.attacks"].any()

@@ -34,7 +34,7 @@ class Stage:
         dealt = [*(w.damage for w in weapons), *(keys for e in self.effects for keys in (e.damage, e.hurt, e.set))]
         has_poison = any(key.rpartition(".")[2] == "poison" for keys in dealt for key in keys)
         self.stacks_poison = game.poison.stacking != "plain" and has_poison
-        self.granted = list({name: None for needs in self._needs.values() for name in needs.granted})
+        self.granted = list({name: None for fighter in self.fighters for name in self.needs(fighter).granted})
 
         self.mentioned, self.written_out = mentioned(game), written_out(game)
         self.read_several_ways = {name for _, formula in formulas(game) for name in read_several_ways(formula)}
