@@ -95,6 +95,7 @@ def parties():
 
 def per_attack(rules):
     """Nanoseconds on one core, in a run too short to generate code."""
+    rules = unseen(rules)
     attacks = trepsim.fight_table(rules, 2_000).filter(like="total.attacks").sum(axis=1).mean()
     fights = max(2_048, int(0.05 * 2_048 / one_core(rules, 2_048)))
     return 1e9 * one_core(rules, fights) / fights / attacks
