@@ -20,8 +20,7 @@ def can_go_apart(game: Game) -> bool:
 
 def hand_on(stage: Stage) -> dict[str, Value]:
     kept = {name: variable.read() for name, variable in _kept(stage).items()}
-    dead = {f"{f.number}.is.dead": f.dead for f in stage.fighters if f"{f.number}.is.dead" in kept}
-    return {CLEARED: stage.stands("a") > stage.stands("b")} | kept | dead
+    return {CLEARED: stage.stands("a") > stage.stands("b")} | kept
 
 
 def take_over(stage: Stage) -> None:
@@ -36,7 +35,7 @@ def _kept(stage: Stage) -> Mapping[str, Variable]:
         needs = stage.needs(fighter)
         names = ["is.standing", *game.stats, *sorted((needs.settable | needs.payable) & fighter.state.keys())]
         names += [*needs.totals, *(f"{when}{name}" for name in game.turn.budget for when in ("", "start."))]
-        names += ["is.fallen", "is.dead"] if "dead" in game.damage.model_fields_set else []
+        names += ["is.fallen"] if "dead" in game.damage.model_fields_set else []
         names += [*(["fatigue", "resting"] if stage.tires else []), *(STACK if stage.stacks_poison else [])]
         kept |= {f"{fighter.number}.{name}": fighter.state[name] for name in names}
     return kept | {name: variable for name, variable in stage.shared.items() if name == "total.pauses"}

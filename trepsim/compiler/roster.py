@@ -59,7 +59,7 @@ class Fighter:
 
     @property
     def dead(self) -> Value:
-        return self["is.dead"] if self.can_lie_fallen else ~self.standing
+        return self["is.dead"] if self.can_lie_fallen and "is.dead" in self.state else ~self.present
 
     def can_meet(self, other: Fighter) -> bool:
         return "a" in (self.side, other.side) or self.encounter == other.encounter

@@ -58,6 +58,8 @@ class Scope(View):
     def among(self, test: Callable[[Fighter], object]) -> Scope:
         """In the fights where this is one of some fighters, so that nobody else's numbers need be looked up."""
         who = self.me.those(test)
+        if len(who.masks) == 1:  # then the scope's mask says all that there is to say
+            return self.when(who.mask).of(Who(dict.fromkeys(who.masks, self.graph.value(1)), who.key))
         return self if len(who.masks) == len(self.me.masks) else self.of(who).when(who.mask)
 
     def having(self, condition: str) -> Scope:

@@ -22,8 +22,8 @@ def can_pay(scope: Scope, price: Price) -> Value:
 
 def pay(scope: Scope, price: Price) -> None:
     for name, amount in price.items():
-        for fighter, is_it in scope.me.masks.items() if amount.high else ():
-            had = fighter[name]
-            if not fighter.state[name].constant:  # which can only be too little
-                left = had - (is_it & scope.mask) * amount
-                fighter.state[name].write(left.max(min(0, had.low)))
+        payers = {fighter for fighter in scope.me.masks if not fighter.state[name].constant}  # or it is too little
+        if payers and amount.high:
+            own = scope.among(payers.__contains__)
+            had = own.me[name]
+            own.me.write(name, (had - own.mask * amount).max(min(0, had.low)))

@@ -96,7 +96,6 @@ def _give_counters(scope: Scope, fighter: Fighter) -> None:
     needs, counter, anything = stage.needs(fighter), (0, graph.largest), (-graph.largest, graph.largest)
     spans: dict[str, Range | None] = {
         "is.fallen": (0, 1),
-        "is.dead": (0, 1),
         "turn.place": (0, stage.turns),
         "fatigue": counter if stage.tires else None,
         "resting": counter if game.exhaustion.limit else None,
@@ -106,6 +105,8 @@ def _give_counters(scope: Scope, fighter: Fighter) -> None:
         **{f"{when}{name}": anything for name in game.turn.budget for when in ("", "start.")},
         **dict.fromkeys([*STACK, *needs.totals], counter),
     }
+    if stage.has_waves and fighter.side == "b":  # only such a fighter can be gone and yet alive
+        spans["is.dead"] = (0, 1)
     falling = (formula for effect in needs.effects if effect.on == "fall" for _, formula in formulas(effect))
     if not stage.watch.outside_dice:
         spans |= {"round.free_actions": counter} if needs.granted else {}

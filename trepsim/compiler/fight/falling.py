@@ -45,7 +45,8 @@ def _holds(
 def _let_die(scope: Scope, fighters: list[Fighter]) -> None:
     for fighter, dies in _holds(scope, scope.game.damage.dead, fighters, lambda fighter: fighter.fallen).items():
         fighter.state["is.fallen"].write(fighter.fallen & ~dies)
-        fighter.state["is.dead"].write(fighter.dead | dies)
+        if "is.dead" in fighter.state:
+            fighter.state["is.dead"].write(fighter["is.dead"] | dies)
         scope.of(fighter).when(dies).tell("death")
 
 

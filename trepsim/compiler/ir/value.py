@@ -131,6 +131,10 @@ class Value:
         other = self.graph.value(operand)
         if self.is_mask and other.number == 0:
             return self
+        if self.is_mask and other.step and other.step.op in (Op.ABOVE, Op.MIN) and other.step.inputs[0] is self:
+            test = other.step.inputs[1]
+            if test.low >= 0:  # `a and not (a and not x)` is `a and x`, and the other way round
+                return self.min(test) if other.step.op is Op.ABOVE else self > test
         return self._make(Op.ABOVE, other, int(self.low > other.high), int(self.high > other.low))
 
     def __ge__(self, operand: Operand) -> Value:
