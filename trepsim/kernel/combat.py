@@ -9,7 +9,7 @@ from typing import Any
 from trepsim.compiler.program import Stacking
 from trepsim.kernel.jit import jitted
 from trepsim.kernel.lanes import Lanes, capped_difference, capped_sum, excess, where
-from trepsim.kernel.rows import get
+from trepsim.kernel.rows import get_like
 
 # Attack
 
@@ -35,13 +35,13 @@ def level(rows: Any, stats: Any, lane: int, damage: Lanes, bits: int) -> tuple[L
 
     `stats` lists the rows. The search settles one bit of the cut's depth at a time.
     """
-    height, spare = get(rows, stats[0], lane), damage
+    height, spare = get_like(damage, rows, stats[0], lane), damage
     for stat in range(1, len(stats)):
-        height = max(height, get(rows, stats[stat], lane))
+        height = max(height, get_like(damage, rows, stats[stat], lane))
     for bit in range(bits - 1, -1, -1):
         lower, left = excess(height, 1 << bit), damage
         for stat in range(len(stats)):
-            left = capped_difference(left, excess(get(rows, stats[stat], lane), lower))
+            left = capped_difference(left, excess(get_like(damage, rows, stats[stat], lane), lower))
         height, spare = where(left < 0, height, lower), where(left < 0, spare, left)
     return height, spare
 

@@ -8,11 +8,11 @@ block of fights stays in registers from the first instruction to the last.
 from functools import cache
 
 import llvmlite.binding as llvm
-from numba import config
 
 from trepsim.compiler.program import Program, Routine
 from trepsim.kernel import machine
 from trepsim.kernel.routine_text import RoutineText
+from trepsim.kernel.rows import FEATURES, PROCESSOR
 
 INLINING = ("global_dead_code_eliminate", "always_inliner", "global_dead_code_eliminate")
 FOLDING = ("sroa", "instruction_combine", "simplify_cfg")
@@ -28,9 +28,7 @@ class Generated:
     """`address` is that of a C function of a column's rows, meters and kept dice. It gives what `execute` would."""
 
     def __init__(self, program: Program, routine: Routine):
-        features = llvm.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-        processor = config.CPU_NAME or llvm.get_host_cpu_name()
-        target = llvm.Target.from_default_triple().create_target_machine(processor, features, opt=1, jit=True)
+        target = llvm.Target.from_default_triple().create_target_machine(PROCESSOR, FEATURES, opt=1, jit=True)
         self._engine = llvm.create_mcjit_compiler(module_of(program, routine, target), target)  # which owns the code
         self.address: int = self._engine.get_function_address("routine")
 
@@ -42,7 +40,7 @@ def module_of(program: Program, routine: Routine, target: llvm.TargetMachine) ->
     _optimise(kinds, target, "kind", *INLINING, *FOLDING, *UNROLLING, *UNROLLING)  # loops may be two deep
     module = llvm.parse_assembly(text.routine_module(), context)
     module.link_in(kinds)
-    _optimise(module, target, "routine", *INLINING, *FOLDING)
+    _optimise(module, target, "routine", *INLINING, *FOLDING, "dead_store_elimination")
     return module
 
 

@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 from numba import njit
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from trepsim import limits
 from trepsim.compiler import program
@@ -43,9 +45,31 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
+class _OnlyForInlining(JITCodeLibrary):  # type: ignore[misc]
+    """Numba would optimise each helper and make machine code of it, though only its callers' code is ever run."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # which keeps a copy
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: None, *others: Any):
+        super().__init__(typing, target, _OnlyForInlining(target.codegen(), "helper"), *others)
+
+
 def jitted(function: Function) -> Function:
     """For a function that only the kernel calls."""
-    compiled: Function = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
+    compiled: Function = njit(forceinline=True, no_cpython_wrapper=True, pipeline_class=_HelperCompiler, **OPTIONS)(
+        function
+    )
     return compiled
 
 

@@ -1,6 +1,6 @@
 """A routine in LLVM's own language. Its builder in Python would take longer than LLVM itself does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count, pairwise
 
 from trepsim import limits
@@ -9,13 +9,15 @@ from trepsim.kernel import machine
 from trepsim.kernel.rows import BLOCK, LANES
 
 JUMPS = (Op.SKIP, Op.AGAIN)
+SHORT = 200  # lines. In a short routine most wait for the one before, so it takes two blocks side by side
 Kind = tuple[Instruction, tuple[int | None, ...]]  # with its rows numbered from 0, and any constants that shape it
 
 
 class RoutineText:
     def __init__(self, program: Program, routine: Routine):
         self.program, self.lines, self.results = program, routine.lines, set(routine.results.values())
-        self.cell, self.vector = f"i{program.bits}", f"<{BLOCK} x i{program.bits}>"
+        self.lanes = 2 * BLOCK if len(self.lines) * program.bits <= SHORT * 8 else BLOCK
+        self.cell, self.vector = f"i{program.bits}", f"<{self.lanes} x i{program.bits}>"
         self.kinds = {kind: number for number, kind in enumerate(dict.fromkeys(map(self._kind_of, self.lines)))}
         self.names = (f"%v{number}" for number in count())
 
@@ -47,7 +49,7 @@ class RoutineText:
             yield f"store {vector} {f'%in{row}' if number is None else f'splat ({cell} {number:d})'}, ptr %row{row}"
         yield f"call i32 @{step}({', '.join(self._step_arguments(kind))}) alwaysinline"
         for row in line.outputs:
-            yield f"%new{row} = load {vector}, ptr %row{row}\nstore {vector} %new{row}, ptr %out{row}"
+            yield f"%new{row} = load {vector}, ptr %row{row}\nstore {vector} %new{row}, ptr %out{row}, align {BLOCK}"
         yield "%result = load i64, ptr %status\nret i64 %result\n}"
 
     def _step_arguments(self, kind: Kind) -> list[str]:
@@ -58,39 +60,27 @@ class RoutineText:
             *_array("%rows", self.program.bits // 8, len(line.outputs) + len(line.inputs), LANES),
             *_array("%meters", 4, machine.METERS, LANES),
             *_array("%kept", 4, limits.KEPT_DICE, LANES),
-            f"i64 {BLOCK}",
+            f"i64 {self.lanes}",
         ]
 
-    # The routine: a loop over blocks, with each row and meter in a variable
+    # The routine: a loop over blocks. Each row has its home in the column, and a variable for steps on the way
 
     def routine_module(self) -> str:
         rows = sorted({row for line in self.lines for row in (*line.inputs, *line.outputs)})
-        counted = sorted({line.numbers[0] for line in self.lines if line.op is Op.COUNT})
         lines = [
             *(f"declare {self._signature(kind)}" for kind in self.kinds),
-            "define i64 @routine(ptr noalias %rows, ptr noalias %all_meters, ptr noalias %kept) {",
-            f"start:\n%meters = alloca [{machine.METERS * LANES} x i32], align 64",
+            "define i64 @routine(ptr noalias %rows, ptr noalias %all_meters, ptr noalias %kept) {\nstart:",
             *(f"%row{row} = alloca {self.vector}" for row in rows),
             "%fault = alloca i64\nstore i64 0, ptr %fault\nbr label %top",
             "top:\n%lane = phi i64 [0, %start], [%next, %bottom]",
             f"%block = getelementptr {self.cell}, ptr %rows, i64 %lane",
-            "%own_meters = getelementptr i32, ptr %all_meters, i64 %lane",
+            "%meters = getelementptr i32, ptr %all_meters, i64 %lane",
             *(f"%home{row} = getelementptr {self.cell}, ptr %block, i64 {row * LANES}" for row in rows),
-            *self._copy_meters(range(machine.FIGHT), "%own_meters", "%meters"),
             *self._body(),
-            *self._copy_meters(counted, "%meters", "%own_meters"),
-            f"br label %bottom\nbottom:\n%next = add i64 %lane, {BLOCK}\n%more = icmp slt i64 %next, {LANES}",
+            f"br label %bottom\nbottom:\n%next = add i64 %lane, {self.lanes}\n%more = icmp slt i64 %next, {LANES}",
             "br i1 %more, label %top, label %done\ndone:\n%result = load i64, ptr %fault\nret i64 %result\n}",
         ]
         return "\n".join(lines)
-
-    def _copy_meters(self, meters: Iterable[int], source: str, to: str) -> Iterator[str]:
-        for meter in meters:
-            one, other, value = next(self.names), next(self.names), next(self.names)
-            yield f"{one} = getelementptr i32, ptr {source}, i64 {meter * LANES}"
-            yield f"{other} = getelementptr i32, ptr {to}, i64 {meter * LANES}"
-            yield f"{value} = load <{BLOCK} x i32>, ptr {one}, align {BLOCK}"
-            yield f"store <{BLOCK} x i32> {value}, ptr {other}, align {BLOCK}"
 
     def _body(self) -> Iterator[str]:
         jumps = {number: line.numbers[0] for number, line in enumerate(self.lines) if line.op in JUMPS}
@@ -104,34 +94,30 @@ class RoutineText:
         yield f"br label %line{starts[-1]}\nline{starts[-1]}:"
 
     def _stretch(self, numbers: range) -> Iterator[str]:
-        """Lines with no jump among them. A lasting row is read from the column, and written when it is last set."""
+        """Lines with no jump among them. A lasting row goes home when it is last set, which frees its register."""
         last_set = {row: number for number in numbers for row in self.lines[number].outputs}
-        at_hand: set[int] = set()
+        changing: set[int] = set()
+
+        def place(row: int) -> str:
+            is_lasting = row < self.program.lasting or row in self.results
+            return f"ptr %home{row}" if is_lasting and row not in changing else f"ptr %row{row}"
+
         for number in numbers:
             line, inputs = self.lines[number], []
             for row in line.inputs:
                 if row in self.program.constants:
-                    inputs.append(f"{self.vector} splat ({self.cell} {self.program.constants[row]:d})")
-                    continue
-                if row < self.program.lasting and row not in at_hand:
-                    yield from self._copy(f"%home{row}", f"%row{row}")
-                    at_hand.add(row)
-                yield f"{(value := next(self.names))} = load {self.vector}, ptr %row{row}"
+                    value = f"splat ({self.cell} {self.program.constants[row]:d})"
+                else:
+                    yield f"{(value := next(self.names))} = load {self.vector}, {place(row)}, align {BLOCK}"
                 inputs.append(f"{self.vector} {value}")
-            arguments = ", ".join(["ptr %meters", "ptr %kept", *(f"ptr %row{row}" for row in line.outputs), *inputs])
+            changing.update(line.outputs)
+            changing.difference_update(row for row in line.outputs if last_set[row] == number)
+            arguments = ", ".join(["ptr %meters", "ptr %kept", *map(place, line.outputs), *inputs])
             yield f"%status{number} = call i64 @kind{self.kinds[self._kind_of(line)]}({arguments})"
-            at_hand.update(line.outputs)
-            for row in line.outputs:
-                if last_set[row] == number and (row < self.program.lasting or row in self.results):
-                    yield from self._copy(f"%row{row}", f"%home{row}")
             if line.op is Op.GUARD:
                 yield f"%before{number} = load i64, ptr %fault"
                 yield f"%worst{number} = call i64 @llvm.smin.i64(i64 %status{number}, i64 %before{number})"
                 yield f"store i64 %worst{number}, ptr %fault"
-
-    def _copy(self, source: str, to: str) -> Iterator[str]:
-        yield f"{(value := next(self.names))} = load {self.vector}, ptr {source}, align {BLOCK}"
-        yield f"store {self.vector} {value}, ptr {to}, align {BLOCK}"
 
 
 def _array(data: str, size: int, *shape: int) -> list[str]:

@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import llvmlite.binding as llvm
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 
 from trepsim.kernel.lanes import LanesType, intrinsic, saturate
 
 LANES = 256  # fights in a column: a small game's rows all fit in the processor's first cache
-BLOCK = 32  # of them are worked on at once: a vector register of the narrowest numbers
+PROCESSOR = config.CPU_NAME or llvm.get_host_cpu_name()
+FEATURES = llvm.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+BLOCK = 64 if "+avx512bw" in FEATURES else 32  # lanes to work on at once: a vector register of the narrowest numbers
 
 
 def _address(context: Any, builder: Any, kind: Any, rows: Any, row: Any, lane: Any, count: int) -> Any:
@@ -31,11 +34,38 @@ def _parts(builder: Any, kind: Any, value: Any) -> Any:
 @intrinsic
 def get(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
     """The block that starts at a lane: of one row, or of each of a tuple of them."""
-    one, are_several = LanesType(BLOCK, rows.dtype.bitwidth), isinstance(row, types.BaseTuple)
+    return _load(BLOCK, rows, row, lane)
+
+
+@intrinsic
+def get_many(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """Likewise, but as many lanes as `many` says."""
+    return _load(_many(rows), rows, row, lane)
+
+
+@intrinsic
+def get_like(typing: Any, other: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """Likewise, but as many lanes as another value has."""
+    signature, lower = _load(other.count, rows, row, lane)
+    return signature.return_type(other, rows, row, lane), lambda c, b, s, values: lower(c, b, s, values[1:])
+
+
+@intrinsic
+def many(typing: Any, rows: Any) -> Any:
+    """Four registers' worth of lanes: enough to keep the processor busy."""
+    return types.int64(rows), lambda *_: ir.IntType(64)(_many(rows))
+
+
+def _many(rows: Any) -> int:
+    return int(4 * BLOCK * 8 // rows.dtype.bitwidth)
+
+
+def _load(count: int, rows: Any, row: Any, lane: Any) -> Any:
+    one, are_several = LanesType(count, rows.dtype.bitwidth), isinstance(row, types.BaseTuple)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         loaded = [
-            builder.load(_address(context, builder, rows, values[0], number, values[2], BLOCK), align=1)
+            builder.load(_address(context, builder, rows, values[0], number, values[2], count), align=1)
             for number in _parts(builder, row, values[1])
         ]
         return context.make_tuple(builder, signature.return_type, loaded) if are_several else loaded[0]

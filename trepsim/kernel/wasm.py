@@ -4,6 +4,7 @@ That needs no linker, since the kernel has no data and calls only `memset` and i
 """
 
 import gzip
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -22,7 +24,7 @@ from trepsim.errors import TrepsimError
 from trepsim.files import write
 from trepsim.kernel import arena, machine
 from trepsim.kernel.column import Column
-from trepsim.kernel.jit import FINGERPRINT, ONCE, prepare
+from trepsim.kernel.jit import FINGERPRINT, ONCE
 from trepsim.kernel.runner import NO_RECORDS, Runner
 
 EXPORTS = {"run": arena.run, "execute": machine.execute}
@@ -35,7 +37,6 @@ def modules() -> dict[int, str]:
     paths = {bits: Path(folder or "", f"kernel-{FINGERPRINT}-{bits}.wasm") for bits in LARGEST}
     if folder and all(map(Path.is_file, paths.values())):
         return {bits: _packed(path.read_bytes()) for bits, path in paths.items()}
-    prepare("the kernel", arena.compile_for, min(LARGEST))  # or each child would
     print(f"trepsim: compiling the kernel for the sandbox. {ONCE * bool(folder)}", file=sys.stderr)
     with ThreadPoolExecutor() as children:
         compiled = dict(zip(LARGEST, children.map(_compile_in_child, LARGEST), strict=True))
@@ -46,8 +47,10 @@ def modules() -> dict[int, str]:
 
 
 def _compile_in_child(bits: int) -> bytes:
-    """LLVM aborts the whole process on code that it can't translate."""
-    child = subprocess.run([sys.executable, "-m", __name__, str(bits)], capture_output=True)
+    """LLVM aborts on what it can't translate, such as the blocks of a wide processor. So this is for a plain one."""
+    with TemporaryDirectory() as scratch:
+        plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": scratch}
+        child = subprocess.run([sys.executable, "-m", __name__, str(bits)], capture_output=True, env=plain)
     if child.returncode:
         raise TrepsimError(f"the sandbox's kernel can't be compiled: {child.stderr.decode(errors='replace')[-500:]}")
     return child.stdout

@@ -1,0 +1,82 @@
+"""The instructions of plain arithmetic, which are most of any routine."""
+
+import operator
+from typing import Any
+
+from trepsim.compiler.program import Op
+from trepsim.kernel.jit import jitted
+from trepsim.kernel.lanes import Lanes, capped_difference, capped_product, capped_sum, scale, where
+from trepsim.kernel.rows import BLOCK, LANES, get, get_many, many, put
+
+
+@jitted
+def calculate(op: int, word: Any, rows: Any, lanes: int) -> None:
+    a, b, c, d, blocks = word[1], word[2], word[3], word[4], range(0, lanes, BLOCK)
+    if op == Op.COPY:
+        each(_same, rows, a, (b,), lanes)
+    elif op == Op.ADD:
+        each(capped_sum, rows, a, (b, c), lanes)
+    elif op == Op.SUBTRACT:
+        each(capped_difference, rows, a, (b, c), lanes)
+    elif op == Op.MULTIPLY:
+        for at in blocks:
+            put(rows, a, at, capped_product(*get(rows, (b, c), at)))
+    elif op == Op.DIVIDE:
+        for at in blocks:
+            put(rows, a, at, get(rows, b, at) // get(rows, c, at))
+    elif op == Op.REMAINDER:
+        for at in blocks:
+            value, divisor = get(rows, (b, c), at)
+            put(rows, a, at, value - value // divisor * divisor)  # whatever wraps round here wraps back
+    elif op == Op.MIN:
+        each(min, rows, a, (b, c), lanes)
+    elif op == Op.MAX:
+        each(max, rows, a, (b, c), lanes)
+    elif op == Op.EQUAL:
+        each(operator.eq, rows, a, (b, c), lanes)
+    elif op == Op.UNEQUAL:
+        each(operator.ne, rows, a, (b, c), lanes)
+    elif op == Op.ABOVE:
+        each(operator.gt, rows, a, (b, c), lanes)
+    elif op == Op.AT_LEAST:
+        each(operator.ge, rows, a, (b, c), lanes)
+    elif op == Op.SCALE:
+        for at in blocks:
+            put(rows, a, at, scale(get(rows, b, at), c) + d)
+    elif op == Op.SELECT:
+        each(_select, rows, a, (b, c, d), lanes)
+    elif op == Op.ADD_THREE:
+        each(_add_three, rows, a, (b, c, d), lanes)
+    elif op == Op.CLAMP:
+        each(_clamp, rows, a, (b, c, d), lanes)
+
+
+@jitted
+def each(rule: Any, rows: Any, outputs: Any, inputs: Any, lanes: int) -> None:
+    """Apply a rule to the first so many lanes. The interpreter takes them all, and so can take many at once."""
+    if lanes == LANES:
+        for at in range(0, lanes, many(rows)):
+            put(rows, outputs, at, rule(*get_many(rows, inputs, at)))
+    else:
+        for at in range(0, lanes, BLOCK):
+            put(rows, outputs, at, rule(*get(rows, inputs, at)))
+
+
+@jitted
+def _same(value: Lanes) -> Lanes:
+    return value
+
+
+@jitted
+def _select(condition: Lanes, yes: Lanes, no: Lanes) -> Lanes:
+    return where(condition == 0, no, yes)
+
+
+@jitted
+def _add_three(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    return capped_sum(capped_sum(a, b), c)
+
+
+@jitted
+def _clamp(value: Lanes, high: Lanes, low: Lanes) -> Lanes:
+    return max(min(value, high), low)
