@@ -18,7 +18,7 @@ from trepsim.compiler.ir.graph import TooLarge
 from trepsim.compiler.ir.value import Range
 from trepsim.compiler.program import LARGEST, Program, Watch
 from trepsim.errors import RuleError
-from trepsim.kernel.arena import ENDING, OUTCOMES
+from trepsim.kernel.arena import new_totals
 from trepsim.kernel.column import Fault
 from trepsim.kernel.runner import Offsets, Runner
 from trepsim.rules.rules import Rules
@@ -94,7 +94,7 @@ class Plan:
         """The totals of some of a job's fights, each with what it is `given` from an earlier encounter."""
 
         def fight(programs: list[Program]) -> NDArray[np.float64]:
-            left, totals = offsets.copy(), np.zeros(OUTCOMES + 2 * (ENDING - 1 + programs[0].measures))
+            left, totals = offsets.copy(), new_totals(programs[0].measures)
             while True:  # those that outgrow their columns run again in wider ones
                 bits, ahead = programs[0].bits, job.ahead / len(job.fights)
                 for runner in sorted(self.runners[bits], key=lambda runner: -runner.fought):  # so few are passed on

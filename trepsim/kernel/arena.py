@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 from numba import float64, int64, types, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
 
 from trepsim.compiler.program import OUTGROWN
 from trepsim.kernel.dice import fight_key
@@ -14,7 +16,7 @@ from trepsim.kernel.rows import BLOCK, LANES, call, get, move, put
 
 # Totals count the fights by who still stands: nobody, side a, side b, or both. Then, for the rounds, the pauses
 # and each measure, they have the sum and the sum of squares. A record is the outcome, and then each of those.
-OUTCOMES, ENDING = 4, 3  # where the sums begin in totals, and where the measures begin in a record
+SUMS, ENDING = 4, 3  # where the sums begin in totals, and where the measures begin in a record
 IDLE = -(2**30)  # the round of a lane that has no fight
 
 
@@ -156,11 +158,15 @@ def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, to
     outcomes = len(lanes) - stand_a - stand_b + both, stand_a - both, stand_b - both, both
     for index, total in enumerate((*outcomes, rounds, rounds_squared, pauses, pauses_squared)):
         totals[index] += total
-    for measure in range(ENDING, 1 + (len(totals) - OUTCOMES) // 2):
+    for measure in range(ENDING, 1 + (len(totals) - SUMS) // 2):
         for lane in lanes:
             value = float64(rows[results[measure], lane])
-            totals[OUTCOMES + 2 * measure - 2] += value
-            totals[OUTCOMES + 2 * measure - 1] += value * value
+            totals[SUMS + 2 * measure - 2] += value
+            totals[SUMS + 2 * measure - 1] += value * value
+
+
+def new_totals(measures: int) -> NDArray[np.float64]:
+    return np.zeros(SUMS + 2 * (ENDING - 1 + measures))
 
 
 def compile_for(bits: int) -> None:

@@ -61,7 +61,7 @@ def _compile(bits: int) -> bytes:
     run, execute = (entry.overloads[entry.signatures[0]] for entry in EXPORTS.values())
     text = re.sub(r'(?m)^target .*$|"target-(cpu|features)"="[^"]*"', "", str(run.library._get_module_for_linking()))
     for name, compiled in zip(EXPORTS, (run, execute), strict=True):
-        text = text.replace(f"@{compiled.fndesc.mangled_name}(", f"@{name}(")
+        text = re.sub(rf"@{re.escape(compiled.fndesc.mangled_name)}\b", f"@{name}", text)
         text = re.sub(rf"(?m)^(define [^@]*@{name}\(.*\)[^()]*) \{{$", rf'\1 "wasm-export-name"="{name}" {{', text)
     text = re.sub(r"(%\S+) = bitcast <(32|64|128) x i1> (%\S+) to i\d+", _in_sixteens, text)
     llvm.initialize_all_targets()
@@ -113,7 +113,7 @@ def packed_program(program: Program) -> dict[str, Any]:
             image.extend(value.tobytes())
         return {"at": places[id(value)], "size": value.itemsize, "shape": value.shape}
 
-    outputs = np.zeros(arena.OUTCOMES + 2 * (arena.ENDING - 1 + program.measures)), "records", np.zeros(1, np.bool_)
+    outputs = arena.new_totals(program.measures), "records", np.zeros(1, np.bool_)
     run = *Runner(program).arguments(*columns), ("seed", "first", "offsets", NO_RECORDS), *outputs
     prologues = tuple((program.prologue.code, 0, column.rows, column.meters, column.kept) for column in columns)
     return {
