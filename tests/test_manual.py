@@ -92,6 +92,7 @@ def test_the_schema_passes_real_files_and_marks_slips():
     validator = jsonschema.Draft7Validator(schema)
     for path in [*built_ins().values(), *CASES.glob("*.toml")]:
         assert validator.is_valid(tomllib.loads(path.read_text())), path
+    assert validator.is_valid(tomllib.loads('[promises.fair.over]\nlevel = "1..10"\nfighters.orc.HP = [5, 9]'))
     for slip in (
         {"exhuastion": {}},
         {"poison": {"stacking": "some"}},

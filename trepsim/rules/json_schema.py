@@ -62,7 +62,7 @@ def json_schema() -> str:
             shape["additionalProperties"] = written(shape["additionalProperties"], f"{key}.*")
         if key.endswith(("effects.*.set", "effects.*.hurt", "weapons.*.set")):  # `target.HP`, unquoted, is a table
             shape["properties"] = {prefix: dict(shape) for prefix in PREFIXES}
-        if tuple(key.split(".")) in AXES:  # and so is a dotted key
+        if tuple(key.split(".")) in AXES or key == "promises.*.over":  # and so is a dotted key
             shape["additionalProperties"] = {"type": ["array", "object", "boolean", "string"]}
         if key and shape.get("type") == "object":
             shape |= {"type": ["object", "boolean"], "not": {"const": True}}  # `false` removes a table
