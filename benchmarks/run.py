@@ -6,6 +6,7 @@ python benchmarks/run.py [NAME ...], where each name is a function in `EVERY`
 import json
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -77,9 +78,20 @@ def long_run(rules):
     return one_core(rules, fights) / fights
 
 
+def released_duel():
+    """Seconds a fight in version 0.1.1, which is taken from this repository's history."""
+    output("git", "archive", "--output", zipped := f"{SCRATCH.name}/0.1.1.zip", "92a6a09", cwd=HERE.parent)
+    shutil.unpack_archive(zipped, folder := f"{SCRATCH.name}/0.1.1")
+    timing = "-m", "timeit", "-n1", "-r9", "-usec", "-simport trepsim", "trepsim.simulate('trep', 5e6, workers=1)"
+    return float(output(sys.executable, *timing, cwd=folder).split(": ")[1].split()[0]) / 5e6
+
+
 def duel():
     ours, c = long_run(TREP), c_seconds(TREP.params, 5_000_000) / 5e6
-    say("The Trep duel on one core, against scalar.c", f"{c / ours:.2f}× ({1e-6 / ours:.1f} M/s)", "6.9×")
+    say("The Trep duel on one core, against scalar.c", f"{c / ours:.2f}× ({1e-6 / ours:.1f} M/s)")
+    released, short = released_duel(), min(one_core(unseen(TREP), 500_000) for _ in range(3)) / 500_000
+    say("  against version 0.1.1", f"{released / ours:.2f}×", "1.3×")
+    say("  and in a short run, on the interpreter", f"{released / short:.2f}×")
     pairs = [(one_core(TREP.tweak(cell), 1e6), c_seconds(cell, 1_000_000)) for cell in SOME_CELLS]
     ours, c = map(sum, zip(*pairs, strict=True))
     say(f"  over {len(pairs)} of the grid's settings", f"{c / ours:.2f}× ({len(pairs) / ours:.1f} M/s)", "5×")
@@ -118,7 +130,7 @@ def sizes():
 
 
 def compiling():
-    """All that a sweep of one fight a cell takes is counted as compiling."""
+    """Preparing is all that a sweep of one fight a cell takes. Compiling is the part that a second such is spared."""
     trolls, skirmish = case("srd-trolls"), case("d20-skirmish")
     dice = [f"{number}d{faces} + 3" for number in (1, 2, 3, 4) for faces in (4, 6, 8, 10, 12)]
     kits = [[first, second] for first in ("sword", "mace", "dagger", "bolt") for second in ("fireball", "cure", "beak")]
@@ -129,7 +141,10 @@ def compiling():
     ]:
         first = seconds(lambda rules=rules, axes=axes: trepsim.sweep(unseen(rules), axes, 20_000, workers=1), 2)
         least = seconds(lambda rules=rules, axes=axes: trepsim.sweep(unseen(rules), axes, 1, workers=1), 2)
-        say(f"Compiling's share of a sweep of {name}", f"{least / first:.0%} (of {first:.2f} s)", "under 20%")
+        again = seconds(partial(trepsim.sweep, rules, axes, 1, workers=1))
+        figure = f"{(least - again) / first:.0%} (of {first:.2f} s)"
+        say(f"Compiling's share of a sweep of {name}", figure, "under 20%")
+        say("  with checking each value, and all other preparing", f"{least / first:.0%}")
     answer = seconds(lambda: trepsim.simulate(unseen(trolls), 2_000), 5)
     say("A tweak's first answer on srd-trolls, of 2,000 fights", f"{answer:.2f} s", "0.2 s")
 
