@@ -3,7 +3,7 @@
 # Rule files
 FILE_BYTES = 1_000_000
 EXTENDS = 50
-NAMES = 500  # of stats, params, fields, defines and rolls
+NAMES = 500  # that formulas can mention, with the measures
 STATS = 50
 ENTRIES = 2_000  # fighters, and weapons
 

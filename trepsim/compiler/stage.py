@@ -12,7 +12,7 @@ from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Dice, Node, walk
 from trepsim.rules.names import declarations, mentioned, written_out
-from trepsim.rules.schema import Game, formulas
+from trepsim.rules.schema import Game
 
 
 class Stage:
@@ -37,7 +37,7 @@ class Stage:
         self.granted = list({name: None for fighter in self.fighters for name in self.needs(fighter).granted})
 
         self.mentioned, self.written_out = mentioned(game), written_out(game)
-        self.read_several_ways = {name for _, formula in formulas(game) for name in read_several_ways(formula)}
+        self.read_several_ways = {name for _, formula in game.every_formula for name in read_several_ways(formula)}
         self.declared = {name for name, _ in declarations(game)}
         self.vital = mentions(game.damage.down, self.written_out) | mentions(game.damage.dead, self.written_out)
         self.measured = {name for measure in game.measures.values() for name in mentions(measure, self.written_out)}

@@ -44,6 +44,8 @@ def read_several_ways(formula: Formula) -> set[str]:
 def in_order(named: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:
     """The same formulas, each after those that it needs."""
     needs = {name: sorted(named.keys() & mentions(formula, defines)) for name, formula in named.items()}
+    if not any(needs.values()):
+        return dict(named)
     try:
         return {name: named[name] for name in TopologicalSorter(needs).static_order()}
     except CycleError as error:

@@ -60,16 +60,14 @@ class _OnlyForInlining(JITCodeLibrary):  # type: ignore[misc]
         super()._finalize_final_module()
 
 
-class _HelperCompiler(Compiler):  # type: ignore[misc]
+class _Helper(Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, library: None, *others: Any):
         super().__init__(typing, target, _OnlyForInlining(target.codegen(), "helper"), *others)
 
 
 def jitted(function: Function) -> Function:
     """For a function that only the kernel calls."""
-    compiled: Function = njit(forceinline=True, no_cpython_wrapper=True, pipeline_class=_HelperCompiler, **OPTIONS)(
-        function
-    )
+    compiled: Function = njit(function, forceinline=True, no_cpython_wrapper=True, pipeline_class=_Helper, **OPTIONS)
     return compiled
 
 

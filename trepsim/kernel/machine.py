@@ -22,7 +22,7 @@ def execute(code: Any, line: int, rows: Any, meters: Any, kept: Any) -> int:
     """Run from a line. Gives 0 at the end, the next line at a stop, or minus the number of a failed guard."""
     while True:
         line = _calculate_on(code, line, rows)
-        if line == len(code):
+        if line >= len(code):
             return 0
         word = code[uint64(line)]
         op, line = word[0], line + 1
@@ -37,7 +37,7 @@ def execute(code: Any, line: int, rows: Any, meters: Any, kept: Any) -> int:
 
 @jitted
 def _calculate_on(code: Any, line: int, rows: Any) -> int:
-    """Run for as long as the lines are plain arithmetic. A loop for just those needs no more than the registers."""
+    """Run for as long as the lines are plain arithmetic. A loop for just those is far quicker to go round."""
     while line < len(code) and code[uint64(line), 0] < Op.GUARD:
         calculate(code[uint64(line), 0], code[uint64(line)], rows, int64(LANES))
         line += 1
@@ -95,8 +95,8 @@ def step(op: int, word: Any, rows: Any, meters: Any, kept: Any, lanes: int) -> i
         how = word[7], word[8], word[9], word[10], word[11], word[12]
         for at in blocks:
             now, counter, variant = get(meters, (key, COUNTER, VARIANT), at)
-            then = where(like(now, word[9] & Twist.OPENING) == 0, now, dice.round_key(counter, 1))
-            put(rows, a, at, dice.pool(how, kept, at, then, variant, *get(rows, terms, at)))
+            own_key = where(like(now, word[9] & Twist.OPENING) == 0, now, dice.round_key(counter, 1))
+            put(rows, a, at, dice.pool(how, kept, at, own_key, variant, *get(rows, terms, at)))
 
     elif op == Op.STRIKE:
         each(combat.strike, rows, a, (b, c, d), lanes)

@@ -13,7 +13,7 @@ from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
 from trepsim.rules.figures import check_figures
 from trepsim.rules.moments import MOMENTS, moments_that
 from trepsim.rules.names import BREATH, CLOCK, budget_order, changeable, declarations, written_out
-from trepsim.rules.schema import Effect, Fighter, Game, Weapon, effects, formulas
+from trepsim.rules.schema import Effect, Fighter, Game, Weapon, effects
 from trepsim.rules.traps import refuse_traps
 from trepsim.rules.visibility import check_visibility
 
@@ -69,7 +69,7 @@ def _check_pools(game: Game) -> None:
     """What count() and its like read by name must be a roll that is just dice, wherever it is declared."""
     tables = [game.rolls, game.attack.rolls, *(effect.rolls for _, effect in effects(game))]
     tables += [table for weapon in game.weapons.values() for table in (weapon.once, weapon.rolls)]
-    for formula in (formula for _, formula in formulas(game) if read_several_ways(formula)):
+    for formula in (formula for _, formula in game.every_formula if read_several_ways(formula)):
         for node in walk(formula.tree):
             match node:
                 case Call(function, (Name(_, name), *_)) if function in READINGS:

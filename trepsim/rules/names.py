@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from trepsim.formulas.dependencies import direct_mentions, in_order, mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node
-from trepsim.rules.schema import NAMED, Fighter, Game, effects, formulas
+from trepsim.rules.schema import NAMED, Fighter, Game, effects
 
 CLOCK = ("round", "encounter", "action")
 BREATH = ("fatigue", "resting")
@@ -38,9 +38,8 @@ def changeable(game: Game) -> list[str]:
 def mentioned(game: Game) -> set[str]:
     """By any formula."""
     picking = {game.kits(fighter)[0] for fighter in game.fighters.values()}
-    return (
-        {name for _, formula in formulas(game) for name in direct_mentions(formula)} | game.matchup.counting | picking
-    )
+    written = {name for _, formula in game.every_formula for name in direct_mentions(formula)}
+    return written | game.matchup.counting | picking
 
 
 def written_out(game: Game) -> dict[str, Formula]:

@@ -1,11 +1,10 @@
-"""The keys of a rule file and the shape of their values."""
+"""The keys of a rule file."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from types import MappingProxyType
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -22,85 +21,33 @@ from pydantic import (
 )
 
 from trepsim import limits
-from trepsim.errors import RuleError
 from trepsim.formulas import parse
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.options import kits_in
-from trepsim.rules.document import flatten, span
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.promise import Promise
-from trepsim.rules.shorthand import Group, HeadCount, each_listed, groups_of, with_likenesses
+from trepsim.rules.shapes import (
+    Axes,
+    Fading,
+    Formula,
+    Listed,
+    Names,
+    Rounds,
+    Side,
+    Spread,
+    Stacking,
+    Stats,
+    Table,
+    Typed,
+    Whole,
+    default,
+    distinct,
+    dotted,
+    listed,
+    unless_false,
+)
+from trepsim.rules.shorthand import Group, each_listed, groups_of, with_likenesses
 
-
-def _formula(value: object) -> parse.Formula:
-    if isinstance(value, bool):
-        raise RuleError("expected a whole number: write 1 for yes and 0 for no")
-    if not isinstance(value, int | str):
-        raise RuleError(f'expected a whole number or a formula in quotes, such as "1d6 + 1", not {value!r}')
-    return parse.Formula(str(value))
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _unless_false(value: object) -> object:
-    return None if value is False else value
-
-
-def _spanned(values: object) -> object:
-    return span(values) or values if isinstance(values, str) else values
-
-
-def _dotted(axes: object) -> object:
-    return flatten(axes) if isinstance(axes, dict) else axes
-
-
-def _typed(damage: object) -> object:
-    return damage if isinstance(damage, dict) else {"normal": damage}
-
-
-def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise RuleError(f"'{twice[0]}' is listed twice")
-    return names
-
-
-def default(value: object) -> Any:
-    """A default as a rule file would write it, validated like one."""
-    return Field(default=value, validate_default=True)
-
-
-def _entry(entry: object) -> str | HeadCount:
-    if isinstance(entry, dict):
-        return HeadCount({kind: _formula(count) for kind, count in entry.items()})
-    if not isinstance(entry, str):
-        raise RuleError(f"expected a fighter's name, or a head count such as {{ goblin = 4 }}, not {entry!r:.60}")
-    return entry
-
-
-def _entries(side: object) -> object:
-    return [side] if isinstance(side, str | dict) else side
-
-
-T = TypeVar("T")
-Names = str | list[str]
-Counts = dict[str, int | str]
-Table = Annotated[Mapping[str, T], AfterValidator(MappingProxyType), default({})]
-Formula = Annotated[parse.Formula, PlainValidator(_formula, json_schema_input_type=int | str)]
-Typed = Annotated[Table[Formula], BeforeValidator(_typed, json_schema_input_type=int | str | dict[str, int | str])]
-Listed = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=Names)]
-Whole = Annotated[StrictInt, Field(ge=-limits.VALUE, le=limits.VALUE)]
-Rounds = Annotated[StrictInt, Field(ge=1, le=limits.ROUNDS)]
-Stats = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.STATS), AfterValidator(_distinct)]
-Side = Annotated[  # `Game` writes its head counts out, so that each entry is a name
-    tuple[Annotated[str, PlainValidator(_entry)], ...],
-    BeforeValidator(_entries, json_schema_input_type=str | Counts | list[str | Counts]),
-]
-Axes = Table[Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(_spanned)]]
-Spread = Literal["highest", "ordered"]
-Fading = Literal["turn", "end", "round"]
-Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]
 NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
 OWN = "own "  # before a fighter's key, where the game has a stat or a field called `like` or `traits`
 
@@ -117,7 +64,7 @@ class Turn(Section):
     actions: Formula = default(1)
     target: Formula = default(0)
     ties: Literal["first", "random"] = "first"
-    rounds: Annotated[Rounds | None, BeforeValidator(_unless_false, json_schema_input_type=int | Literal[False])] = None
+    rounds: Annotated[Rounds | None, BeforeValidator(unless_false, json_schema_input_type=int | Literal[False])] = None
     max_rounds: Rounds = 1000
 
     @property
@@ -152,7 +99,7 @@ class Damage(Section):
 
 class Exhaustion(Section):
     limit: Annotated[
-        Formula | None, BeforeValidator(_unless_false, json_schema_input_type=int | str | Literal[False])
+        Formula | None, BeforeValidator(unless_false, json_schema_input_type=int | str | Literal[False])
     ] = None
     cost: Formula = default(1)
     pause: Formula = default(1)
@@ -206,9 +153,7 @@ class Trait(Section):
 
 class Condition(Section):
     adds: Table[Formula]
-    fades: Annotated[Fading | None, BeforeValidator(_unless_false, json_schema_input_type=Literal[Fading, False])] = (
-        None
-    )
+    fades: Annotated[Fading | None, BeforeValidator(unless_false, json_schema_input_type=Literal[Fading, False])] = None
     effects: Table[Effect]
 
 
@@ -220,7 +165,7 @@ class Fighter(Section):
 
     like: str | None = None
     weapon: Listed
-    traits: Annotated[Listed, AfterValidator(_distinct)] = ()
+    traits: Annotated[Listed, AfterValidator(distinct)] = ()
     target: Formula | None = None
     order: Stats | None = None
     spread: Spread | None = None
@@ -297,10 +242,10 @@ class Promises(Section):
     that: Annotated[
         tuple[Annotated[Promise, PlainValidator(Promise.read)], ...],
         Field(min_length=1),
-        BeforeValidator(_listed, json_schema_input_type=Names),
+        BeforeValidator(listed, json_schema_input_type=Names),
     ]
     set: Table[Any]
-    over: Annotated[Axes, BeforeValidator(_dotted)]
+    over: Annotated[Axes, BeforeValidator(dotted)]
     play: Literal["scripted", "best", "perfect"] | None = None
 
 
@@ -351,8 +296,12 @@ class Game(Section):
         return matchup.written_out(info.data["params"], info.data["define"]) if are_valid else matchup
 
     def model_post_init(self, context: object) -> None:
-        for key, written in formulas(self):
+        for key, written in self.every_formula:
             written.key = key
+
+    @cached_property
+    def every_formula(self) -> list[tuple[str, parse.Formula]]:
+        return list(formulas(self))
 
     def rolls_of(self, weapon: Weapon) -> dict[str, parse.Formula]:
         return {**self.attack.rolls, **weapon.rolls}

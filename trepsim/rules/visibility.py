@@ -177,7 +177,8 @@ class _Check:
             raise formula.error(problem, node)
         match node:
             case Name(owner, name) if owner.partition(".")[0] not in ("taken", "total"):
-                for part, inside in self.behind(owner, name, replace(place, either_party=False) if owner else place):
+                whose = replace(place, either_party=False) if owner and place.either_party else place
+                for part, inside in self.behind(owner, name, whose):
                     self.visit(part, part.tree, inside, depth + 1)
             case Call("allies" | "foes", (each,)):
                 inside = replace(
@@ -194,8 +195,9 @@ class _Check:
     def behind(self, owner: str, name: str, place: Place) -> Placed:
         """The formulas that are written out where a name stands: a define, or what conditions add to a field."""
         yield from _at(place, self.game.define.get(name))
-        if place.is_fighting and not owner.endswith("start"):
-            yield from _at(place.alone(), *(condition.adds.get(name) for condition in self.game.conditions.values()))
+        added = [condition.adds[name] for condition in self.game.conditions.values() if name in condition.adds]
+        if added and place.is_fighting and not owner.endswith("start"):
+            yield from _at(place.alone(), *added)
 
     def fault(self, node: Node, place: Place) -> str | None:
         match node:

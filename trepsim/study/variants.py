@@ -12,7 +12,7 @@ from trepsim.errors import RuleError
 from trepsim.formulas.options import joined, joined_kits
 from trepsim.rules.names import mentioned
 from trepsim.rules.rules import Rules
-from trepsim.rules.schema import NAMED, formulas
+from trepsim.rules.schema import NAMED
 
 Axes = Mapping[str, Sequence[Any]]
 QUOTED = ("turn.actions", "poison.delay")  # a bad number in these gets an error that shows it
@@ -62,7 +62,7 @@ def _refuse_unused_names(rules: Rules, tweaked: Rules, axes: Axes) -> None:
 
 
 def _stand_ins(rules: Rules, axes: Axes) -> dict[str, StandIn]:
-    written = dict(formulas(rules)).keys() - QUOTED
+    written = dict(rules.every_formula).keys() - QUOTED
     found = {key: _stand_in(rules, key, values, f"_{n}_", written) for n, (key, values) in enumerate(axes.items())}
     every = {key: stand_in for key, stand_in in found.items() if stand_in}
     for some in (every, {key: stand_in for key, stand_in in every.items() if stand_in.values is axes[key]}):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.rules.schema import formulas
 from trepsim.study import answer
 from trepsim.study.answer import Answer, counted, frame, points
 from trepsim.study.choices import kinds_on, with_sides_apart
@@ -139,7 +138,7 @@ def _is_counter(rules: Rules, name: str) -> bool:
     if name not in rules.fields or any(rules.numbers_of(f)[name].text != "0" for f in rules.fighters.values()):
         return False
     settings = tuple(f".set.{whose}{name}" for whose in ("", "target.", "attacker."))
-    return any(key.endswith(settings) for key, _ in formulas(rules))
+    return any(key.endswith(settings) for key, _ in rules.every_formula)
 
 
 def _is_switched_on(rules: Rules, name: str) -> bool:

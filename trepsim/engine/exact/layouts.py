@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from trepsim.compiler.program import Op, Program, Routine
 from trepsim.formulas.tree import Call, Name, Number, walk
-from trepsim.rules.schema import Game, formulas
+from trepsim.rules.schema import Game
 
 Layout = dict[int, list[int]]  # the rows that make up a state, by the line that the kernel stops at; 0 is the end
 Reads = Callable[[Routine, int, set[int]], Collection[int]]  # what a line needs, given the rows needed after it
@@ -42,7 +42,7 @@ def deciding_rows(program: Program) -> tuple[Layout, Layout, bool]:
 def distinct_rounds(game: Game) -> int:
     """The round that all later ones look like. With `round > 3` it is 4; with `round // 2` it is the last."""
     last = 1
-    for _, formula in formulas(game):
+    for _, formula in game.every_formula:
         nodes = list(walk(formula.tree))
         clocks = [node for node in nodes if isinstance(node, Name) and node.name == "round"]
         for node in nodes if clocks else ():

@@ -9,7 +9,7 @@ from trepsim import limits
 from trepsim.errors import TrepsimError
 from trepsim.rules.document import Document, find
 from trepsim.rules.rules import NOT_RULES, Rules
-from trepsim.rules.schema import About, effects, formulas
+from trepsim.rules.schema import About, effects
 from trepsim.rules.shorthand import with_likenesses
 from trepsim.rules.toml import read_toml
 from trepsim.show import words
@@ -28,7 +28,7 @@ class Form:
 
     def __init__(self, rules: Rules):
         self.rules, self.document = rules, read_toml(rules.to_toml())
-        self.formulas = dict(formulas(rules))
+        self.formulas = dict(rules.every_formula)
         self.axes = {
             key_of(rules, rules.path(key)): list(values)
             for table in (rules.choices.a, rules.choices.b, rules.grid)
