@@ -83,3 +83,10 @@ def test_odds_side_by_side_and_over_an_axis(command):
         assert "<img" in odds._repr_html_()
     with pytest.raises(trepsim.TrepsimError, match="no formula mentions ac"):
         trepsim.odds("1d20 >= AC", AC=3, ac="1..3")
+
+
+def test_a_tie_for_the_most_is_said():
+    rules = trepsim.load("examples/starter").tweak({"measures.never": "round < 0"})
+    for figure, is_tied in [("never", True), ("win_a", False)]:
+        found = trepsim.tune(rules, {"fighters.knight.HP": [3, 6]}, most=figure, exact=True)
+        assert ("others tie with it" in str(found)) == is_tied

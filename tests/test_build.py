@@ -365,6 +365,7 @@ def test_a_real_site_follows_its_grid(real_project):
     linked = [page for page in site() if page.startswith("game-dossier-")]
     assert linked
     assert not trepsim.build(fights=300)
+    assert not trepsim.build(fights=301, check=True).removed  # the dossiers may well be wanted again
     trepsim.build(fights=300, axes={"plate": [0]})
     assert len(pd.read_csv("reports/game-grid.csv")) == 1
     assert set(linked) - set(site())

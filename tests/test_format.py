@@ -192,6 +192,12 @@ def stories(name):
     return "\n".join(line for fight in range(12) for line in trepsim.replay(case(name), fight).story)
 
 
+def test_a_blow_that_is_turned_aside_leaves_no_damage_dice_for_a_later_line():
+    after_wards = re.findall(r"a miss after all.*\n(.*)", stories("srd-trolls"))
+    assert after_wards
+    assert [line for line in after_wards if "for damage" in line] == []
+
+
 @pytest.mark.parametrize(
     "said",
     [

@@ -116,7 +116,7 @@ def test_conclusions_follow_their_numbers(notebook, before, given, after):
 
 
 def test_worth_opens_with_more_than_its_best_stat():
-    assert re.search("Armour at .* DEX at ", usual("worth").page.select_one(".finding + p").text)
+    assert re.search("Armour at .* best stat is DEX, at ", usual("worth").page.select_one(".finding + p").text)
 
 
 def test_the_conclusions_are_of_every_report():
@@ -255,3 +255,15 @@ def test_a_designers_text_stays_text(name):
     link = show.method(rules, pd.DataFrame({"name": [name]}), "", seed=1, tolerance=5).markup
     exported = b64decode(re.search(r'base64,([^"]+)" download="[^"]+csv"', link)[1]).decode("utf-8-sig")
     assert exported.splitlines()[1] == ("'" if name[0] == "=" else "") + name
+
+
+def test_the_tweaks_promises_say_what_play_and_settings_they_are_for():
+    promise = {"play": "best", "over": {"str_bonus": [0, 1]}, "that": "a wins over 45%"}
+    rules = trepsim.load("trep").tweak({"promises.wide": promise})
+    row = Run("tweak", rules=rules, settings={"dex_crit": 1}, fights=300).rows("Promise")[-1]
+    assert re.search("with best play, at each of 2 settings .* str_bonus = 0", row["Promise"])
+
+
+def test_a_grid_over_a_head_count_names_no_one_count():
+    rules = trepsim.load("trep").tweak({"params.crowd": 3, "matchup.b": [{"dex": "crowd"}]})
+    assert "and 3 × DEX fighter." not in Run("grid", rules=rules, axes={"crowd": [1, 2]}, fights=200).finding

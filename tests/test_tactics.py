@@ -80,6 +80,38 @@ def test_a_choice_for_one_fighter_leaves_its_likeness_alone():
     assert found.equilibrium.win_a == pytest.approx(0.5)
 
 
+TWIGS = trepsim.load("examples/starter").tweak(
+    {"weapons.twig.damage": 1, "fighters.knight": {"weapon": "twig", "HP": 6}, "fighters.copy.like": "knight"}
+)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("knight", "knight"), ("knight", "copy"), ("copy", "knight")])
+@pytest.mark.parametrize("side", "ab")
+def test_a_listed_choice_never_reaches_the_other_side(side, ours, theirs):
+    other = "b" if side == "a" else "a"
+    rules = TWIGS.tweak({f"matchup.{side}": [{ours: 1}], f"matchup.{other}": [{theirs: 1}]})
+    armed = rules.tweak({"fighters.armed": {"like": "knight", "weapon": "sword"}, f"matchup.{side}": "armed"})
+    choosing = rules.tweak({f"choices.{side}.fighters.knight.weapon": ["twig", "sword"]})
+    truth = trepsim.simulate(armed, exact=True).edge
+    assert abs(truth) > 90
+    assert trepsim.simulate(choosing, exact=True, play="best").edge == pytest.approx(truth)
+
+
+def test_a_script_that_beats_all_the_choices_is_pointed_out():
+    rules = TWIGS.tweak({"fighters.knight.weapon": "sword", "fighters.copy.weapon": "twig", "matchup.b": "copy"})
+    for weapons, sides in [(["twig", []], ["a"]), (["twig", "sword"], [])]:
+        found = trepsim.tactics(rules.tweak({"choices.a.fighters.knight.weapon": weapons}), 2_000, worth=False)
+        assert found.better_as_scripted == sides
+        assert ("better as scripted" in str(found)) == bool(sides)
+
+
+def test_a_promise_cannot_set_what_best_play_would_overrule():
+    promise = {"play": "best", "set": {"fighters": {"knight": {"weapon": []}}}, "that": "a wins over 1%"}
+    rules = TWIGS.tweak({"choices.a.fighters.knight.weapon": ["twig", "sword"], "promises.unarmed": promise})
+    with pytest.raises(trepsim.RuleError, match=r"unarmed\.set\.fighters\.knight\.weapon: this is among the"):
+        trepsim.check(rules, 100)
+
+
 def test_a_mixed_equilibrium_is_found_and_played():
     exact = trepsim.tactics(PICK_A_DIE, exact=True).equilibrium
     shares = {settings["fighters.red.kind"]: share for settings, share in exact.choices.a}
@@ -146,7 +178,9 @@ def test_mixed_play_is_the_same_on_any_number_of_workers():
     [
         ("fight pig --play good", "unknown kind of play 'good'"),
         ("fight pig --play perfect", "add --exact"),
-        ("sweep pig --play best --axis first_holds=1,2", "first_holds is among the [choices]"),
+        ("sweep pig --play best --axis first_holds=1,2", "first_holds: this is among the [choices]"),
+        ("fight pig --play best --set first_holds=2", "first_holds: this is among the [choices]"),
+        ("tactics monitors --set choices.a.fighters.guard.Wits=1..3", "guard fights only for side b"),
         ("tactics pig --set choices.b.first_holds=1..3", "both sides choose this"),
         ("tactics pig --set choices.a.frist_holds=1..3", "Did you mean 'first_holds'"),
     ],

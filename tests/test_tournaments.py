@@ -128,3 +128,8 @@ def test_with_best_play_each_duellist_picks_its_own_weapon():
     rules = STARTER.tweak(clumsy | {"choices.a": {"fighters.knight.aim": [-9, 0]}})  # no foe may choose this for it
     found = trepsim.tournament(rules, exact=True, play="best")
     assert found.matrix == pytest.approx(trepsim.tournament(STARTER, exact=True).matrix)
+
+
+def test_fights_that_are_cut_short_on_purpose_do_not_stall():
+    for key, stalls in [("turn.rounds", False), ("turn.max_rounds", True)]:
+        assert bool(trepsim.tournament(trepsim.load("trep").tweak({key: 2}), fights=200).stalling) == stalls

@@ -38,7 +38,9 @@ def unless_false(value: object) -> object:
 
 
 def _spanned(values: object) -> object:
-    return span(values) or values if isinstance(values, str) else values
+    if isinstance(values, str) and not span(values):
+        raise RuleError(f'expected a list in square brackets, or a span such as "1..10", not {values!r:.60}')
+    return span(values) if isinstance(values, str) else values
 
 
 def dotted(axes: object) -> object:

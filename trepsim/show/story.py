@@ -154,7 +154,7 @@ class Teller:
         effect, paying = told["effect"], _paying(told)
         does = [f"it adds {amount} {kind} damage" for kind, amount in _starting("added.", told).items()]
         if effect.on in ("attack", "attacked") and self.is_hit != told["hit"]:
-            self.is_hit = bool(told["hit"])
+            self.is_hit, self.set_aside = bool(told["hit"]), []  # a blow that is turned aside needs no damage dice
             does.append(f"it is a {'hit' if self.is_hit else 'miss'} after all")
         if self.is_hit:
             does += [f"{amount} {kind} damage is taken" for kind, amount in _starting("taken.", told).items()]

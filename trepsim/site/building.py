@@ -62,6 +62,8 @@ def build(
         wanted = Wanted(folder)
         due = wanted.out_of_date(ordered)
         if check:
+            for order in due:  # which may well link to the same dossiers again
+                wanted.add(map(order.dossier, record.links) if (record := folder.record(order.name)) else ())
             written = [order.name for order in due] + [FRONT] * bool(due or wanted.others() or not _has_front(folder))
             removed = [page.name for page in wanted.others()]
             return Changes(folder.path, [*map(folder.page, written)], [*map(folder.page, removed)], is_done=False)

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -24,6 +25,9 @@ def _summaries(files: Sequence[Path]) -> list[dict[str, Any]]:
             page = json.loads(html.unescape(found[1])) | {"file": path.name}
             picture = re.search(r"<img [^>]*>", text)
             pages.append(page | {"picture": Markup(picture[0]) if picture and not page["is_extra"] else ""})
+    titles = Counter((page["game"], page["title"]) for page in pages if not page["is_extra"])
+    for page in pages:  # as for a variant with no name of its own
+        page["title"] += f" ({Path(page['file']).stem})" * (titles[page["game"], page["title"]] > 1)
     games = [page["game"] for page in pages if not page["is_extra"]]
 
     def place(page: dict[str, Any]) -> tuple[Any, ...]:

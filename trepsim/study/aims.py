@@ -82,6 +82,8 @@ def target_of(
     aims = [*((n, v) for n, v in (("win_a", win_a), ("mean_rounds", rounds)) if v is not None), *aim.items()]
     for names in ([name for name, _ in aims], most + least):
         for name in names:
+            if name == "win_b" and name not in known:
+                raise TrepsimError("aim at side a's wins instead: without draws, win_b=30% is win_a=70%")
             if name not in known:
                 raise TrepsimError(unknown("figure", str(name), known))
             if names.count(name) > 1:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from trepsim.errors import RuleError, TrepsimError
-from trepsim.formulas.tree import Call, Name, walk
+from trepsim.errors import RuleError
 from trepsim.rules.rules import Rules
+from trepsim.study.sides import kinds_on, models_on, twin_of, with_fighters_apart, with_twins
 from trepsim.study.values import axis, dotted
 
 Decision = Sequence[Mapping[str, Any]]  # its alternatives, which all set the same keys
@@ -35,14 +35,32 @@ def has_own(rules: Rules) -> bool:
 
 def choices_of(rules: Rules) -> Choices:
     if not has_own(rules):
-        return _usual(with_sides_apart(rules, "its choices can't be guessed. Write [choices]"))
-    if both := [key for key in rules.choices.a if rules.path(key) in map(rules.path, rules.choices.b)]:
-        raise RuleError("both sides choose this. Give each a key of its own", f"choices.b.{both[0]}", file=rules.source)
-    a, b = (
-        [[{key: value} for value in axis(key, values)] for key, values in axes.items()]
-        for axes in (rules.choices.a, rules.choices.b)
-    )
-    return Choices(rules, a, b)
+        return _usual(with_fighters_apart(rules, "its choices can't be guessed. Write [choices]"))
+    paths = {letter: {key: rules.path(key) for key in axes} for letter, axes in rules.choices}
+    changed = {letter: {path[1] for path in own.values() if path[:-2] == ["fighters"]} for letter, own in paths.items()}
+    _refuse_choosing_for_foes(rules, changed)
+    apart = with_twins(rules, changed["a"] | changed["b"], "a side can't choose for its own alone")
+
+    def decisions(letter: str) -> dict[tuple[str, ...], Decision]:
+        found: dict[tuple[str, ...], Decision] = {}
+        for key, values in getattr(rules.choices, letter).items():
+            table, *rest = path = paths[letter][key]
+            if letter == "b" and path[:-2] == ["fighters"] and twin_of(rest[0]) in apart.fighters:
+                key = dotted(*(path := [table, twin_of(rest[0]), *rest[1:]]))
+            found[tuple(path)] = [{key: value} for value in axis(key, values)]
+        return found
+
+    a, b = decisions("a"), decisions("b")
+    for key in (key for path in b if path in a for key in b[path][0]):
+        raise RuleError("both sides choose this. Give each a key of its own", f"choices.b.{key}", file=rules.source)
+    return Choices(apart, list(a.values()), list(b.values()))
+
+
+def _refuse_choosing_for_foes(rules: Rules, changed: Mapping[str, set[str]]) -> None:
+    for letter, other in ("ab", "ba"):
+        for kind in sorted(changed[letter] & models_on(rules, other) - models_on(rules, letter)):
+            problem = f"{kind} fights only for side {other}, so side {letter} can't choose for it"
+            raise RuleError(problem, f"choices.{letter}.fighters.{kind}", file=rules.source)
 
 
 def scripted(rules: Rules, key: str) -> Any:
@@ -55,17 +73,16 @@ def scripted(rules: Rules, key: str) -> Any:
     return rules.written(key)
 
 
-def refuse_chosen(rules: Rules, keys: Iterable[str]) -> None:
-    """Best play would overrule an axis that is also a choice."""
+def chosen_among(rules: Rules, keys: Iterable[str]) -> list[str]:
+    """Those that best play would overrule."""
     chosen = [rules.path(key) for key in (*rules.choices.a, *rules.choices.b)]
-    for key in keys:
-        if rules.path(key) in chosen:
-            raise TrepsimError(f"{key} is among the [choices], so with best play it can't be an axis too")
+    return [key for key in keys if rules.path(key) in chosen]
 
 
-def kinds_on(rules: Rules, letter: str) -> list[str]:
-    sides = [rules.matchup.a] if letter == "a" else rules.matchup.waves
-    return list(dict.fromkeys(kind for side in sides for kind in side))
+def refuse_chosen(rules: Rules, keys: Iterable[str]) -> None:
+    for key in chosen_among(rules, keys):
+        instead = "To hold it still, make that value its only choice"
+        raise RuleError(f"this is among the [choices], so best play would overrule it. {instead}", key)
 
 
 def usual_targets(rules: Rules) -> dict[str, str]:
@@ -100,23 +117,3 @@ def _targets(rules: Rules, kinds: Sequence[str]) -> Decision:
 
 def _target(rules: Rules, kind: str) -> str:
     return (rules.fighters[kind].target or rules.turn.target).text
-
-
-def with_sides_apart(rules: Rules, or_else: str) -> Rules:
-    """So that a change to one fighter reaches neither those that are like it, nor its twin on the other side."""
-    shared = [kind for kind in kinds_on(rules, "a") if kind in kinds_on(rules, "b")]
-    calls = (node for formula in rules.measures.values() for node in walk(formula.tree) if isinstance(node, Call))
-    summed = {first.name for call in calls if call.function == "sum" and isinstance(first := call.arguments[0], Name)}
-    if counted := summed & set(shared) - {"a", "b"}:
-        problem = f"{min(counted)} is on both sides and in a measure, so {or_else}"
-        raise RuleError(problem, "matchup", file=rules.source)
-    twins = {kind: f"{kind} of side b" for kind in shared}
-    fighters: dict[str, dict[str, Any]] = {}
-    for kind in dict.fromkeys([*kinds_on(rules, "a"), *kinds_on(rules, "b")]):
-        own = {"weapon": list(rules.fighters[kind].weapon), "target": _target(rules, kind)}
-        own |= {"traits": list(rules.fighters[kind].traits)} if rules.traits else {}
-        fighters |= {kind: own} if rules.fighters[kind].like else {}
-        fighters |= {twins[kind]: own | {"like": kind}} if kind in twins else {}
-    b, *then = ([twins.get(kind, kind) for kind in wave] for wave in rules.matchup.waves)
-    matchup = {"matchup.b": b, "matchup.then": then} if twins else {}
-    return rules.tweak({"fighters": fighters, **matchup}) if fighters else rules

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study.answer import Answer, counted, frame, points, sentence, side
+from trepsim.study.choices import chosen_among
 from trepsim.study.measures import BUILT_IN, Estimate, Measured, own, tightening
 from trepsim.study.options import Effort, Options, manner
 from trepsim.study.pairs import differences_of
@@ -80,6 +81,8 @@ class Comparison(Answer):
         else:
             wins, (first, second) = "side a wins", (_fighters(result.rules) for result in (before, after))
             shares = f"from {before.win_a:.1%} for {first} to {after.win_a:.1%} for {second}"
+        if before.effort.exact and not change.is_clear():
+            return f"With {change.label}, {wins} just as often: {after.win_a:.1%}."
         if not change.is_clear():
             return (
                 f"With {change.label}, the change in how often {wins} can't be told from zero: {points(change)} points."
@@ -107,7 +110,8 @@ class Comparison(Answer):
         name = name or self._lead(change)
         found = change.of(name)
         before, after = (found._replace(value=result[name]).briefly() for result in (self.before, change.result))
-        return f"{found.as_change()}, {f'from {before} to {after}' if found.is_clear() else 'which may be zero'}"
+        doubt = f"at {after}" if self.before.effort.exact else "which may be zero"
+        return f"{found.as_change()}, {f'from {before} to {after}' if found.is_clear() else doubt}"
 
     def _details(self, change: Change) -> list[str]:
         lines, before, after = [], self.before, change.result
@@ -121,6 +125,7 @@ class Comparison(Answer):
             alone = [name for name in result.measures if name not in change.measures]
             lines += [f"{name}: {result.measures[name]}, measured only {when}." for name in alone]
         if before.choices and after.choices:
+            lines += [f"Best play overrules {key}." for key in chosen_among(after.rules, change.differences)]
             for letter in "ab":
                 old, new = before.choices.text(letter), after.choices.text(letter)
                 lines.append(

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect
-from trepsim.study.choices import Choices, kinds_on
+from trepsim.study.choices import Choices
 from trepsim.study.equilibrium import ROUNDING, Strategy
 from trepsim.study.options import Effort
 from trepsim.study.pairs import Difference, differences_of
 from trepsim.study.play import Search
 from trepsim.study.sampling import work
+from trepsim.study.sides import kinds_on
 from trepsim.study.simulate import Result
 from trepsim.study.values import dotted
 

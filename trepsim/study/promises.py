@@ -14,12 +14,14 @@ import numpy as np
 from trepsim.engine.plan import Cell
 from trepsim.engine.totals import measures_of
 from trepsim.engine.workers import Workers
-from trepsim.errors import RuleError
+from trepsim.errors import RuleError, TrepsimError
+from trepsim.rules.document import flatten
 from trepsim.rules.figures import ENDS
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, frame, listing, settings
+from trepsim.study.choices import refuse_chosen
 from trepsim.study.grid import Grid
 from trepsim.study.options import FIGHTS, SEED, Effort
 from trepsim.study.play import played, played_in
@@ -117,13 +119,14 @@ def check(
         raise RuleError("there are no [promises] to check", file=rules.source)
     cap = MOST_FIGHTS if fights is None and not exact else fights
     effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "play": play, "adaptive": not exact})
-    matchups, checked = {name: _matchup(rules, name) for name in rules.promises}, list[Checked]()
+    matchups, checked = {name: _matchup(rules, name, effort) for name in rules.promises}, list[Checked]()
     cells = sum(matchup.size if isinstance(matchup, Grid) else 1 for matchup in matchups.values())
     with workers_for(effort, work(effort) * cells) as started:
         for name, matchup in matchups.items():
             own = replace(effort, play=rules.promises[name].play or effort.play)
             own = replace(own, exact=True, adaptive=False) if own.play == "perfect" else own
-            checked += _check(name, rules.promises[name].that, matchup, own, started)
+            with _blamed(rules, f"promises.{name}"):
+                checked += _check(name, rules.promises[name].that, matchup, own, started)
     return Check(rules, tuple(checked))
 
 
@@ -151,10 +154,11 @@ def _check(
         yield Checked(name, promise.text, str(statuses[worst]), promise.unit, value, low, high, *how)
 
 
-def _matchup(rules: Rules, name: str) -> Rules | Grid:
+def _matchup(rules: Rules, name: str, effort: Effort) -> Rules | Grid:
     promises = rules.promises[name]
     with _blamed(rules, f"promises.{name}.set"):
         matchup = rules.tweak(promises.set)
+        refuse_chosen(matchup, flatten(dict(promises.set)) if (promises.play or effort.play) == "best" else ())
     with _blamed(rules, f"promises.{name}.over"):
         grid = Grid(matchup, promises.over) if promises.over else None
     cells = grid.cells(grid.places(range(grid.size))) if grid else [Cell(matchup)]
@@ -170,8 +174,11 @@ def _blamed(rules: Rules, key: str) -> Iterator[None]:
     try:
         yield
     except RuleError as error:
-        error.file, error.key = rules.source, f"{key}.{error.key}".rstrip(".")
+        is_own = error.key and rules.written(f"{key}.{error.key.removeprefix('params.')}") is not None
+        error.file, error.key = rules.source, ("." if is_own else ": ").join(filter(None, [key, error.key]))
         raise
+    except TrepsimError as error:
+        raise RuleError(str(error), key, file=rules.source) from None
 
 
 def _wrong_unit(promise: Promise, is_share: bool) -> str | None:

@@ -10,6 +10,7 @@ from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Source, load
 from trepsim.study.answer import Answer, counted, estimate, frame, percent, sentence, side
 from trepsim.study.choices import choices_of, has_own
+from trepsim.study.equilibrium import ROUNDING
 from trepsim.study.forbidding import Option, options_of
 from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort, Options
@@ -73,6 +74,13 @@ class Tactics(Answer):
         """A row for each weapon and reaction."""
         return frame(map(asdict, self.options)).reindex(columns=[field.name for field in fields(Option)])
 
+    @property
+    def better_as_scripted(self) -> list[str]:
+        """The sides whose best reply is clearly worse than their script."""
+        script, a, b = self.scripted, self.best_a, self.best_b
+        shortfalls = {"a": script.edge_low - a.edge_high, "b": b.edge_low - script.edge_high}
+        return [letter for letter, points in shortfalls.items() if points > 100 * ROUNDING]
+
     def lines(self) -> list[str]:
         rules, best = self.scripted.rules, self.equilibrium
         verdict = ", though fights stall" * (best.verdict == "stalls")
@@ -83,6 +91,8 @@ class Tactics(Answer):
             lines = [f"When both sides play well, {wins}{verdict}. As scripted it wins {self.scripted.win_a:.1%}."]
             lines += [f"  {label + ':':21}{self._play(name)}" for name, label in PLAYS.items()]
             lines += best.choices.lines(rules) if best.choices else []
+            for letter in self.better_as_scripted:
+                lines.append(f"Side {letter} does better as scripted: its [choices] leave its script out.")
         return [*lines, *self._options(), *self._method()]
 
     def _play(self, name: str) -> str:

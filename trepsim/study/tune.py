@@ -12,6 +12,7 @@ from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Source, load
 from trepsim.study.aims import Target, target_of
 from trepsim.study.answer import Answer, counted, estimate, frame, percent, settings, side
+from trepsim.study.equilibrium import ROUNDING
 from trepsim.study.grid import Axes, Grid, Places
 from trepsim.study.measures import Measures
 from trepsim.study.mixes import Mix
@@ -91,7 +92,18 @@ class Tuning(Answer):
             return f"{settings(first.settings)} reaches the target of {bands}{play}."
         among = f" that reaches the target of {bands}" if bands else ""
         best = "is the best balance of" if len(self.target.wishes) > 1 else "gives"
-        return f"{settings(first.settings)} {best} {wishes} of any setting{tried}{among}{play}."
+        return f"{settings(first.settings)} {best} {wishes} of any setting{tried}{among}{play}{self._ties()}."
+
+    def _ties(self) -> str:
+        first, *others = (candidate.result for candidate in self.best if candidate.reaches)
+
+        def is_level(other: Result, name: str) -> bool:
+            lows, highs = ([one[name + end] for one in (first, other)] for end in ("_low", "_high"))
+            return bool(max(lows) <= min(highs) + ROUNDING)
+
+        if not any(all(is_level(other, name) for name in self.target.wishes) for other in others):
+            return ""
+        return ", though others tie with it" if first.effort.exact else ", though others can't be told from it"
 
 
 def tune(

@@ -11,10 +11,10 @@ from trepsim.errors import RuleError, TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import answer
 from trepsim.study.answer import Answer, counted, frame, points
-from trepsim.study.choices import kinds_on, with_sides_apart
 from trepsim.study.compare import compare
 from trepsim.study.measures import Estimate, Measured, tightening
 from trepsim.study.options import Options
+from trepsim.study.sides import kinds_on, with_fighters_apart
 from trepsim.study.simulate import Result
 from trepsim.study.values import dotted
 
@@ -64,7 +64,7 @@ class Worth(Answer):
             lines = [f"No single point has an effect on {what} that can be told from zero."]
         width, steps = (max(len(price[part]) for price in self.prices) for part in ("name", "step"))
         for price in self.prices:
-            doubt = "" if price.is_clear else ", which may be zero"
+            doubt = "" if price.is_clear or self.before.effort.exact else ", which may be zero"
             lines.append(f"  {price.name:{width}}  {price.kind:5}  {price.step:{steps}}  {self._amount(price)}{doubt}")
         fights = self.before.fights
         how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
@@ -163,11 +163,13 @@ def _step(rules: Rules, name: str, side: str) -> _Step:
 
 def _trait_step(rules: Rules, name: str, side: str) -> _Step:
     who, _, trait = name.rpartition(".")
-    apart = with_sides_apart(rules, "its traits can't change for one side alone")
+    apart = with_fighters_apart(rules, "its traits can't change for one side alone")
     on_side = dict(zip(kinds_on(rules, side), kinds_on(apart, side), strict=True))
     if trait not in rules.traits:
         raise TrepsimError(unknown("trait", trait, rules.traits))
     if who and who not in on_side:
+        if who in kinds_on(rules, other := "b" if side == "a" else "a"):
+            raise TrepsimError(f"{who} fights for side {other}, so ask about that side, as with --side {other}")
         raise TrepsimError(f"side {side}: {unknown('fighter', who, on_side)}")
     had = {kind: apart.fighters[kind].traits for kind in ([on_side[who]] if who else on_side.values())}
     is_held = any(trait in traits for traits in had.values())

@@ -31,7 +31,7 @@ SCRIPTED_LIMITS = limits.EXACT_WORK, 2**27  # the work, and the bytes kept
 PERFECT_LIMITS = 8 * limits.EXACT_WORK, 2**30
 SHRINK = "Or shrink it: fix any rolled stats, and let a named roll hold its result, as in parried = 'd% <= 40'"
 TOO_MANY = "this fight has too many states to solve exactly. Sample it with --precision, such as --precision 0.1. "
-TOO_MANY_CHOICES = "this fight has too many states to solve for perfect play. Use --play best without --exact. "
+TOO_MANY_CHOICES = "this fight has too many states to solve for perfect play. Use --play best (or play = 'best'). "
 
 
 def solve(cells: Sequence[Cell], workers: Workers, perfect: bool = False) -> Totals:

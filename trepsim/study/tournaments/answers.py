@@ -11,9 +11,11 @@ import numpy as np
 from trepsim.rules.rules import Rules
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, frame, listing, percent, settings
+from trepsim.study.choices import has_own
 from trepsim.study.equilibrium import ROUNDING
 from trepsim.study.measures import own
 from trepsim.study.options import Effort, manner
+from trepsim.study.sides import summed_over
 from trepsim.study.simulate import Result
 from trepsim.study.statistics import Columns, Numbers
 from trepsim.study.tournaments.standings import EVEN, cycles_in, shares_of
@@ -65,9 +67,10 @@ class Tournament(Answer):
         # A build's pairs share their dice, so its mean is taken to be no surer than one of them.
         scores = statistics.named("score", scored(*(some.sum(axis=1) / (len(names) - 1) for some in (wins, losses))))
         mix, least, most = (dict(zip(names, some.tolist(), strict=True)) for some in shares_of(matrix, high))
+        stalls = (unresolved > statistics.STALLING) & (not rules.turn.rounds)
         cycles, stalling = (
             [[names[i] for i in group] for group in groups]
-            for groups in (cycles_in(low), np.argwhere(np.triu(unresolved > statistics.STALLING)).tolist())
+            for groups in (cycles_in(low), np.argwhere(np.triu(stalls)).tolist())
         )
         count = None if effort.exact else fights
         return cls(rules, effort, count, names, matrix, low, high, scores, mix, least, most, cycles, stalling, entered)
@@ -137,7 +140,7 @@ class Tournament(Answer):
         entrant = "finalist" if self.entered else "build"
         if self.dominant:
             row = self.names.index(self.dominant)
-            least = f"it scores at least {np.delete(self.matrix[row], row).min():.1%} against every other {entrant}"
+            least = f"its lowest score against another {entrant} is {np.delete(self.matrix[row], row).min():.1%}"
             return f"{self.dominant} is dominant{manner(self.effort)}: {least}."
         picked = sorted((name for name in self.names if self.mix[name] >= 0.005), key=lambda name: -self.mix[name])
         mix = _some([f"{name} {self.mix[name]:.0%}" for name in picked])
@@ -215,7 +218,7 @@ class Seating(Answer):
         best, *_, worst = (self.results[name] for name in self.ranking)
         leaders = [name for name in self.ranking if self.results[name].win_a_high >= best.win_a_low - ROUNDING]
         lead = f"{leaders[0]} does best" if len(leaders) == 1 else f"{_some(leaders)} lead, and can't be told apart"
-        wins = f"side a wins {best.win_a:.1%} with {leaders[0]}, and {worst.win_a:.1%} with {self.ranking[-1]}"
+        wins = f"side a wins {best.win_a:.1%} with {leaders[0]}, down to {worst.win_a:.1%} with {self.ranking[-1]}"
         return f"In the seat of {self.seat}{manner(best.effort)}, {lead}: {wins}."
 
     def lines(self) -> list[str]:
@@ -227,6 +230,11 @@ class Seating(Answer):
             measures = [f"{measure} {value.briefly()}" for measure, value in found.items()]
             figures = [f"wins {percent(result)}", *measures, *["stalls"] * (result.verdict == "stalls")]
             lines.append(f"  {name:{width}}  {', '.join(figures)}")
+        first = self.results[self.names[0]]
+        if named := [name for name in first.rules.measures if self.seat in summed_over(first.rules, name)]:
+            lines.append(f"A build in its seat doesn't count as {self.seat} in {listing(named)}.")
+        if first.effort.play == "best" and has_own(first.rules):
+            lines.append(f"The file's [choices] for {self.seat}, if any, don't pass to another fighter in its seat.")
         if self.entered > len(self.results):
             lines.append(f"These came first in a race of {self.entered:,} builds, and fought again on fresh dice.")
         return [*lines, self.method()]

@@ -7,10 +7,10 @@ from typing import Any, Unpack
 
 from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Source, load
-from trepsim.study.choices import kinds_on
 from trepsim.study.grid import Grid
 from trepsim.study.options import Effort, Options
 from trepsim.study.sampling import work, workers_for
+from trepsim.study.sides import kinds_on
 from trepsim.study.tournaments.answers import Seating, Series, Tournament
 from trepsim.study.tournaments.builds import Builds, Entrants
 from trepsim.study.tournaments.duels import EVERY_PAIR, duels
