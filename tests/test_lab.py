@@ -128,6 +128,23 @@ def test_make_it_fair_says_that_nothing_will_do_until_a_range_is_widened(bench):
     expect(bench.locator(".verdict")).to_have_text("fair")
 
 
+def test_undoing_a_slip_keeps_the_change_before_it(bench):
+    enter(bench, "STR crit bonus", "9")
+    assert_shows(bench, TREP.tweak(str_crit=9))
+    enter(bench, "STR crit bonus", "9 +")
+    bench.get_by_role("button", name="Undo it").click()
+    assert_shows(bench, TREP.tweak(str_crit=9))
+
+
+def test_running_the_cells_again_keeps_unsaved_changes(bench, page):
+    enter(bench, "STR crit bonus", "9")
+    assert_shows(bench, TREP.tweak(str_crit=9))
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_text("Run All Cells", exact=True).click()
+    expect(bench.get_by_text("Your unsaved changes are kept")).to_be_visible()
+    assert_shows(bench, TREP.tweak(str_crit=9))
+
+
 def test_save_restart_and_carry_on(bench, page, project):
     enter(bench, "STR crit bonus", "9")
     bench.get_by_role("button", name="Replay").click()
@@ -139,13 +156,17 @@ def test_save_restart_and_carry_on(bench, page, project):
     expect(story.or_(saved)).to_have_count(0)
 
     page.get_by_role("menuitem", name="Kernel", exact=True).click()
-    page.get_by_text("Restart Kernel and Run All Cells…").click()
+    page.get_by_text("Restart Kernel…", exact=True).click()
     page.get_by_role("button", name="Confirm Kernel Restart").click()
+    expect(bench.get_by_role("alert")).to_contain_text("The kernel has stopped")
+    page.get_by_text("| Idle").wait_for()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_text("Run All Cells", exact=True).click()
     expect(bench.get_by_label("STR crit bonus", exact=True)).to_have_value("3")
     bench.get_by_label("Open").select_option(label="my-tweak.toml")
     expect(bench.locator(".changes")).to_contain_text("STR crit bonus 3 → 9")
-    enter(bench, "DEX crit bonus", "2")
-    bench.get_by_role("button", name="Save").click()
+    bench.get_by_label("DEX crit bonus, typed").fill("2")  # and not entered
+    bench.get_by_role("button", name="Save").click(delay=150)
     expect(saved).to_be_visible()
     kept = trepsim.load(project / "data" / "my-tweak.toml")
     assert TREP.differences(kept) == {

@@ -202,7 +202,7 @@ def test_an_empty_side_or_a_failed_guard_is_a_mistake_that_can_be_undone(page, v
     growing = {"on": "turn", "set": {"rage": "rage * (100000 if plate == 1 else 1)"}}
     visit(rules := STARTER.tweak({"fields.rage": 1, "effects.grow": growing, "measures.fury": "sum(a, rage)"}))
     for settings, mistake in [
-        ({"matchup.b": [{"duellist": 0}]}, "A side holds 1 to 50"),
+        ({"matchup.b": [{"duellist": 0}]}, "the second side would have 0"),
         ({"plate": 1}, "effects.grow.set.rage"),
     ]:
         go_to(page, settings)
@@ -210,6 +210,9 @@ def test_an_empty_side_or_a_failed_guard_is_a_mistake_that_can_be_undone(page, v
         page.get_by_role("button", name="Undo it").click()
         assert_is_as_in_python(page, rules, {})
         page.wait_for_url("**/*.html#")
+    go_to(page, {"matchup.b": [{"duellist": 0}], "plate": 3})
+    page.get_by_role("button", name="Undo it").click()  # the head count, though it is not the latest change
+    assert_is_as_in_python(page, rules, {"plate": 3})
 
 
 def test_names_and_the_address_stay_text(page, visit):

@@ -89,6 +89,7 @@ def test_an_edit_on_disk_is_picked_up_and_a_broken_file_loses_nothing(explore):
     with pytest.raises(TrepsimError, match="Mend the mistake"):
         bench.save("mine")
     assert "not valid TOML" in bench.mistake["text"]
+    assert not bench.mistake["key"]  # so no good change is offered for undoing
     rewrite(GAME, "[matchup", "[measures]\nlong = 'round > 5'\n[matchup]")
     saved = trepsim.load(bench.save("mine"))
     assert (saved.params["plate"], list(saved.measures)) == (3, ["long"])
@@ -127,6 +128,28 @@ def test_unsaved_edits_wait_while_another_game_is_open(explore):
     assert (bench.rules, bench.edits) == (trepsim.load("trep"), {})
     bench._serve("open", source=str(GAME))
     assert bench.edits == {"plate": 3}
+
+
+def test_a_slip_in_a_copy_can_be_mended_after_a_visit_to_another_game(explore):
+    bench = explore()
+    bench.edits = {"weapons.axe": {"damage": "1d8"}, "weapons.axe.damage": "1d10 +"}
+    bench._serve("open", source="trep")
+    bench.working.result()
+    bench._serve("open", source=str(GAME))
+    assert not bench.answer
+    assert bench.mistake["key"] in controls(bench.form["sections"])
+
+
+def test_a_tweak_whose_file_has_gone_leaves_its_games_changes_alone(explore):
+    TWEAK.write_text('extends = "game.toml"\nparams.plate = 1\n')
+    bench = explore()
+    bench.edits = {"plate": 3}
+    for source in (TWEAK, "trep"):
+        bench._serve("open", source=str(source))
+    TWEAK.unlink()
+    for source, edits in [(TWEAK, {"plate": 1}), ("trep", {}), (GAME, {"plate": 3})]:
+        bench._serve("open", source=str(source))
+        assert bench.edits == edits
 
 
 def test_a_mistake_that_only_fights_can_find_is_shown(explore):

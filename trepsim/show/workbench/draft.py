@@ -82,7 +82,7 @@ class Draft:
         if not self.is_on_disk and not self.file:
             return self
         if not self.file or not self.file.exists():
-            return replace(self, start=load(self.start.source), file=None, saved={})
+            return replace(self, start=load(self.start.source), saved={})
         fresh = Draft.of(self.file)
         kept = {key: value for key, value in fresh.edits.items() if key in self.edits or key not in self.saved}
         unsaved = {key: value for key, value in self.edits.items() if self.saved.get(key) != value}

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from anywidget import AnyWidget
+from IPython.core.getipython import get_ipython
 from traitlets import Dict, observe
 
 from trepsim.errors import RuleError, TrepsimError
@@ -27,6 +28,7 @@ from trepsim.study.compare import Comparison
 from trepsim.study.options import SEED, valid_seed
 
 LOOKING_SECONDS = 0.5  # between looks at the files
+_latest: list[Workbench] = []  # that a notebook has made, if any
 
 
 class Workbench(AnyWidget):
@@ -79,9 +81,9 @@ class Workbench(AnyWidget):
     def _open(self, draft: Draft) -> None:
         with self._lock, self.hold_sync():
             if draft.source != self._draft.source:
-                self._set_aside[self.form["source"]] = self._draft
+                self._set_aside[self.form["source"]], self.answer = self._draft, {}
             self._draft, self._seen, self._unreadable = draft, _stamps(draft), None
-            self._good, self.edits = Draft(draft.start), draft.edits
+            self._good, self.edits = _without_mistakes(draft), draft.edits
             self._begin()
 
     @observe("edits")
@@ -102,7 +104,8 @@ class Workbench(AnyWidget):
             self.working = self._fighter.submit(self._sharpen, draft, draft.rules, self._turn)
             self._good, self.mistake = draft, {}
         except TrepsimError as error:
-            self.mistake, self.working = _mistake(error, draft), self._fighter.submit(lambda: None)
+            self.mistake = {"text": str(error), "key": None} if self._unreadable else _mistake(error, draft)
+            self.working = self._fighter.submit(lambda: None)
         self.form = {
             "sections": edited_form(self._good),
             "name": draft.start.name,
@@ -144,13 +147,15 @@ class Workbench(AnyWidget):
                 return
             try:
                 self._open(self._draft.reread())
+                self.notice = {"text": "A rule file changed on disk, and was read again. Your changes are kept."}
             except TrepsimError as error:
                 self._seen, self._unreadable = stamps, error
                 self._begin()
-            self.notice = {"text": "A rule file changed on disk, and was read again. Your changes are kept."}
+                self.notice = {"text": "A rule file changed on disk, and has a mistake. Your changes are kept."}
 
     def _serve(self, request: str, **given: Any) -> None:
-        """A button was pressed."""
+        """A button was pressed. Its message may overtake a change of the edits, so it can bring them along."""
+        self.edits = given.get("edits", self.edits)
         rules, turn = self.rules, self._turn
 
         def reply(name: str, job: Callable[[], dict[str, Any]]) -> None:
@@ -184,6 +189,25 @@ class Workbench(AnyWidget):
         self._set_aside.pop(source, None)
         return {}
 
+    def carry_on_from(self, earlier: Workbench) -> None:
+        """Take over the changes that another workbench has not saved."""
+        drafts = earlier._set_aside | {earlier.form["source"]: earlier._draft}
+        self._set_aside = {source: draft for source, draft in drafts.items() if draft.edits != draft.saved}
+        if self.form["source"] in self._set_aside and self._draft.is_on_disk and self.edits == self._draft.saved:
+            self._reopen(self.form["source"])
+            self.notice = {"text": "Your unsaved changes are kept. Reset all drops them."}
+
+
+def _without_mistakes(draft: Draft) -> Draft:
+    """Its controls can be shown, such as those of a copied weapon, in which to mend the rest."""
+    try:
+        draft.rules  # noqa: B018
+    except TrepsimError as error:
+        if not (blamed := _mistake(error, draft)["key"]):
+            return Draft(draft.start)
+        return _without_mistakes(replace(draft, edits={k: v for k, v in draft.edits.items() if k != blamed}))
+    return draft
+
 
 def _stamps(draft: Draft) -> list[int | None]:
     def stamp(path: Path) -> int | None:
@@ -203,5 +227,10 @@ def _mistake(error: Exception, draft: Draft) -> dict[str, Any]:
 
 
 def explore(rules: Source, *, seed: int = SEED) -> Workbench:
-    """A workbench for any game, to show in a notebook."""
-    return Workbench(rules, seed)
+    """A workbench for any game, to show in a notebook. Running its cell again keeps the unsaved changes."""
+    bench = Workbench(rules, seed)
+    if get_ipython():
+        for earlier in _latest:
+            bench.carry_on_from(earlier)
+        _latest[:] = [bench]
+    return bench

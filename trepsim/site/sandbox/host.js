@@ -53,15 +53,24 @@ function sideNames({ space, sides, counts }) {
   });
 }
 
-function blameLatest(text) {
-  tell("mistake", { text, key: Object.keys(state.edits).at(-1) });
+function wrongHeadCount(edits) {
+  return requestFor(edits)
+    .counts.map((counts, place) => {
+      const size = counts.reduce((a, b) => a + b);
+      const side = ["the first side", "the second side"][place] ?? `the foes of encounter ${place}`;
+      if (counts.some(count => count < 0)) return `A head count of ${side} comes to less than 0.`;
+      if (size < 1 || size > game.most_on_a_side)
+        return `A side holds 1 to ${game.most_on_a_side} fighters, and ${side} would have ${size}.`;
+    })
+    .find(Boolean);
 }
 
 function ask() {
   const request = requestFor(state.edits);
-  const sizes = request.counts.map(side => (side.some(count => count < 0) ? 0 : side.reduce((a, b) => a + b)));
-  if (sizes.some(size => size < 1 || size > game.most_on_a_side))
-    return blameLatest(`A side holds 1 to ${game.most_on_a_side} fighters.`);
+  const text = wrongHeadCount(state.edits);
+  const without = key => Object.fromEntries(Object.entries(state.edits).filter(([other]) => other !== key));
+  const keys = Object.keys(state.edits);
+  if (text) return tell("mistake", { text, key: keys.findLast(key => !wrongHeadCount(without(key))) ?? keys.at(-1) });
   tell("mistake", {});
   worker.postMessage({ ...request, sides: sideNames(request) });
 }
@@ -92,6 +101,7 @@ function readAddress() {
   }
   tell("edits", edits);
   if (!refused.length) return ask();
+  tell("answer", {});
   tell("mistake", {
     text: `The address sets ${refused.join(", and ")}, which this page can't do.`,
     key: "the address",
@@ -107,6 +117,7 @@ function toml(value) {
 }
 
 function downloadVariant() {
+  if (state.mistake.text) return (notice.textContent = "Mend the mistake first.");
   const pairs = [
     ...Object.entries(game.variant),
     ...Object.entries(state.edits).map(([key, value]) => [controls.get(key).toml, value]),
@@ -141,7 +152,7 @@ state.extras = [
 
 worker.onmessage = ({ data }) => {
   if (!sameEdits(data.edits, state.edits) || state.mistake.text) return;
-  if (data.mistake) blameLatest(data.mistake);
+  if (data.mistake) tell("mistake", { text: data.mistake, key: Object.keys(state.edits).at(-1) });
   else tell("answer", { ...game.wording, ...data });
 };
 worker.postMessage({ game, ...requestFor({}) });

@@ -164,7 +164,7 @@ function inWords(control, value) {
   if (value === null || value === undefined) return "not set";
   if (control?.kind === "side")
     return heads(value)
-      .map(([kind, count]) => `${count} × ${optionLabel(control, kind)}`)
+      .map(([kind, count]) => `${/\W/.test(count) ? `(${count})` : count} × ${optionLabel(control, kind)}`)
       .join(", ");
   if (control?.kind === "list")
     return (

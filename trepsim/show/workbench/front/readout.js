@@ -2,7 +2,7 @@
 
 function headline({ answer, mistake, isTyping, isCurrent }, bench) {
   const status = mistake
-    ? "Out of date. Mend this mistake:"
+    ? `Out of date.${bench.isCutOff ? "" : " Mend this mistake:"}`
     : isTyping
       ? "Out of date. Press Enter to try what you typed."
       : "";
@@ -17,7 +17,7 @@ function headline({ answer, mistake, isTyping, isCurrent }, bench) {
         mistake.key && [
           bench.controlOf(mistake.key) && button("Show me", () => bench.reveal(mistake.key)),
           " ",
-          button("Undo it", () => bench.undo(mistake.key)),
+          button("Undo it", () => bench.undoMistake(mistake.key)),
         ],
       ],
     );

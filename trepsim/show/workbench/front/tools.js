@@ -85,7 +85,7 @@ function fairTool(bench) {
 function saveTool(bench) {
   const box = h("input", { value: "my-tweak" });
   const notice = h("p", { role: "status" });
-  const save = button("Save", () => bench.model.send({ request: "save", name: box.value }));
+  const save = button("Save", () => bench.model.send({ request: "save", name: box.value, edits: bench.edits }));
   let savedAs = null;
   return [
     h("div", {}, h("p", { className: "tool" }, h("label", {}, "Name ", box), save), notice),

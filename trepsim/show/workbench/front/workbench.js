@@ -1,11 +1,15 @@
 // The workbench. Its host gives a `model` with the `form`, and answers each change of `edits` with an `answer` that
 // names those edits, or with a `mistake`. So a result can never pass for that of other settings.
 
+const CUT_OFF = { text: "The kernel has stopped, so nothing can be fought or saved. Choose Run → Run All Cells." };
+
 class Bench {
   typing = new Set(); // boxes whose text has not been entered
   ranges = new Map(); // by key, once widened
   locks = new Map(); // by key, once chosen
   views = new Map(); // of controls and sections, kept so that a new form doesn't disturb them
+  answered = {}; // the edits of the last answer
+  isCutOff = false; // from Python
 
   constructor(model, element) {
     this.model = model;
@@ -43,6 +47,10 @@ class Bench {
     );
     // JupyterLab would take the arrows and Enter for its own shortcuts.
     this.root.addEventListener("keydown", event => event.ctrlKey || event.metaKey || event.stopPropagation());
+    // Entering a box's text moves things about, so it waits until a press on a button has become a click.
+    const isPressed = event => this.typing.size && event.target.closest("button, summary");
+    this.root.addEventListener("mousedown", event => isPressed(event) && event.preventDefault());
+    this.root.addEventListener("click", event => isPressed(event) && document.activeElement.blur(), { capture: true });
     element.append(this.root);
     this.update();
   }
@@ -97,6 +105,13 @@ class Bench {
     this.replace(
       Object.fromEntries(Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`))),
     );
+  }
+
+  // Back to what it was at the last answer, which may itself be a change.
+  undoMistake(key) {
+    const wasGood = Object.hasOwn(this.answered, key) && !same(this.answered[key], this.edits[key]);
+    if (wasGood) this.replace({ ...this.edits, [key]: this.answered[key] });
+    else this.undo(key);
   }
 
   replace(edits) {
@@ -154,7 +169,7 @@ class Bench {
     if (form.start !== this.start) for (const kept of [this.views, this.ranges, this.locks, this.typing]) kept.clear();
     this.start = form.start;
     this.controls = form.sections.flatMap(section => section.controls);
-    const mistake = this.model.get("mistake").text ? this.model.get("mistake") : null;
+    const mistake = [this.isCutOff && CUT_OFF, this.model.get("mistake")].find(one => one.text);
     const isTyping = this.typing.size > 0;
     const state = {
       answer,
@@ -162,6 +177,7 @@ class Bench {
       isTyping,
       isCurrent: !mistake && !isTyping && sameEdits(answer.edits, this.edits),
     };
+    if (state.isCurrent) this.answered = this.edits;
     arrange(
       this.sections,
       form.sections.flatMap((section, place) => [
@@ -183,8 +199,10 @@ class Bench {
   change(key, value) {
     const control = this.controlOf(key);
     const isTable = value?.constructor === Object;
-    if (control) return [key, control.title, `${inWords(control, control.value)} → ${inWords(control, value)}`];
-    return [key, key, isTable ? "is new" : value === false ? "is off" : `is ${inWords(null, value)}`];
+    if (!control) return [key, key, isTable ? "is new" : value === false ? "is off" : `is ${inWords(null, value)}`];
+    const before = same(control.value, value) ? "stays" : `${inWords(control, control.value)} →`;
+    const title = control.kind === "side" ? capital(control.label) : control.title;
+    return [key, title, `${before} ${inWords(control, value)}`];
   }
 }
 
@@ -200,6 +218,7 @@ function render({ model, el }) {
   const bench = new Bench(model, el);
   for (const name of ["form", "edits", "answer", "mistake", "notice", "story", "fairness"])
     model.on(`change:${name}`, () => bench.update());
+  model.on("comm_live_update", () => Object.assign(bench, { isCutOff: true }).update());
 }
 
 export default { render };
