@@ -69,7 +69,8 @@ class RoutineText:
         rows = sorted({row for line in self.lines for row in (*line.inputs, *line.outputs)})
         lines = [
             *(f"declare {self._signature(kind)}" for kind in self.kinds),
-            "define i64 @routine(ptr noalias %rows, ptr noalias %all_meters, ptr noalias %kept) {\nstart:",
+            "define i64 @routine(ptr noalias %rows, ptr noalias %all_meters, ptr noalias %kept)",
+            "alignstack(64) {\nstart:",  # or a value that waits on the stack may lie across two cache lines
             *(f"%row{row} = alloca {self.vector}" for row in rows),
             "%fault = alloca i64\nstore i64 0, ptr %fault\nbr label %top",
             "top:\n%lane = phi i64 [0, %start], [%next, %bottom]",
