@@ -125,8 +125,12 @@ def check(
         for name, matchup in matchups.items():
             own = replace(effort, play=rules.promises[name].play or effort.play)
             own = replace(own, exact=True, adaptive=False) if own.play == "perfect" else own
-            with _blamed(rules, f"promises.{name}"):
+            try:
                 checked += _check(name, rules.promises[name].that, matchup, own, started)
+            except TrepsimError as error:
+                if isinstance(error, RuleError) and error.file:  # it says where it is already
+                    raise
+                raise RuleError(str(error), f"promises.{name}", file=rules.source) from None
     return Check(rules, tuple(checked))
 
 
@@ -177,8 +181,6 @@ def _blamed(rules: Rules, key: str) -> Iterator[None]:
         is_own = error.key and rules.written(f"{key}.{error.key.removeprefix('params.')}") is not None
         error.file, error.key = rules.source, ("." if is_own else ": ").join(filter(None, [key, error.key]))
         raise
-    except TrepsimError as error:
-        raise RuleError(str(error), key, file=rules.source) from None
 
 
 def _wrong_unit(promise: Promise, is_share: bool) -> str | None:
