@@ -6,6 +6,7 @@ from typing import Any
 from trepsim.errors import RuleError
 from trepsim.formulas.tree import Call, Name, walk
 from trepsim.rules.rules import Rules
+from trepsim.rules.shorthand import with_likenesses
 from trepsim.study.values import dotted
 
 
@@ -40,7 +41,7 @@ def with_fighters_apart(rules: Rules, or_else: str) -> Rules:
     rules = _twinned(rules, [kind for kind in _listed_on(rules, "a") if kind in _listed_on(rules, "b")], or_else)
     fighters = {}
     for kind in (kind for letter in "ab" for kind in _listed_on(rules, letter) if rules.fighters[kind].like):
-        keys = {key: value for model in _models(rules, kind)[::-1] for key, value in _written(rules, model).items()}
+        keys = with_likenesses(rules.written("fighters"))[kind]
         fighters[frozen := f"{kind} as written"] = {key: value for key, value in keys.items() if key != "like"}
         fighters[kind] = {"like": frozen}
     return rules.tweak({"fighters": fighters}) if fighters else rules
@@ -53,7 +54,7 @@ def _twinned(rules: Rules, kinds: Sequence[str], or_else: str) -> Rules:
     if renamed := counted.intersection(kinds, _listed_on(rules, "b")):
         problem = f"{min(renamed)} is on both sides and in a measure, so {or_else}"
         raise RuleError(problem, "matchup", file=rules.source)
-    fighters = {twin: _written(rules, kind) for kind, twin in twins.items()}
+    fighters = {twin: rules.written(dotted("fighters", kind)) for kind, twin in twins.items()}
     for kind in sorted(models_on(rules, "b") - (models_on(rules, "a") - twins.keys())):
         if (model := rules.fighters[kind].like) in twins:
             fighters.setdefault(twins.get(kind, kind), {})["like"] = twins[model]
@@ -70,10 +71,6 @@ def _listed_on(rules: Rules, letter: str) -> list[str]:
 def _models(rules: Rules, kind: str) -> list[str]:
     """A fighter, the one that it is like, and so on."""
     return [kind, *(_models(rules, model) if (model := rules.fighters[kind].like) else ())]
-
-
-def _written(rules: Rules, kind: str) -> dict[str, Any]:
-    return dict(rules.written(dotted("fighters", kind)))
 
 
 def _renamed(listed: Any, names: Mapping[str, str]) -> Any:

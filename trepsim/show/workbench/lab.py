@@ -189,7 +189,7 @@ class Workbench(AnyWidget):
         self._set_aside.pop(source, None)
         return {}
 
-    def carry_on_from(self, earlier: Workbench) -> None:
+    def _carry_on_from(self, earlier: Workbench) -> None:
         """Take over the changes that another workbench has not saved."""
         drafts = earlier._set_aside | {earlier.form["source"]: earlier._draft}
         self._set_aside = {source: draft for source, draft in drafts.items() if draft.edits != draft.saved}
@@ -231,6 +231,6 @@ def explore(rules: Source, *, seed: int = SEED) -> Workbench:
     bench = Workbench(rules, seed)
     if get_ipython():
         for earlier in _latest:
-            bench.carry_on_from(earlier)
+            bench._carry_on_from(earlier)
         _latest[:] = [bench]
     return bench
