@@ -177,7 +177,7 @@ def games(draw, most_a_side=3, small=False):
 
     def condition():
         adds = st.fixed_dictionaries({"edge": formula(summed)})
-        return maybe(adds=adds, fades=st.sampled_from(["turn", "end", "round"])) | {
+        return maybe(adds=adds, fades=st.sampled_from(["turn", "end", "round"]), acts=st.booleans()) | {
             "effects": effects(moments, ["roll", *hand])
         }
 

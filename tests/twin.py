@@ -67,6 +67,9 @@ class Fight:
     def goes_on(self):
         return self.standing("a") and self.standing("b")
 
+    def is_stunned(self, fighter):
+        return any(fighter.now[name] and not condition.acts for name, condition in self.rules.conditions.items())
+
     # Rounds
 
     def play(self):
@@ -133,7 +136,8 @@ class Fight:
             (weapon, only, is_dying), owner.waiting = owner.waiting, None
             owner.free_actions += 1
             here = Place(self, owner, is_free=True, serial=-owner.free_actions)
-            if (is_dying or (owner.stands and self.goes_on())) and self.act(here, [weapon], only):
+            is_able = (is_dying or (owner.stands and self.goes_on())) and not self.is_stunned(owner)
+            if is_able and self.act(here, [weapon], only):
                 self.check(is_free=True)
 
     def check(self, is_free=False):
@@ -194,7 +198,7 @@ class Fight:
             me.now.update(fatigue=0, resting=max(0, here(rules.exhaustion.pause) - 1))
         else:
             for action in range(1, 1 + (limits.ACTIONS if rules.turn.is_open_ended else here(rules.turn.actions))):
-                if not (me.stands and self.goes_on()):
+                if not (me.stands and self.goes_on()) or self.is_stunned(me):
                     break
                 is_armed = self.act(here.but(serial=action, names={"action": action}), rules.kit(me.sheet))
                 if rules.turn.budget and not is_armed:
@@ -285,7 +289,7 @@ class Fight:
         tables += [(name, condition.effects) for name, condition in rules.conditions.items()]
         for condition, effects in [*tables, (None, rules.effects)]:
             for effect in effects.values():
-                is_passed_over = effect.use and (not me.stands or me.waiting or here.is_free)
+                is_passed_over = effect.use and (not me.stands or me.waiting or here.is_free or self.is_stunned(me))
                 if effect.on == on and (not condition or me.now[condition]) and not is_passed_over:
                     self.effect(here.rolling(effect.rolls), effect)
 

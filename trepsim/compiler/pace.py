@@ -61,7 +61,7 @@ class InStep:
         self.pauses += pauses
         own = self.everyone.of(self.scope.me)
         for number in own.graph.count_to(count):
-            yield own.when(number <= count).still_fighting().but(serial=number).knowing({"action": number}), None
+            yield own.when(number <= count).able_to_act().but(serial=number).knowing({"action": number}), None
 
     def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
         return scope
@@ -138,7 +138,7 @@ class OwnPace:
         forget_budget(self.scope.when(is_over))
 
     def _next_action(self, scope: Scope) -> Scope:
-        scope = scope.when(self.left.read()).still_fighting()
+        scope = scope.when(self.left.read()).able_to_act()
         number = (self.done.read() + 1).min(limits.ACTIONS)
         return scope.but(serial=number).knowing({"action": number})
 

@@ -74,6 +74,17 @@ class Scope(View):
     def still_fighting(self) -> Scope:
         return self.when(self.stage.fighting()).when(self.me["is.standing"])
 
+    def is_stunned(self) -> Value:
+        """Whether this fighter has a condition that keeps it from acting."""
+        stunned = self.graph.value(0)
+        for name, condition in self.game.conditions.items():
+            if not condition.acts:
+                stunned |= self.me[name]
+        return stunned
+
+    def able_to_act(self) -> Scope:
+        return self.still_fighting().when(~self.is_stunned())
+
     def rolling(self, rolls: Mapping[str, Formula]) -> Scope:
         """With some rolls made, each after those that it needs."""
         scope = self

@@ -154,6 +154,7 @@ class Trait(Section):
 class Condition(Section):
     adds: Table[Formula]
     fades: Annotated[Fading | None, BeforeValidator(unless_false, json_schema_input_type=Literal[Fading, False])] = None
+    acts: StrictBool = True
     effects: Table[Effect]
 
 

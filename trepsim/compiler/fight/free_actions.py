@@ -18,7 +18,7 @@ class FreeAction:
 
 
 def can_be_granted(scope: Scope) -> Value:
-    return scope.me["is.standing"] & ~scope.me["free.weapon"] & ~scope.is_free
+    return scope.me["is.standing"] & ~scope.me["free.weapon"] & ~scope.is_free & ~scope.is_stunned()
 
 
 def grant(scope: Scope, weapon: str, on: str) -> None:
@@ -48,7 +48,7 @@ def with_free_action(own: Scope) -> tuple[Scope, FreeAction]:
     owner.write("free.only", 0)
     release_free_actions(free)
 
-    is_taken = due & (only.equals(DYING) | free.still_fighting().mask)
+    is_taken = due & (only.equals(DYING) | free.still_fighting().mask) & ~free.is_stunned()
     users = {
         name: Who({f: first[f] & weapon.equals(n) for f in first if name in stage.needs(f).granted}, owner.key)
         for n, name in enumerate(stage.granted, 1)
