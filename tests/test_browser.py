@@ -1,5 +1,6 @@
 """The site in a real browser."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -178,3 +179,35 @@ def test_one_cell_is_found_on_a_phone_and_back_keeps_the_filter(site, page):
     wins = table.locator("tbody tr:visible td").nth(5).text_content()
     page.get_by_role("link", name="★ the author's final rules").click()
     expect(page.get_by_role("dialog")).to_contain_text(wins)
+
+
+def test_every_link_of_a_grid_does_what_it_says(command, page, tmp_path, monkeypatch):
+    command("init", tmp_path / "game")
+    monkeypatch.chdir(tmp_path / "game")
+    Path("site.toml").write_text('game = ["grid", "sandbox"]')
+    trepsim.build(fights=300, axes={"plate": [2, 500]})  # which is far past the sandbox's slider
+    grid = Path("reports/game-grid.html").resolve().as_uri()
+    page.goto(grid)
+    page.get_by_role("link", name="Look up one rule set").click()
+    expect(page.get_by_role("heading", name="Every rule set")).to_be_in_viewport()
+
+    card = page.get_by_role("dialog")
+    page.locator(".map td a").last.click()
+    expect(card).to_contain_text("500")
+    expect(card.get_by_role("link", name="Sandbox")).to_have_count(0)
+    for name, heading in [("Sandbox", "Rounds"), ("Dossier", "Rules and method")]:
+        page.goto(grid)
+        page.reload()
+        page.locator(".map td a").first.click()
+        card.get_by_role("link", name=name).click()
+        expect(page).to_have_url(re.compile(f"game-{name.lower()}"))
+        expect(page.locator("main")).to_contain_text(re.compile(heading, re.IGNORECASE))
+
+
+def test_the_menu_closes_on_escape_and_on_a_click_outside(site, page):
+    page.goto((site / "trep-grid.html").as_uri())
+    for close in (lambda: page.keyboard.press("Escape"), lambda: page.locator("footer").click()):
+        page.get_by_text("Reports", exact=True).click()
+        expect(page.locator("nav p").first).to_be_visible()
+        close()
+        expect(page.locator("nav p").first).to_be_hidden()

@@ -1,8 +1,10 @@
 """A site holds just what today's files give, and trepsim removes only what it wrote."""
 
+import errno
 import html
 import json
 import os
+import pkgutil
 import re
 import shutil
 import signal
@@ -10,6 +12,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import nbformat
 import pandas as pd
@@ -21,6 +24,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 import trepsim
 from trepsim import TrepsimError
 from trepsim.site import orders
+from trepsim.site.folder import Record, opened
 
 slow = pytest.mark.slow
 needs_make = pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make")
@@ -221,13 +225,52 @@ def test_a_page_depends_on_what_it_read(project, tmp_path, monkeypatch):
 
 
 @slow
-def test_a_page_that_no_notebook_makes(project, monkeypatch):
-    monkeypatch.setitem(orders.WITHOUT_NOTEBOOK, "card", lambda rules, seed, **_: f"« {rules.params['plate']} {seed} »")
-    Path("site.toml").write_text('game = ["card"]')
-    trepsim.build(seed=4)
-    assert (said("game-card"), due(seed=4)) == (f"{trepsim.load('data/game.toml').params['plate']} 4", [])
-    append("data/game.toml", "# edited")
-    assert "game-card" in due(seed=4)
+def test_a_page_depends_on_files_that_python_never_opens(project):
+    Path("site.toml").write_text('game = ["table", "folder", "program"]')
+    Path("data/runs").mkdir()
+    for path in ("data/kept.parquet", "data/runs/1.parquet"):
+        pd.DataFrame({"wins": [1]}).to_parquet(path)
+    Path("data/lore.txt").write_text("old")
+    notebook("table", "import pandas\npandas.read_parquet('data/' + 'kept.parquet')")
+    notebook("folder", "import pandas\npandas.read_parquet('data/runs')")
+    notebook("program", "import subprocess\nsubprocess.run(['git', 'hash-object', 'data/lore.txt'])")
+    trepsim.build(jobs=1)
+    assert due() == []
+    pd.DataFrame({"wins": [2]}).to_parquet("data/kept.parquet")
+    assert due() == ["game-table", "index"]
+    pd.DataFrame({"wins": [2]}).to_parquet("data/runs/1.parquet")
+    Path("data/lore.txt").write_text("new")
+    assert due() == ["game-folder", "game-program", "game-table", "index"]
+
+
+@pytest.mark.parametrize("step", ["pathlib.Path.write_bytes", "os.replace"])
+def test_a_page_stays_until_its_new_one_is_whole(tmp_path, step):
+    with opened(tmp_path) as folder:
+        folder.write(Record("page"), {"page.html": b"old", "page.csv": b"old", "page.toml": b"old"})
+    real = pkgutil.resolve_name(step)
+
+    def failing(path, other):
+        if "page.csv" in path.name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(path, other)
+
+    new = {"page.html": b"new", "page.csv": b"new"}
+    with mock.patch(step, failing), opened(tmp_path) as folder, pytest.raises(TrepsimError, match="No space"):
+        folder.write(Record("page"), new)
+    assert {path.read_bytes() for path in tmp_path.glob("page.*")} == {b"old"}
+    assert len(os.listdir(tmp_path)) == 4
+    with opened(tmp_path) as folder:
+        folder.write(Record("page"), new)
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("page.*")} == new
+
+
+def test_a_build_leaves_no_lock_behind(project, tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temporary"))
+    with opened("reports"):
+        assert os.listdir(tmp_path / "temporary")
+    trepsim.build(check=True)
+    assert os.listdir(tmp_path / "temporary") == []
 
 
 @slow
@@ -286,16 +329,16 @@ def test_pages_go_with_their_rule_files_and_no_other_file_does(project, command)
 
 
 @slow
-@pytest.mark.parametrize(
-    ("cell", "message"), [("import os\nos._exit(1)", "its Jupyter kernel died"), ("1 / 0", "cell 2 failed: Zero")]
-)
-def test_a_notebook_that_fails(project, cell, message):
-    Path("site.toml").write_text('game = ["grid"]')
-    notebook("grid", "import time\ntime.sleep(600)")
-    notebook("dossier", cell)
-    build = [sys.executable, "-m", "trepsim", "build", "--jobs", "2"]
-    done = subprocess.run(build, capture_output=True, text=True, timeout=300)
-    assert (done.returncode, message in done.stderr, len(done.stderr.splitlines())) == (2, True, 1), done.stderr
+def test_a_page_that_fails_costs_no_other(project, command):
+    Path("site.toml").write_text('game = ["crash", "slip"]')
+    notebook("crash", "import os\nos._exit(1)")
+    notebook("slip", "1 / 0")
+    status, _, errors = command("build", "--jobs", "1")
+    assert (status, site(), due()) == (2, ["game-dossier", "index"], ["game-crash", "game-slip", "index"])
+    crash, slip, rest = errors.splitlines()
+    assert re.search("game-crash.html: .* its Jupyter kernel died", crash)
+    assert re.search("game-slip.html: .* cell 2 failed: Zero", slip)
+    assert rest == "The other pages are up to date."
 
 
 @slow

@@ -2,12 +2,16 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 
 def read_bytes(path: Path) -> bytes:
@@ -44,24 +48,47 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def claimed(path: Path) -> Iterator[None]:
-    """The sole right to write a file, for long work that ends in it. The claim dies with its process."""
+def locked(lock_file: Path, when_busy: Callable[[], None]) -> Iterator[None]:
+    """Hold a lock that dies with its process, and leaves no file behind.
+
+    If another process has it, this calls `when_busy`, and then waits.
+    """
     from filelock import FileLock, Timeout
 
-    lock = FileLock(path.with_name(f".{path.name}.lock"), blocking=False)
+    lock = FileLock(lock_file)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
+        lock_file.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
     except Timeout:
-        raise TrepsimError(f"{path}: another run is writing this. Wait for it, or choose another name") from None
+        when_busy()
+        lock.acquire()
     except OSError as error:
-        raise _unwritable(path, error) from None
+        raise _unwritable(lock_file.parent, error) from None
     try:
         yield
     finally:
-        with suppress(OSError):  # Windows can't while it is held, and there releasing it removes it
-            os.unlink(lock.lock_file)
+        _unlock(lock)
+
+
+def _unlock(lock: "BaseFileLock") -> None:
+    """Only a lock's holder may remove its file. But Windows removes no open file, so there it goes afterwards."""
+    try:
+        os.unlink(lock.lock_file)
+    except OSError:
         lock.release()
+        with suppress(OSError):  # the next holder has it open, and will remove it
+            os.unlink(lock.lock_file)
+    else:
+        lock.release()
+
+
+def claimed(path: Path) -> AbstractContextManager[None]:
+    """The sole right to write a file, for long work that ends in it."""
+
+    def refuse() -> None:
+        raise TrepsimError(f"{path}: another run is writing this. Wait for it, or choose another name") from None
+
+    return locked(path.with_name(f".{path.name}.lock"), refuse)
 
 
 def _unwritable(path: Path, error: OSError) -> TrepsimError:

@@ -12,8 +12,8 @@ from trepsim.rules.rules import load
 from trepsim.site import orders
 from trepsim.site.contents import digest
 from trepsim.site.folder import FRONT, Folder, Record, opened
-from trepsim.site.orders import Order
-from trepsim.study.answer import Answer
+from trepsim.site.orders import Failure, Order
+from trepsim.study.answer import Answer, listing
 from trepsim.study.options import SEED, Effort
 from trepsim.study.values import whole
 
@@ -63,19 +63,22 @@ def build(
         due = wanted.out_of_date(ordered)
         if check:
             for order in due:  # which may well link to the same dossiers again
-                wanted.add(map(order.dossier, record.links) if (record := folder.record(order.name)) else ())
+                wanted.add_linked(order)
             written = [order.name for order in due] + [FRONT] * bool(due or wanted.others() or not _has_front(folder))
             removed = [page.name for page in wanted.others()]
             return Changes(folder.path, [*map(folder.page, written)], [*map(folder.page, removed)], is_done=False)
+        failures = []
         if due:
             from trepsim.site.making import make
 
-            make(folder, due, wanted.out_of_date, _at_once(jobs))
+            failures = make(folder, due, wanted.out_of_date, _at_once(jobs))
+        for failure in failures:  # whose old page stays, and so needs its dossiers
+            wanted.add_linked(failure.order)
         for page in wanted.others():
             folder.remove(page)
-        if not _has_front(folder):
+        if folder.pages and not _has_front(folder):
             _write_front(folder)
-        return _finish(folder)
+        return _finish(folder, failures)
 
 
 def report(
@@ -94,10 +97,10 @@ def report(
     ordered = orders.of_rules(load(source or orders.main_game()), settings, notebook, orders.checked(given), every_cell)
     with opened(to) as folder:
         wanted = Wanted(folder)
-        make(folder, wanted.add(ordered), wanted.add, _at_once(None), is_requested=True)
-        if with_index:
+        failures = make(folder, wanted.add(ordered), wanted.add, _at_once(None), is_requested=True)
+        if with_index and folder.written:
             _write_front(folder)
-        return _finish(folder)
+        return _finish(folder, failures)
 
 
 def index(to: str | Path) -> Changes:
@@ -127,6 +130,12 @@ class Wanted:
         self.names.update(new)
         return list(new.values())
 
+    def add_linked(self, order: Order) -> None:
+        """Add the dossiers that a page linked to when it was last made."""
+        record = self.folder.record(order.name)
+        if record:
+            self.add(map(order.dossier, record.links))
+
     def out_of_date(self, some: Iterable[Order]) -> list[Order]:
         """Add pages, and the dossiers that the current ones link to. Gives those that must be made."""
         due = []
@@ -148,9 +157,22 @@ def _refuse_rule_folder(to: str | Path) -> None:
         raise TrepsimError(f"{to} is for rule files, and a site would add its own to them. Choose another folder")
 
 
-def _finish(folder: Folder) -> Changes:
+def _finish(folder: Folder, failures: Sequence[Failure] = ()) -> Changes:
     folder.tidy()
+    if failures:
+        raise TrepsimError(_explained(failures, len(folder.written)))
     return Changes(folder.path, folder.written, folder.removed)
+
+
+def _explained(failures: Sequence[Failure], written: int) -> str:
+    """Each cause once, with the pages that it cost."""
+    pages: dict[str, list[str]] = {}
+    for failure in failures:
+        pages.setdefault(failure.cause, []).append(f"{failure.order.name}.html")
+    lines = [f"could not make {listing(sorted(names))}: {cause}" for cause, names in pages.items()]
+    if written:
+        lines.append("The other pages are up to date.")
+    return "\n".join(lines)
 
 
 def _at_once(jobs: int | None) -> int:

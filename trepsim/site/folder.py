@@ -10,16 +10,14 @@ import re
 import sys
 import tempfile
 from base64 import b64decode
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from trepsim.errors import TrepsimError
-from trepsim.files import write
+from trepsim.files import locked, replacing, write
 from trepsim.site.contents import digest, digest_of, own_code
 
 FRONT = "index"
@@ -33,7 +31,8 @@ class Record:
     links: list[dict[str, Any]] = field(default_factory=list)  # the settings of each dossier that it links to
     is_requested: bool = False  # by `trepsim report`, so that a build keeps it for as long as it is true
     code: str = field(default_factory=own_code)
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # each with its digest
+    outgoing: list[tuple[str, str]] = field(default_factory=list)  # the old page's, until the new ones replace them
 
 
 class Folder:
@@ -61,26 +60,36 @@ class Folder:
         return record.code == own_code() and all(digest_of(Path(path)) == held[path] for path in held)
 
     def write(self, record: Record, files: Mapping[str, bytes]) -> None:
-        """The record goes first, so that however this is cut short, no file of ours is left without one."""
-        record.files = {name: digest(content) for name, content in files.items()}
+        """Put a page's files in place of its old ones, which stay until all the new ones are whole.
+
+        The record names both meanwhile, so that however this is cut short, no file of ours is left without one.
+        """
         old = self.record(record.name)
-        ours = self._intact(old) if old else []
-        for name, content in record.files.items():
-            path = self.path / name
-            if path.exists() and digest_of(path) != content and not any(map(path.samefile, ours)):
-                raise TrepsimError(f"{path} is in the way: trepsim didn't write it, or it was edited. Move it")
+        old_files = self._intact(old) if old else []
+        record.files = {name: digest(content) for name, content in files.items()}
+        self._refuse_strangers(record, old_files)
         for unsaved in [] if self._kept_in.is_dir() else self._records.values():
             self._save(unsaved)
-        if old:
-            self._delete(old)
+
+        with ExitStack() as drafts:
+            for name, content in files.items():
+                draft = drafts.enter_context(replacing(self.path / name))
+                draft.write_bytes(content)
+            record.outgoing = [(path.name, str(digest_of(path))) for path in old_files]
+            self._save(record)
+            self._records[record.name.casefold()] = record
+
+        new_files = [self._record_file(record), *(self.path / name for name in files)]
+        leftovers = [self._record_file(old), *old_files] if old else []
+        _delete(path for path in leftovers if not _is_among(path, new_files))
+        record.outgoing = []
         self._save(record)
-        self._records[record.name.casefold()] = record
-        for name, data in files.items():
-            write(self.path / name, data)
         self.written.append(self.page(record.name))
 
     def remove(self, record: Record) -> None:
-        self.removed += [path for path in self._delete(record) if path.suffix == ".html"]
+        files = self._intact(record)
+        _delete([*files, self._record_file(record)])
+        self.removed += [path for path in files if path.suffix == ".html"]
         del self._records[record.name.casefold()]
 
     def tidy(self) -> None:
@@ -93,21 +102,38 @@ class Folder:
         with suppress(OSError):
             self._kept_in.rmdir()
 
+    def _refuse_strangers(self, record: Record, ours: list[Path]) -> None:
+        for name, content in record.files.items():
+            path = self.path / name
+            if path.exists() and digest_of(path) != content and not _is_among(path, ours):
+                raise TrepsimError(f"{path} is in the way: trepsim didn't write it, or it was edited. Move it")
+
     def _intact(self, record: Record) -> list[Path]:
-        files = {self.path / Path(name).name: content for name, content in record.files.items()}
-        return [path for path, content in files.items() if digest_of(path) == content]
+        """The files of a page that still hold what trepsim wrote."""
+        intact = []
+        for name, content in [*record.files.items(), *record.outgoing]:
+            path = self.path / Path(name).name
+            if digest_of(path) == content and path not in intact:
+                intact.append(path)
+        return intact
+
+    def _record_file(self, record: Record) -> Path:
+        return self._kept_in / f"{record.name}.json"
 
     def _save(self, record: Record) -> None:
-        write(self._kept_in / f"{record.name}.json", json.dumps(asdict(record), indent=1))
+        write(self._record_file(record), json.dumps(asdict(record), indent=1))
 
-    def _delete(self, record: Record) -> list[Path]:
-        files = self._intact(record)
-        try:
-            for path in [*files, self._kept_in / f"{record.name}.json"]:
-                path.unlink(missing_ok=True)
-        except OSError as error:
-            raise TrepsimError(f"{error.filename}: can't be removed: {error.strerror}") from None
-        return files
+
+def _is_among(path: Path, others: Iterable[Path]) -> bool:
+    return path.exists() and any(map(path.samefile, others))
+
+
+def _delete(files: Iterable[Path]) -> None:
+    try:
+        for path in files:
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise TrepsimError(f"{error.filename}: can't be removed: {error.strerror}") from None
 
 
 @contextmanager
@@ -117,16 +143,12 @@ def opened(to: str | Path) -> Iterator[Folder]:
         raise TrepsimError("the site's folder needs a name: give one to TO= or --to, or leave that out")
     path = Path(os.path.expanduser(to))
     whose = digest(os.fsencode(os.path.expanduser("~")) + os.fsencode(path.resolve()))
-    lock = FileLock(Path(tempfile.gettempdir(), f"trepsim-{whose}.lock"))
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
+
+    def say_why() -> None:
         print(f"trepsim: waiting for another command that is writing in {path}.", file=sys.stderr)
-        lock.acquire()
-    try:
+
+    with locked(Path(tempfile.gettempdir(), f"trepsim-{whose}.lock"), say_why):
         yield Folder(path)
-    finally:
-        lock.release()
 
 
 def _read(path: Path) -> Record | None:

@@ -42,6 +42,9 @@ def front_page(files: Sequence[Path]) -> dict[str, bytes]:
     pages = _summaries(files)
     main, extras = ([page for page in pages if page["is_extra"] == is_extra] for is_extra in (False, True))
     games = [(game, list(own)) for game, own in groupby(main, key=lambda page: page["game"])]
-    site = {"menu": TEMPLATES.get_template("menu.html").render(games=games), "pages": [page["file"] for page in pages]}
+    site = {
+        "menu": TEMPLATES.get_template("menu.html").render(games=games),
+        "pages": {page["file"]: page.get("takes", {}) for page in pages},
+    }
     values = {"games": games, "extras": extras, "site": site, "title": "Balance reports"}
     return {name: TEMPLATES.get_template(name).render(values).encode() for name in ("index.html", "navigation.js")}

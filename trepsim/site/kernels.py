@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Lock
 from typing import Any, NamedTuple
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -44,20 +45,21 @@ class Kernel(KernelManager):
         self.clients.append(super().client(**options))
         return self.clients[-1]
 
-    def run(self, path: Path, parameters: Mapping[str, Any]) -> Run:
+    def run(self, path: Path, notebook: Any, parameters: Mapping[str, Any]) -> Run:
+        """Run a notebook between two cells of ours: one gives it a fresh start, and one asks what it read."""
         import papermill
-        from nbformat.v4 import new_code_cell
 
-        notebook = notebooks.read(path)
-        first, last = (new_code_cell(f"{WARM}.{call}") for call in ("start().restore()", "print_inputs()"))  # type: ignore[no-untyped-call]
-        own, notebook.cells = notebook.cells, [first, *notebook.cells, last]
+        own_cells = notebook.cells
+        notebook.cells = [notebooks.code(f"{WARM}.start().restore()"), *own_cells]
+        notebook.cells.append(notebooks.code(f"{WARM}.print_inputs()"))
         options = {"kernel_name": "python3", "language": "python", "progress_bar": False, "start_timeout": 300}
         try:
             ran = papermill.execute_notebook(notebook, None, dict(parameters), km=self, **options)
         except papermill.PapermillExecutionError as error:
-            number = next((n for n, cell in enumerate(own, 1) if cell.source == error.source), 0)
-            where = "" if error.ename in OUR_ERRORS else f"{path}: cell {number} failed: {error.ename}: "
-            raise TrepsimError(where + error.evalue) from None
+            if error.ename in OUR_ERRORS:
+                raise TrepsimError(error.evalue) from None
+            number = next((n for n, cell in enumerate(own_cells, 1) if cell.source == error.source), 0)
+            raise TrepsimError(f"{path}: cell {number} failed: {error.ename}: {error.evalue}") from None
         except RuntimeError:
             if self.is_alive():
                 raise
@@ -65,33 +67,46 @@ class Kernel(KernelManager):
         finally:
             while self.clients:
                 self.clients.pop().stop_channels()
-        _, *ran.cells, last = ran.cells
-        printed = "".join(output.text for output in last.outputs if output.get("name") == "stdout")
-        return Run(ran, json.loads(printed))
+        inputs = json.loads(notebooks.printed(ran.cells[-1]))
+        ran.cells = ran.cells[1:-1]
+        return Run(ran, inputs)
 
 
 class Kernels:
     """Starts kernels as they are needed, up to a limit. Leaving the block ends them all, at once."""
 
     def __init__(self, most: int):
-        self.most, self.threads = most, ThreadPoolExecutor(most)
+        self.most = most
+        self.threads = ThreadPoolExecutor(most)
         self.started: list[Kernel] = []
         self.idle: SimpleQueue[Kernel] = SimpleQueue()
         self.sockets = tempfile.TemporaryDirectory()
+        self.is_closed = False
+        self.starting = Lock()  # so that none starts while the others are being ended
 
     def start(self, count: int) -> None:
         while len(self.started) < min(count, self.most):
-            self.started.append(kernel := Kernel(Path(self.sockets.name, str(len(self.started)))))
+            self._start_one()
+
+    def _start_one(self) -> None:
+        with self.starting:
+            if self.is_closed:
+                return
+            kernel = Kernel(Path(self.sockets.name, str(len(self.started))))
+            self.started.append(kernel)
             kernel.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=OPTIONS)
             self.idle.put(kernel)
 
-    def submit(self, path: Path, parameters: Mapping[str, Any]) -> Future[Run]:
+    def submit(self, path: Path, notebook: Any, parameters: Mapping[str, Any]) -> Future[Run]:
         def run() -> Run:
             kernel = self.idle.get()
             try:
-                return kernel.run(path, parameters)
+                return kernel.run(path, notebook, parameters)
             finally:
-                self.idle.put(kernel)
+                if kernel.is_alive():
+                    self.idle.put(kernel)
+                else:
+                    self._start_one()
 
         return self.threads.submit(run)
 
@@ -100,6 +115,8 @@ class Kernels:
 
     def __exit__(self, *_: object) -> None:
         self.threads.shutdown(wait=False, cancel_futures=True)
+        with self.starting:
+            self.is_closed = True
         for kernel in self.started:
             if kernel.has_kernel:
                 kernel.shutdown_kernel(now=True)

@@ -2,18 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from trepsim.errors import TrepsimError, unknown
-from trepsim.rules.rules import load
 from trepsim.site import notebooks
 from trepsim.site.contents import digest_of, from_project
 from trepsim.site.folder import Folder, Record
-from trepsim.site.kernels import Kernels, Run
+from trepsim.site.kernels import WARM, Kernels, Run
 from trepsim.site.lab import compile_once
-from trepsim.site.orders import EFFORT, WITHOUT_NOTEBOOK, Order
+from trepsim.site.orders import EFFORT, SANDBOX, Failure, Order
+
+
+@dataclass(frozen=True)
+class Job:
+    order: Order
+    record: Record
 
 
 def make(
@@ -22,49 +29,83 @@ def make(
     due: Callable[[Iterable[Order]], list[Order]],
     at_once: int,
     is_requested: bool = False,
-) -> None:
-    """`due` picks, from the dossiers that a page links to, those that have yet to be made."""
-    plain = [order for order in orders if order.kind in WITHOUT_NOTEBOOK]
-    orders = [order for order in orders if order.kind not in WITHOUT_NOTEBOOK]
-    running: dict[Future[Run], tuple[Order, Record]] = {}
-    takes: dict[Path, list[str]] = {}
+) -> list[Failure]:
+    """Write each page that can be made, and give the others. Each is made in another process, in case it crashes.
 
-    def inspect(order: Order) -> list[str]:
-        if order.notebook not in takes:
-            takes[order.notebook] = notebooks.parameters(order.notebook, order.parameters)
-        if order.changes and "settings" not in takes[order.notebook]:
-            raise TrepsimError(f"{order.notebook}: {unknown('parameter', 'settings', takes[order.notebook])}")
-        return takes[order.notebook]
+    `due` picks, from the dossiers that a page links to, those that have yet to be made.
+    """
+    running: dict[Future[Run], Job] = {}
+    failures = []
+    taken = _Parameters()
 
     def begin(order: Order) -> None:
-        parameters = {name: value for name, value in order.parameters.items() if name in inspect(order)}
         kernels.start(len(running) + 1)
         record = _record(order, is_requested)
-        running[kernels.submit(order.notebook, parameters)] = order, record
+        run = kernels.submit(order.notebook, _notebook(order), taken.given_to(order))
+        running[run] = Job(order, record)
+
+    def finish(run: Future[Run]) -> None:
+        job = running.pop(run)
+        try:
+            _write(folder, job, run.result())
+        except TrepsimError as error:
+            failures.append(Failure(job.order, str(error)))
+            return
+        for linked in due(map(job.order.dossier, job.record.links)):
+            begin(linked)
 
     with Kernels(at_once) as kernels:
         kernels.start(len(orders))  # which takes seconds, so the rest is done meanwhile
-        known = [name for order in orders for name in inspect(order)]
-        for order in orders:
-            if stray := order.given.keys() - {*known, *EFFORT}:
-                raise TrepsimError(f"{order.notebook}: {unknown('parameter', min(stray), known)}")
+        taken.refuse_strays(orders)
         compile_once()
         for order in orders:
             begin(order)
-        for order in plain:
-            record = _record(order, is_requested)
-            html = WITHOUT_NOTEBOOK[order.kind](load(order.rules.source), **order.given)
-            folder.write(record, {f"{order.name}.html": html.encode()})
         with tqdm(total=len(running), unit=" pages", leave=False, disable=None) as bar:
             while running:
-                bar.set_postfix_str(", ".join(job[1].name for run, job in running.items() if run.running()))
+                bar.set_postfix_str(", ".join(job.order.name for run, job in running.items() if run.running()))
                 for run in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                    order, record = running.pop(run)
-                    _write(folder, order, record, run.result())
-                    for linked in due(map(order.dossier, record.links)):
-                        begin(linked)
+                    finish(run)
                     bar.total = bar.n + 1 + len(running)
                     bar.update()
+    return failures
+
+
+class _Parameters:
+    """Which parameters each notebook takes."""
+
+    def __init__(self) -> None:
+        self.names: dict[Path, list[str]] = {Path(SANDBOX): ["rules", *EFFORT]}
+
+    def taken_by(self, order: Order) -> list[str]:
+        if order.notebook not in self.names:
+            self.names[order.notebook] = notebooks.parameters(order.notebook, order.parameters)
+        names = self.names[order.notebook]
+        if order.changes and "settings" not in names:
+            raise TrepsimError(f"{order.notebook}: {unknown('parameter', 'settings', names)}")
+        return names
+
+    def given_to(self, order: Order) -> dict[str, Any]:
+        names = self.taken_by(order)
+        return {name: value for name, value in order.parameters.items() if name in names}
+
+    def refuse_strays(self, orders: Sequence[Order]) -> None:
+        """papermill would only warn of a parameter that no notebook takes."""
+        known = [name for order in orders for name in self.taken_by(order)]
+        for order in orders:
+            strays = order.given.keys() - {*known, *EFFORT}
+            if strays:
+                raise TrepsimError(f"{order.notebook}: {unknown('parameter', min(strays), known)}")
+
+
+def _notebook(order: Order) -> Any:
+    """An order's notebook. For a sandbox, that is one which prints the page."""
+    from nbformat.v4 import new_notebook
+
+    if order.kind != SANDBOX:
+        return notebooks.read(order.notebook)
+    parameters = notebooks.code("\n".join(f"{name} = None" for name in ("rules", *EFFORT)), "parameters")
+    printing = notebooks.code(f"{WARM}.print_sandbox(rules, fights=fights, seed=seed, tolerance=tolerance)")
+    return new_notebook(cells=[parameters, printing])  # type: ignore[no-untyped-call]
 
 
 def _record(order: Order, is_requested: bool) -> Record:
@@ -73,9 +114,18 @@ def _record(order: Order, is_requested: bool) -> Record:
     return Record(order.name, order.recipe, inputs, is_requested=is_requested)
 
 
-def _write(folder: Folder, order: Order, record: Record, run: Run) -> None:
+def _write(folder: Folder, job: Job, run: Run) -> None:
     from trepsim.site.page import Page
 
-    page = Page(run.notebook, order.kind, is_extra=bool(order.changes) and order.kind == "dossier", name=order.name)
-    record.inputs, record.links = run.inputs | record.inputs, page.dossiers()
-    folder.write(record, page.downloads() | {f"{order.name}.html": page.html().encode()})
+    order = job.order
+    job.record.inputs = run.inputs | job.record.inputs
+    if order.kind == SANDBOX:
+        html = notebooks.printed(run.notebook.cells[-1])
+        downloads = {}
+    else:
+        is_extra = bool(order.changes) and order.kind == "dossier"
+        page = Page(run.notebook, order.kind, is_extra, order.name)
+        job.record.links = page.dossiers()
+        html = page.html()
+        downloads = page.downloads()
+    folder.write(job.record, {f"{order.name}.html": html.encode(), **downloads})

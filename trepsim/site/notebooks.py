@@ -27,6 +27,16 @@ def read(path: Path) -> Any:
         raise TrepsimError(f"{path}: this can't be read as a notebook: {error!s:.200}") from None
 
 
+def code(source: str, *tags: str) -> Any:
+    from nbformat.v4 import new_code_cell
+
+    return new_code_cell(source, metadata={"tags": list(tags)})  # type: ignore[no-untyped-call]
+
+
+def printed(cell: Any) -> str:
+    return "".join(output.text for output in cell.outputs if output.get("name") == "stdout")
+
+
 def missing_module(notebook: Any) -> str | None:
     """A part of an earlier trepsim that the notebook imports."""
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")

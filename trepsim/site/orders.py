@@ -19,13 +19,7 @@ from trepsim.study.values import axis
 RULE_FILES = Path("data")
 SITE = Path("site.toml")
 EFFORT = ("fights", "seed", "tolerance")
-
-
-def _sandbox(rules: Rules, **effort: Any) -> str:
-    from trepsim.site.sandbox.page import sandbox  # which a build with nothing to do never waits for
-
-    return sandbox(rules, **effort)
-
+SANDBOX = "sandbox"  # the one kind of page that is no notebook
 
 # The pages of each rule file, and of each that extends no other, with what the rules must have to get them.
 Suits = Callable[[Rules], object]
@@ -41,8 +35,6 @@ OF_A_GAME: dict[str, Suits] = {
     "tactics": lambda rules: True,
     "levels": lambda rules: True,
 }
-# A game's pages that no notebook makes. Each is a function from the rules and the effort, as keywords, to HTML.
-WITHOUT_NOTEBOOK: dict[str, Callable[..., str]] = {"sandbox": _sandbox}
 # Set as `rules` is, so that what was last tried by hand is never published. Other parameters keep their defaults.
 ALSO_SET: dict[str, dict[str, Any]] = {"grid": {"axes": {}}, "tweak": {"before": ""}}
 
@@ -52,7 +44,7 @@ class Order:
     """One page to make."""
 
     rules: Rules
-    notebook: Path  # or just the kind of page, if it has none
+    notebook: Path  # or SANDBOX
     given: Mapping[str, Any]  # the effort, and any other parameters
     settings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -81,6 +73,14 @@ class Order:
     def dossier(self, settings: Mapping[str, Any]) -> "Order":
         effort = {name: self.given[name] for name in EFFORT}
         return replace(self, notebook=notebooks.find("dossier"), given=effort, settings=settings)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A page that could not be made."""
+
+    order: Order
+    cause: str
 
 
 def checked(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -114,9 +114,9 @@ def of_project(effort: Mapping[str, Any], axes: Mapping[str, Any]) -> list[Order
     listed, orders = _listed_pages(files), []
     for file in files:
         rules = load(file)
-        kinds = listed.get(file, [] if rules.base else [*_suited(OF_A_GAME, rules), *WITHOUT_NOTEBOOK])
+        kinds = listed.get(file, [] if rules.base else [*_suited(OF_A_GAME, rules), SANDBOX])
         for kind in dict.fromkeys([*kinds, *_suited(OF_EVERY_FILE, rules)]):
-            notebook = Path(kind) if kind in WITHOUT_NOTEBOOK else notebooks.find(kind)
+            notebook = Path(kind) if kind == SANDBOX else notebooks.find(kind)
             orders.append(Order(rules, notebook, {**effort, **_slice(kind, axes)}))
     return orders
 

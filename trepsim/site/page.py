@@ -35,6 +35,7 @@ class Page:
         self.body = BeautifulSoup(_exporter().from_notebook_node(notebook)[0], "html.parser")
         self.kind, self.is_extra = kind, is_extra
         self._lift_finding()
+        self._name_headings()
         for link in self.body.select("a.file[download]"):
             link["download"] = (name or kind) + Path(str(link["download"])).suffix
         styles = set()
@@ -49,6 +50,11 @@ class Page:
         title, opening = self.body.select_one("h1"), self.body.select_one(".trepsim:has(> .finding)")
         if title and opening:
             title.insert_after(opening)
+
+    def _name_headings(self) -> None:
+        """As JupyterLab names them, so that a link such as `#Every-rule-set` works in both."""
+        for heading in self.body.select("h1, h2, h3, h4, h5, h6"):
+            heading["id"] = heading.text.replace(" ", "-")
 
     def text(self, selector: str) -> str:
         found = self.body.select_one(selector)

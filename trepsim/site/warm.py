@@ -30,7 +30,10 @@ class Start:
 
         shell: Any = InteractiveShell.instance()
         self.shell = shell
-        self.watch, self.path, self.environment = Watch(), list(sys.path), dict(os.environ)
+        self.watch = Watch()
+        shell.events.register("pre_run_cell", lambda cell: self.watch.note_named_files(cell.raw_cell))
+        self.path = list(sys.path)
+        self.environment = dict(os.environ)
         self.style, self.options = mpl.rcParams.copy(), _pandas_options()
         formatters: dict[str, Any] = shell.display_formatter.formatters
         self.formats = [(formatter, dict(formatter.type_printers)) for formatter in formatters.values()]
@@ -73,6 +76,12 @@ def _pandas_options(group: Any = pd.options, prefix: str = "") -> dict[str, Any]
 
 
 start = cache(Start)
+
+
+def print_sandbox(rules: str, **effort: Any) -> None:
+    from trepsim.site.sandbox.page import sandbox
+
+    print(sandbox(trepsim.load(rules), **effort), end="")
 
 
 def print_inputs() -> None:

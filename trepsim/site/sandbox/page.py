@@ -3,6 +3,7 @@
 import json
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
@@ -16,6 +17,7 @@ from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
 from trepsim.show.workbench import SCRIPT, STYLE
 from trepsim.show.workbench.answers import wording
+from trepsim.show.workbench.form import Control
 from trepsim.site.page import TEMPLATES
 from trepsim.site.sandbox.controls import controls_in, sections_of
 from trepsim.site.sandbox.spaces import spaces_of
@@ -45,7 +47,14 @@ def sandbox(rules: Rules, fights: int = FIGHTS, seed: int = SEED, tolerance: flo
         "spaces": spaces,
         "modules": modules(),
     }
-    summary = {"kind": "sandbox", "is_extra": False, "title": "Sandbox", "game": rules.name, "finding": INVITATION}
+    summary: dict[str, Any] = {
+        "kind": "sandbox",
+        "is_extra": False,
+        "title": "Sandbox",
+        "game": rules.name,
+        "finding": INVITATION,
+    }
+    summary["takes"] = {control["key"]: _values(control) for control in served}
     return TEMPLATES.get_template("sandbox.html").render(
         **summary,
         summary=json.dumps(summary),
@@ -55,6 +64,15 @@ def sandbox(rules: Rules, fights: int = FIGHTS, seed: int = SEED, tolerance: flo
         script=Markup(SCRIPT + _script("host")),
         worker=Markup(_script("statistics", "kernel", "worker")),
     )
+
+
+def _values(control: Control) -> dict[str, Any]:
+    """What a link from another page may set a control to, so that the site shows no link that this page refuses."""
+    if control["kind"] == "number":
+        return {"range": control["range"]}
+    if control["kind"] == "pick":
+        return {"options": [value for value, _ in control["options"]]}
+    return {}
 
 
 def _script(*parts: str) -> str:

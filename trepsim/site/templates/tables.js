@@ -101,7 +101,9 @@ document.addEventListener("click", event => {
   const card = make("dialog", { className: "trepsim", ariaLabel: "One rule set", onclose: () => card.remove() });
   card.append(make("div", {}, make("dl", {}, ...facts), make("button", { onclick: () => card.close(), autofocus: true }, "Close")));
   card.querySelector("details")?.setAttribute("open", "");
-  card.onclick = ({ target }) => target === card && card.close();
+  card.addEventListener("click", ({ target }) => {
+    if (target === card) card.close();
+  });
   document.body.append(card);
   card.showModal();
 });
