@@ -96,7 +96,7 @@ def test_a_workbook_gives_the_clean_files_rules(tmp_path, clean):
         (text().replace("imp", "Ogre"), "row 3, column name: 'Ogre' is listed twice"),
         (text().replace("2d6,", "max(1d6, 3),0"), "row 2: '0' is under no heading"),
         (text(separator=";").replace("12", "1.200"), "row 2, column STR: .*numbers are whole"),
-        (text(separator=";").replace("12", "1,200"), "row 2, column STR: '1,200': unexpected ','"),
+        (text(separator=";").replace("12", "1,200"), "row 2, column STR: '1,200': countries differ"),
         (text().replace("12", ""), "row 2, column STR: this fighter has no STR"),
         (text().replace("club", "clubs"), "Did you mean 'club'"),
         (text().replace("-1", "(1)"), "row 3, column hard_to_hit: a spreadsheet may mean"),

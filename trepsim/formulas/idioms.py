@@ -1,6 +1,8 @@
 """What rule books and dice rollers write, and a formula would quietly read as something else."""
 
 import re
+from fractions import Fraction
+from unicodedata import normalize
 
 from trepsim.errors import RuleError
 from trepsim.formulas.tree import Call, Dice, Node, Number, walk
@@ -10,7 +12,38 @@ RANGE = re.compile(r"^(\d{1,9}) ?- ?(\d{1,9})$|(?:^|(?<=[(,])|(?<=[^-*/%] ))(\d{
 PERCENTAGE = re.compile(r"(?<=\d)% |% ?\+|%-|% - |(?<! )% -")
 
 
+def misread_number(text: str) -> str | None:
+    """What to write for a number as rule books print it, such as `4+` or `1/2`, which is no formula."""
+    if found := re.fullmatch(r"(\d{1,9}) ?\+", text):
+        mark = found[1]
+        return (
+            f"for a roll of {mark} or more, write just {mark}, and let a formula compare with it, "
+            'as in hit = "1d6 >= skill"'
+        )
+    if found := re.fullmatch(r"([+-]?\d{1,9}) ?([\"'”]|(ft|feet|in|cm|m|sq|squares|hp|pts?|gp|lbs?)\.?)", text):
+        return f"write just the number, {found[1]}"
+    if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):
+        return f"countries differ on this. Here numbers are whole, and have no separator: {re.sub('[.,]', '', text)}"
+    if (share := _fraction(text)) is None:
+        return None
+    if share.denominator == 1:
+        return f"numbers are whole: write {share}"
+    parts = share.denominator
+    advice = f"numbers are whole, so count in smaller units: multiply all such by {parts}, and write {share * parts}"
+    return f"{advice}. For a chance, write 1d{parts} <= {share.numerator}" if 0 < share < 1 else advice
+
+
+def _fraction(text: str) -> Fraction | None:
+    """Such as `1/2`, `½`, `0.25` or `0,25`. `1,200` and `1.200` may be over a thousand."""
+    text = normalize("NFKC", text).replace("\N{FRACTION SLASH}", "/") if len(text) == 1 else text
+    if re.fullmatch(r"-?(\d{1,9}/[1-9]\d{0,5}|\d{0,9}[.,]\d{1,2}|0[.,]\d{3,5})", text):
+        return Fraction(text.replace(",", "."))
+    return None
+
+
 def refuse_idioms(text: str, tree: Node) -> None:
+    if len(text) == 1 and (advice := misread_number(text)):  # ½ would pass for a name
+        raise RuleError(advice)
     for found in RANGE.finditer(text):
         low, high = map(int, filter(None, found.groups()))
         if low < high:

@@ -15,7 +15,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dice import DIE, FACES, TWISTS, read_notation
-from trepsim.formulas.idioms import refuse_idioms
+from trepsim.formulas.idioms import misread_number, refuse_idioms
 from trepsim.formulas.options import OR
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, Node, Number, walk
 
@@ -100,6 +100,8 @@ def _parse(text: str) -> tuple[Node, dict[Node, str]]:
         error.formula = text
         raise
     except UnexpectedInput as error:
+        if advice := misread_number(text):
+            raise RuleError(advice, formula=text) from None
         if isinstance(error, UnexpectedToken) and error.token.type == "$END":
             problem = "the formula ends too soon" if text else "the formula is empty"
             problem += ". For a percentage, leave out the %" if text.endswith("%") else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from trepsim import limits
-from trepsim.errors import RuleError, unknown
+from trepsim.errors import RuleError, nearest, unknown
 from trepsim.files import read_text
 from trepsim.rules.document import Document, find, merge, tidy
 from trepsim.rules.spreadsheets.entries import Entry
@@ -30,6 +30,7 @@ class Layer:
     file: str = ""  # not a Path, which another kind of computer could not unpickle
     kind: Literal["rules", "table", "tweak"] = "rules"
     rows: tuple[Entry, ...] = ()  # of a table
+    is_foreign: bool = False  # somebody else's table, in which no name is a slip for one of ours
 
     @classmethod
     def tweak(cls, keys: Document) -> "Layer":
@@ -49,13 +50,25 @@ def read(name: str, folder: Path = Path(), chain: Chain = ()) -> list[Layer]:
     except RuleError as error:
         if not isinstance(error.__context__, FileNotFoundError):
             raise
-        nearby = [str(Path(name).with_name(other.name)) for other in path.parent.glob("*.toml")]
-        raise refusal(unknown("rule file or built-in", name, [*known, *nearby])) from None
+        raise refusal(_not_found(name, path, chain)) from None
     if path.resolve() in dict(chain):
         raise refusal(f"these files extend each other: {' → '.join([*labels, label])}")
     if len(chain) >= limits.EXTENDS:
         raise refusal(f"a file may extend at most {limits.EXTENDS} files in a row")
     return parse(text, label, path, (*chain, (path.resolve(), label)))
+
+
+def _not_found(name: str, path: Path, chain: Chain) -> str:
+    others = [other for other in path.parent.glob("*.toml") if other.resolve() not in dict(chain)]
+    nearby = [str(Path(name).with_name(other.name)) for other in others]
+    if not chain or path.suffix != ".toml":
+        return unknown("rule file or built-in", name, [*built_ins(), *nearby])
+    slip = nearest(name, nearby, 0.8) or nearest(name.removesuffix(".toml"), built_ins(), 0.9)
+    return (
+        f"this file is a variant of '{name}', and there is no {path}. "
+        "Move this file into the folder that holds its base, which in a project is data/."
+        + (f" Or did you mean '{slip}'?" if slip else "")
+    )
 
 
 def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) -> list[Layer]:
@@ -64,6 +77,8 @@ def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) ->
         try:
             written = read_toml(text)
         except (ValueError, RecursionError) as error:
+            if text.lstrip().startswith("{") or (file and file.suffix.lower() == ".json"):
+                raise RuleError("this is JSON, which isn't read. A rule file is TOML") from None
             raise RuleError(f"this is not valid TOML: {error}{_hint(text, str(error))}") from None
         document = tidy(written)
         version = document.get("format", FORMAT)
@@ -74,9 +89,9 @@ def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) ->
             raise RuleError("expected a built-in's name or a path, in quotes", "extends")
         layers = [] if base is None else read(base, folder, chain)
         if tables != {}:
-            so_far = reduce(merge, [*(layer.keys for layer in layers), document], Document())
-            for path, keys, rows in read_tables(tables, folder, so_far):
-                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows))
+            extended = reduce(merge, (layer.keys for layer in layers), Document())
+            for path, keys, rows, is_foreign in read_tables(tables, folder, extended, document):
+                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows, is_foreign))
         return [*layers, Layer(label, document, str(file or ""))]
 
 

@@ -15,13 +15,14 @@ from typing import Any
 from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, unknown
+from trepsim.rules.cautions import cautions
 from trepsim.rules.check import check
 from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, split, tidy
 from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_idle_poison, refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.schema import NAMED, About, Game
-from trepsim.rules.spreadsheets.entries import validated
+from trepsim.rules.spreadsheets.entries import refuse_namesakes, validated
 from trepsim.rules.toml import write_toml
 from trepsim.shipped import built_ins
 
@@ -122,6 +123,11 @@ class Rules(Game):
         return _build(layers) if layers else None
 
     @property
+    def cautions(self) -> list[str]:
+        """Sentences that every answer about this fight ends with."""
+        return cautions(self)
+
+    @property
     def fingerprint(self) -> str:
         """Eight characters that change whenever any key does."""
         return self._digest[:8]
@@ -186,9 +192,11 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None, is_new
         unmerged = layers[-1:] if all_but_last else layers
         *earlier, document = accumulate((layer.keys for layer in unmerged), revise, initial=all_but_last or {})
         for old, layer in zip(earlier, unmerged, strict=True):
-            if is_new and old:
+            if is_new and old and not layer.is_foreign:
                 refuse_misspellings(old, layer.keys, document, layer.kind == "table")
-        rules = validated(document, [row for layer in layers for row in layer.rows], _validate)
+        rows = [row for layer in layers for row in layer.rows]
+        rules = validated(document, rows, _validate)
+        refuse_namesakes(rules, rows, lambda key: next(one.source for one in layers if find(one.keys, key) is not None))
         rules._merged, rules._layers = document, tuple(layers)
         for key in rules.about:
             if rules.written(key) is None:

@@ -6,7 +6,9 @@ from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node, Number, walk
+from trepsim.rules.derived_fields import refuse_stale_fields
 from trepsim.rules.names import changeable, declarations
+from trepsim.rules.repeated_dice import refuse_repeated_dice
 from trepsim.rules.schema import Game, Weapon, effects
 
 
@@ -14,6 +16,8 @@ def refuse_traps(game: Game) -> None:
     for tactic in game.tactics():
         _refuse_own_score(game, tactic)
     _refuse_free_things(game)
+    refuse_repeated_dice(game)
+    refuse_stale_fields(game)
     for name, weapon in game.weapons.items():
         _refuse_unreachable(game, weapon, f"weapons.{name}")
 

@@ -10,6 +10,8 @@ from trepsim.formulas.dependencies import direct_mentions
 from trepsim.formulas.parse import Formula
 from trepsim.rules.check import RESERVED
 from trepsim.rules.document import Document, find, split
+from trepsim.rules.in_play import fighting
+from trepsim.rules.schema import Game
 from trepsim.rules.spreadsheets.rows import refusal
 from trepsim.rules.uses import entries, formula_names, names_in, used_names
 
@@ -29,7 +31,7 @@ class Entry:
     row: str
     kind: str
     name: str
-    parts: tuple[Key, ...]  # the fighter, the weapon, or both
+    parts: tuple[Key, ...]  # the fighter, the weapon, or both; or neither, if the rules had one of this name already
     values: Mapping[Key, Any]
     places: Mapping[Key, str]
     faults: tuple[str, ...]  # in the row as it was saved, which no later key can mend
@@ -40,7 +42,7 @@ class Entry:
 
 def validated(document: Document, rows: Sequence[Entry], validate: Callable[[Document], T]) -> T:
     """Validate the rules without the faulty rows that they don't use."""
-    rows = [row for row in rows if isinstance(find(document, [row.kind, row.name]), dict)]
+    rows = [row for row in rows if row.parts and isinstance(find(document, [row.kind, row.name]), dict)]
     if not rows:
         return validate(document)
     used, cells = _used(document, rows), _CellCheck(document)
@@ -65,6 +67,20 @@ def validated(document: Document, rows: Sequence[Entry], validate: Callable[[Doc
             if not faults[row]:
                 raise
             raise _refusal(row.file, faults, used) from None
+
+
+def refuse_namesakes(game: Game, rows: Sequence[Entry], source_of: Callable[[Key], str]) -> None:
+    """A row that was left out for having an old name is an error once that name is in a fight: which is meant?"""
+    kinds = fighting(game)
+    in_a_fight = {"fighters": kinds, "weapons": {name for f in kinds for name in game.kit(game.fighters[f])}}
+    for row in rows:
+        if not row.parts and row.name in in_a_fight[row.kind]:
+            noun = row.kind.removesuffix("s")
+            problem = (
+                f"'{row.name}' is both this row and the {noun} {row.kind}.{row.name} in "
+                f"{source_of((row.kind, row.name))}, and it is in the fight. Rename one of them"
+            )
+            raise RuleError(problem, row.row, file=row.file)
 
 
 def _refusal(file: str, faults: Mapping[Entry, list[str]], used: Collection[Entry]) -> RuleError:

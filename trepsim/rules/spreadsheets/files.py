@@ -17,6 +17,17 @@ from trepsim.rules.spreadsheets.spelling import plain, spelt
 UNSEEN = str.maketrans("−–", "--", "\0\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}")  # differences that nobody can see
 END = "end of the table"
 TOO_WIDE = f"a sheet may span at most {2 * limits.FILE_BYTES:,} cells"
+UNREAD = {
+    **dict.fromkeys((".json", ".jsonl"), "JSON"),
+    **dict.fromkeys((".yaml", ".yml"), "YAML"),
+    ".toml": "TOML",
+    ".xml": "XML",
+    ".xls": "an old Excel workbook",
+    ".ods": "an OpenDocument workbook",
+    ".numbers": "a Numbers workbook",
+    ".pdf": "a PDF",
+    ".docx": "a Word document",
+}
 Cells = list[list[str]]
 
 
@@ -27,7 +38,14 @@ class Untrusted(str):
 def read_cells(source: str | Path, name: str) -> Cells:
     """`name` heads the column of names, and so marks the header."""
     path, sheet = split_sheet(source)
+    if kind := UNREAD.get(path.suffix.lower()):
+        raise _unread(kind, path)
     return _workbook(path, sheet, name) if path.suffix.lower() in (".xlsx", ".xlsm") else _csv(path, name)
+
+
+def _unread(kind: str, path: Path) -> RuleError:
+    problem = f"this is {kind}, which isn't read. A table is a CSV or xlsx file, with a row for each fighter or weapon"
+    return RuleError(problem, file=str(path))
 
 
 def split_sheet(source: str | Path) -> tuple[Path, str | None]:
@@ -53,6 +71,8 @@ def _tidy(value: Any) -> str:
 def _csv(path: Path, name: str) -> Cells:
     """The separator is whichever one finds the header."""
     text = f"{read_text(path)}\n{END}"
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        raise _unread("JSON", path)
     for separator in ",;\t|":
         reader, cells = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), Cells()
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.document import Document, find, flatten, graft, merge, nested
@@ -17,8 +17,16 @@ WEAPON_KEYS = ("hit", "when", "want", "target", "targets", "at", "fallen")
 Columns = dict[str, Key]  # each with the key that it sets, in a fighter or a weapon
 
 
-def read_tables(tables: Any, folder: Path, rules: Document) -> Iterator[tuple[Path, Document, tuple[Entry, ...]]]:
-    """Each file in `[tables]`, its keys and its rows. `rules` says how names are spelt, and what columns may be."""
+class Table(NamedTuple):
+    path: Path
+    keys: Document
+    rows: tuple[Entry, ...]
+    is_foreign: bool  # it has its own headings, so it is somebody else's list
+
+
+def read_tables(tables: Any, folder: Path, base: Document, own: Document) -> Iterator[Table]:
+    """Each file in `[tables]`. `own` has the keys beside `[tables]`, which extend `base`."""
+    rules = merge(base, own)
     if not isinstance(tables, dict):
         raise RuleError('expected a table such as { fighters = "party.csv" }', "tables")
     _refuse_other_keys(tables, KINDS, "tables")
@@ -26,12 +34,25 @@ def read_tables(tables: Any, folder: Path, rules: Document) -> Iterator[tuple[Pa
         columns = _weapon_columns(rules) if kind == "weapons" else _fighter_columns(rules)
         file, headings = _source(tables[kind], columns, f"tables.{kind}")
         rows = read_rows(folder / file, columns, headings=headings)
-        table = _Table(kind, columns, rules, rows)
+        table = _Table(kind, columns, rules, rows, _already_there(kind, base, own, rules) if headings else set())
         read = tuple(table.add(row) for row in rows if row["name"])
         if not headings and len(read) < len(rows):  # a kept list has subtotals and such, but ours has lost a name
             raise refusal(str(folder / file), [fault for row in rows for fault in row.faults])
-        yield folder / file, table.keys, read
+        yield Table(folder / file, table.keys, read, bool(headings))
         rules = merge(rules, table.keys)
+
+
+def _already_there(kind: str, base: Document, own: Document, rules: Document) -> set[str]:
+    """The fighters or weapons that need no row. Any other keys beside a table are changes to its rows."""
+
+    def is_whole(entry: Any) -> bool:
+        keys = set(_names(entry))
+        if kind == "weapons":
+            return "damage" in keys
+        return "like" in keys or keys >= {"weapon", *_names(rules.get("stats"))}
+
+    whole = {name for name, entry in entries(own, kind).items() if is_whole(entry)}
+    return entries(rules, kind).keys() & {*entries(base, kind), *whole}
 
 
 def _refuse_other_keys(table: Document, known: Any, key: str, kind: str = "key") -> None:
@@ -88,17 +109,20 @@ def _fighter_columns(rules: Document) -> Columns:
 class _Table:
     """Gathers the keys of a table's rows, with names spelt as the rules spell them."""
 
-    def __init__(self, kind: str, columns: Columns, rules: Document, rows: list[Row]):
+    def __init__(self, kind: str, columns: Columns, rules: Document, rows: list[Row], untouched: set[str]):
         self.kind, self.columns, self.rules = kind, columns, rules
+        self.untouched = untouched  # the fighters or weapons that no row may change
         self.keys: Document = {kind: {}}
         self.numbers = _numbers(rules) if kind == "fighters" else []
         carried = [find(rules, ["fighters", name, "weapon"]) for name in entries(rules, "fighters")]
         mentions = carried if kind == "weapons" else list(flatten(rules.get("matchup", {})).values())
-        self.names = set(_names([rules.get(kind), mentions]))
+        self.names = set(_names([rules.get(kind), mentions])) - untouched
         self.fighters = {spelt(row["name"], self.names) for row in rows} | set(entries(rules, "fighters"))
 
     def add(self, row: Row) -> Entry:
         name = spelt(row["name"], self.names)
+        if name in self.untouched:
+            return Entry(row.file, row.place(), self.kind, name, (), {}, {}, ())
         own, weapon = (self.kind, name), ("weapons", name if self.kind == "weapons" else self.own_weapon(name))
         values: dict[Key, Any] = {}
         places: dict[Key, str] = {(*own, stat): row.place(stat) for stat in (*self.numbers, "weapon")}
