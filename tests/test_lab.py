@@ -61,7 +61,8 @@ def page(address):
 def bench(page):
     bench = page.locator(".workbench")
     expect(bench.locator(".finding")).to_contain_text("wins")
-    if (reset := bench.get_by_role("button", name="Reset all")).count():
+    reset = bench.get_by_role("button", name="Reset")
+    if reset.is_enabled():
         reset.click()
     yield bench
     if folder := os.environ.get("SCREENSHOTS"):
@@ -91,7 +92,7 @@ def test_two_against_three_with_one_fighter_armoured(bench):
     assert_shows(bench, TREP.tweak({"fighters.str_2": armoured, "matchup": {"a": ["str", "str_2"], "b": ["dex"] * 3}}))
     expect(bench.locator(".changes li")).to_have_count(4)
 
-    bench.get_by_role("button", name="Undo First side").click()
+    bench.get_by_role("button", name="Take back First side").click()
     assert_shows(bench, TREP.tweak({"matchup.b": ["dex"] * 3}))
 
 
@@ -105,7 +106,7 @@ def test_a_mistake_in_a_closed_section_stays_beside_the_result(bench):
     bench.get_by_label("STR damage bonus", exact=True).fill("5")
     expect(bench.get_by_role("alert")).to_contain_text(re.compile("Out of date.*unexpected 'dex'"))
     expect(bench.get_by_role("alert")).to_be_in_viewport()
-    bench.get_by_role("button", name="Save").click()
+    bench.get_by_role("button", name="Save", exact=True).click()
     expect(bench.get_by_text("Mend the mistake first")).to_be_visible()
 
     bench.get_by_role("button", name="Show me").click()
@@ -148,7 +149,7 @@ def test_running_the_cells_again_keeps_unsaved_changes(bench, page):
 def test_save_restart_and_carry_on(bench, page, project):
     enter(bench, "STR crit bonus", "9")
     bench.get_by_role("button", name="Replay").click()
-    bench.get_by_role("button", name="Save").click()
+    bench.get_by_role("button", name="Save", exact=True).click()
     story, saved = bench.get_by_text("Fight 0 of seed 1"), bench.get_by_text("Saved data/my-tweak.toml")
     expect(story).to_be_visible()
     expect(saved).to_be_visible()
@@ -166,7 +167,7 @@ def test_save_restart_and_carry_on(bench, page, project):
     bench.get_by_label("Open").select_option(label="my-tweak.toml")
     expect(bench.locator(".changes")).to_contain_text("STR crit bonus 3 → 9")
     bench.get_by_label("DEX crit bonus, typed").fill("2")  # and not entered
-    bench.get_by_role("button", name="Save").click(delay=150)
+    bench.get_by_role("button", name="Save", exact=True).click(delay=150)
     expect(saved).to_be_visible()
     kept = trepsim.load(project / "data" / "my-tweak.toml")
     assert TREP.differences(kept) == {
@@ -174,3 +175,24 @@ def test_save_restart_and_carry_on(bench, page, project):
         "dex_crit": (0, 2),
     }
     assert_shows(bench, TREP.tweak(str_crit=9, dex_crit=2))
+
+
+def test_reset_returns_to_what_was_saved_and_can_be_undone(bench, project):
+    (project / "data").mkdir(exist_ok=True)
+    file = project / "data" / "axes.toml"
+    file.write_text('extends = "trep"\nweapons.axe.damage = "1d10"\nfighters.str.weapon = ["axe"]\n')
+    saved = trepsim.load(file)
+    enter(bench, "STR crit bonus", "4")  # which also lists the files again
+    bench.get_by_label("Open").select_option(label="axes.toml")
+    expect(bench.locator(".changes small")).to_have_text(["saved", "saved"])
+    expect(bench.get_by_role("button", name="Undo", exact=True)).to_be_disabled()
+
+    bench.get_by_label("STR damage bonus", exact=True).fill("3")
+    bench.get_by_role("button", name="Reset to saved").click()
+    bench.get_by_role("button", name="Undo", exact=True).click()
+    assert_shows(bench, saved.tweak(str_bonus=3))
+    bench.get_by_role("button", name="Redo").click()
+    bench.get_by_label("DEX crit bonus", exact=True).fill("2")
+    bench.get_by_role("button", name="Save", exact=True).click()
+    expect(bench.get_by_text("Saved data/axes.toml")).to_be_visible()
+    assert trepsim.load(file).differences(saved) == {"dex_crit": (2, 0)}

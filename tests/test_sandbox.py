@@ -215,6 +215,40 @@ def test_an_empty_side_or_a_failed_guard_is_a_mistake_that_can_be_undone(page, v
     assert_is_as_in_python(page, rules, {"plate": 3})
 
 
+def test_any_step_can_be_undone_and_redone(page, visit):
+    visit(STARTER)
+    slider = page.get_by_label("Knight's armour", exact=True).first
+    box = slider.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"], box["y"], steps=5)  # one drag, through 3 to 4
+    page.mouse.up()
+    page.get_by_label("Rapier damage bonus").press("ArrowRight")
+    page.get_by_role("button", name="Reset all").click()
+    for settings in [{"plate": 4, "lunge": 2}, {"plate": 4}, {}]:
+        page.get_by_role("button", name="Undo", exact=True).click()
+        assert_is_as_in_python(page, STARTER, settings)
+    page.get_by_role("button", name="Redo").click()
+    slider.press("Control+Shift+Z")
+    assert_is_as_in_python(page, STARTER, {"plate": 4, "lunge": 2})
+
+
+@pytest.mark.parametrize(
+    ("lack", "named"),
+    [
+        ("WebAssembly.validate = () => false", "vector instructions"),
+        ("delete window.WebAssembly", "needs WebAssembly,"),
+    ],
+)
+def test_a_browser_that_cannot_run_it_is_told_why(page, visit, lack, named):
+    path = visit(STARTER)
+    path.write_text(path.read_text("utf-8").replace("<head>", f"<head><script>{lack}</script>"), "utf-8")
+    page.reload()
+    page.get_by_label("Rapier damage bonus").press("ArrowRight")
+    expect(page.get_by_role("alert")).to_contain_text(named)
+    expect(page.get_by_role("alert")).not_to_contain_text("mistake")
+
+
 def test_names_and_the_address_stay_text(page, visit):
     text = "</script><img src=x onerror=alert(1)>"
     rules = STARTER.tweak({"name": text, "description": text, "about.plate.label": text})

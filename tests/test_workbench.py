@@ -111,6 +111,15 @@ def test_saving_again_keeps_what_was_written_by_hand(explore):
     assert "# heavy" in TWEAK.read_text()
 
 
+def test_setting_the_rules_to_the_game_leaves_a_saved_tweak_alone(explore):
+    TWEAK.write_text('extends = "game.toml"\nparams.plate = 1\n')
+    bench = explore("mine")
+    bench.rules = GAME
+    with pytest.raises(TrepsimError):
+        bench.save("mine")
+    assert trepsim.load(TWEAK).params["plate"] == 1
+
+
 def test_no_other_file_is_replaced(explore):
     bench, game = explore(), GAME.read_text()
     with pytest.raises(TrepsimError, match="Nothing has been changed"):

@@ -4,7 +4,6 @@ from importlib.resources import files
 
 FRONT = files(__name__) / "front"
 # anywidget and a page that stands alone both need one module, so its parts are joined and share their names.
-SCRIPT = "\n".join(
-    (FRONT / f"{part}.js").read_text("utf-8") for part in ("elements", "controls", "readout", "tools", "workbench")
-)
+PARTS = ("elements", "history", "controls", "readout", "tools", "workbench")
+SCRIPT = "\n".join((FRONT / f"{part}.js").read_text("utf-8") for part in PARTS)
 STYLE = (FRONT / "workbench.css").read_text("utf-8")

@@ -58,7 +58,7 @@ class Workbench(AnyWidget):
     def rules(self, rules: Source) -> None:
         with self._lock:
             new, old = Draft.of(rules), self._draft
-            is_same = not new.file and new.start == old.start
+            is_same = not new.file and new.start == old.start and bool(new.edits)
             self._open(replace(new, file=old.file, saved=old.saved) if is_same else new)
 
     def save(self, name: str) -> Path:
@@ -195,7 +195,7 @@ class Workbench(AnyWidget):
         self._set_aside = {source: draft for source, draft in drafts.items() if draft.edits != draft.saved}
         if self.form["source"] in self._set_aside and self._draft.is_on_disk and self.edits == self._draft.saved:
             self._reopen(self.form["source"])
-            self.notice = {"text": "Your unsaved changes are kept. Reset all drops them."}
+            self.notice = {"text": "Your unsaved changes are kept."}
 
 
 def _without_mistakes(draft: Draft) -> Draft:

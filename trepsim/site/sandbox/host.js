@@ -7,6 +7,21 @@ const controls = new Map(
 const worker = new Worker(URL.createObjectURL(new Blob([document.getElementById("worker").textContent])));
 const state = { form: game.form, edits: {}, answer: {}, mistake: {} };
 const listeners = {};
+let trouble; // with the browser, and not with the settings
+
+// The smallest module with one of WebAssembly's vector instructions.
+const USES_VECTORS = Uint8Array.from(atob("AGFzbQEAAAABBQFgAAF7AwIBAAoIAQYAQQD9Dws="), letter => letter.charCodeAt(0));
+const NEWER = "Open it in Chrome or Edge 110, Firefox 115, Safari 16.4, or any later version.";
+
+// What this browser lacks, if anything.
+function browserTrouble() {
+  if (!globalThis.WebAssembly)
+    return `This page needs WebAssembly, which this browser lacks or has switched off. ${NEWER}`;
+  if (!WebAssembly.validate(USES_VECTORS))
+    return `This page needs WebAssembly's vector instructions, which this browser lacks or has switched off. ${NEWER}`;
+  if (!globalThis.DecompressionStream || !Array.prototype.toSpliced)
+    return `This browser is too old for this page. ${NEWER}`;
+}
 
 function tell(name, value) {
   state[name] = value;
@@ -66,6 +81,7 @@ function wrongHeadCount(edits) {
 }
 
 function ask() {
+  if (trouble) return tell("mistake", { text: trouble, is_outside: true });
   const request = requestFor(state.edits);
   const text = wrongHeadCount(state.edits);
   const without = key => Object.fromEntries(Object.entries(state.edits).filter(([other]) => other !== key));
@@ -117,7 +133,7 @@ function toml(value) {
 }
 
 function downloadVariant() {
-  if (state.mistake.text) return (notice.textContent = "Mend the mistake first.");
+  if (state.mistake.text && !trouble) return (notice.textContent = "Mend the mistake first.");
   const pairs = [
     ...Object.entries(game.variant),
     ...Object.entries(state.edits).map(([key, value]) => [controls.get(key).toml, value]),
@@ -155,7 +171,12 @@ worker.onmessage = ({ data }) => {
   if (data.mistake) tell("mistake", { text: data.mistake, key: Object.keys(state.edits).at(-1) });
   else tell("answer", { ...game.wording, ...data });
 };
-worker.postMessage({ game, ...requestFor({}) });
+worker.onerror = ({ message }) => {
+  trouble = `This browser could not start the fights: ${message ?? "it allows no background work"}`;
+  ask();
+};
+trouble = browserTrouble();
+if (!trouble) worker.postMessage({ game, ...requestFor({}) });
 addEventListener("hashchange", readAddress);
 readAddress();
 render({

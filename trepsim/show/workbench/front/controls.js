@@ -9,7 +9,7 @@ const optionLabel = (control, value) => control.options.find(([one]) => same(one
 function numberControl(first, bench) {
   const { key, title } = first;
   let control = first;
-  const slider = h("input", { type: "range", ariaLabel: title, oninput: () => bench.set(control, +slider.value) });
+  const slider = h("input", { type: "range", ariaLabel: title, oninput: () => bench.set(control, +slider.value, key) });
   const box = bench.isLab
     ? h("textarea", { rows: 1, spellcheck: false, ariaLabel: `${title}, typed` })
     : h("output", { ariaHidden: "true" });
@@ -112,14 +112,14 @@ function sideControl(first, bench) {
   const element = h("fieldset", {}, legend, rows, adding);
   let control = first;
   const current = () => heads(bench.value(control));
-  const set = pairs => {
+  const set = (pairs, gesture) => {
     const isUnchanged = same(pairs, heads(control.value));
-    bench.set(control, isUnchanged ? control.value : pairs.map(([kind, count]) => ({ [kind]: count })));
+    bench.set(control, isUnchanged ? control.value : pairs.map(([kind, count]) => ({ [kind]: count })), gesture);
   };
   const row = ([kind, formula], place) => {
     const label = optionLabel(control, kind);
     const ariaLabel = `${control.title}: how many ${label}`;
-    const oninput = event => set(current().with(place, [kind, +event.target.value]));
+    const oninput = event => set(current().with(place, [kind, +event.target.value]), control.key);
     const remove = button("×", () => set(current().toSpliced(place, 1)), {
       ariaLabel: `${control.title}: remove ${label}`,
     });
@@ -157,6 +157,14 @@ function sideControl(first, bench) {
       });
     },
   ];
+}
+
+function changeInWords(control, value) {
+  if (value === undefined) return "is no longer changed";
+  if (!control && value?.constructor === Object) return "is new";
+  if (!control) return value === false ? "is off" : `is ${inWords(null, value)}`;
+  if (same(control.value, value)) return `stays ${inWords(control, value)}`;
+  return `${inWords(control, control.value)} → ${inWords(control, value)}`;
 }
 
 // A control's value in words, for the list of changes.

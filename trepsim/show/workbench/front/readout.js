@@ -2,7 +2,9 @@
 
 function headline({ answer, mistake, isTyping, isCurrent }, bench) {
   const status = mistake
-    ? `Out of date.${bench.isCutOff ? "" : " Mend this mistake:"}`
+    ? mistake.is_outside
+      ? "No fights can be fought."
+      : "Out of date. Mend this mistake:"
     : isTyping
       ? "Out of date. Press Enter to try what you typed."
       : "";
@@ -144,27 +146,22 @@ function details([answer, originalName]) {
   ];
 }
 
-function changesList(changes, bench) {
-  return (
-    changes.length > 0 && [
-      h(
-        "h3",
-        {},
-        "Changes ",
-        button("Reset all", () => bench.replace({})),
-      ),
-      h(
-        "ul",
-        {},
-        changes.map(([key, title, change]) =>
-          h(
-            "li",
-            {},
-            h("span", {}, h("b", {}, title), ` ${change}`),
-            button("Undo", () => bench.undo(key), { ariaLabel: `Undo ${title}` }),
-          ),
-        ),
-      ),
-    ]
-  );
+function changesList({ changes, canUndo, canRedo, isSaved, hasFile }, bench) {
+  const reset = button(hasFile ? "Reset to saved" : "Reset all", () => bench.replace(bench.saved), {
+    disabled: isSaved,
+  });
+  const steps = [
+    button("Undo", () => bench.undo(), { disabled: !canUndo }),
+    button("Redo", () => bench.redo(), { disabled: !canRedo }),
+  ];
+  const row = ({ key, title, words, isSaved }) => {
+    const label = isSaved ? "Remove" : "Take back";
+    return h(
+      "li",
+      {},
+      h("span", {}, h("b", {}, title), ` ${words} `, isSaved && h("small", {}, "saved")),
+      button(label, () => bench.takeBack(key), { ariaLabel: `${label} ${title}` }),
+    );
+  };
+  return [h("h3", {}, "Changes", h("span", { className: "tool" }, steps, reset)), h("ul", {}, changes.map(row))];
 }

@@ -1,13 +1,17 @@
 // The workbench. Its host gives a `model` with the `form`, and answers each change of `edits` with an `answer` that
 // names those edits, or with a `mistake`. So a result can never pass for that of other settings.
 
-const CUT_OFF = { text: "The kernel has stopped, so nothing can be fought or saved. Choose Run → Run All Cells." };
+const CUT_OFF = {
+  text: "The kernel has stopped, so nothing can be fought or saved. Choose Run → Run All Cells.",
+  is_outside: true, // of the rules, so there is nothing in them to mend
+};
 
 class Bench {
   typing = new Set(); // boxes whose text has not been entered
   ranges = new Map(); // by key, once widened
   locks = new Map(); // by key, once chosen
   views = new Map(); // of controls and sections, kept so that a new form doesn't disturb them
+  histories = new Map(); // by the file that was open
   answered = {}; // the edits of the last answer
   isCutOff = false; // from Python
 
@@ -47,6 +51,8 @@ class Bench {
     );
     // JupyterLab would take the arrows and Enter for its own shortcuts.
     this.root.addEventListener("keydown", event => event.ctrlKey || event.metaKey || event.stopPropagation());
+    this.root.addEventListener("keydown", event => this.undoByKeyboard(event));
+    this.root.addEventListener("change", () => this.history.endGesture());
     // Entering a box's text moves things about, so it waits until a press on a button has become a click.
     const isPressed = event => this.typing.size && event.target.closest("button, summary");
     this.root.addEventListener("mousedown", event => isPressed(event) && event.preventDefault());
@@ -57,6 +63,10 @@ class Bench {
 
   get edits() {
     return this.model.get("edits");
+  }
+
+  get saved() {
+    return this.model.get("form").saved ?? {};
   }
 
   controlOf(key) {
@@ -96,25 +106,58 @@ class Bench {
     this.update();
   }
 
-  set(control, value) {
+  set(control, value, gesture) {
     const { [control.key]: _, ...others } = this.edits;
-    this.replace(same(value, control.value) ? others : { ...others, [control.key]: value });
+    this.replace(same(value, control.value) ? others : { ...others, [control.key]: value }, gesture);
   }
 
-  undo(key) {
-    this.replace(
-      Object.fromEntries(Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`))),
-    );
+  // An unsaved change goes back to what was saved. A saved one is removed, with any changes to its parts.
+  takeBack(key) {
+    const wasChanged = Object.hasOwn(this.saved, key) && !same(this.saved[key], this.edits[key]);
+    if (wasChanged) return this.replace({ ...this.edits, [key]: this.saved[key] });
+    const others = Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`));
+    this.replace(Object.fromEntries(others));
+  }
+
+  undo() {
+    this.replace(this.history.undo());
+  }
+
+  redo() {
+    this.replace(this.history.redo());
+  }
+
+  undoByKeyboard(event) {
+    const isInText = event.target.matches("textarea, input:not([type=range])"); // which has its own undo
+    const letter = event.key.toLowerCase();
+    if (isInText || !(event.ctrlKey || event.metaKey) || !["y", "z"].includes(letter)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (letter === "y" || event.shiftKey) this.redo();
+    else this.undo();
+  }
+
+  // Each file has its own history. Saving under a new name changes the file, and the history goes along.
+  followHistory(form) {
+    const isSavedAs = form.start === this.start && sameEdits(this.history?.present, this.edits);
+    if (!this.histories.has(form.source)) {
+      const history = new History(this.edits);
+      if (isSavedAs) history.earlier = [...this.history.earlier];
+      this.histories.set(form.source, history);
+    }
+    this.history = this.histories.get(form.source);
+    this.history.note(this.edits); // which Python or the page's address may have changed
   }
 
   // Back to what it was at the last answer, which may itself be a change.
   undoMistake(key) {
     const wasGood = Object.hasOwn(this.answered, key) && !same(this.answered[key], this.edits[key]);
     if (wasGood) this.replace({ ...this.edits, [key]: this.answered[key] });
-    else this.undo(key);
+    else this.takeBack(key);
   }
 
-  replace(edits) {
+  replace(edits, gesture) {
+    this.history.note(edits, gesture);
     this.model.set("edits", edits);
     this.model.save_changes();
     this.update();
@@ -166,6 +209,7 @@ class Bench {
   update() {
     const form = this.model.get("form");
     const answer = this.model.get("answer");
+    this.followHistory(form);
     if (form.start !== this.start) for (const kept of [this.views, this.ranges, this.locks, this.typing]) kept.clear();
     this.start = form.start;
     this.controls = form.sections.flatMap(section => section.controls);
@@ -191,18 +235,22 @@ class Bench {
     this.root.classList.toggle("out-of-date", !state.isCurrent);
     this.drawHeadline(state);
     this.drawDetails([answer, this.isLab ? "Original" : "Published"]);
-    this.drawChanges(Object.entries(this.edits).map(([key, value]) => this.change(key, value)));
+    this.drawChanges({
+      changes: Object.keys({ ...this.saved, ...this.edits }).map(key => this.change(key)),
+      canUndo: this.history.earlier.length > 0,
+      canRedo: this.history.later.length > 0,
+      isSaved: sameEdits(this.saved, this.edits),
+      hasFile: !!form.saved_as,
+    });
     if (state.isCurrent && answer.is_last) this.spoken.textContent = this.root.querySelector(".finding").textContent;
     for (const [, update] of this.tools) update(form, state);
   }
 
-  change(key, value) {
+  change(key) {
     const control = this.controlOf(key);
-    const isTable = value?.constructor === Object;
-    if (!control) return [key, key, isTable ? "is new" : value === false ? "is off" : `is ${inWords(null, value)}`];
-    const before = same(control.value, value) ? "stays" : `${inWords(control, control.value)} →`;
-    const title = control.kind === "side" ? capital(control.label) : control.title;
-    return [key, title, `${before} ${inWords(control, value)}`];
+    const value = this.edits[key];
+    const title = control?.kind === "side" ? capital(control.label) : (control?.title ?? key);
+    return { key, title, words: changeInWords(control, value), isSaved: same(value, this.saved[key]) };
   }
 }
 
