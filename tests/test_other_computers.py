@@ -1,13 +1,17 @@
 """The command line where the output or the install is not as it is here."""
 
+import gzip
 import io
 import os
 import subprocess
 import sys
+from base64 import b64decode
 
 import pytest
+from conftest import ROOT
 
 from trepsim import cli
+from trepsim.kernel import wasm
 
 
 def on_windows(monkeypatch, *words):
@@ -46,3 +50,31 @@ def test_fights_run_with_nowhere_to_keep_the_compiled_kernel():
     ran = subprocess.run(words, env=os.environ | nowhere, capture_output=True, text=True)
     assert (ran.returncode, " of 100 fights" in ran.stdout) == (0, True)
     assert "set NUMBA_CACHE_DIR" in ran.stderr
+
+
+@pytest.fixture
+def as_on_windows(monkeypatch):
+    """In every process that is started from here on."""
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "windows"))
+    asking = "import llvmlite.binding.targets as targets; print(targets.os.name)"
+    assert subprocess.check_output([sys.executable, "-c", asking], text=True) == "nt\n"
+
+
+@pytest.mark.slow
+def test_the_sandbox_compiles_to_the_same_bytes_on_windows(request):
+    here = gzip.decompress(b64decode(wasm.modules()[8]))
+    request.getfixturevalue("as_on_windows")
+    assert wasm._compile_in_child(8) == here
+
+
+@pytest.mark.slow
+def test_a_whole_build_on_windows(as_on_windows, tmp_path):
+    def trepsim(*words, folder):
+        ran = subprocess.run([sys.executable, "-m", "trepsim", *words], cwd=folder, capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stderr
+
+    game = tmp_path / "My game"
+    trepsim("init", game.name, folder=tmp_path)
+    (game / "site.toml").write_text('My-game = ["sandbox"]')
+    trepsim("build", "--fights", "200", folder=game)
+    assert {"index", "My-game-dossier", "My-game-sandbox"} <= {page.stem for page in (game / "reports").glob("*.html")}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from trepsim.compiler.ir.value import Range
 from trepsim.compiler.program import LARGEST, Program, Watch
 from trepsim.errors import RuleError
 from trepsim.kernel.arena import new_totals
+from trepsim.kernel.background import fork_safe_lock
 from trepsim.kernel.column import Fault
 from trepsim.kernel.runner import Offsets, Runner
 from trepsim.rules.rules import Rules
@@ -28,6 +28,7 @@ Halt = NDArray[np.bool_]
 Spans = tuple[tuple[str, Range], ...]
 OFTEN = 0.3  # the share of fights that may outgrow their columns before all start in wider ones
 PLAIN = Watch()
+_planning = fork_safe_lock()
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,13 @@ class Plan:
     """Rules compiled for some spans of params, in the narrowest columns and in wider ones as they are needed."""
 
     def __init__(self, rules: Rules, spans: Spans, watch: Watch):
-        self.rules, self.spans, self.watch, self.lock = rules, dict(spans), watch, threading.Lock()
+        self.rules, self.spans, self.watch = rules, dict(spans), watch
         self.compiled: dict[int, list[Program]] = {}
         self.runners: dict[int, list[Runner]] = {}
         self.programs = self._wider_than(0)
 
     def _wider_than(self, narrow: int) -> list[Program]:
-        with self.lock, self.rules.blamed(), _collector_paused():
+        with _planning, self.rules.blamed(), _collector_paused():
             for bits in (bits for bits in LARGEST if bits > narrow):
                 with suppress(TooLarge):
                     if bits not in self.compiled:
@@ -122,9 +123,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-_planning = threading.Lock()
 
 
 def plan(cell: Cell, watch: Watch = PLAIN) -> Plan:

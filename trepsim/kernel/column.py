@@ -1,6 +1,7 @@
 """Python's side of the kernel: it allocates the columns, and calls the jitted code that fills them."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class Column:
 
     def checked(self, status: int) -> int:
         if status < 0:
-            raise Fault(self.program.faults[-status - 1])
+            raise Fault(copy(self.program.faults[-status - 1]))  # a raised error holds on to all that was running
         return status
 
 

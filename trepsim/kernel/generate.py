@@ -5,6 +5,8 @@ constants, which leaves a function of a few vectors. The routine calls those, an
 block of fights stays in registers from the first instruction to the last.
 """
 
+import weakref
+from contextlib import ExitStack
 from functools import cache
 
 import llvmlite.binding as llvm
@@ -28,17 +30,28 @@ class Generated:
     """`address` is that of a C function of a column's rows, meters and kept dice. It gives what `execute` would."""
 
     def __init__(self, program: Program, routine: Routine):
+        # LLVM crashes if a context is freed before what was made in it, and Python's collector keeps no order.
+        # So a stack owns them all, and frees the last first.
+        owned = ExitStack()
+        weakref.finalize(self, owned.close).atexit = False
         target = llvm.Target.from_default_triple().create_target_machine(PROCESSOR, FEATURES, opt=1, jit=True)
-        self._engine = llvm.create_mcjit_compiler(module_of(program, routine, target), target)  # which owns the code
-        self.address: int = self._engine.get_function_address("routine")
+        module = _module_of(program, routine, target, owned)
+        engine = owned.enter_context(llvm.create_mcjit_compiler(module, target))
+        self.address: int = engine.get_function_address("routine")
 
 
-def module_of(program: Program, routine: Routine, target: llvm.TargetMachine) -> llvm.ModuleRef:
-    context, text, (name, step) = llvm.create_context(), RoutineText(program, routine), _step(program.bits)
-    kinds = llvm.parse_assembly(text.kinds_module(name), context)
-    kinds.link_in(llvm.parse_assembly(step, context))
+def _module_of(program: Program, routine: Routine, target: llvm.TargetMachine, owned: ExitStack) -> llvm.ModuleRef:
+    context = owned.enter_context(llvm.create_context())
+
+    def parsed(assembly: str) -> llvm.ModuleRef:
+        return owned.enter_context(llvm.parse_assembly(assembly, context))
+
+    text = RoutineText(program, routine)
+    step_name, step_code = _step(program.bits)
+    kinds = parsed(text.kinds_module(step_name))
+    kinds.link_in(parsed(step_code))
     _optimise(kinds, target, "kind", *INLINING, *FOLDING, *UNROLLING, *UNROLLING)  # loops may be two deep
-    module = llvm.parse_assembly(text.routine_module(), context)
+    module = parsed(text.routine_module())
     module.link_in(kinds)
     _optimise(module, target, "routine", *INLINING, *FOLDING, "dead_store_elimination")
     return module
@@ -56,7 +69,11 @@ def _optimise(module: llvm.ModuleRef, target: llvm.TargetMachine, wanted: str, *
     for thing in (*module.functions, *module.global_variables):
         if not thing.name.startswith(wanted) and not thing.is_declaration:
             thing.linkage = "internal"
-    passes = llvm.create_new_module_pass_manager()
-    for name in names:
-        getattr(passes, f"add_{name}_pass")()
-    passes.run(module, llvm.create_pass_builder(target, llvm.PipelineTuningOptions()))
+    with (
+        llvm.PipelineTuningOptions() as options,
+        llvm.create_pass_builder(target, options) as builder,
+        llvm.create_new_module_pass_manager() as passes,
+    ):
+        for name in names:
+            getattr(passes, f"add_{name}_pass")()
+        passes.run(module, builder)

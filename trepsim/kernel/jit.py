@@ -1,9 +1,7 @@
 """How the kernel's functions are compiled, and cached on disk."""
 
-import os
 import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -18,8 +16,8 @@ from numba.core.compiler import Compiler
 
 from trepsim import limits
 from trepsim.compiler import program
+from trepsim.kernel.background import in_background
 
-T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(program.__file__), Path(limits.__file__)]
@@ -96,16 +94,6 @@ class _FirstRun(event.Listener):  # type: ignore[misc]
 
     def on_end(self, ended: Any) -> None:
         pass
-
-
-@cache
-def _compiler(process: int) -> ThreadPoolExecutor:
-    """A thread of its own, so that the caller still hears Ctrl-C. A forked process needs a new one."""
-    return ThreadPoolExecutor(1)
-
-
-def in_background(job: Callable[[], T]) -> Future[T]:
-    return _compiler(os.getpid()).submit(job)
 
 
 @cache

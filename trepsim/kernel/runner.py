@@ -1,5 +1,6 @@
 """Running one program from any thread: on the interpreter at first, and as generated code once that pays."""
 
+import os
 import threading
 import time
 from collections.abc import Mapping
@@ -11,23 +12,24 @@ from numpy.typing import NDArray
 
 from trepsim.compiler.program import LARGEST, Program
 from trepsim.kernel import arena
+from trepsim.kernel.background import fork_safe_lock, in_background
 from trepsim.kernel.column import Column
 from trepsim.kernel.generate import Generated, seconds_to_generate
-from trepsim.kernel.jit import in_background
 from trepsim.kernel.rows import LANES
 
 Offsets = NDArray[np.int32]  # of some fights, from the first that was asked for
 NO_RECORDS = np.zeros((0, arena.ENDING), np.int32)
 SAVING = 0.5  # of the interpreter's time, at least, in a long routine
 LINE_SECONDS = 8e-9  # that an instruction takes on a whole column, roughly
+_starting = fork_safe_lock()
 
 
 class Runner:
     def __init__(self, program: Program):
         self.program, self.routines, self.fought = program, (program.setup, program.round), 0
         self.addresses = np.zeros(2, np.int64)  # of each routine's generated code. The kernel looks at every pass
-        self.generating: dict[int, Future[Generated]] = {}
-        self.spent, self.local, self.lock = np.zeros(2), threading.local(), threading.Lock()
+        self.generating: dict[tuple[int, int], Future[Generated]] = {}  # by process and routine
+        self.spent, self.local = np.zeros(2), threading.local()
 
     def run(
         self, params: Mapping[str, int], fights: tuple[int, int, Offsets, Any], ahead: float, *outputs: NDArray[Any]
@@ -69,7 +71,8 @@ class Runner:
         """It pays if there is enough work to come; or, since that is not always known, once enough has been done."""
         self.spent += seconds
         for which in (1, 0):
-            if SAVING * max(self.spent[which], ahead * seconds[which]) > seconds_to_generate(self.routines[which]):
+            saving = SAVING * max(self.spent[which], ahead * seconds[which])
+            if not self.addresses[which] and saving > seconds_to_generate(self.routines[which]):
                 self.generate(which)
 
     def generate(self, which: int) -> Future[Generated]:
@@ -80,7 +83,8 @@ class Runner:
             self.addresses[which] = code.address
             return code
 
-        with self.lock:
-            if which not in self.generating:
-                self.generating[which] = in_background(job)
-        return self.generating[which]
+        key = os.getpid(), which  # a job that was still waiting at a fork never runs in the child
+        with _starting:
+            if key not in self.generating:
+                self.generating[key] = in_background(job)
+        return self.generating[key]

@@ -66,7 +66,9 @@ def _compile(bits: int) -> bytes:
     text = re.sub(r"(%\S+) = bitcast <(32|64|128) x i1> (%\S+) to i\d+", _in_sixteens, text)
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    web = llvm.Target.from_triple("wasm32-unknown-unknown").create_target_machine(features="+simd128", opt=2)
+    # With any other code model, llvmlite on Windows asks LLVM for an ELF file, and LLVM crashes.
+    target = llvm.Target.from_triple("wasm32-unknown-unknown")
+    web = target.create_target_machine(features="+simd128", opt=2, codemodel="default")
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = web.triple, str(web.target_data)
     for thing in (*module.functions, *module.global_variables):
