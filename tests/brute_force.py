@@ -134,10 +134,10 @@ class Fight(twin.Fight):
             targets.append(left.pop(number))
         return targets
 
-    def effect(self, here, effect):
+    def effect(self, here, effect, condition):
         can_run = here(effect.when) and self.price(here, effect.cost) is not None
         if can_run and (not is_optional(effect) or self.follow(here.me.side, [True, False])):
-            super().effect(here, effect.model_copy(update={"when": ALWAYS, "want": ALWAYS}))
+            super().effect(here, effect.model_copy(update={"when": ALWAYS, "want": ALWAYS}), condition)
 
 
 def best_score(rules, most_tries=1_000):

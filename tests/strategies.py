@@ -59,9 +59,17 @@ def formulas(draw, names, dice=(), sides=(), depth=2):
     return str(draw(st.integers(-1, 5)))
 
 
+def games(most_a_side=3, small=False):
+    return documents(most_a_side, small).map(rules_of)
+
+
+def rules_of(document):
+    return trepsim.loads(tomli_w.dumps(document))
+
+
 @st.composite
-def games(draw, most_a_side=3, small=False):
-    """A game that may use any rule. A small one has few enough states to solve.
+def documents(draw, most_a_side=3, small=False):
+    """The keys of a game that may use any rule. A small one has few enough states to solve.
 
     Half are plain, since those go through the compiler by other paths.
     """
@@ -228,4 +236,33 @@ def games(draw, most_a_side=3, small=False):
     rules["measures"] = maybe(
         overall=whole, of_side=each.map("sum(b, {})".format), of_kind=each.map("sum(one, {})".format)
     )
-    return trepsim.loads(tomli_w.dumps(rules))
+    return rules
+
+
+@st.composite
+def even_handed_documents(draw):
+    """The keys of a small game in which the manual gives listed order no say between the sides.
+
+    Either it has no free actions, or its only effect is a riposte whose blow reads nothing that a blow changes.
+    """
+    document = draw(documents(most_a_side=2, small=True))
+    document["matchup"].pop("then", None)
+    document["measures"] = {}
+    document["turn"]["budget"] = dict.fromkeys(document["turn"]["budget"], 2)
+    has_ripostes = draw(st.booleans())
+    holders = [document, *(held for table in ("weapons", "traits", "conditions") for held in document[table].values())]
+    for holder in holders:
+        effects = {} if has_ripostes else holder["effects"]
+        holder["effects"] = {
+            name: effect
+            for name, effect in effects.items()
+            if effect["on"] not in ("start", "round", "fall") and "use" not in effect
+        }
+    if has_ripostes:
+        document["turn"]["simultaneous"] = draw(st.sampled_from([True, True, False]))
+        document["damage"]["types"] = {kind: {} for kind in TYPES}
+        for weapon in document["weapons"].values():  # so that both sides often live to strike back
+            weapon |= {"at": "foes", "when": 1, "want": 1, "hit": "1d2 == 1"}
+        document["weapons"]["jab"] = {"hit": 1, "damage": "1d4"}
+        document["effects"]["riposte"] = {"on": "attacked", "use": "jab"}
+    return document

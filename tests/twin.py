@@ -6,6 +6,7 @@ from twin_formulas import Blow, Place
 
 from trepsim import limits
 from trepsim.formulas.dependencies import in_order
+from trepsim.formulas.tree import Name, walk
 from trepsim.rules.names import budget_order, shared_out
 
 
@@ -19,6 +20,8 @@ class Fighter:
         self.total, self.waiting = Counter(), None
         self.free_actions = self.falls = 0  # in this round, which tells their dice apart
         self.doses, self.stack, self.due = 0, 0, None
+        self.poisoner = None
+        self.credited = {}  # for each condition, whose totals its harm counts in
 
     @property
     def stands(self):
@@ -112,7 +115,9 @@ class Fight:
     def play_round(self, order):
         for fighter in self.having("standing", "fallen"):
             if fighter.due == self.round:
-                self.wound(fighter, "poison", fighter.stack)
+                lost = self.wound(fighter, "poison", fighter.stack)
+                self.count_harm(fighter.poisoner, fighter, "total.damage", fighter.stack)
+                self.count_harm(fighter.poisoner, fighter, "total.wounds", lost)
                 fighter.doses, fighter.stack, fighter.due = 0, 0, None
         for fighter in self.having("standing", "fallen"):
             self.fade(fighter, "round")
@@ -132,13 +137,16 @@ class Fight:
         if is_in_turn and self.rules.turn.simultaneous:
             return
         self.check()
+        are_together = self.rules.turn.simultaneous and any(fighter.waiting for fighter in self.fighters)
         while owner := next((fighter for fighter in self.fighters if fighter.waiting), None):
             (weapon, only, is_dying), owner.waiting = owner.waiting, None
             owner.free_actions += 1
             here = Place(self, owner, is_free=True, serial=-owner.free_actions)
             is_able = (is_dying or (owner.stands and self.goes_on())) and not self.is_stunned(owner)
-            if is_able and self.act(here, [weapon], only):
+            if is_able and self.act(here, [weapon], only) and not are_together:
                 self.check(is_free=True)
+        if are_together:
+            self.check(is_free=True)
 
     def check(self, is_free=False):
         def among(status, formula, is_true=True):
@@ -239,7 +247,20 @@ class Fight:
         reach = self.having("standing", "fallen" if weapon.fallen else "")
         reach = [f for f in reach if (f.side != here.me.side) == (weapon.at == "foes") and only in (None, f)]
         reach = [f for f in reach if weapon.at != "self" or f is here.me]
-        return [f for f in reach if here.but(target=f)(weapon.when) and here.but(target=f)(weapon.want)]
+        for test in (weapon.when, weapon.want):
+            if self.reads_target(test):
+                reach = [f for f in reach if here.but(target=f)(test)]
+            elif not here(test):
+                return []
+        return reach
+
+    def reads_target(self, formula):
+        for node in walk(formula.tree):
+            if isinstance(node, Name):
+                define = self.rules.define.get(node.name)
+                if node.owner.startswith("target") or (define and self.reads_target(define)):
+                    return True
+        return False
 
     def targets(self, here, weapon, candidates):
         tactic = weapon.target or here.me.sheet.target or self.rules.turn.target
@@ -268,10 +289,10 @@ class Fight:
         if weapon.at == "foes":
             self.react(here, "attacked")
         for kind in dict.fromkeys([*weapon.damage, *rules.damage.types]):
-            self.inflict(here, kind, blow.taken.get(kind, 0))
+            self.inflict(me, here.target, kind, blow.taken.get(kind, 0))
         me.total.update({"total.attacks": 1, "total.hits": blow.hit, "total.damage": sum(blow.taken.values())})
         self.react_to_wounds(here, blow.taken)
-        self.effects(here, "hit" if blow.hit else "miss", weapon)
+        self.effects(here, "hit" if blow.hit else "miss", weapon, is_on_friend=weapon.at != "foes")
 
     # Effects
 
@@ -282,18 +303,20 @@ class Fight:
         if any(taken.values()) and here.target.is_present:
             self.react(here.but(blow=Blow(taken=taken)), "wounded")
 
-    def effects(self, here, on, weapon=None):
+    def effects(self, here, on, weapon=None, is_on_friend=False):
         rules, me = self.rules, here.me
         tables = [(None, weapon.all_effects)] if weapon else []
-        tables += [(None, rules.traits[trait].effects) for trait in me.sheet.traits]
-        tables += [(name, condition.effects) for name, condition in rules.conditions.items()]
-        for condition, effects in [*tables, (None, rules.effects)]:
+        if not is_on_friend:
+            tables += [(None, rules.traits[trait].effects) for trait in me.sheet.traits]
+            tables += [(name, condition.effects) for name, condition in rules.conditions.items()]
+            tables += [(None, rules.effects)]
+        for condition, effects in tables:
             for effect in effects.values():
                 is_passed_over = effect.use and (not me.stands or me.waiting or here.is_free or self.is_stunned(me))
                 if effect.on == on and (not condition or me.now[condition]) and not is_passed_over:
-                    self.effect(here.rolling(effect.rolls), effect)
+                    self.effect(here.rolling(effect.rolls), effect, condition)
 
-    def effect(self, here, effect):
+    def effect(self, here, effect, condition):
         if not (here(effect.when) and here(effect.want)) or (price := self.price(here, effect.cost)) is None:
             return
         sets, added, hurts = ({k: here(f) for k, f in t.items()} for t in (effect.set, effect.damage, effect.hurt))
@@ -302,7 +325,7 @@ class Fight:
             self.set(here, key, value)
         for kind, amount in added.items():
             here.blow.added[kind] = here.blow.added.get(kind, 0) + amount
-        self.hurt(here, effect, hurts)
+        self.hurt(here, effect, hurts, condition)
         if effect.use:
             here.me.waiting = effect.use, here.target if here.is_reaction else None, effect.on == "fall"
 
@@ -315,15 +338,21 @@ class Fight:
             blow.taken = blow.taken if blow.hit else {}
         else:
             stops_at_0 = name in self.rules.stats or name in self.rules.conditions
-            (here.target if whose else here.me).now[name] = max(0, value) if stops_at_0 else value
+            bearer = here.target if whose else here.me
+            if name in self.rules.conditions and value > 0 and not (bearer is here.me and bearer.now[name]):
+                bearer.credited[name] = here.me
+            bearer.now[name] = max(0, value) if stops_at_0 else value
 
-    def hurt(self, here, effect, hurts):
+    def hurt(self, here, effect, hurts, condition):
         blows, wounds = [], {here.me: Counter(), here.target: Counter()}
         for key, amount in hurts.items():
             aimed = here.arising(effect.hurt[key].key).but(target=here.target if "." in key else here.me)
             blows.append((aimed, kind := key.rpartition(".")[2], self.taken(aimed, kind, amount)))
         for aimed, kind, taken in blows:
-            self.inflict(aimed, kind, taken)
+            is_by_condition = condition and aimed.target.side == here.me.side
+            dealer = here.me.credited[condition] if is_by_condition else here.me
+            self.inflict(dealer, aimed.target, kind, taken)
+            self.count_harm(dealer, aimed.target, "total.damage", taken)
             wounds[aimed.target][kind] += taken
         for victim, taken in wounds.items() if hurts and effect.on != "wounded" else ():
             is_own = victim is here.me and any("." not in key for key in hurts)
@@ -335,8 +364,12 @@ class Fight:
     def taken(self, here, kind, amount):
         return max(0, here.but(is_reaction=False).knowing({"amount": amount})(self.rules.damage.types[kind].taken))
 
-    def inflict(self, here, kind, damage):
-        poison, victim = self.rules.poison, here.target
+    def count_harm(self, dealer, victim, total, amount):
+        if dealer.side != victim.side:
+            dealer.total[total] += amount
+
+    def inflict(self, dealer, victim, kind, damage):
+        poison = self.rules.poison
         if kind == "poison" and poison.stacking != "plain":
             damage = max(0, damage - victim.doses) if poison.stacking == "diminishing" else damage
             if not damage or (poison.stacking == "single" and victim.stack):
@@ -344,8 +377,9 @@ class Fight:
             if not victim.stack or poison.timer == "reset" or poison.stacking == "refresh":
                 victim.due = self.round + Place(self)(poison.delay)
             victim.doses += 1
+            victim.poisoner = dealer
             victim.stack = damage if poison.stacking == "refresh" else victim.stack + damage
-        here.me.total["total.wounds"] += self.wound(victim, kind, damage) * (victim.side != here.me.side)
+        self.count_harm(dealer, victim, "total.wounds", self.wound(victim, kind, damage))
 
     def wound(self, victim, kind, damage):
         rules, now = self.rules, victim.now

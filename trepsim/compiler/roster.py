@@ -123,6 +123,12 @@ class Who:
         """As in the roster, for whoever watches."""
         return self.pick(lambda fighter: fighter.number)
 
+    def is_foe_of(self, other: Who) -> Value:
+        def is_on_side_a(fighter: Fighter) -> int:
+            return int(fighter.side == "a")
+
+        return self.pick(is_on_side_a).differs(other.pick(is_on_side_a))
+
     def those(self, test: Callable[[Fighter], object]) -> Who:
         return Who({fighter: mask for fighter, mask in self.masks.items() if test(fighter)}, self.key)
 

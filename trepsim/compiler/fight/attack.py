@@ -36,15 +36,16 @@ def attack(scope: Scope, once: Swings) -> None:
     react(hostile, "attacked")
     _land(scope, swings, {kind: amount for kind, (_, amount) in amounts.items()})
     react_to_wounds(scope, blow.taken)
-    _run_all_effects(scope, swings, "hit", blow.hit)
-    _run_all_effects(scope, swings, "miss", ~blow.hit)
+    _run_all_effects(hostile, swings, "hit", blow.hit)
+    _run_all_effects(hostile, swings, "miss", ~blow.hit)
 
 
-def _run_all_effects(scope: Scope, swings: Swings, on: str, happened: Operand = 1) -> None:
-    if on in scope.stage.moments:
+def _run_all_effects(hostile: Scope, swings: Swings, on: str, happened: Operand = 1) -> None:
+    """The weapon's own, and then, if the attack is on a foe, its user's."""
+    if on in hostile.stage.moments:
         for use, swing in swings.items():
             run_weapon_effects(swing.when(happened), use.weapon, on)
-        run_effects(scope.when(happened), on)
+        run_effects(hostile.when(happened), on)
 
 
 def _amounts(scope: Scope, swings: Swings) -> dict[str, tuple[Operand, Value]]:

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 from trepsim.compiler.fight.choices import take_or_leave, tests_of
 from trepsim.compiler.fight.costs import Price, can_pay, pay, price_of
+from trepsim.compiler.fight.credit import note_condition
 from trepsim.compiler.fight.free_actions import can_be_granted, grant
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.ir.value import Value, any_of, select
@@ -36,7 +37,7 @@ def run_effects(scope: Scope, on: str) -> None:
             _try(scope.among(holders.__contains__), name, effect)
     for title, condition in game.conditions.items():
         for name, effect in _on(on, condition.effects):
-            _try(scope.having(title), name, effect)
+            _try(scope.having(title), name, effect, condition=title)
     for name, effect in _on(on, game.effects):
         _try(scope, name, effect)
 
@@ -56,7 +57,7 @@ def _on(on: str, effects: Mapping[str, Effect]) -> Iterator[tuple[str, Effect]]:
     return ((name, effect) for name, effect in effects.items() if effect.on == on)
 
 
-def _try(scope: Scope, name: str, effect: Effect) -> None:
+def _try(scope: Scope, name: str, effect: Effect, condition: str = "") -> None:
     if effect.use is not None:
         scope = scope.when(can_be_granted(scope))
     if not scope.mask.high:
@@ -71,10 +72,10 @@ def _try(scope: Scope, name: str, effect: Effect) -> None:
     if running.mask.high:
         is_costly = effect.hurt and effect.on not in ("attack", "attacked")  # the blow's numbers can't be skipped
         with scope.graph.provided(running.mask) if is_costly else nullcontext():
-            _run(running, name, effect, price)
+            _run(running, name, effect, price, condition)
 
 
-def _run(scope: Scope, name: str, effect: Effect, price: Price) -> None:
+def _run(scope: Scope, name: str, effect: Effect, price: Price, condition: str) -> None:
     """Work out every value, pay, set, and then hurt."""
     values = {key: scope(formula) for key, formula in effect.set.items()}
     damage = {kind: scope(formula) for kind, formula in effect.damage.items()}
@@ -87,7 +88,7 @@ def _run(scope: Scope, name: str, effect: Effect, price: Price) -> None:
     shown |= {f"added.{kind}": amount for kind, amount in damage.items()}
     shown |= {key: scope.blow.taken[key.removeprefix("taken.")] for key in values if key.startswith("taken.")}
     scope.tell_change("effect", shown, name=name, effect=effect)
-    _hurt(scope, effect, hurts)
+    _hurt(scope, effect, hurts, condition)
     if effect.use is not None:
         grant(scope, effect.use, effect.on)
 
@@ -103,6 +104,7 @@ def _set(scope: Scope, key: str, value: Value) -> None:
     def can_change(fighter: Fighter) -> bool:
         return name in fighter.state and name in scope.stage.needs(fighter).settable
 
+    note_condition(scope, who, name, value)
     stops_at_0 = name in scope.game.stats or name in scope.game.conditions
     who.those(can_change).write(name, value.max(0) if stops_at_0 else value, scope.mask)
 
@@ -121,15 +123,17 @@ def _change_blow(scope: Scope, values: Mapping[str, Value], damage: Mapping[str,
             blow.taken[kind] = select(scope.mask & blow.hit, value.max(0), blow.taken.get(kind, zero))
 
 
-def _hurt(scope: Scope, effect: Effect, hurts: Mapping[str, Value]) -> None:
+def _hurt(scope: Scope, effect: Effect, hurts: Mapping[str, Value], condition: str) -> None:
     """It is damage like any other, with the effect's owner as the attacker."""
     blows = []
     for key, amount in hurts.items():
         victim, kind = _whose(scope, key)
         aimed = scope.arising(effect.hurt[key].key).at(victim)
         blows.append((aimed, kind, gets_through(aimed, kind, amount), amount))
-    for blow in blows:
-        inflict(*blow)
+    for aimed, kind, taken, amount in blows:
+        inflict(aimed, kind, taken, amount, condition)
+        if aimed.target is not scope.me:
+            aimed.count("total.damage", aimed.me.is_foe_of(aimed.target) * taken)
     if not blows or effect.on == "wounded" or "wounded" not in scope.stage.moments:
         return
     own, theirs = ({k: t for aimed, k, t, _ in blows if (aimed.target is scope.me) == is_own} for is_own in (1, 0))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from trepsim import limits
+from trepsim.compiler.fight.credit import credits_kept
 from trepsim.compiler.fight.poison import STACK
 from trepsim.compiler.ir.graph import Variable
 from trepsim.compiler.ir.value import Range, Value, select
@@ -104,6 +105,7 @@ def _give_counters(scope: Scope, fighter: Fighter) -> None:
         **{name: counter if name in needs.settable else None for name in game.conditions},
         **{f"{when}{name}": anything for name in game.turn.budget for when in ("", "start.")},
         **dict.fromkeys([*STACK, *needs.totals], counter),
+        **dict.fromkeys(credits_kept(stage, fighter), (0, stage.fighters[-1].number)),
     }
     if stage.has_waves and fighter.side == "b":  # only such a fighter can be gone and yet alive
         spans["is.dead"] = (0, 1)

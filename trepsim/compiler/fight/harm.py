@@ -1,5 +1,6 @@
 """Damage of one type, from a weapon or an effect: what gets through, and what becomes of it."""
 
+from trepsim.compiler.fight.credit import for_condition, give_credit, note_dose
 from trepsim.compiler.fight.poison import add_dose
 from trepsim.compiler.fight.wounds import wound
 from trepsim.compiler.ir.value import Operand, Value
@@ -14,12 +15,20 @@ def gets_through(scope: Scope, kind: str, amount: Value, hit: Operand = 1) -> Va
     return damage
 
 
-def inflict(scope: Scope, kind: str, damage: Value, amount: Value) -> None:
-    """Harm the target. `damage` is 0 in the fights where nothing happens, so it needs no mask."""
-    wounds = add_dose(scope, damage) if kind == "poison" and scope.stage.stacks_poison else damage
+def inflict(scope: Scope, kind: str, damage: Value, amount: Value, condition: str = "") -> None:
+    """Harm the target. `damage` is 0 in the fights where nothing happens, so it needs no mask.
+
+    `condition` is the one whose effect does this, if any.
+    """
+    wounds = damage
+    if kind == "poison" and scope.stage.stacks_poison:
+        wounds = add_dose(scope, damage)
+        note_dose(scope, wounds > 0, condition)
     lost = wound(scope, kind, wounds)
-    is_foe = scope.me.pick(lambda me: int(me.side == "a")).differs(scope.target.pick(lambda it: int(it.side == "a")))
+    is_foe = scope.me.is_foe_of(scope.target)
     scope.count("total.wounds", is_foe * lost)
+    if condition:
+        give_credit(scope.when(~is_foe), for_condition(condition), damage, lost)
     scope.tell_change(
         "damage", {"amount": amount, "taken": damage, "wounds": wounds}, type=kind, is_hurt=bool(scope.via)
     )

@@ -112,8 +112,11 @@ def take_action(scope: Scope, free: FreeAction | None, pace: Pace) -> None:
     else:
         idle.tell("idle")
     act(scope, uses)
-    taken = scope.when(is_armed if scope.game.turn.budget else is_armed | idle.mask)
-    check(taken.when(scope.is_free) if scope.game.turn.simultaneous else taken)
+    if scope.game.turn.simultaneous:  # free actions are simultaneous too: one check follows the last of them
+        was_last = scope.is_free & ~scope.stage.shared["free.due"].read()
+        check(scope.but(mask=was_last))
+    else:
+        check(scope.when(is_armed if scope.game.turn.budget else is_armed | idle.mask))
 
 
 def end_turn(scope: Scope) -> None:

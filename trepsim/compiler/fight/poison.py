@@ -1,5 +1,6 @@
 """The poison stack: adding a dose, counting down, and landing again."""
 
+from trepsim.compiler.fight.credit import FOR_POISON, give_credit
 from trepsim.compiler.fight.wounds import wound
 from trepsim.compiler.ir.value import Value
 from trepsim.compiler.program import Op, Stacking
@@ -33,7 +34,8 @@ def land_poison(scope: Scope) -> None:
         victim.target.write("poison.doses", doses)
         victim.target.write("poison.total", total)
         with scope.graph.provided(due):  # often only one side has poison
-            wound(victim, "poison", due)
+            lost = wound(victim, "poison", due)
+            give_credit(victim.of(fighter), FOR_POISON, due, lost)
             victim.when(due).tell_change("relapse", {"wounds": due})
 
 

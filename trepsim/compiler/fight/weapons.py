@@ -11,7 +11,7 @@ from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Dice, Name
+from trepsim.formulas.tree import Name
 from trepsim.rules.schema import Weapon
 
 
@@ -62,12 +62,13 @@ def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
 
 
 def may_have_a_weapon(scope: Scope) -> Value:
-    """Whether it is worth trying another action: a quick look, which asks nothing of the candidates."""
+    """Whether it is worth trying another action. This quick look rolls no dice and asks nothing of the candidates."""
     game, found = scope.game, scope.graph.value(0)
     kits = {fighter: game.kit(fighter.sheet) for fighter in scope.me.masks}
     for name in dict.fromkeys(name for kit in kits.values() for name in kit):
         weapon, own = game.weapons[name], scope.among({f for f, kit in kits.items() if name in kit}.__contains__)
-        found |= own.mask & _is_allowed(own, weapon) & can_pay(own, price_of(own, game.cost_of(weapon)))
+        certain = [test for test in _tests_of_user(own, weapon) if not own.stage.may_roll(test)]
+        found |= own.mask & _passes(own, certain) & can_pay(own, price_of(own, game.cost_of(weapon)))
     return found
 
 
@@ -75,8 +76,8 @@ def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
     """Its mask is the fights in which it could be used."""
     weapon, free = scope.game.weapons[name], free if free and name in free.weapons else None
     price = price_of(scope.when(~scope.is_free), scope.game.cost_of(weapon))
-    usable = (can_pay(scope, price) | (scope.is_free if free else 0)) & _is_allowed(scope, weapon)
-    tests = [test for test in tests_of(scope, weapon) if _varies_by_candidate(scope, test)]
+    usable = (can_pay(scope, price) | (scope.is_free if free else 0)) & _passes(scope, _tests_of_user(scope, weapon))
+    tests = [test for test in tests_of(scope, weapon) if _reads_target(scope, test)]
 
     sides = {side: scope.me.pick(partial(_reaches, weapon, side)) for side in "ab"}
     reaches, suits = {}, {}
@@ -100,15 +101,17 @@ def _reaches(weapon: Weapon, side: str, user: Fighter) -> int:
     return int((user.side != side) == (weapon.at == "foes"))
 
 
-def _is_allowed(scope: Scope, weapon: Weapon) -> Value:
-    """By those of `when` and `want` that are the same for every candidate."""
-    allowed = scope.graph.value(1)
-    for test in tests_of(scope, weapon):
-        if not _varies_by_candidate(scope, test):
-            allowed &= scope.when(allowed)(test)
-    return allowed
+def _tests_of_user(scope: Scope, weapon: Weapon) -> list[Formula]:
+    """Those of `when` and `want` that don't read the target, and so are worked out once for all candidates."""
+    return [test for test in tests_of(scope, weapon) if not _reads_target(scope, test)]
 
 
-def _varies_by_candidate(scope: Scope, test: Formula) -> bool:
-    nodes = scope.stage.nodes_of(test)
-    return any(isinstance(node, Dice) or (isinstance(node, Name) and "target" in node.owner) for node in nodes)
+def _passes(scope: Scope, tests: list[Formula]) -> Value:
+    passes = scope.graph.value(1)
+    for test in tests:
+        passes &= scope.when(passes)(test)
+    return passes
+
+
+def _reads_target(scope: Scope, test: Formula) -> bool:
+    return any(isinstance(node, Name) and "target" in node.owner for node in scope.stage.nodes_of(test))
