@@ -21,9 +21,9 @@ REPORTS = [*GENERAL, "readings", "exhaustion", "poison", "defence", "characters"
 class Run:
     """`names` are the notebook's variables at its end, and `page` is what its cells showed."""
 
-    def __init__(self, name, **parameters):
+    def __init__(self, name, folder=ROOT, **parameters):
         self.name, self.names = name, {}
-        self.notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
+        self.notebook = nbformat.read(folder / "notebooks" / f"{name}.ipynb", 4)
         with mock.patch("IPython.display.display", self._display), matplotlib.rc_context():
             for cell in (cell for cell in self.notebook.cells if cell.cell_type == "code"):
                 self.cell = cell

@@ -21,5 +21,10 @@ def built_ins() -> dict[str, Path]:
 def manual() -> str:
     """The pages about rule files as one, for a project to keep. Links between them become links within it."""
     pages = {path.name: path.read_text("utf-8") for path in MANUAL}
-    tops = {name: text.partition("\n")[0].lower().replace("# ", "#").replace(" ", "-") for name, text in pages.items()}
-    return re.sub(r"\]\((\w+\.md)(#.*?)?\)", lambda link: f"]({link[2] or tops[link[1]]})", "\n".join(pages.values()))
+
+    def within(link: re.Match[str]) -> str:
+        page, section = link.groups()
+        title = pages[page].partition("\n")[0].removeprefix("# ")
+        return f"]({section or '#' + title.lower().replace(' ', '-')})"
+
+    return re.sub(r"\]\((\w+\.md)(#.*?)?\)", within, "\n".join(pages.values()))

@@ -33,8 +33,9 @@ class Changes(Answer):
         return bool(self.written or self.removed)
 
     def lines(self) -> list[str]:
-        remove, write = ("Removed", "Wrote") if self.is_done else ("Would remove", "Would write")
-        lines = [f"{remove} {path}" for path in self.removed] + [f"{write} {path}" for path in self.written]
+        removed = "Removed" if self.is_done else "Would remove"
+        wrote = "Wrote" if self.is_done else "Would write"
+        lines = [f"{removed} {path}" for path in self.removed] + [f"{wrote} {path}" for path in self.written]
         return lines or [f"Nothing to do in {self.folder}."]
 
     def to_dict(self) -> dict[str, Any]:
@@ -56,17 +57,14 @@ def build(
     `axes` is a slice of the grid, and `jobs` how many pages are made at once. `check` changes nothing.
     """
     _refuse_rule_folder(to)
-    ordered = orders.of_project(orders.checked({"fights": fights, "seed": seed, "tolerance": tolerance}), axes or {})
+    effort = orders.checked({"fights": fights, "seed": seed, "tolerance": tolerance})
+    ordered = orders.of_project(effort, axes or {})
     _refuse_namesakes(ordered)
     with opened(to) as folder:
         wanted = Wanted(folder)
         due = wanted.out_of_date(ordered)
         if check:
-            for order in due:  # which may well link to the same dossiers again
-                wanted.add_linked(order)
-            written = [order.name for order in due] + [FRONT] * bool(due or wanted.others() or not _has_front(folder))
-            removed = [page.name for page in wanted.others()]
-            return Changes(folder.path, [*map(folder.page, written)], [*map(folder.page, removed)], is_done=False)
+            return _forecast(folder, wanted, due)
         failures = []
         if due:
             from trepsim.site.making import make
@@ -94,7 +92,8 @@ def report(
     from trepsim.site.making import make
 
     _refuse_rule_folder(to)
-    ordered = orders.of_rules(load(source or orders.main_game()), settings, notebook, orders.checked(given), every_cell)
+    rules = load(source or orders.main_game())
+    ordered = orders.of_rules(rules, settings, notebook, orders.checked(given), every_cell)
     with opened(to) as folder:
         wanted = Wanted(folder)
         failures = make(folder, wanted.add(ordered), wanted.add, _at_once(None), is_requested=True)
@@ -122,13 +121,17 @@ class Wanted:
     """The pages that belong in a site. They grow, as pages turn out to link to dossiers."""
 
     def __init__(self, folder: Folder):
-        self.folder, self.names = folder, set[str]()
+        self.folder = folder
+        self.names: set[str] = set()
 
     def add(self, some: Iterable[Order]) -> list[Order]:
         """Gives those that are new."""
-        new = {name: order for order in some if (name := order.name.casefold()) not in self.names}
-        self.names.update(new)
-        return list(new.values())
+        new = []
+        for order in some:
+            if order.name.casefold() not in self.names:
+                self.names.add(order.name.casefold())
+                new.append(order)
+        return new
 
     def add_linked(self, order: Order) -> None:
         """Add the dossiers that a page linked to when it was last made."""
@@ -148,8 +151,20 @@ class Wanted:
         return due
 
     def others(self) -> list[Record]:
+        """The pages to remove. One that `trepsim report` made stays for as long as it is true."""
         others = [page for page in self.folder.pages if page.name.casefold() not in self.names]
         return [page for page in others if not (page.is_requested and self.folder.is_current(page))]
+
+
+def _forecast(folder: Folder, wanted: Wanted, due: Sequence[Order]) -> Changes:
+    """What a build would do."""
+    for order in due:  # which may well link to the same dossiers again
+        wanted.add_linked(order)
+    written = [folder.page(order.name) for order in due]
+    removed = [folder.page(page.name) for page in wanted.others()]
+    if written or removed or not _has_front(folder):
+        written.append(folder.page(FRONT))
+    return Changes(folder.path, written, removed, is_done=False)
 
 
 def _refuse_rule_folder(to: str | Path) -> None:
@@ -183,23 +198,25 @@ def _at_once(jobs: int | None) -> int:
 def _refuse_namesakes(ordered: Sequence[Order]) -> None:
     first: dict[str, Order] = {}
     for order in ordered:
-        if (other := first.setdefault(order.name.casefold(), order)) is not order:
+        other = first.setdefault(order.name.casefold(), order)
+        if other is not order:
             raise TrepsimError(f"{other.rules.source} and {order.rules.source} would share {order.name}.html")
 
 
-def _listing(folder: Folder) -> str:
+def _digest_of_pages(folder: Folder) -> str:
     return digest(json.dumps([page.files for page in folder.pages]).encode())
 
 
 def _has_front(folder: Folder) -> bool:
     record = folder.record(FRONT)
-    return bool(record and record.recipe == _listing(folder) and folder.is_current(record))
+    return bool(record and record.recipe == _digest_of_pages(folder) and folder.is_current(record))
 
 
 def _write_front(folder: Folder) -> None:
     from trepsim.site.index import front_page
 
-    pages = [path for page in folder.pages if (path := folder.page(page.name)).is_file()]
+    paths = [folder.page(page.name) for page in folder.pages]
+    pages = [path for path in paths if path.is_file()]
     if not pages:
         raise TrepsimError(f"{folder.path}: there are no reports here")
-    folder.write(Record(FRONT, _listing(folder)), front_page(pages))
+    folder.write(Record(FRONT, _digest_of_pages(folder)), front_page(pages))

@@ -15,11 +15,12 @@ def digest(content: bytes) -> str:
 
 def cells(notebook: bytes) -> bytes:
     """What a notebook's author wrote, without what running it by hand adds."""
-    written = [
-        (cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("tags", []), cell.get("attachments", {}))
-        for cell in json.loads(notebook)["cells"]
-    ]
-    return json.dumps([cell for cell in written if cell[1]]).encode()
+    written = []
+    for cell in json.loads(notebook)["cells"]:
+        source = "".join(cell["source"])
+        if source:
+            written.append([cell["cell_type"], source, cell["metadata"].get("tags", []), cell.get("attachments", {})])
+    return json.dumps(written).encode()
 
 
 def digest_of(path: Path) -> str | None:
@@ -45,5 +46,6 @@ def from_project(path: Path) -> str:
 
 @cache
 def own_code() -> str:
+    """A digest of trepsim itself."""
     files = [path for path in sorted(PACKAGE.rglob("*")) if not any(map(is_hidden, path.relative_to(PACKAGE).parts))]
     return digest(b"".join(path.read_bytes() for path in files if path.is_file()))

@@ -3,13 +3,10 @@
 A file is trepsim's only while it holds what a record says. No other is ever replaced or removed.
 """
 
-import html
 import json
 import os
-import re
 import sys
 import tempfile
-from base64 import b64decode
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -41,7 +38,7 @@ class Folder:
         self.written: list[Path] = []
         self.removed: list[Path] = []
         self._kept_in = self.path / ".made"
-        records = map(_read, self._kept_in.glob("*.json")) if self._kept_in.is_dir() else _unrecorded(self.path)
+        records = map(_read, self._kept_in.glob("*.json"))
         # Windows and macOS take Game.html and game.html for one file.
         self._records = {record.name.casefold(): record for record in records if record}
 
@@ -56,6 +53,7 @@ class Folder:
         return self._records.get(name.casefold())
 
     def is_current(self, record: Record) -> bool:
+        """Whether a page is still as it was written, and so is everything that it was made from."""
         held = record.inputs | {str(self.path / name): content for name, content in record.files.items()}
         return record.code == own_code() and all(digest_of(Path(path)) == held[path] for path in held)
 
@@ -68,8 +66,6 @@ class Folder:
         old_files = self._intact(old) if old else []
         record.files = {name: digest(content) for name, content in files.items()}
         self._refuse_strangers(record, old_files)
-        for unsaved in [] if self._kept_in.is_dir() else self._records.values():
-            self._save(unsaved)
 
         with ExitStack() as drafts:
             for name, content in files.items():
@@ -93,12 +89,7 @@ class Folder:
         del self._records[record.name.casefold()]
 
     def tidy(self) -> None:
-        """Remove what 0.1.1 kept for make, and the folder of records once it is empty."""
-        needs = self.path / ".needs"
-        with suppress(OSError):
-            for path in [*needs.glob("*.mk"), *needs.glob("effort-*"), *needs.glob("axes")]:
-                path.unlink()
-            needs.rmdir()
+        """Remove the folder of records, if it is empty."""
         with suppress(OSError):
             self._kept_in.rmdir()
 
@@ -156,17 +147,3 @@ def _read(path: Path) -> Record | None:
         return Record(**json.loads(path.read_bytes()) | {"name": path.stem})
     except (OSError, ValueError, TypeError):
         return None
-
-
-def _unrecorded(folder: Path) -> list[Record]:
-    """The pages of 0.1.1, which kept no records. A page holds its own downloads, whose names tell it from a copy."""
-    records = []
-    for path in filter(Path.is_file, folder.glob("*.html")):
-        content = path.read_bytes()
-        text = content.decode(errors="replace")
-        downloads = re.findall(r'<a class="file" download="([^"]+)" href="[^",]+,([^"]*)"', text)
-        files = {html.unescape(name): digest(b64decode(data)) for name, data in downloads}
-        has_own_name = f"{path.stem}.toml" in files or (folder / ".needs" / f"{path.stem}.mk").exists()
-        if "<footer>Made with trepsim 0.1." in text and (has_own_name or path.stem == FRONT):
-            records.append(Record(path.stem, code="", files=files | {path.name: digest(content)}))
-    return records

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-import trepsim
 from trepsim.errors import TrepsimError
+from trepsim.site.making import compile_once
 
 START = "notebooks/start.ipynb"
 
@@ -18,8 +18,3 @@ def lab(*options: str) -> None:
 
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{START}", *as_root, *options])
-
-
-def compile_once() -> None:
-    """Any first compile happens here, with its notice in sight, and not in each notebook's kernel."""
-    trepsim.simulate("examples/starter", 1)

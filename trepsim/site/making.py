@@ -8,12 +8,12 @@ from typing import Any
 
 from tqdm import tqdm
 
+import trepsim
 from trepsim.errors import TrepsimError, unknown
 from trepsim.site import notebooks
 from trepsim.site.contents import digest_of, from_project
 from trepsim.site.folder import Folder, Record
-from trepsim.site.kernels import WARM, Kernels, Run
-from trepsim.site.lab import compile_once
+from trepsim.site.jupyter import WARM, JupyterPool, Run
 from trepsim.site.orders import EFFORT, SANDBOX, Failure, Order
 
 
@@ -39,9 +39,9 @@ def make(
     taken = _Parameters()
 
     def begin(order: Order) -> None:
-        kernels.start(len(running) + 1)
+        pool.start(len(running) + 1)
         record = _record(order, is_requested)
-        run = kernels.submit(order.notebook, _notebook(order), taken.given_to(order))
+        run = pool.submit(order.notebook, _notebook(order), taken.given_to(order))
         running[run] = Job(order, record)
 
     def finish(run: Future[Run]) -> None:
@@ -54,8 +54,8 @@ def make(
         for linked in due(map(job.order.dossier, job.record.links)):
             begin(linked)
 
-    with Kernels(at_once) as kernels:
-        kernels.start(len(orders))  # which takes seconds, so the rest is done meanwhile
+    with JupyterPool(at_once) as pool:
+        pool.start(len(orders))  # which takes seconds, so the rest is done meanwhile
         taken.refuse_strays(orders)
         compile_once()
         for order in orders:
@@ -68,6 +68,11 @@ def make(
                     bar.total = bar.n + 1 + len(running)
                     bar.update()
     return failures
+
+
+def compile_once() -> None:
+    """Any first compile happens here, with its notice in sight, and not in each notebook's Jupyter kernel."""
+    trepsim.simulate("examples/starter", 1)
 
 
 class _Parameters:

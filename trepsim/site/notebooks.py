@@ -12,7 +12,8 @@ from trepsim.shipped import NOTEBOOKS, PACKAGE
 
 def find(name: str) -> Path:
     """A notebook by its path, or by its name: in the project's notebooks/, or else among ours."""
-    known = {path.stem: path for folder in (NOTEBOOKS, Path("notebooks")) for path in sorted(folder.glob("*.ipynb"))}
+    paths = [*sorted(NOTEBOOKS.glob("*.ipynb")), *sorted(Path("notebooks").glob("*.ipynb"))]
+    known = {path.stem: path for path in paths}
     if name not in known and not (name.endswith(".ipynb") and Path(name).is_file()):
         raise TrepsimError(unknown("notebook", name, known))
     return known.get(name, Path(name))
@@ -39,8 +40,8 @@ def printed(cell: Any) -> str:
 
 def missing_module(notebook: Any) -> str | None:
     """A part of an earlier trepsim that the notebook imports."""
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    for module in re.findall(r"^\s*(?:from|import) trepsim\.([\w.]+)", code, re.MULTILINE):
+    source = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    for module in re.findall(r"^\s*(?:from|import) trepsim\.([\w.]+)", source, re.MULTILINE):
         path = PACKAGE.joinpath(*module.split("."))
         if not (path / "__init__.py").exists() and not path.with_suffix(".py").exists():
             return f"trepsim.{module}"
@@ -52,17 +53,18 @@ def parameters(path: Path, given: Collection[str]) -> list[str]:
     from IPython.core.inputtransformer2 import TransformerManager
 
     notebook = read(path)
-    if module := missing_module(notebook):
+    module = missing_module(notebook)
+    if module:
         advice = "If an earlier trepsim made this project, run `trepsim upgrade` in it"
         raise TrepsimError(f"{path}: this imports {module}, which trepsim doesn't have. {advice}")
     tagged = [cell.source for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())]
     if len(tagged) != 1:
         raise TrepsimError(f"{path}: one cell, which sets `rules`, must have the tag `parameters`; {len(tagged)} do")
     try:
-        code = ast.parse(TransformerManager().transform_cell(tagged[0]))  # type: ignore[no-untyped-call]
+        tree = ast.parse(TransformerManager().transform_cell(tagged[0]))  # type: ignore[no-untyped-call]
     except SyntaxError as error:
         raise TrepsimError(f"{path}: line {error.lineno} of the parameters cell: {error.msg}") from None
-    names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     taken = [name.id for name in names if isinstance(name.ctx, ast.Store)]
     if "rules" not in taken:
         raise TrepsimError(f"{path}: the parameters cell must set `rules`, or the page can't be told its game")

@@ -94,9 +94,11 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def rule_files() -> list[Path]:
-    if files := [path for path in sorted(RULE_FILES.glob("*.toml")) if not is_hidden(path.name)]:
-        return files
-    raise TrepsimError("there are no rule files in data/ here. Go to your project, or start one with `trepsim init`")
+    files = [path for path in sorted(RULE_FILES.glob("*.toml")) if not is_hidden(path.name)]
+    if not files:
+        advice = "Go to your project, or start one with `trepsim init`"
+        raise TrepsimError(f"there are no rule files in data/ here. {advice}")
+    return files
 
 
 def main_game() -> str:
@@ -110,11 +112,14 @@ def main_game() -> str:
 
 
 def of_project(effort: Mapping[str, Any], axes: Mapping[str, Any]) -> list[Order]:
+    """The pages of the project in the working folder."""
     files = rule_files()
-    listed, orders = _listed_pages(files), []
+    listed = _listed_pages(files)
+    orders = []
     for file in files:
         rules = load(file)
-        kinds = listed.get(file, [] if rules.base else [*_suited(OF_A_GAME, rules), SANDBOX])
+        usual = [] if rules.base else [*_suited(OF_A_GAME, rules), SANDBOX]
+        kinds = listed.get(file, usual)
         for kind in dict.fromkeys([*kinds, *_suited(OF_EVERY_FILE, rules)]):
             notebook = Path(kind) if kind == SANDBOX else notebooks.find(kind)
             orders.append(Order(rules, notebook, {**effort, **_slice(kind, axes)}))
@@ -127,14 +132,21 @@ def of_rules(
     """A notebook's page; or a dossier of each cell; or else the grid, dossier and tweak, as suit the rules."""
     from trepsim.study.grid import Grid, chosen_axes
 
-    rules, axes = file.tweak(settings), given.get("axes", {})
+    rules = file.tweak(settings)
+    axes = given.get("axes", {})
     if axes or every_cell:  # a bad axis is refused now, and not after a kernel has started
         swept = Grid(rules, chosen_axes(rules, axes, settings)).axes
     if every_cell:
         cells = (dict(zip(swept, values, strict=True)) for values in product(*swept.values()))
-        dossier, rest = notebooks.find("dossier"), {name: given[name] for name in given if name != "axes"}
+        dossier = notebooks.find("dossier")
+        rest = {name: given[name] for name in given if name != "axes"}
         return [Order(file, dossier, rest, {**settings, **cell}) for cell in cells]
-    kinds = [notebook] if notebook else ["grid"] * bool(axes or rules.grid) + _suited(OF_EVERY_FILE, rules)
+    if notebook:
+        kinds = [notebook]
+    elif axes or rules.grid:
+        kinds = ["grid", *_suited(OF_EVERY_FILE, rules)]
+    else:
+        kinds = _suited(OF_EVERY_FILE, rules)
     return [Order(file, notebooks.find(kind), given, settings) for kind in kinds]
 
 
@@ -143,7 +155,10 @@ def _suited(pages: Mapping[str, Suits], rules: Rules) -> list[str]:
 
 
 def _slice(kind: str, axes: Mapping[str, Any]) -> dict[str, Any]:
-    return {"axes": {key: axis(key, values) for key, values in axes.items()}} if axes and kind == "grid" else {}
+    """The parameter that holds the grid's page to some axes."""
+    if not axes or kind != "grid":
+        return {}
+    return {"axes": {key: axis(key, values) for key, values in axes.items()}}
 
 
 def _listed_pages(files: list[Path]) -> dict[Path, list[str]]:

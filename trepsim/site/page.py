@@ -33,11 +33,15 @@ class Page:
             if cell.cell_type == "code":
                 cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         self.body = BeautifulSoup(_exporter().from_notebook_node(notebook)[0], "html.parser")
-        self.kind, self.is_extra = kind, is_extra
+        self.kind = kind
+        self.is_extra = is_extra
         self._lift_finding()
         self._name_headings()
         for link in self.body.select("a.file[download]"):
             link["download"] = (name or kind) + Path(str(link["download"])).suffix
+        self._drop_repeated_styles()
+
+    def _drop_repeated_styles(self) -> None:
         styles = set()
         for style in self.body.select("style"):  # each output brings the same one
             if style.text in styles:
@@ -47,7 +51,8 @@ class Page:
 
     def _lift_finding(self) -> None:
         """A notebook comes to its answer at the end, and a page opens with it."""
-        title, opening = self.body.select_one("h1"), self.body.select_one(".trepsim:has(> .finding)")
+        title = self.body.select_one("h1")
+        opening = self.body.select_one(".trepsim:has(> .finding)")
         if title and opening:
             title.insert_after(opening)
 
@@ -61,16 +66,25 @@ class Page:
         return found.text.strip() if found else ""
 
     def downloads(self) -> dict[str, bytes]:
-        links = self.body.select("a[download][href*=';base64,']")
-        return {Path(str(link["download"])).name: b64decode(str(link["href"]).partition(",")[2]) for link in links}
+        """The files that the page's links hold, by name."""
+        files = {}
+        for link in self.body.select("a[download][href*=';base64,']"):
+            _, _, content = str(link["href"]).partition(",")
+            files[Path(str(link["download"])).name] = b64decode(content)
+        return files
 
     def dossiers(self) -> list[dict[str, Any]]:
         """The settings of each dossier that the page links to."""
         return [json.loads(str(link["data-dossier"])) for link in self.body.select("a[data-dossier]")]
 
     def html(self) -> str:
-        summary = {"kind": self.kind, "is_extra": self.is_extra, "title": self.text("h1") or self.kind}
-        summary |= {"game": self.text(".game"), "finding": self.text(".finding")}
+        summary = {
+            "kind": self.kind,
+            "is_extra": self.is_extra,
+            "title": self.text("h1") or self.kind,
+            "game": self.text(".game"),
+            "finding": self.text(".finding"),
+        }
         return TEMPLATES.get_template("page.html").render(
             body=Markup(self.body), summary=json.dumps(summary), **summary
         )

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -25,6 +26,16 @@ TEMPLATE = Path(__file__).parent / "project"
 IGNORED = ".venv/\n.ipynb_checkpoints/\n/local.mk\n/reports/\n"
 STAMP = ".trepsim.json"  # the standard files as they were written, so that an upgrade can tell which were edited
 RULES_LINE = re.compile(rb'(?<="rules = \\").+?(?=\\")')  # the name in a notebook's `rules = "…"`
+UNREACHABLE = "Before you publish, put an address for trepsim that GitHub can reach in requirements.txt."
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a project gets trepsim."""
+
+    requirement: str  # a line for requirements.txt
+    wheels: dict[str, bytes] = field(default_factory=dict)  # any file that it names
+    warning: str = ""
 
 
 def start_project(folder: Path, base: str | None = None) -> str:
@@ -33,24 +44,31 @@ def start_project(folder: Path, base: str | None = None) -> str:
     if base not in built_ins():
         raise TrepsimError(unknown("built-in", base, built_ins()))
     game = re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-") or "game"
-    rules, text = f"data/{game}.toml", built_ins()[base].read_text("utf-8")
-    text = load(base).to_toml() if load(base).base else text
-    requirement, wheels, note = own_origin()
-    files = {name: about(rules.encode(), name, content) for name, content in standard_files().items()} | wheels
+    rule_file = f"data/{game}.toml"
+    origin = own_origin()
+    files = {name: naming(rule_file.encode(), name, content) for name, content in standard_files().items()}
+    files |= origin.wheels
     files |= {
-        rules: f"#:schema ../rules.schema.json\nformat = {FORMAT}\n{text}".encode(),
-        "requirements.txt": f"{requirement}\n".encode(),
+        rule_file: f"#:schema ../rules.schema.json\nformat = {FORMAT}\n{_whole_text(base)}".encode(),
+        "requirements.txt": f"{origin.requirement}\n".encode(),
         "local.mk": f"{own_python()}\n".encode(),
         STAMP: stamp(),
     }
-    if taken := [name for name in files if (folder / name).exists() or (folder / name).is_symlink()]:
-        raise TrepsimError(f"{folder / taken[0]} is there already, so nothing was written. Choose another folder")
+    for name in files:
+        if (folder / name).exists() or (folder / name).is_symlink():
+            raise TrepsimError(f"{folder / name} is there already, so nothing was written. Choose another folder")
     for name, content in files.items():
         write(folder / name, content)
-    started = (
-        f"Started {folder}. Its rules are in {folder / rules}; for the reports, run `make` or `trepsim build` in it."
-    )
-    return f"{started}\n{note}".strip()
+    started = f"Started {folder}. Its rules are in {folder / rule_file}"
+    return f"{started}; for the reports, run `make` or `trepsim build` in it.\n{origin.warning}".strip()
+
+
+def _whole_text(built_in: str) -> str:
+    """A built-in as a file that stands alone: with its comments, unless it has to be merged with another."""
+    rules = load(built_in)
+    if len(rules.files) > 1:
+        return rules.to_toml()
+    return built_ins()[built_in].read_text("utf-8")
 
 
 @cache
@@ -67,7 +85,7 @@ def standard_files() -> dict[str, bytes]:
     }
 
 
-def about(rules: bytes, name: str, content: bytes) -> bytes:
+def naming(rules: bytes, name: str, content: bytes) -> bytes:
     """A standard file, naming these rules if it is a notebook."""
     return RULES_LINE.sub(lambda _: rules, content, count=1) if name.endswith(".ipynb") else content
 
@@ -75,7 +93,7 @@ def about(rules: bytes, name: str, content: bytes) -> bytes:
 def edition(name: str, content: bytes) -> str:
     """A digest that ignores line endings, a notebook's outputs, and which rules it names."""
     with suppress(ValueError, LookupError, TypeError):  # a broken notebook is an edited one
-        content = cells(about(b"trep", name, content)) if name.endswith(".ipynb") else content
+        content = cells(naming(b"trep", name, content)) if name.endswith(".ipynb") else content
     return digest(content.replace(b"\r\n", b"\n"))
 
 
@@ -89,17 +107,16 @@ def own_python() -> str:
     return "PYTHON := " + Path(sys.executable).as_posix().replace("#", r"\#")
 
 
-def own_origin() -> tuple[str, dict[str, bytes], str]:
-    """A line for requirements.txt, any wheel that it names, and any warning.
-
-    Other computers get trepsim from where this one did. It is not on PyPI, so its bare name won't do.
-    """
-    origin: dict[str, Any] = json.loads(distribution("trepsim").read_text("direct_url.json") or "{}")
-    url, versioned = urlparse(origin.get("url", "file:")), origin.get("vcs_info")
+def own_origin() -> Origin:
+    """Other computers get trepsim from where this one did. It is not on PyPI, so its bare name won't do."""
+    installed: dict[str, Any] = json.loads(distribution("trepsim").read_text("direct_url.json") or "{}")
+    if "url" not in installed:
+        return Origin("# trepsim @ git+https://…", warning=UNREACHABLE)
+    address = installed["url"]
+    url = urlparse(address)
     wheel = Path(url2pathname(url.path))
     if url.scheme == "file" and wheel.suffix == ".whl" and wheel.is_file():
-        return f"./vendor/{wheel.name}", {f"vendor/{wheel.name}": wheel.read_bytes()}, ""
-    address = f"{versioned['vcs']}+{origin['url']}@{versioned['commit_id']}" if versioned else origin.get("url")
-    unreachable = "Before you publish, put an address for trepsim that GitHub can reach in requirements.txt."
-    line = f"trepsim @ {address}" if address else "# trepsim @ git+https://…"
-    return line, {}, unreachable if url.scheme == "file" else ""
+        return Origin(f"./vendor/{wheel.name}", {f"vendor/{wheel.name}": wheel.read_bytes()})
+    if "vcs_info" in installed:
+        address = f"{installed['vcs_info']['vcs']}+{address}@{installed['vcs_info']['commit_id']}"
+    return Origin(f"trepsim @ {address}", warning=UNREACHABLE if url.scheme == "file" else "")

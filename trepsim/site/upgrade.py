@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +12,14 @@ from trepsim.files import read_text, write
 from trepsim.site import notebooks, starter
 from trepsim.study.answer import Answer
 
-UNSTAMPED = Path(__file__).with_name("project-0.1.1.json")  # the stamp that 0.1.1 would have written
 OURS = ("reports.mk", "MANUAL.md", "rules.schema.json")  # which must match this trepsim
 KEPT = "before-upgrade"
 
 
 @dataclass(frozen=True, repr=False)
 class Upgrade(Answer):
-    written: list[str]
-    notes: list[str]  # what the designer should look at
+    written: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the designer should look at
 
     def lines(self) -> list[str]:
         done = f"The project now has trepsim {__version__}'s files" if self.written else "The project is up to date"
@@ -34,74 +31,118 @@ class Upgrade(Answer):
 
 def upgrade(folder: str | Path = ".") -> Upgrade:
     """Replace a project's unedited files. An edited one stays; or if it can no longer work, is moved aside."""
-    project, done = Path(folder), Upgrade([], [])
-    was = _editions(project)
-    lines = (starter.RULES_LINE.search(path.read_bytes()) for path in sorted(project.glob("notebooks/*.ipynb")))
-    game = next((line[0] for line in lines if line), b"examples/starter")
-
-    def put(name: str, content: bytes) -> None:
-        if not (project / name).is_file() or (project / name).read_bytes() != content:
-            write(project / name, content)
-            done.written.append(name)
-
+    project = _Project(Path(folder))
     for name, standard in starter.standard_files().items():
-        path, latest = project / name, starter.edition(name, standard)
+        project.renew(name, standard)
+    project.note_broken_notebooks()
+    project.point_at_this_trepsim()
+    project.put(starter.STAMP, starter.stamp())
+    return project.done
+
+
+class _Project:
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.editions = _editions(folder)
+        self.game = _rules_named(*sorted(folder.glob("notebooks/*.ipynb"))) or b"examples/starter"
+        self.done = Upgrade()
+
+    def put(self, name: str, content: bytes) -> None:
+        path = self.folder / name
+        if not path.is_file() or path.read_bytes() != content:
+            write(path, content)
+            self.done.written.append(name)
+
+    def renew(self, name: str, standard: bytes) -> None:
+        path = self.folder / name
         if not path.exists():
-            if name in OURS or name not in was:  # otherwise, the designer deleted it
-                put(name, starter.about(game, name, standard))
-            continue
+            was_deleted = name in self.editions
+            if name in OURS or not was_deleted:
+                self.put(name, starter.naming(self.game, name, standard))
+            return
+
         own = path.read_bytes()
-        new = starter.about(line[0] if (line := starter.RULES_LINE.search(own)) else game, name, standard)
-        if starter.edition(name, own) == latest:
-            continue
-        if starter.edition(name, own) == was.get(name):
-            put(name, new)
+        new = starter.naming(_rules_named(path) or self.game, name, standard)
+        own_edition = starter.edition(name, own)
+        old_edition = self.editions.get(name)
+        new_edition = starter.edition(name, standard)
+        if own_edition == new_edition:
+            return
+        if own_edition == old_edition:
+            self.put(name, new)
         elif name in OURS or _missing_module(path):
-            put(kept := _free(project, f"{KEPT}/{name}"), own)
-            put(name, new)
-            problem = f"You had edited {name}, which can't work with this trepsim"
-            done.notes.append(f"{problem}. Yours is now {kept}: copy your changes into the new one.")
-        elif latest != was.get(name):
-            put(beside := _free(project, f"{name}.new"), new)
-            done.notes.append(f"You had edited {name}, so it stays. The new one is {beside}: take what you want.")
+            kept = self._free_name(f"{KEPT}/{name}")
+            self.put(kept, own)
+            self.put(name, new)
+            self.done.notes.append(
+                f"Your {name} can't work with this trepsim. Yours is now {kept}: copy any changes into the new one."
+            )
+        elif new_edition != old_edition:
+            beside = self._free_name(f"{name}.new")
+            self.put(beside, new)
+            self.done.notes.append(
+                f"You may have edited {name}, so it stays. The new one is {beside}: take what you want."
+            )
 
-    for path in sorted(project.glob("notebooks/*.ipynb")):
-        if module := _missing_module(path):
-            problem = f"Your own notebooks/{path.name} can't run until you change it"
-            done.notes.append(f"{problem}: it imports {module}, which is gone. The new notebooks show what to use.")
-    requirement, wheels, warning = starter.own_origin()
-    for name, content in [*wheels.items(), *_pointers(project, requirement), (starter.STAMP, starter.stamp())]:
-        put(name, content)
-    if warning and "requirements.txt" in done.written:
-        done.notes.append(warning)
-    return done
+    def note_broken_notebooks(self) -> None:
+        for path in sorted(self.folder.glob("notebooks/*.ipynb")):
+            module = _missing_module(path)
+            if module:
+                self.done.notes.append(
+                    f"Your own notebooks/{path.name} can't run until you change it: it imports {module},"
+                    " which is gone. The new notebooks show what to use."
+                )
+
+    def point_at_this_trepsim(self) -> None:
+        origin = starter.own_origin()
+        for name, content in origin.wheels.items():
+            self.put(name, content)
+        self._put_first("requirements.txt", origin.requirement, in_place_of=r"[^#\n]*trepsim")
+        self._put_first("local.mk", starter.own_python(), in_place_of=r"PYTHON *:?=")
+        if origin.warning and "requirements.txt" in self.done.written:
+            self.done.notes.append(origin.warning)
+
+    def _put_first(self, name: str, line: str, in_place_of: str) -> None:
+        """Put a line at the top of a file that lacks it. The line that it replaces stays, as a comment."""
+        path = self.folder / name
+        if not path.exists():
+            return
+        lines = read_text(path).splitlines()
+        if line not in lines:
+            rest = [f"# {text}" if re.match(in_place_of, text) else text for text in lines]
+            self.put(name, "\n".join([line, *rest, ""]).encode())
+
+    def _free_name(self, name: str) -> str:
+        """This name, or with -2, -3 and so on if it is taken."""
+        first = Path(name)
+        number = 1
+        while (self.folder / name).exists():
+            number += 1
+            name = first.with_stem(f"{first.stem}-{number}").as_posix()
+        return name
 
 
-def _editions(project: Path) -> dict[str, str]:
-    stamp = project / starter.STAMP
-    if not stamp.exists() and not (project / "reports.mk").exists():
-        raise TrepsimError(f"{project.resolve()} is not a project from `trepsim init`")
+def _editions(folder: Path) -> dict[str, str]:
+    """What each standard file held when trepsim wrote it. With no record of that, any of them may have been edited."""
+    stamp = folder / starter.STAMP
+    if not stamp.exists():
+        if (folder / "reports.mk").exists():
+            return {}
+        raise TrepsimError(f"{folder.resolve()} is not a project from `trepsim init`")
     try:
-        return dict(json.loads(read_text(stamp if stamp.exists() else UNSTAMPED))["files"])
+        return dict(json.loads(read_text(stamp))["files"])
     except (ValueError, LookupError, TypeError):
         raise TrepsimError(f"{stamp} is damaged. Delete it, and upgrade again") from None
 
 
+def _rules_named(*notebooks: Path) -> bytes | None:
+    """The rules that the first of these is about."""
+    for path in notebooks:
+        line = starter.RULES_LINE.search(path.read_bytes())
+        if line:
+            return line[0]
+    return None
+
+
 def _missing_module(path: Path) -> str | None:
     return notebooks.missing_module(notebooks.read(path)) if path.suffix == ".ipynb" else None
-
-
-def _free(project: Path, name: str) -> str:
-    path = Path(name)
-    names = (path.with_stem(f"{path.stem}-{number}").as_posix() if number > 1 else name for number in count(1))
-    return next(name for name in names if not (project / name).exists())
-
-
-def _pointers(project: Path, requirement: str) -> Iterator[tuple[str, bytes]]:
-    """The files that say where trepsim is, naming this one. The line that they had stays, as a comment."""
-    for name, old, line in [
-        ("requirements.txt", r"^(?=[^#\n]*trepsim)", requirement),
-        ("local.mk", r"^(?=PYTHON *:?=)", starter.own_python()),
-    ]:
-        if (project / name).exists() and line not in (lines := read_text(project / name).splitlines()):
-            yield name, "".join(f"{text}\n" for text in [line, *(re.sub(old, "# ", text) for text in lines)]).encode()

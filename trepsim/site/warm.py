@@ -16,7 +16,7 @@ from matplotlib import pyplot
 
 import trepsim
 import trepsim.show
-from trepsim.site.watch import Watch
+from trepsim.site.files_read import FilesRead
 
 
 class Start:
@@ -30,18 +30,19 @@ class Start:
 
         shell: Any = InteractiveShell.instance()
         self.shell = shell
-        self.watch = Watch()
-        shell.events.register("pre_run_cell", lambda cell: self.watch.note_named_files(cell.raw_cell))
+        self.files_read = FilesRead()
+        shell.events.register("pre_run_cell", lambda cell: self.files_read.note_named_files(cell.raw_cell))
         self.path = list(sys.path)
         self.environment = dict(os.environ)
-        self.style, self.options = mpl.rcParams.copy(), _pandas_options()
+        self.style = mpl.rcParams.copy()
+        self.options = _pandas_options()
         formatters: dict[str, Any] = shell.display_formatter.formatters
         self.formats = [(formatter, dict(formatter.type_printers)) for formatter in formatters.values()]
         self.names = {module: dict(vars(module)) for name, module in sys.modules.items() if name.startswith("trepsim")}
 
     def restore(self) -> None:
         self.shell.reset()
-        os.chdir(self.watch.project)
+        os.chdir(self.files_read.project)
         os.environ.clear()
         os.environ.update(self.environment)
         sys.path[:] = self.path
@@ -50,7 +51,7 @@ class Start:
             vars(module).update(names)
         for name, module in list(sys.modules.items()):  # those that may hold what they have read
             file = getattr(module, "__dict__", {}).get("__file__")
-            if name.startswith("trepsim.games") or (file and self.watch.is_designers(Path(file))):
+            if name.startswith("trepsim.games") or (file and self.files_read.is_designers(Path(file))):
                 del sys.modules[name]
         vars(trepsim).pop("games", None)
 
@@ -62,7 +63,7 @@ class Start:
                     pd.set_option(name, self.options[name])
         for formatter, printers in self.formats:
             formatter.type_printers = dict(printers)
-        self.watch.forget()
+        self.files_read.forget()
 
 
 def _pandas_options(group: Any = pd.options, prefix: str = "") -> dict[str, Any]:
@@ -70,8 +71,10 @@ def _pandas_options(group: Any = pd.options, prefix: str = "") -> dict[str, Any]
     with warnings.catch_warnings(action="ignore"):
         for name in dir(group):
             value = getattr(group, name)
-            is_group = isinstance(value, type(pd.options))
-            options |= _pandas_options(value, f"{prefix}{name}.") if is_group else {prefix + name: deepcopy(value)}
+            if isinstance(value, type(pd.options)):
+                options |= _pandas_options(value, f"{prefix}{name}.")
+            else:
+                options[prefix + name] = deepcopy(value)
     return options
 
 
@@ -85,5 +88,5 @@ def print_sandbox(rules: str, **effort: Any) -> None:
 
 
 def print_inputs() -> None:
-    os.chdir(start().watch.project)
-    print(json.dumps(start().watch.inputs()))
+    os.chdir(start().files_read.project)
+    print(json.dumps(start().files_read.inputs()))

@@ -29,7 +29,7 @@ class Run(NamedTuple):
     inputs: dict[str, str | None]  # each file that it read, with its digest
 
 
-class Kernel(KernelManager):
+class JupyterKernel(KernelManager):
     """This very Python, whatever kernels the user has installed."""
 
     def __init__(self, sockets: Path):
@@ -72,14 +72,14 @@ class Kernel(KernelManager):
         return Run(ran, inputs)
 
 
-class Kernels:
+class JupyterPool:
     """Starts kernels as they are needed, up to a limit. Leaving the block ends them all, at once."""
 
     def __init__(self, most: int):
         self.most = most
         self.threads = ThreadPoolExecutor(most)
-        self.started: list[Kernel] = []
-        self.idle: SimpleQueue[Kernel] = SimpleQueue()
+        self.started: list[JupyterKernel] = []
+        self.idle: SimpleQueue[JupyterKernel] = SimpleQueue()
         self.sockets = tempfile.TemporaryDirectory()
         self.is_closed = False
         self.starting = Lock()  # so that none starts while the others are being ended
@@ -92,7 +92,7 @@ class Kernels:
         with self.starting:
             if self.is_closed:
                 return
-            kernel = Kernel(Path(self.sockets.name, str(len(self.started))))
+            kernel = JupyterKernel(Path(self.sockets.name, str(len(self.started))))
             self.started.append(kernel)
             kernel.start_kernel(env=os.environ | {"TREPSIM_UNATTENDED": "1"}, extra_arguments=OPTIONS)
             self.idle.put(kernel)
@@ -110,7 +110,7 @@ class Kernels:
 
         return self.threads.submit(run)
 
-    def __enter__(self) -> "Kernels":
+    def __enter__(self) -> "JupyterPool":
         return self
 
     def __exit__(self, *_: object) -> None:

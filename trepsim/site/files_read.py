@@ -21,7 +21,7 @@ ARROW_READERS = [(parquet, "read_table"), (feather, "read_table"), (csv, "read_c
 QUOTED = re.compile(r"""(?<=["'])[^"'\n]+(?=["'])""")
 
 
-class Watch:
+class FilesRead:
     def __init__(self) -> None:
         self.project = Path.cwd()
         searched = (Path(folder).absolute() for folder in sys.path)
