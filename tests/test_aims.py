@@ -8,7 +8,7 @@ from conftest import CASES, case
 
 import trepsim
 
-RISUS = case("risus", {"measures.left": "sum(a, pool)", "measures.unhurt": "sum(a, pool == start.pool)"})
+RISUS = case("risus", {"measures.left": "sum(a, pool)", "measures.unhurt": "sum(a, pool == start.pool) > 0"})
 AXES = {"a_dice": "1..5", "b_dice": "1..5"}
 
 

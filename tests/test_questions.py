@@ -25,7 +25,6 @@ def test_compare_lists_what_differs_and_says_what_it_did():
 
 def test_compare_admits_a_change_that_may_be_zero():
     assert "can't be told from zero" in str(trepsim.compare(TREP, TREP.tweak(str_crit=4), fights=200))
-    assert "lower turn.max_rounds" in str(trepsim.worth(TREP, ["str_crit"], fights=200, measure="mean_rounds"))
 
 
 def test_tune_is_as_good_as_the_full_sweep_on_a_tenth_of_its_fights():

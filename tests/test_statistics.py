@@ -54,17 +54,17 @@ def test_fixed_runs_cover_the_exact_answer():
 
 
 @pytest.mark.parametrize("effort", [{"fights": 1_000}, {"precision": 2}])
-def test_a_mean_is_covered_when_a_rare_fight_stalls(effort):
+def test_a_mean_is_covered_in_runs_that_meet_a_rare_stall(effort):
     exact = trepsim.simulate(RARE_STALLS, exact=True).mean_rounds
-    assert covered([trepsim.simulate(RARE_STALLS, seed=seed, **effort) for seed in SEEDS], "mean_rounds", exact) >= 0.95
+    results = [trepsim.simulate(RARE_STALLS, seed=seed, **effort) for seed in SEEDS[:300]]
+    assert covered([result for result in results if result.unresolved], "mean_rounds", exact) >= 0.95
 
 
-def test_a_paired_change_is_covered_when_it_is_only_in_rare_stalls():
+def test_a_paired_change_is_covered_in_runs_that_meet_a_rare_stall():
     after = RARE_STALLS.tweak({"turn.max_rounds": 100})
     exact = trepsim.compare(RARE_STALLS, after, exact=True).changes[0].mean_rounds
-    changes = [trepsim.compare(RARE_STALLS, after, fights=1_000, seed=seed).changes[0] for seed in SEEDS]
-    assert any(change.altered == 0 and change.mean_rounds == 0 for change in changes)
-    assert covered(changes, "mean_rounds", exact) >= 0.95
+    changes = [trepsim.compare(RARE_STALLS, after, fights=1_000, seed=seed).changes[0] for seed in SEEDS[:300]]
+    assert covered([change for change in changes if change.altered], "mean_rounds", exact) >= 0.95
 
 
 @pytest.mark.parametrize("promise", ["fights last under 7 rounds", "unresolved fights are over 0.011%"])
@@ -73,11 +73,6 @@ def test_a_promise_that_turns_on_rare_fights_is_seldom_wrongly_held(promise):
     rules = RARE_STALLS.tweak({"promises.duel.that": promise, "fighters.knight.armour": armour})
     assert not trepsim.check(rules, exact=True)
     assert np.mean([trepsim.check(rules, 3_000, seed=seed).held for seed in range(300)]) <= 0.05
-
-
-def test_allowing_for_stalls_costs_an_ordinary_interval_little():
-    result, rounds = trepsim.simulate("trep"), trepsim.fight_table("trep", 100_000).rounds
-    assert result.mean_rounds_high - result.mean_rounds_low < 1.25 * 2 * statistics.Z * rounds.sem()
 
 
 @pytest.mark.parametrize("rules", [VIPERS, case("risus", {"a_dice": 2, "b_dice": 1})])

@@ -12,6 +12,7 @@ from trepsim.compiler.roster import most_turns, roster
 from trepsim.engine.plan import Cell, Spans
 from trepsim.errors import RuleError
 from trepsim.rules.rules import Rules
+from trepsim.rules.shares import shares_of
 
 OUTCOMES = ("draw", "a", "b", "unresolved")  # by who still stands: nobody, side a, side b, or both
 WINS = [OUTCOMES.index("a"), OUTCOMES.index("b")]
@@ -24,9 +25,11 @@ class Measure:
     name: str
     low: int
     high: int
+    is_share: bool  # its formula is a test, so its mean is the share of fights that pass
 
     @property
-    def is_share(self) -> bool:
+    def is_zero_or_one(self) -> bool:
+        """As a share always is, and as a count may happen to be."""
         return self.name not in ("mean_rounds", "mean_pauses") and self.low >= 0 and self.high <= 1
 
 
@@ -47,4 +50,5 @@ def _measures_of(rules: Rules, spans: Spans) -> tuple[Measure, ...]:
     ranges = {"mean_rounds": (1, rounds), "mean_pauses": (0, rounds * fighters)}
     with rules.blamed():
         ranges |= measure_ranges(rules, dict(spans)) if rules.measures else {}
-    return tuple(Measure(name, *ends) for name, ends in ranges.items())
+    shares = shares_of(rules)
+    return tuple(Measure(name, low, high, name in shares) for name, (low, high) in ranges.items())

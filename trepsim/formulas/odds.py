@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
-from typing import Any
+from functools import lru_cache, reduce
+from typing import Any, cast
 
 from icepool import Die
 
@@ -66,6 +66,21 @@ def distribution(formula: Formula, rolls: Mapping[str, Formula]) -> dict[int, Fr
     return {value: Fraction(weight, die.denominator()) for value, weight in die.items() if weight}
 
 
+@lru_cache(maxsize=4096)
+def _always(value: int) -> Die[int]:
+    return Die([value])
+
+
+def _applied(function: str, signs: Sequence[str], values: Sequence[int]) -> int:
+    """A function or an operator of some values. A chain of comparisons has `signs`."""
+    if function == "compare":
+        links = zip(signs, values, values[1:], strict=False)
+        return int(all(COMPARISONS[sign](left, right) for sign, left, right in links))
+    if function in ("not", "abs", "clamp"):
+        return int(FUNCTIONS[function](*values))
+    return int(reduce(FUNCTIONS[function], values))
+
+
 class _Solver:
     def __init__(self, rolls: Mapping[str, Formula], looked_into: set[str]):
         self.rolls, self.looked_into, self.work = rolls, looked_into, 0
@@ -96,11 +111,12 @@ class _Solver:
 
     def mix(self, die: Die[Any], then: Callable[[Any], Die[int]]) -> Die[int]:
         """Roll one die to find which other to roll."""
-        parts = []
-        for outcome in die:
-            parts.append(then(outcome))
-            self.spend(5 * len(parts[-1]))
-        return Die(parts, times=die.quantities())
+        weights: Counter[Die[int]] = Counter()
+        for outcome, ways in die.items():
+            part = then(outcome)
+            self.spend(5 * len(part))
+            weights[part] += ways
+        return Die(list(weights), times=list(weights.values()))
 
     def combine(self, function: Callable[..., Any], first: Die[Any], second: Die[Any]) -> Die[Any]:
         self.spend(len(first) * len(second))
@@ -112,9 +128,10 @@ class _Solver:
         return Die(weights)
 
     def solve(self, formula: Formula, node: Node, known: Known) -> Die[int]:
-        self.spend(100)
         try:
-            die = self.unchecked(formula, node, known)
+            value = self.settled(node, known)
+            self.spend(100 if value is None else 0)
+            die = self.unchecked(formula, node, known) if value is None else _always(value)
         except ZeroDivisionError:
             raise formula.error(DIVIDES_BY_ZERO, node) from None
         except RecursionError:
@@ -124,6 +141,28 @@ class _Solver:
         if max(-die.min_outcome(), die.max_outcome()) > limits.VALUE:
             raise formula.error(f"this goes past the limit of ±{limits.VALUE:,}", node)
         return die
+
+    def settled(self, node: Node, known: Known) -> int | None:
+        """The value of plain arithmetic on rolls that have been made, which is far quicker without dice. Else None."""
+        self.work += 1
+        match node:
+            case Number(value):
+                return value
+            case Name("", name) if name in known and name not in self.looked_into:
+                return cast(int, known[name])
+            case Call("if", (condition, yes, no)):
+                truth = self.settled(condition, known)
+                return None if truth is None else self.settled(yes if truth else no, known)
+            case Call(function, arguments, _, signs) if function in FUNCTIONS or function == "compare":
+                values = []
+                for argument in arguments:
+                    part = self.settled(argument, known)
+                    if part is None:
+                        return None
+                    values.append(part)
+                value = _applied(function, signs, values)
+                return value if abs(value) <= limits.VALUE else None  # so that the slow way names the fault
+        return None
 
     def unchecked(self, formula: Formula, node: Node, known: Known) -> Die[int]:
         def solve(part: Node) -> Die[int]:
@@ -137,9 +176,9 @@ class _Solver:
 
         match node:
             case Number(value):
-                return Die([value])
+                return _always(value)
             case Name("", name) if name in known:
-                return Die([self.read(name, known[name], 0, "sum") if name in self.looked_into else known[name]])
+                return _always(self.read(name, known[name], 0, "sum"))
             case Call(function, (Name(_, name), *mark), _, signs) if function in READINGS:
                 marks, lying = solve(mark[0]) if mark else Die([0]), known.get(name) or solve(node.arguments[0])
                 return marks.map(lambda value: self.read(name, lying, value, function, *signs), star=False)
@@ -158,11 +197,8 @@ class _Solver:
                 return self.mix(solve(index).clip(0, len(entries) - 1), lambda at: solve(entries[at]))
             case Call("compare", (left, right), _, (sign,)):
                 return self.combine(lambda a, b: int(COMPARISONS[sign](a, b)), solve(left), solve(right))
-            case Call("compare", arguments, _, signs):
-                links = [COMPARISONS[sign] for sign in signs]
-                return together(arguments).map(lambda v: int(all(map(operator.call, links, v, v[1:]))), star=False)
-            case Call("not" | "abs" | "clamp" as function, arguments):
-                return together(arguments).map(lambda values: int(FUNCTIONS[function](*values)), star=False)
+            case Call("compare" | "not" | "abs" | "clamp" as function, arguments, _, signs):
+                return together(arguments).map(lambda values: _applied(function, signs, values), star=False)
             case Call(function, arguments):
                 apply = FUNCTIONS[function]
                 return reduce(lambda a, b: self.combine(lambda x, y: int(apply(x, y)), a, b), map(solve, arguments))

@@ -12,7 +12,7 @@ COLUMNS = {*COUNTS, *(name + end for name in ESTIMATES for end in ENDS), "verdic
 # What else stands beside the measures in answers, their JSON and their tables.
 MEMBERS = {
     *("rules", "effort", "measures", "figures", "lines", "to_dict", "of", "exact", "tolerance", "version"),
-    *("result", "differences", "altered", "label", "edits", "is_clear", "name", "kind", "step"),
+    *("result", "differences", "altered", "label", "edits", "is_clear", "is_at_ceiling", "name", "kind", "step"),
     *("settings", "reaches", "winner", "rounds", "pauses", "fight"),
     *("play", "play_a", "play_b", "choices", "policy", "build", "score"),
 }

@@ -11,6 +11,7 @@ from trepsim.shipped import built_ins
 from trepsim.show.blocks import Html, download, say, tag
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
+from trepsim.study.answer import fair_band
 from trepsim.study.store import to_csv
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
@@ -59,7 +60,9 @@ def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, toler
     made = say(
         f"Made by trepsim {__version__} from the rules {source} ({rules.fingerprint}), with seed {seed} and {effort}.",
         "Ranges in brackets, bars and shading are 95% intervals.",
-        f"An edge is one side's wins less its losses, in points out of 100; within ±{tolerance:g} is fair.",
+        fair_band(tolerance),
+        "Where some fights are drawn or never end, that band is lower by half their share.",
+        "An edge is one side's wins less its losses, in 100 fights.",
         kind="made",
     )
     return say(rules.description) + shown + tag("p", files) + made

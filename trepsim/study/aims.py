@@ -17,6 +17,9 @@ from trepsim.study.simulate import Result
 from trepsim.study.statistics import Columns, Numbers
 from trepsim.study.values import real
 
+SHARE_WITHIN = 0.025  # how near a share has to be, unless the caller says or the aim is a small one
+SMALL_SHARE_WITHIN = 0.25  # of the aim's distance from 0% or 100%
+END_WITHIN = 0.001  # for an aim of just 0% or 100%
 MEAN_WITHIN = 0.1  # of the aim, or of 1 if the aim is 0
 MARGIN = 0.9  # of a band. Further out, a setting's interval would poke over the edge
 OFF_TARGET, STALLING = 1e4, 1e12  # misses that nothing else makes up for
@@ -76,7 +79,9 @@ def target_of(
         one for cell in (corners if grid.listed is None else grid.cells(grid.listed[:1])) for one in measures_of(cell)
     ]
     known = dict.fromkeys(["win_a", *(one.name for one in measures)])
-    shares = frozenset(known) - {one.name for one in measures if not one.is_share}
+    percentages = {name for name, value in aim.items() if str(value).endswith("%")}
+    means = {one.name for one in measures if not (one.is_zero_or_one if one.name in percentages else one.is_share)}
+    shares = frozenset(known) - means
     most, least = ([names] if isinstance(names, str) else list(names) for names in (most, least))
     win_a = 0.5 if win_a is None and not (aim or most or least) else win_a
     aims = [*((n, v) for n, v in (("win_a", win_a), ("mean_rounds", rounds)) if v is not None), *aim.items()]
@@ -88,16 +93,19 @@ def target_of(
                 raise TrepsimError(unknown("figure", str(name), known))
             if names.count(name) > 1:
                 raise TrepsimError(f"{name} is given twice")
-    room = real("within", within, 0.01, 50) / 100
+    room = None if within is None else real("within", within, 0.01, 50) / 100
     bands = {name: _share(name, value, room) if name in shares else _mean(name, value) for name, value in aims}
     return Target(bands, dict.fromkeys(most, 1) | dict.fromkeys(least, -1), shares)
 
 
-def _share(name: str, value: Any, room: float) -> Band:
+def _share(name: str, value: Any, room: float | None) -> Band:
     if isinstance(value, str) and value.endswith("%"):
-        return Band(real(f"the target for {name}, in percent,", value[:-1], 0, 100) / 100, room)
-    example = "--win 70%" if name == "win_a" else "70%"
-    return Band(real(f"the target for {name}, a share such as 0.7 or {example},", value, 0, 1), room)
+        aim = real(f"the target for {name}, in percent,", value[:-1], 0, 100) / 100
+    else:
+        example = "--win 70%" if name == "win_a" else "70%"
+        aim = real(f"the target for {name}, a share such as 0.7 or {example},", value, 0, 1)
+    usual = min(SHARE_WITHIN, SMALL_SHARE_WITHIN * min(aim, 1 - aim))
+    return Band(aim, room or usual or END_WITHIN)
 
 
 def _mean(name: str, value: Any) -> Band:

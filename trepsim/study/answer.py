@@ -65,6 +65,14 @@ def points(change: Any) -> str:
     return estimate(change, "win_a", 100, sign="+")
 
 
+def fair_band(tolerance: float, decided: float = 1) -> str:
+    """The win shares that count as fair, where some side wins the share `decided` of all fights."""
+    low = max(0, (decided - tolerance / 100) / 2)
+    high = min(decided, (decided + tolerance / 100) / 2)
+    opening = "A" if decided > 0.999 else f"Since {1 - decided:.1%} of these fights have no winner, a"
+    return f"{opening} fair fight is one that each side wins {low:.1%} to {high:.1%} of the time."
+
+
 def signed(number: float, places: int = 1) -> str:
     return f"{number:+z.{places}f}".replace("-", "−")
 

@@ -10,10 +10,10 @@ from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study.answer import Answer, counted, frame, points, sentence, side
 from trepsim.study.choices import chosen_among
-from trepsim.study.measures import BUILT_IN, Estimate, Measured, own, tightening
+from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.options import Effort, Options, manner
 from trepsim.study.pairs import differences_of
-from trepsim.study.simulate import Result
+from trepsim.study.simulate import Result, stall_advice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,8 +99,10 @@ class Comparison(Answer):
         how, play = f"{counted(before.fights or 0, 'fight')} each on the same dice", manner(before.effort)
         how += f"{play}, seed {before.effort.seed}. Brackets are 95% intervals of the paired change"
         how = f"Solved exactly{play}" if before.effort.exact else how
-        means = [found for change in self.changes if change.altered for found in change.measures.values()]
-        return [*lines, f"{how}. Points are percentage points of a share of fights.", *tightening(before.rules, means)]
+        return [*lines, f"{how}. Points are percentage points of a share of fights.", *self._stalls()]
+
+    def _stalls(self) -> list[str]:
+        return stall_advice([self.before, *(change.result for change in self.changes)])
 
     def _lead(self, change: Change) -> str:
         """The figure to begin with: a measure, where fights are cut short on purpose."""

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import unknown
 from trepsim.rules.figures import ENDS
-from trepsim.rules.rules import Rules
 from trepsim.study import statistics
-from trepsim.study.answer import counted, estimate
+from trepsim.study.answer import estimate
 from trepsim.study.mixes import Mix
 from trepsim.study.statistics import Columns, Numbers
 
@@ -87,20 +86,31 @@ class Measures:
         self.has_verdict = np.array([mix.cells[0].rules.turn.rounds is None for mix in mixes])
 
     def summarise(
-        self, totals: NDArray[Any], tolerance: float, z: float = statistics.Z, exact: bool = False
+        self,
+        totals: NDArray[Any],
+        tolerance: float,
+        z: float = statistics.Z,
+        exact: bool = False,
+        cautious: bool = False,
     ) -> Columns:
-        """The result columns, from a row of totals for each cell."""
+        """The result columns, from a row of totals for each cell. `cautious` allows for stalls that no fight met."""
         columns = statistics.summarise(totals, tolerance, z, exact)
         columns["verdict"] = np.where(self.has_verdict, columns["verdict"], "none")
         fights, sums, squares = parts(totals)
         if exact:
             found = np.array([sums] * len(ENDS))
         else:
-            found = np.array(statistics.average(sums, squares, fights, z, self.bounds(totals)))
+            reach = np.where(cautious | self.met_a_stall(totals), np.inf, statistics.usual_reach(sums, squares, fights))
+            found = np.array(statistics.average(sums, squares, fights, z, self.bounds(totals), reach))
             found[:, self.is_share] = statistics.share(sums[self.is_share], (fights + 0 * sums)[self.is_share], z)
         for place, name in enumerate(self.names):
             columns |= statistics.named(name, found[..., place])
         return columns
+
+    def met_a_stall(self, totals: NDArray[Any]) -> NDArray[np.bool_]:
+        """A column that says whether some fight ran out of rounds, in a game whose fights are meant to end."""
+        unresolved = totals[:, OUTCOMES.index("unresolved")]
+        return np.asarray(self.has_verdict & (unresolved > 0))[:, None]
 
     def bounds(self, totals: NDArray[Any]) -> tuple[Numbers, Numbers]:
         """The least and the most that a fight too rare to have been seen could give.
@@ -121,14 +131,6 @@ def parts(totals: NDArray[Any]) -> tuple[Numbers, Numbers, Numbers]:
     """From rows of totals: a column of their fights, and each measure's sums and sums of squares."""
     outcomes, rest = np.hsplit(totals, [len(OUTCOMES)])
     return outcomes.sum(axis=1, keepdims=True), rest[:, 0::2], rest[:, 1::2]
-
-
-def tightening(rules: Rules, changes: Iterable[Estimate]) -> list[str]:
-    """A line of advice, if some change in a mean is in doubt."""
-    if rules.turn.rounds or not any(found.value and not found.is_share and not found.is_clear() for found in changes):
-        return []
-    rare = f"a rare fight of {counted(rules.turn.max_rounds, 'round')}"
-    return [f"Means allow for {rare}. More fights, or a lower turn.max_rounds, narrow their intervals."]
 
 
 def own(names: Iterable[str]) -> list[str]:

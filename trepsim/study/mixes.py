@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -52,7 +53,7 @@ class Mix(NamedTuple):
         if len(self.cells) == 1:
             return measures_of(self.cells[0])
         each = zip(*map(measures_of, self.cells), strict=True)
-        return [Measure(same[0].name, min(one.low for one in same), max(one.high for one in same)) for same in each]
+        return [replace(same[0], low=min(one.low for one in same), high=max(one.high for one in same)) for same in each]
 
     def parts(self, fights: range) -> Parts:
         """Each takes its share exactly, which varies less than drawing lots would, so the usual intervals hold."""

@@ -86,7 +86,9 @@ def _fight(
     for rules, mix, one in zip(rule_sets, mixes, sums, strict=True):
         measures, totals = Measures([mix]), one.totals[None]
         results.append(Result.of(rules, effort, mix, measures.summarise(totals, effort.tolerance, z)))
-        facts = np.concatenate([parts(totals)[1], *measures.bounds(totals), measures.is_share])
+        count, total, squares = parts(totals)
+        deviation = np.where(measures.met_a_stall(totals), np.inf, statistics.variance_of(total, squares, count) ** 0.5)
+        facts = np.concatenate([total, *measures.bounds(totals), deviation, measures.is_share])
         spreads.append(dict(zip(measures.names, map(_Spread._make, facts.T.tolist()), strict=True)))
     differences = []
     for row in range(1, len(mixes)):
@@ -103,6 +105,7 @@ class _Spread(NamedTuple):
     total: float
     low: float
     high: float
+    deviation: float  # or infinity, if a fight stalled
     is_share: bool
 
 
@@ -111,7 +114,10 @@ def _change(before: _Spread, after: _Spread, squares: float, fights: int, z: flo
     if is_share:  # each fight's change is 1, -1 or 0, as a win's is
         found = statistics.lead((squares + total) / 2, (squares - total) / 2, fights, z)
     else:
-        found = statistics.average(total, squares, fights, z, (after.low - before.high, after.high - before.low))
+        bounds = after.low - before.high, after.high - before.low
+        # However few fights were altered, one that was missed could change by as much as fights usually differ.
+        reach = max(statistics.usual_reach(total, squares, fights), before.deviation, after.deviation)
+        found = statistics.average(total, squares, fights, z, bounds, reach)
     return Estimate(float(found[0]), float(found[1]), float(found[2]), is_share)
 
 

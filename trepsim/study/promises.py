@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trepsim.engine.plan import Cell
-from trepsim.engine.totals import measures_of
+from trepsim.engine.totals import Measure, measures_of
 from trepsim.engine.workers import Workers
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.rules.document import flatten
@@ -147,7 +147,7 @@ def _check(
     def is_decided(columns: Columns) -> Any:
         return np.all([_judge(promise, columns, z)[0] != "undecided" for promise in promises], axis=0)
 
-    columns = results_of(mixes, effort, workers, is_decided)
+    columns = results_of(mixes, effort, workers, is_decided, cautious=True)
     for promise in promises:
         statuses, *figures = _judge(promise, columns, z)
         room = np.minimum(figures[0] - promise.low, promise.high - figures[0])
@@ -166,9 +166,10 @@ def _matchup(rules: Rules, name: str, effort: Effort) -> Rules | Grid:
     with _blamed(rules, f"promises.{name}.over"):
         grid = Grid(matchup, promises.over) if promises.over else None
     cells = grid.cells(grid.places(range(grid.size))) if grid else [Cell(matchup)]
-    means = {measure.name for cell in cells for measure in measures_of(cell) if not measure.is_share}
+    measures = [measure for cell in cells for measure in measures_of(cell)]
     for promise in promises.that:
-        if promise.is_of_measure and (problem := _wrong_unit(promise, promise.figure not in means)):
+        problem = _wrong_unit(promise, [measure for measure in measures if measure.name == promise.figure])
+        if problem:
             raise RuleError(f"in '{promise.text}', {problem}", f"promises.{name}.that", file=rules.source)
     return grid or matchup
 
@@ -183,11 +184,14 @@ def _blamed(rules: Rules, key: str) -> Iterator[None]:
         raise
 
 
-def _wrong_unit(promise: Promise, is_share: bool) -> str | None:
-    """Only the compiled rules can tell a share from a mean."""
-    if promise.unit and not is_share:
+def _wrong_unit(promise: Promise, measures: Sequence[Measure]) -> str | None:
+    """`measures` has the promised measure as it is at each setting. Only the compiled rules know its range."""
+    if not promise.is_of_measure:
+        return None
+    if promise.unit and not all(measure.is_zero_or_one for measure in measures):
         return f"{promise.figure} can be other than 0 or 1, so it is a mean. Leave out the %, or measure `… > 0`"
-    if is_share and not promise.unit and any(1 < end < math.inf for end in (promise.low, promise.high)):
+    is_past_one = any(1 < end < math.inf for end in (promise.low, promise.high))
+    if not promise.unit and is_past_one and all(measure.is_share for measure in measures):
         return f"{promise.figure} is only ever 0 or 1, so it is a share. Write it with %"
     return None
 

@@ -60,7 +60,11 @@ def totals_of(mixes: Sequence[Mix], effort: Effort, workers: Workers, fights: ra
 
 
 def results_of(
-    mixes: Sequence[Mix], effort: Effort, workers: Workers, is_settled: Callable[[Columns], Any] | None = None
+    mixes: Sequence[Mix],
+    effort: Effort,
+    workers: Workers,
+    is_settled: Callable[[Columns], Any] | None = None,
+    cautious: bool = False,
 ) -> Columns:
     """`is_settled` says which need no further look; by default, those that are as clear as was asked."""
     measures = Measures(mixes)
@@ -71,7 +75,7 @@ def results_of(
     counts, still_open = np.zeros((len(mixes), measures.width)), np.arange(len(mixes))
     for fights in looks:
         counts[still_open] += totals_of([mixes[index] for index in still_open.tolist()], effort, workers, fights)
-        columns = measures.summarise(counts, effort.tolerance, z)
+        columns = measures.summarise(counts, effort.tolerance, z, cautious=cautious)
         settled = (is_settled(columns) if is_settled else _is_clear(columns, effort, z))[still_open]
         workers.progress.advance(int(settled.sum()) * (looks[-1].stop - fights.stop))
         if not len(still_open := still_open[~settled]):

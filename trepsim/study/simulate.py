@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -18,7 +18,7 @@ from trepsim.errors import TrepsimError
 from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
-from trepsim.study.answer import FORMAT, Answer, counted, estimate, percent, sentence, side
+from trepsim.study.answer import FORMAT, Answer, counted, fair_band, percent, sentence, side
 from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.mixes import Chosen, Mix
 from trepsim.study.options import SEED, Effort, Options, manner
@@ -86,7 +86,7 @@ class Result(Measured, Answer):
         if self.verdict == "none":
             return [*measured, *self._stopped(), *play, how]
         stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
-        return [*self._balance(), self._length(), *measured, *stuck, *play, how]
+        return [*self._balance(), self._length(), *measured, *(stuck or stall_advice([self])), *play, how]
 
     def _measure(self, name: str) -> str:
         found = self.measures[name]
@@ -103,12 +103,15 @@ class Result(Measured, Answer):
         return sentence("; ".join(f"{what} {share:.3g}%" for what, share in shares.items()) + ".")
 
     def _balance(self) -> list[str]:
-        edge = f"Side a's edge, its wins less its losses, is {estimate(self, 'edge', sign='+')} points"
-        return [
-            sentence(f"{self._wins()}: {self.verdict}."),
-            self._other_outcomes("unresolved"),
-            f"{edge}; within ±{self.effort.tolerance:g} is fair.",
-        ]
+        fights = self.fights or 1
+        drawn = self.draws / fights
+        if math.isclose(drawn, 1):
+            return ["Every fight is a draw: both sides fall together, and nobody wins."]
+        aside = f", but {drawn:.1%} of fights are draws" if drawn > 0.5 else ""
+        lines = [sentence(f"{self._wins()}: {self.verdict}{aside}."), self._other_outcomes("unresolved")]
+        if self.verdict != "stalls":
+            lines.append(fair_band(self.effort.tolerance, (self.wins_a + self.wins_b) / fights))
+        return lines
 
     def _stopped(self) -> list[str]:
         rounds = counted(self.rules.turn.rounds or 0, "round")
@@ -124,6 +127,16 @@ class Result(Measured, Answer):
     def _counts(self) -> list[tuple[str, str]]:
         """The built-in measures, other than its length, that this game has any of."""
         return [(name, noun) for name, noun in BUILT_IN.items() if self[name] and name != "mean_rounds"]
+
+
+def stall_advice(results: Sequence[Result]) -> list[str]:
+    """A line on why the means have wide intervals, if a few fights stalled."""
+    for result in results:
+        if result.fights and result.unresolved and result.verdict not in ("none", "stalls"):
+            rounds = counted(result.rules.turn.max_rounds, "round")
+            advice = "More fights, or a lower turn.max_rounds, narrow them."
+            return [f"Some fights were still going after {rounds}, so averages have wide intervals. {advice}"]
+    return []
 
 
 def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Z = 1.959963984540054  # a single look, at 95%
 STALLING = 0.01  # the share of unresolved fights past which rules are not ranked
 FIRST_LOOK = 1_000
+SKEW = 6  # the skewness, either way, that the ordinary interval on a mean allows for
+FEW_FIGHTS = 30  # fewer say too little of how far fights vary, so they get the cautious interval
 Numbers = NDArray[np.float64]
 Columns = dict[str, NDArray[Any]]
 
@@ -35,19 +37,32 @@ def lead(ups: Any, downs: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numb
     return mean, np.minimum(2 * low - 1, mean), np.maximum(2 * high - 1, mean)
 
 
-def average(
-    total: Any, squares: Any, fights: Any, z: float = Z, bounds: tuple[Any, Any] = (0, 1)
-) -> tuple[Numbers, Numbers, Numbers]:
-    """The mean of numbers within some bounds, with an interval that allows for rare ones at either bound.
+def variance_of(total: Any, squares: Any, fights: Any) -> Any:
+    """Of the numbers that have this sum and this sum of squares."""
+    mean = total / fights
+    return np.maximum(squares / fights - mean * mean, 0) * fights / np.maximum(fights - 1, 1)
 
-    If the true mean lies `arm` toward a bound that is `room` away, the fights that were missed add up to
-    `arm * room` to the variance. Each end of the interval is where `arm` is z such standard errors.
+
+def usual_reach(total: Any, squares: Any, fights: Any) -> Any:
+    """How far from the mean to expect the fights that a run missed, going by those that it met."""
+    deviation = np.sqrt(variance_of(total, squares, fights))
+    return np.where(fights < FEW_FIGHTS, np.inf, np.maximum(SKEW * deviation, 1))
+
+
+def average(
+    total: Any, squares: Any, fights: Any, z: float = Z, bounds: tuple[Any, Any] = (0, 1), reach: Any = np.inf
+) -> tuple[Numbers, Numbers, Numbers]:
+    """The mean of numbers within some bounds, with an interval that allows for fights that the run missed.
+
+    Those are taken to lie at a bound, or `reach` from the mean if that is nearer. If they move the true mean by
+    `arm`, they add `arm` times their distance to the variance. Each end is where `arm` is z such standard errors.
     """
-    mean, weight = total / fights, z * z / fights
-    variance = np.maximum(squares / fights - mean * mean, 0) * fights / np.maximum(fights - 1, 1)
+    mean = total / fights
+    weight = z * z / fights
+    variance = variance_of(total, squares, fights)
 
     def arm(room: Any) -> Any:
-        half = weight * room / 2
+        half = weight * np.minimum(room, reach) / 2
         return np.clip(half + np.sqrt(half * half + weight * variance), 0, np.maximum(room, 0))
 
     return mean, mean - arm(mean - bounds[0]), mean + arm(bounds[1] - mean)

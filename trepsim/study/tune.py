@@ -115,7 +115,7 @@ def tune(
     aim: Mapping[str, float | str] | None = None,
     most: Sequence[str] = (),
     least: Sequence[str] = (),
-    within: float = 2.5,
+    within: float | None = None,
     best: int = 5,
     exact: bool = False,
     play: str = "scripted",
@@ -125,7 +125,8 @@ def tune(
     """Search the axes, by default the `[grid]`, for settings that reach each `aim`, such as `{"a_death": 0.1}`.
 
     Among those, it raises the figures in `most` and lowers those in `least`. `win_a` and `rounds` are short for
-    two aims. With no `aim`, `most` or `least`, `win_a` is 0.5.
+    two aims. With no `aim`, `most` or `least`, `win_a` is 0.5. A share has to be `within` so many percentage
+    points of its aim: by default 2.5, and less for an aim near 0% or 100%.
     """
     grid, best = Grid(load(rules), axes, most_cells=np.inf), whole("best", best, 1, 100)
     target = target_of(grid, win_a, rounds, aim or {}, most, least, within)

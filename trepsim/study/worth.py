@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
@@ -10,16 +11,18 @@ from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError, unknown
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import answer
-from trepsim.study.answer import Answer, counted, frame, points
+from trepsim.study.answer import Answer, counted, frame, listing, points
 from trepsim.study.compare import compare
-from trepsim.study.measures import Estimate, Measured, tightening
+from trepsim.study.measures import Estimate, Measured
 from trepsim.study.options import Options
 from trepsim.study.sides import kinds_on, with_fighters_apart
-from trepsim.study.simulate import Result
+from trepsim.study.simulate import Result, stall_advice
 from trepsim.study.values import dotted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+CEILING = 0.9  # of the way to 0% or 100%. A share that moves so far has too little room left to show a price
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Price(Measured):
     win_a_low: float
     win_a_high: float
     is_clear: bool  # in the figure that was asked about
+    is_at_ceiling: bool  # that figure is a share and comes near 0% or 100%, so the price is only a least value
     measures: Mapping[str, Estimate]
 
 
@@ -60,6 +64,11 @@ class Worth(Answer):
         amount = f"{self._amount(top)}{' percentage points' if is_wins else ''}"
         subject = "The trait" if top.kind == "trait" else "One point of"
         lines = [f"{subject} {top.name} counts most: it moves {what} by {amount}."]
+        level = [
+            price.name for price in self.prices if price.is_at_ceiling and price[self.measure] * top[self.measure] > 0
+        ]
+        if top.is_at_ceiling and len(level) > 1:
+            lines = [f"{listing(level)} each move {what} nearly as far as it can go, so they can't be ranked."]
         if not any(price.is_clear for price in self.prices):
             lines = [f"No single point has an effect on {what} that can be told from zero."]
         width, steps = (max(len(price[part]) for price in self.prices) for part in ("name", "step"))
@@ -68,8 +77,8 @@ class Worth(Answer):
             lines.append(f"  {price.name:{width}}  {price.kind:5}  {price.step:{steps}}  {self._amount(price)}{doubt}")
         fights = self.before.fights
         how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
-        changes = [price.measures[self.measure] for price in self.prices if fights and not is_wins]
-        hint = tightening(self.before.rules, changes)
+        hint = [] if is_wins else stall_advice([self.before])
+        lines += self._ceiling(what)
         if self.before.verdict == "stalls":
             lines.append(f"These rules stall: {self.before.unresolved / (fights or 1):.1%} of fights are unresolved.")
         if any(price.kind == "trait" for price in self.prices):
@@ -78,7 +87,18 @@ class Worth(Answer):
         return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}.", *hint]
 
     def _amount(self, price: Price) -> str:
-        return points(price) if self.measure == "win_a" else price.measures[self.measure].as_change()
+        amount = points(price) if self.measure == "win_a" else price.measures[self.measure].as_change()
+        return f"at least {amount}" if price.is_at_ceiling else amount
+
+    def _ceiling(self, what: str) -> list[str]:
+        """Advice, if a share has too little room to move."""
+        advice = "Price it in a closer fight, or by an average such as mean_rounds, with --measure."
+        share = self.before[self.measure]
+        if _is_share(self.before, self.measure) and min(share, 1 - share) < 0.001:
+            return [f"With no change, {what} is already {share:.0%}, which can hide what a point is worth. {advice}"]
+        if any(price.is_at_ceiling for price in self.prices):
+            return [f"A share stops at 0% and 100%, so a price that says “at least” may be worth far more. {advice}"]
+        return []
 
 
 class _Step(NamedTuple):
@@ -120,12 +140,28 @@ def worth(
             unpriced[name] = f"{error.key}: {error.problem}"
     comparison = compare(rules, *(step.rules for step in steps.values()), fights=fights, **options)
     prices = []
+    sizes = {}
     for (name, step), change in zip(steps.items(), comparison.changes, strict=True):
         moved = {figure: change.of(figure).reversed() if step.is_loss else change.of(figure) for figure in known}
         win_a, low, high, _ = moved.pop("win_a")
-        prices.append(Price(name, step.kind, step.text, win_a, low, high, change.is_clear(measure), moved))
-    prices.sort(key=lambda price: -abs(price[measure]))
+        is_clear = change.is_clear(measure)
+        room = _room(comparison.before, measure, change[measure])
+        is_at_ceiling = is_clear and abs(change[measure]) >= CEILING * room
+        prices.append(Price(name, step.kind, step.text, win_a, low, high, is_clear, is_at_ceiling, moved))
+        sizes[name] = room if is_at_ceiling else abs(change[measure])  # so those at the ceiling keep the file's order
+    prices.sort(key=lambda price: -sizes[price.name])
     return Worth(comparison.before, side, measure, tuple(prices), unpriced)
+
+
+def _is_share(result: Result, figure: str) -> bool:
+    return figure == "win_a" or result.measures[figure].is_share
+
+
+def _room(before: Result, figure: str, change: float) -> float:
+    """How far a figure could move in the direction of a change."""
+    if not _is_share(before, figure):
+        return math.inf
+    return float(1 - before[figure] if change > 0 else before[figure])
 
 
 def _kinds(rules: Rules) -> dict[str, str]:

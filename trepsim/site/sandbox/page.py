@@ -41,7 +41,13 @@ def sandbox(rules: Rules, fights: int = FIGHTS, seed: int = SEED, tolerance: flo
         "is_named": [f"matchup.{side}" in rules.about and rules.about[f"matchup.{side}"].label for side in "ab"],
         "fights": min(max(fights, FIGHTS), MOST_FIGHTS),
         "seed": str(seed),  # which may be too large for a number
-        "constants": {"Z": statistics.Z, "UNBOUNDED": measures.UNBOUNDED, "FREAK": measures.FREAK},
+        "constants": {
+            "Z": statistics.Z,
+            "SKEW": statistics.SKEW,
+            "FEW_FIGHTS": statistics.FEW_FIGHTS,
+            "UNBOUNDED": measures.UNBOUNDED,
+            "FREAK": measures.FREAK,
+        },
         "most_on_a_side": limits.SIDE,
         "measures": [(one.name, one.low, one.high, one.is_share) for one in measures_of(Cell(rules))],
         "spaces": spaces,

@@ -1,6 +1,6 @@
 // From sums to intervals and verdicts, as in study/statistics.py and study/measures.py. A test holds them equal.
 
-function statistics({ Z, UNBOUNDED, FREAK }, fights) {
+function statistics({ Z, SKEW, FEW_FIGHTS, UNBOUNDED, FREAK }, fights) {
   const weight = (Z * Z) / fights;
   const clip = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -21,11 +21,17 @@ function statistics({ Z, UNBOUNDED, FREAK }, fights) {
     return [mean, Math.min(2 * low - 1, mean), Math.max(2 * high - 1, mean), true];
   }
 
-  function average(total, squares, [low, high]) {
+  function varianceOf(total, squares) {
+    return (Math.max(squares / fights - (total / fights) ** 2, 0) * fights) / Math.max(fights - 1, 1);
+  }
+
+  // The fights that were missed are taken to lie at least `leastReach` from the mean: at a bound, if that is Infinity.
+  function average(total, squares, [low, high], leastReach) {
     const mean = total / fights;
-    const variance = (Math.max(squares / fights - mean * mean, 0) * fights) / Math.max(fights - 1, 1);
+    const variance = varianceOf(total, squares);
+    const reach = fights < FEW_FIGHTS ? Infinity : Math.max(SKEW * Math.sqrt(variance), 1, leastReach);
     const arm = room => {
-      const half = (weight * room) / 2;
+      const half = (weight * Math.min(room, reach)) / 2;
       return clip(half + Math.sqrt(half * half + weight * variance), 0, Math.max(room, 0));
     };
     return [mean, mean - arm(mean - low), mean + arm(high - mean), false];
@@ -46,5 +52,5 @@ function statistics({ Z, UNBOUNDED, FREAK }, fights) {
     return Math.max(high, -low) <= tolerance ? "fair" : Math.max(low, -high) > tolerance ? "unfair" : "undecided";
   }
 
-  return { share, lead, average, bounds, verdict };
+  return { share, lead, varianceOf, average, bounds, verdict };
 }

@@ -5,6 +5,7 @@ const STEP = 25;
 const BETWEEN_ANSWERS = 120; // milliseconds
 const FEWEST = 256; // fights in a step
 const A_WON = 1;
+const UNRESOLVED = 3;
 let game, kernel, published, wanted, isBusy;
 
 const jobOf = ({ space, params }) => ({ ...game.spaces[space], params, narrowest: 0 });
@@ -39,23 +40,29 @@ function addChanges(moved, records, others) {
 }
 
 function answerOf(job, fights, now, before, moved) {
-  const { share, lead, average, bounds, verdict } = statistics(game.constants, fights);
+  const { share, lead, varianceOf, average, bounds, verdict } = statistics(game.constants, fights);
   const [draws, wins_a, wins_b, unresolved] = now.outcomes;
   const [ours, theirs] = [bounds(job.measures, now), bounds(game.measures, before)];
   const byName = (win_a, each) => ({
     win_a,
     ...Object.fromEntries(job.measures.map(([name], place) => [name, each(place)])),
   });
+  const metAStall = tally => (tally === now ? job : published).has_verdict && tally.outcomes[UNRESOLVED] > 0;
+  const deviation = (tally, place) =>
+    metAStall(tally) ? Infinity : Math.sqrt(varianceOf(tally.sums[place], tally.squares[place]));
   const figures = (tally, measures, ends) =>
     byName(share(tally.outcomes[A_WON]), place =>
-      measures[place][3] ? share(tally.sums[place]) : average(tally.sums[place], tally.squares[place], ends[place]),
+      measures[place][3]
+        ? share(tally.sums[place])
+        : average(tally.sums[place], tally.squares[place], ends[place], deviation(tally, place)),
     );
   const shift = (total, squares) => lead((squares + total) / 2, (squares - total) / 2);
   const change = byName(shift(wins_a - before.outcomes[A_WON], moved[0]), place => {
     const total = now.sums[place] - before.sums[place];
     const [[low, high], [oldLow, oldHigh]] = [ours[place], theirs[place]];
     if (job.measures[place][3] && game.measures[place][3]) return shift(total, moved[1 + place]);
-    return average(total, moved[1 + place], [low - oldHigh, high - oldLow]);
+    const leastReach = Math.max(deviation(now, place), deviation(before, place));
+    return average(total, moved[1 + place], [low - oldHigh, high - oldLow], leastReach);
   });
   const edge = [
     ...lead(wins_a, wins_b)

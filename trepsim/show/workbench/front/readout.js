@@ -38,7 +38,7 @@ function headline({ answer, mistake, isTyping, isCurrent }, bench) {
   const subject = measure ? `${answer.labels[measure]}:` : `${capital(answer.sides[0])} wins`;
   const verdict = answer.verdict !== "none" && [
     ": ",
-    h("b", { className: `verdict ${answer.verdict}` }, answer.verdict),
+    h("b", { className: `verdict ${answer.verdict}` }, answer.draws === answer.fights ? "all draws" : answer.verdict),
   ];
   return [
     h("p", { className: "finding" }, `${subject} ${value} `, h("small", {}, interval), verdict),
@@ -47,12 +47,17 @@ function headline({ answer, mistake, isTyping, isCurrent }, bench) {
   ];
 }
 
-function verdictInWords({ verdict, sides, tolerance, stalling, edge, unresolved, fights }) {
+function verdictInWords({ verdict, tolerance, stalling, draws, unresolved, fights }) {
   if (verdict === "none") return "These fights stop after a set number of rounds, so there is no verdict.";
   if (verdict === "stalls")
     return `${((100 * unresolved) / fights).toFixed(1)}% of fights never end. Past ${100 * stalling}% the rules stall, and are neither fair nor unfair.`;
-  const doubt = verdict === "undecided" ? " The interval lies across that line." : "";
-  return `${capital(sides[0])}'s wins less its losses come to ${estimate(edge, true).join(" ")} points. Within ±${tolerance} is fair.${doubt}`;
+  if (draws === fights) return "Every fight is a draw: both sides fall together, and nobody wins.";
+  const noWinner = (100 * (draws + unresolved)) / fights;
+  const low = Math.max(0, (100 - noWinner - tolerance) / 2);
+  const high = Math.min(100 - noWinner, (100 - noWinner + tolerance) / 2);
+  const opening = noWinner < 0.1 ? "A" : `Since ${noWinner.toFixed(1)}% of these fights have no winner, a`;
+  const doubt = verdict === "undecided" ? " This one is too near the line to call yet." : "";
+  return `${opening} fair fight is one that each side wins ${low.toFixed(1)}% to ${high.toFixed(1)}% of the time.${doubt}`;
 }
 
 function outcomes({ sides, fights, wins_a, wins_b, draws, unresolved }) {
