@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from trepsim.engine.totals import OUTCOMES
-from trepsim.study import answer, statistics
+from trepsim.study import statistics
+from trepsim.words.numbers import with_interval
 
 
 def outcomes(fights: pd.DataFrame, by: Any, tolerance: float) -> pd.DataFrame:
@@ -21,10 +22,10 @@ def ratio(parts: Any, wholes: Any = 1, scale: float = 1, unit: str = "") -> str:
     if not wholes.sum():
         return "none to count"
     mean, low, high = statistics.ratio(parts, wholes)
-    if unit == "%" and (parts <= wholes).all():  # a share, whose doubt near 100% mirrors its doubt near 0
+    is_share = unit == "%" and (parts <= wholes).all()
+    if is_share:
         high = min(high, 1)
-        low = 1 - statistics.ratio(wholes - parts, wholes)[2] if mean == 1 else low
-    if 0 < scale * mean < 0.1:  # which needs more places
-        return answer.estimate(statistics.named("ratio", (mean, low, high)), "ratio", scale, unit)
-    middle, first, last = (f"{scale * number:.{1 if unit else 2}f}{unit}" for number in (mean, low, high))
-    return f"{middle} ({first} to {last})"
+    if is_share and mean == 1:  # the doubt near 100% mirrors the doubt near 0
+        _, _, most_missed = statistics.ratio(wholes - parts, wholes)
+        low = 1 - most_missed
+    return with_interval(scale * mean, scale * low, scale * high, unit=unit)

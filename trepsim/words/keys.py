@@ -1,0 +1,56 @@
+"""A rule file's keys and their values, as a reader sees them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from trepsim.rules.keys import Key
+from trepsim.rules.rules import Rules
+from trepsim.words.sentences import listing
+
+SIDES = {"matchup.a": "First side", "matchup.b": "Second side"}
+
+
+def label(rules: Rules, key: str) -> str:
+    """What `[about]` calls a param, a field, a measure or a dotted key; or else the key, spelt as words."""
+    if key in SIDES:  # whose labels in [about] name those who fight, and not the key
+        return SIDES[key]
+    path = Key.read(key)
+    for place in (path.short, f"fields.{path.short}", f"measures.{path.short}"):
+        about = rules.about.get(place)
+        if about and about.label:
+            return about.label
+    match path:
+        case ["fighters" | "weapons" as table, owner, *rest] if rest:
+            words = [f"{rules.label(table, owner)}'s", *rest]
+        case ["params" | "fields" | "define" | "measures", *rest] if rest:
+            words = rest
+        case _:
+            words = list(path)
+    return " ".join(words).replace("_", " ")
+
+
+def setting(rules: Rules, key: str, value: Any) -> Any:
+    """A key's value as a page shows it: a side as its fighters, and a rule that is switched off as "none"."""
+    if value is None or isinstance(value, bool):
+        return "yes" if value else "none"
+    is_list = isinstance(value, list | tuple)
+    if key in SIDES:
+        return _fighters(rules, value if is_list else [value])
+    return listing(map(str, value)) if is_list else value
+
+
+def settings(changes: Mapping[str, Any]) -> str:
+    """As `--set` takes them, such as `level=3 matchup.b=[ogre,ogre]`."""
+    return " ".join(f"{key}={_as_typed(value)}" for key, value in changes.items())
+
+
+def _as_typed(value: Any) -> str:
+    return f"[{','.join(map(str, value))}]" if isinstance(value, list) else str(value)
+
+
+def _fighters(rules: Rules, entries: Any) -> str:
+    """A side as it is written, where each entry is a name or a table of head counts."""
+    named = rules.head_count([entry for entry in entries if isinstance(entry, str)])
+    tables = [entry for entry in entries if isinstance(entry, dict)]
+    counted = [f"{count} × {rules.label('fighters', kind)}" for table in tables for kind, count in table.items()]
+    return listing(named + counted)

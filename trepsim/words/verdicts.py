@@ -1,0 +1,9 @@
+"""What a verdict means, in the win shares that a reader sees."""
+
+
+def fair_band(tolerance: float, decided: float = 1) -> str:
+    """The win shares that count as fair, where `decided` is the share of fights that have a winner."""
+    low = max(0, (decided - tolerance / 100) / 2)
+    high = min(decided, (decided + tolerance / 100) / 2)
+    opening = "A" if decided > 0.999 else f"Since {1 - decided:.1%} of these fights have no winner, a"
+    return f"{opening} fair fight is one that each side wins {low:.1%} to {high:.1%} of the time."
