@@ -10,11 +10,14 @@ from urllib.parse import unquote, urlparse
 import pandas as pd
 import pytest
 from browsers import IN_A_BROWSER, new_page
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 from notebook_runs import REPORTS, Run, usual
 from playwright.sync_api import expect
 
 import trepsim
+from trepsim import show
 from trepsim.site.index import front_page
+from trepsim.site.page import Page
 
 pytestmark = IN_A_BROWSER
 
@@ -152,7 +155,28 @@ def test_a_table_sorts_filters_and_downloads_as_shown(site, page):
     expect(table.get_by_role("status")).to_have_text(f"{len(sizes)} of 864 rows")
     with page.expect_download() as download:
         table.get_by_text("Download CSV").click()
-    assert pd.read_csv(download.value.path())["Out of balance"].tolist() == shown
+    saved = pd.read_csv(download.value.path())
+    assert saved["Out of balance"].tolist() == sizes
+    assert saved["Out of balance"].between(saved["Out of balance, low"], saved["Out of balance, high"]).all()
+
+
+def test_filters_take_what_people_type(page, tmp_path):
+    figures = ["1.0 (0.5 to 3.3)", "3.3 (3.0 to 3.6)", "+4.5 (+4.0 to +5.0)", "33.0 (32.0 to 34.0)", "−2.0", "1,200"]
+    links = [show.cell_link(trepsim.load("trep"), {})] * 6
+    table = show.table({"Name": ["a", "b", "c", "d", "fair", "unfair"], "Size": figures, "Open": links})
+    output = new_output("display_data", {"text/html": table._repr_html_()})
+    notebook = new_notebook(cells=[new_code_cell("", outputs=[output])])
+    (tmp_path / "page.html").write_text(Page(notebook, "page", False).html(), "utf-8")
+    page.goto((tmp_path / "page.html").as_uri())
+    page.get_by_role("button", name="Filter").click()
+    in_size = {">2 <5": "b c", "3.3": "b", "=3.3": "b", "3": "b", "2-5": "b c", "-3 to 1": "a fair", "≥ 1000": "unfair"}
+    anywhere = {"fair": "fair", "dossier": "", "trepsim": "", "0.5": "", "c >4": "c"}
+    for label, cases in [("Size", in_size), ("Any column", anywhere)]:
+        for typed, names in cases.items():
+            page.get_by_label(label).fill(typed)
+            assert page.locator("tbody tr:visible td:first-child").all_text_contents() == names.split(), typed
+            assert page.get_by_text("No row matches.").is_visible() == (not names)
+        page.get_by_label(label).fill("")
 
 
 def test_a_downloaded_table_holds_no_formulas(page, tmp_path):
@@ -208,6 +232,7 @@ def test_the_menu_closes_on_escape_and_on_a_click_outside(site, page):
     page.goto((site / "trep-grid.html").as_uri())
     for close in (lambda: page.keyboard.press("Escape"), lambda: page.locator("footer").click()):
         page.get_by_text("Reports", exact=True).click()
-        expect(page.locator("nav p").first).to_be_visible()
+        menu = page.locator("nav div").bounding_box()
+        assert menu["y"] + menu["height"] < page.locator("h1").bounding_box()["y"]
         close()
         expect(page.locator("nav p").first).to_be_hidden()
