@@ -24,21 +24,28 @@ def mentions(formula: Formula, defines: Mapping[str, Formula]) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def direct_mentions(formula: Formula) -> set[str]:
-    nodes = list(walk(formula.tree))
-    summed_over = [node.arguments[0] for node in nodes if isinstance(node, Call) and node.function == "sum"]
-    names = {
-        f"{node.owner}.{node.name}" if node.owner.partition(".")[0] == "total" else node.name
-        for node in nodes
-        if isinstance(node, Name) and node.owner != "taken" and node not in summed_over
-    }
-    return names | {node.function for node in nodes if isinstance(node, Call) and node.function in SIDES}
+    """As `mentions`, but without looking into defines. A total goes by its whole name, such as `total.hits`."""
+    found: set[str] = set()
+    summed_over = []  # the `a` of sum(a, HP), which is no name
+    for node in walk(formula.tree):
+        match node:
+            case Call("sum", (whom, _)):
+                summed_over.append(whom)
+            case Call(function) if function in SIDES:
+                found.add(function)
+            case Name(owner, name) if node.prefix == "total":
+                found.add(f"{owner}.{name}")
+            case Name(owner, name) if owner != "taken" and node not in summed_over:
+                found.add(name)
+    return found
 
 
 @lru_cache(maxsize=4096)
 def read_several_ways(formula: Formula) -> set[str]:
-    """The rolls whose dice it looks at one by one."""
-    read = (node.arguments[0] for node in walk(formula.tree) if isinstance(node, Call) and node.function in READINGS)
-    return {roll.name for roll in read if isinstance(roll, Name)}
+    """The rolls whose dice a formula looks at one by one, as `highest(pool)` does."""
+    readings = [node for node in walk(formula.tree) if isinstance(node, Call) and node.function in READINGS]
+    rolls = [reading.arguments[0] for reading in readings]
+    return {roll.name for roll in rolls if isinstance(roll, Name)}
 
 
 def in_order(named: Mapping[str, Formula], defines: Mapping[str, Formula]) -> dict[str, Formula]:

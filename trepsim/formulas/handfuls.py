@@ -33,25 +33,38 @@ def dice_total(count: int, faces: int, mark: int, pool: Pool) -> Die[int]:
         return Die([0])
     if not pool.keep and pool.reading in ("sum", "count"):
         each = _one_die(faces, mark, pool)
-        _afford((count * (each.max_outcome() + 1)) ** 2 // 2 * (count > 1), count, faces)
+        if count > 1:
+            _afford((count * (each.max_outcome() + 1)) ** 2 // 2, count, faces)
         return _sum_of(count, each)
     keep = pool.keep or {"highest": 1, "lowest": -1}.get(pool.reading, 0)
     if not keep or pool.explodes == "x" or (pool.keep and pool.reading != "sum"):
-        totals: Counter[int] = Counter()
-        for hand, ways in hands(count, faces, pool):
-            totals[read(hand, mark, pool)] += ways
-        return Die(totals)
-    each, kept = _one_die(faces, mark, pool), max(0, count - abs(keep)) if pool.drops else min(count, abs(keep))
+        return _total_of_each_hand(count, faces, mark, pool)
+    each = _one_die(faces, mark, pool)
+    kept = max(0, count - abs(keep)) if pool.drops else min(count, abs(keep))
     _afford(count**2 * kept * each.max_outcome() ** 2 // 4, count, faces)
-    return (each.highest if (keep > 0) != pool.drops else each.lowest)(count, kept) if kept else Die([0])
+    if not kept:
+        return Die([0])
+    keeps_highest = (keep > 0) != pool.drops
+    return each.highest(count, kept) if keeps_highest else each.lowest(count, kept)
+
+
+def _total_of_each_hand(count: int, faces: int, mark: int, pool: Pool) -> Die[int]:
+    """The slow way, for a pool that has no shortcut."""
+    totals: Counter[int] = Counter()
+    for hand, ways in hands(count, faces, pool):
+        totals[read(hand, mark, pool)] += ways
+    return Die(totals)
 
 
 def read(hand: Hand, mark: int, pool: Pool) -> int:
+    """What some dice come to, as they lie."""
     match pool.reading:
         case "count":
             return sum(COMPARISONS[pool.success](die, mark) for die in hand)
-        case "highest" | "lowest":
-            return hand[-1 if pool.reading == "highest" else 0] if hand else 0
+        case "highest":
+            return max(hand, default=0)
+        case "lowest":
+            return min(hand, default=0)
         case "matches":
             return max(Counter(hand).values(), default=0)
     return sum(hand)
@@ -62,11 +75,13 @@ def hands(count: int, faces: int, pool: Pool) -> list[tuple[Hand, int]]:
     """Every way that the dice can lie, with its weight."""
     if count < 1 or faces < 1:
         return [((), 1)]
-    each, tops = _one_die(faces, 0, pool.read_as("sum")), Die([0])
+    each = _one_die(faces, 0, pool.read_as("sum"))
+    tops = Die([0])  # how many extra dice there are, all of which show the top face
     if pool.explodes == "x":  # each die ends on a lower face, after any number of top ones
         face = _one_roll(faces, pool)
         each = face.reroll([faces], depth="inf")
-        tops = _sum_of(count, (face == faces).map(int, star=False).explode([1], depth=_depth(face, faces)))
+        is_top = (face == faces).map(int, star=False)
+        tops = _sum_of(count, is_top.explode([1], depth=_depth(face, faces)))
     _afford(math.comb(count + len(each) - 1, count) * len(tops) * (count + 10), count, faces)
     found: Counter[Hand] = Counter()
     for dice in combinations_with_replacement(each.outcomes(), count):
@@ -85,37 +100,46 @@ def _kept(dice: Hand, pool: Pool) -> Hand:
 
 
 def _one_roll(faces: int, pool: Pool) -> Die[int]:
+    """The face that a die is left on, after any rerolls."""
     _afford(10 * faces, 1, faces)
-    die = Die([10 * tens + units for tens in range(1, 7) for units in range(1, 7)]) if pool.tens else icepool.d(faces)
+    die = 10 * icepool.d(6) + icepool.d(6) if pool.tens else icepool.d(faces)
     low, high = pool.reroll or (0, 0)
     again = [face for face in die if low <= face <= high]
-    return die.reroll(again, depth="inf" if pool.rerolls_until else 1) if again else die
+    if not again:
+        return die
+    return die.reroll(again, depth="inf" if pool.rerolls_until else 1)
 
 
 def _depth(face: Die[int], top: int) -> int:
+    """How many explosions are worth following."""
     chance = float(face.probability(top))
-    return min(limits.REROLLS, math.ceil(math.log(TAIL, chance)) - 1) if chance else 0
+    if not chance:
+        return 0
+    return min(limits.REROLLS, math.ceil(math.log(TAIL, chance)) - 1)
 
 
 def _one_die(faces: int, mark: int, pool: Pool) -> Die[int]:
-    """What it adds to the total, with whatever it explodes into."""
+    """What one die adds to the total, with whatever it explodes into."""
 
-    def worth(die: int) -> int:
-        return int(COMPARISONS[pool.success](die, mark)) if pool.success else die
+    def successes(die: int) -> int:
+        return int(COMPARISONS[pool.success](die, mark))
+
+    def successes_of_separate_dice(total: int) -> int:
+        tops, rest = divmod(total - 1, faces)
+        return tops * successes(faces) + successes(rest + 1)
 
     face = _one_roll(faces, pool)
     depth = _depth(face, faces) if pool.explodes else 0
     _afford(10 * faces * (depth + 1), 1, faces)
     die = face.explode([faces], depth=depth) if depth else face
-    if pool.explodes == "x" and pool.success:
-        return die.map(lambda total: (total - 1) // faces * worth(faces) + worth((total - 1) % faces + 1), star=False)
-    return die.map(worth, star=False) if pool.success else die
+    if not pool.success:
+        return die
+    return die.map(successes_of_separate_dice if pool.explodes == "x" else successes, star=False)
 
 
 def _sum_of(count: int, die: Die[int]) -> Die[int]:
-    total, doubled = Die([0]), die
-    for bit in reversed(f"{count:b}"):  # by doubling: icepool adds dice one by one, recursively
-        total = total + doubled if bit == "1" else total
-        count >>= 1
-        doubled = doubled + doubled if count else doubled
-    return total
+    """By doubling, since icepool adds dice one by one."""
+    if count == 1:
+        return die
+    half = _sum_of(count // 2, die)
+    return half + half + die if count % 2 else half + half

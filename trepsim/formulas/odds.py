@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import partial
 from typing import Any, cast
-
-from icepool import Die
 
 from trepsim import limits
 from trepsim.errors import unknown
@@ -41,109 +39,112 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "clamp": lambda value, low, high: max(low, min(value, high)),
 }
+TERM_WORK = 8  # what it costs to visit one term, in pairs of outcomes
 
-
-@dataclass(frozen=True, order=True)
-class Lying:
-    """A roll's dice. To icepool a bare tuple would be several outcomes."""
-
-    hand: Hand
-
-
-Known = dict[str, int | Lying]
+Ways = dict[Any, int]  # each outcome, and the number of equally likely ways in which it comes about
+Known = dict[str, int | Hand]  # the rolls that have been made: each one's total, or its dice if they are looked into
 
 
 def distribution(formula: Formula, rolls: Mapping[str, Formula]) -> dict[int, Fraction]:
-    """The chance of each value. Each of the `rolls` is made once."""
-    named = in_order(rolls, {})
-    used = mentions(formula, named)
-    trees = [formula.tree, *(roll.tree for name, roll in named.items() if name in used)]
+    """The chance of each value, from the lowest. Each of the `rolls` is made once."""
+    rolls = in_order(rolls, {})
+    used = mentions(formula, rolls)
+    trees = [formula.tree, *(roll.tree for name, roll in rolls.items() if name in used)]
     times = Counter(node.name for tree in trees for node in walk(tree) if isinstance(node, Name))
+    looked_into = {name for roll in (formula, *rolls.values()) for name in read_several_ways(roll)}
     # Only a roll that is mentioned twice, or read die by die, must be tried value by value.
-    looked_into = {name for roll in (formula, *named.values()) for name in read_several_ways(roll)}
-    fixed = [(name, roll) for name, roll in named.items() if times[name] > (name not in looked_into)]
-    die = _Solver(named, looked_into).given(formula, fixed, {})
-    return {value: Fraction(weight, die.denominator()) for value, weight in die.items() if weight}
-
-
-@lru_cache(maxsize=4096)
-def _always(value: int) -> Die[int]:
-    return Die([value])
-
-
-def _applied(function: str, signs: Sequence[str], values: Sequence[int]) -> int:
-    """A function or an operator of some values. A chain of comparisons has `signs`."""
-    if function == "compare":
-        links = zip(signs, values, values[1:], strict=False)
-        return int(all(COMPARISONS[sign](left, right) for sign, left, right in links))
-    if function in ("not", "abs", "clamp"):
-        return int(FUNCTIONS[function](*values))
-    return int(reduce(FUNCTIONS[function], values))
+    to_try = [name for name in rolls if times[name] > 1 or (times[name] and name in looked_into)]
+    ways = _Solver(rolls, looked_into).trying(to_try, formula, {})
+    total = sum(ways.values())
+    return {value: Fraction(ways[value], total) for value in sorted(ways) if ways[value]}
 
 
 class _Solver:
     def __init__(self, rolls: Mapping[str, Formula], looked_into: set[str]):
-        self.rolls, self.looked_into, self.work = rolls, looked_into, 0
+        self.rolls = rolls
+        self.looked_into = looked_into
+        self.work = 0
 
     def spend(self, work: int) -> None:
         self.work += work
         if self.work > limits.ODDS_WORK:
             raise TooMuchWork("this has too many outcomes to work out exactly")
 
-    def given(self, formula: Formula, rolls: list[tuple[str, Formula]], known: Known) -> Die[int]:
-        if not rolls:
+    def trying(self, names: Sequence[str], formula: Formula, known: Known) -> Ways:
+        """A formula's values, over every way that some rolls can fall."""
+        if not names:
             return self.solve(formula, formula.tree, known)
-        (name, roll), *later = rolls
-        outcomes = self.lying(roll, known) if name in self.looked_into else self.solve(roll, roll.tree, known)
-        return self.mix(outcomes, lambda value: self.given(formula, later, known | {name: value}))
+        name, *later = names
+        roll = self.rolls[name]
+        outcomes = self.hands(roll, known) if name in self.looked_into else self.solve(roll, roll.tree, known)
+        return self.mix(outcomes, lambda outcome: self.trying(later, formula, known | {name: outcome}))
 
-    def lying(self, roll: Formula, known: Known) -> Die[Any]:
+    def hands(self, roll: Formula, known: Known) -> Ways:
         """The ways that a roll's dice can lie."""
-        if not isinstance(dice := roll.tree, Dice) or dice.pool.reading != "sum":
+        dice = roll.tree
+        if not isinstance(dice, Dice) or dice.pool.reading != "sum":
             raise roll.error(NOT_JUST_DICE)
 
-        def hands_of(terms: tuple[int, int]) -> Die[Any]:
-            self.check(roll, dice, dice.pool, *terms)
-            return Die({Lying(hand): ways for hand, ways in hands(*terms, dice.pool)})
+        def hands_of(terms: tuple[int, int]) -> Ways:
+            count, faces = terms
+            _refuse_past_limits(roll, dice, count, faces)
+            return dict(hands(count, faces, dice.pool))
 
-        count, faces = (self.solve(roll, part, known) for part in dice.arguments[:2])
-        return self.mix(self.combine(lambda *terms: terms, count, faces), hands_of)
+        return self.mix(self.together(self.solve(roll, part, known) for part in dice.arguments[:2]), hands_of)
 
-    def mix(self, die: Die[Any], then: Callable[[Any], Die[int]]) -> Die[int]:
-        """Roll one die to find which other to roll."""
-        weights: Counter[Die[int]] = Counter()
-        for outcome, ways in die.items():
-            part = then(outcome)
-            self.spend(5 * len(part))
-            weights[part] += ways
-        return Die(list(weights), times=list(weights.values()))
+    def mix(self, first: Ways, then: Callable[[Any], Ways]) -> Ways:
+        """Roll one thing to find which other to roll."""
+        if len(first) == 1:
+            return then(*first)
+        parts = []
+        for outcome in first:
+            parts.append(then(outcome))
+            self.spend(3 * len(parts[-1]))
+        totals = [sum(part.values()) for part in parts]
+        common = math.lcm(*totals)
+        mixed: Ways = defaultdict(int)
+        for ways, part, total in zip(first.values(), parts, totals, strict=True):
+            weight = ways * (common // total)
+            for outcome, more_ways in part.items():
+                mixed[outcome] += weight * more_ways
+        return mixed
 
-    def combine(self, function: Callable[..., Any], first: Die[Any], second: Die[Any]) -> Die[Any]:
+    def combine(self, function: Callable[[Any, Any], Any], first: Ways, second: Ways) -> Ways:
+        """A function of two independent rolls."""
         self.spend(len(first) * len(second))
-        weights: Counter[Any] = Counter()
+        combined: Ways = defaultdict(int)
         for a, ways in first.items():
             for b, more_ways in second.items():
-                weights[function(a, b)] += ways * more_ways
-        self.spend(10 * len(weights))
-        return Die(weights)
+                combined[function(a, b)] += ways * more_ways
+        self.spend(3 * len(combined))
+        return combined
 
-    def solve(self, formula: Formula, node: Node, known: Known) -> Die[int]:
+    def together(self, parts: Iterable[Ways]) -> Ways:
+        """Several independent rolls as one, whose outcomes are tuples."""
+        outcomes: Ways = {(): 1}
+        for part in parts:
+            outcomes = self.combine(lambda earlier, value: (*earlier, value), outcomes, part)
+        return outcomes
+
+    def solve(self, formula: Formula, node: Node, known: Known) -> Ways:
         try:
             value = self.settled(node, known)
-            self.spend(100 if value is None else 0)
-            die = self.unchecked(formula, node, known) if value is None else _always(value)
+            if value is not None:
+                return {value: 1}
+            self.spend(TERM_WORK)
+            ways = self.unchecked(formula, node, known)
         except ZeroDivisionError:
             raise formula.error(DIVIDES_BY_ZERO, node) from None
         except RecursionError:
             raise formula.error("these rolls depend on each other too deeply", node) from None
         except TooMuchWork as error:
             raise formula.error(str(error), node) from None
-        if max(-die.min_outcome(), die.max_outcome()) > limits.VALUE:
+        if max(map(abs, ways)) > limits.VALUE:
             raise formula.error(f"this goes past the limit of ±{limits.VALUE:,}", node)
-        return die
+        return ways
 
     def settled(self, node: Node, known: Known) -> int | None:
-        """The value of plain arithmetic on rolls that have been made, which is far quicker without dice. Else None."""
+        """The value of plain arithmetic on rolls that have been made, which is far quicker to find. Else None."""
         self.work += 1
         match node:
             case Number(value):
@@ -151,70 +152,89 @@ class _Solver:
             case Name("", name) if name in known and name not in self.looked_into:
                 return cast(int, known[name])
             case Call("if", (condition, yes, no)):
-                truth = self.settled(condition, known)
-                return None if truth is None else self.settled(yes if truth else no, known)
-            case Call(function, arguments, _, signs) if function in FUNCTIONS or function == "compare":
+                is_true = self.settled(condition, known)
+                return None if is_true is None else self.settled(yes if is_true else no, known)
+            case Call(function, arguments) if function in FUNCTIONS or function == "compare":
                 values = []
                 for argument in arguments:
                     part = self.settled(argument, known)
                     if part is None:
                         return None
                     values.append(part)
-                value = _applied(function, signs, values)
+                value = _applied(node, values)
                 return value if abs(value) <= limits.VALUE else None  # so that the slow way names the fault
         return None
 
-    def unchecked(self, formula: Formula, node: Node, known: Known) -> Die[int]:
-        def solve(part: Node) -> Die[int]:
-            return self.solve(formula, part, known)
-
-        def together(parts: tuple[Node, ...]) -> Die[Any]:
-            outcomes = Die({(): 1})
-            for part in parts:
-                outcomes = self.combine(lambda earlier, value: (*earlier, value), outcomes, solve(part))
-            return outcomes
-
+    def unchecked(self, formula: Formula, node: Node, known: Known) -> Ways:
+        solve = partial(self.solve, formula, known=known)
         match node:
             case Number(value):
-                return _always(value)
-            case Name("", name) if name in known:
-                return _always(self.read(name, known[name], 0, "sum"))
-            case Call(function, (Name(_, name), *mark), _, signs) if function in READINGS:
-                marks, lying = solve(mark[0]) if mark else Die([0]), known.get(name) or solve(node.arguments[0])
-                return marks.map(lambda value: self.read(name, lying, value, function, *signs), star=False)
+                return {value: 1}
+            case Name("", name) if name in known:  # and looked into, or it would be settled
+                return {self.read(name, known[name], "sum"): 1}
             case Name("", name) if name in self.rolls:
                 return self.solve(self.rolls[name], self.rolls[name].tree, known)
             case Name(owner, name):
                 problem = unknown("name", f"{owner}.{name}".lstrip("."), self.rolls)
                 raise formula.error(f"{problem} Give it a value, as in --set {name}=7", node)
-            case Dice(arguments, _, pool):
-                return self.mix(together(arguments), lambda terms: self.dice(formula, node, pool, *terms))
+            case Dice(arguments):
+                return self.mix(self.together(map(solve, arguments)), lambda terms: self.dice(formula, node, *terms))
+            case Call(function, (Name(_, name) as roll, *mark), _, signs) if function in READINGS:
+                if name not in known:
+                    return solve(roll)  # which refuses it
+                marks = solve(mark[0]) if mark else {0: 1}
+                return _mapped(marks, lambda value: self.read(name, known[name], function, value, *signs))
             case Call(function) if function in (*SIDES, "sum"):
                 raise formula.error(f"{function}() needs a fight", node)
             case Call("if", (condition, yes, no)):
-                return self.mix(solve(condition).map(bool, star=False), lambda truth: solve(yes if truth else no))
+                return self.mix(_mapped(solve(condition), bool), lambda is_true: solve(yes if is_true else no))
             case Call("lookup", (index, *entries)):
-                return self.mix(solve(index).clip(0, len(entries) - 1), lambda at: solve(entries[at]))
+                places = _mapped(solve(index), lambda place: max(0, min(place, len(entries) - 1)))
+                return self.mix(places, lambda place: solve(entries[place]))
             case Call("compare", (left, right), _, (sign,)):
                 return self.combine(lambda a, b: int(COMPARISONS[sign](a, b)), solve(left), solve(right))
-            case Call("compare" | "not" | "abs" | "clamp" as function, arguments, _, signs):
-                return together(arguments).map(lambda values: _applied(function, signs, values), star=False)
+            case Call("compare" | "not" | "abs" | "clamp", arguments):
+                return _mapped(self.together(map(solve, arguments)), partial(_applied, node))
             case Call(function, arguments):
-                apply = FUNCTIONS[function]
-                return reduce(lambda a, b: self.combine(lambda x, y: int(apply(x, y)), a, b), map(solve, arguments))
+                ways = solve(arguments[0])
+                for argument in arguments[1:]:
+                    ways = self.combine(lambda a, b: int(FUNCTIONS[function](a, b)), ways, solve(argument))
+                return ways
 
-    def check(self, formula: Formula, node: Node, pool: Pool, count: int, faces: int) -> None:
-        for value, most, problem in pool.faults(count, faces) if faces > 0 else ():
-            if value > most:
-                raise formula.error(f"this can roll {problem}", node)
+    def dice(self, formula: Formula, dice: Dice, count: int, faces: int, mark: int) -> Ways:
+        _refuse_past_limits(formula, dice, count, faces)
+        pool = dice.pool
+        totals = dice_total(count, faces, mark + FUDGE * pool.fudge, pool)
+        self.spend(len(totals) ** 2 // 4 if count > 1 else len(totals))
+        too_high_by = FUDGE * pool.summed(max(count, 0), min, max) if pool.fudge else 0
+        return {total - too_high_by: ways for total, ways in totals.items() if ways}
 
-    def dice(self, formula: Formula, node: Node, pool: Pool, count: int, faces: int, mark: int) -> Die[int]:
-        self.check(formula, node, pool, count, faces)
-        total = dice_total(count, faces, mark + FUDGE * pool.fudge, pool)
-        self.spend(len(total) ** 2 // 4 if count > 1 else 0)
-        return total - FUDGE * pool.summed(max(count, 0), min, max) if pool.fudge else total
-
-    def read(self, name: str, lying: Any, mark: int, reading: Any, *sign: str) -> int:
+    def read(self, name: str, hand: Any, reading: Any, mark: int = 0, sign: str = "") -> int:
+        """What a named roll's dice come to, read in one way."""
         dice: Any = self.rolls[name].tree
-        hand = tuple(die - FUDGE * dice.pool.fudge for die in lying.hand)
-        return read(hand, mark, dice.pool.read_as(reading, *sign))
+        pool: Pool = dice.pool
+        faces = tuple(die - FUDGE * pool.fudge for die in hand)
+        return read(faces, mark, pool.read_as(reading, sign))
+
+
+def _mapped(ways: Ways, function: Callable[[Any], Any]) -> Ways:
+    mapped: Ways = defaultdict(int)
+    for outcome, count in ways.items():
+        mapped[int(function(outcome))] += count
+    return mapped
+
+
+def _applied(call: Call, values: Sequence[int]) -> int:
+    """A function or an operator, given its arguments' values."""
+    if call.function == "compare":
+        links = zip(call.signs, values, values[1:], strict=False)
+        return int(all(COMPARISONS[sign](left, right) for sign, left, right in links))
+    return int(FUNCTIONS[call.function](*values))
+
+
+def _refuse_past_limits(formula: Formula, dice: Dice, count: int, faces: int) -> None:
+    if faces <= 0:
+        return
+    for value, most, problem in dice.pool.faults(count, faces):
+        if value > most:
+            raise formula.error(f"this can roll {problem}", dice)

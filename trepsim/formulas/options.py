@@ -4,21 +4,28 @@ A sweep writes these into its own copy of the rules, so that its cells can share
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 OR = "\ue000"  # a character for private use, which no designer types
 
 
 def joined(param: str, formulas: Sequence[object]) -> str:
+    """One formula that is the first of these while the param is 0, the second while it is 1, and so on."""
     return OR.join([param, *map(str, formulas)])
 
 
 def joined_kits(param: str, kits: Sequence[Sequence[str]]) -> list[str]:
-    return [OR + param, *(name for kit in kits for name in (OR, *kit))]
+    """One list of weapons that stands for several lists in the same way."""
+    weapons = [OR + param]
+    for kit in kits:
+        weapons += [OR, *kit]
+    return weapons
 
 
 def kits_in(weapons: Sequence[str]) -> tuple[str, list[Sequence[str]]]:
-    """The param and the kits, or else no param and the list as it is."""
+    """The param and the kits that were joined, or else no param and the list as it is."""
     if not weapons or not weapons[0].startswith(OR):
         return "", [weapons]
     starts = [place for place, name in enumerate(weapons) if name == OR]
-    return weapons[0].removeprefix(OR), [weapons[a + 1 : b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    kits = [weapons[start + 1 : end] for start, end in pairwise([*starts, len(weapons)])]
+    return weapons[0].removeprefix(OR), kits

@@ -66,13 +66,21 @@ class Formula:
     """A formula's text, its tree, and its key in the rule file."""
 
     tree: Node
+    places: dict[Node, str]  # a label for each die and name, which keeps its dice the same as the formula is edited
 
     def __init__(self, text: str, key: str = ""):
-        self.text, self.key = " ".join(text.translate(TYPOGRAPHY).split()), key
-        self.param, _, options = self.text.partition(OR) if OR in self.text else ("", "", "")
-        self._options = [Formula(option) for option in options.split(OR)] if self.param else []
-        trees = (Name("", self.param, 0), *(option.tree for option in self._options if option.text != "random"))
-        self.tree, self.places = (Call("option", trees, 0), {}) if self.param else _parse(self.text)
+        self.text = " ".join(text.translate(TYPOGRAPHY).split())
+        self.key = key
+        first, *options = self.text.split(OR)
+        self.param = first if options else ""
+        if self.param:
+            self._options = [Formula(option) for option in options]
+            trees = [option.tree for option in self._options if option.text != "random"]
+            self.tree = Call("option", (Name("", self.param, 0), *trees), 0)
+            self.places = {}
+        else:
+            self._options = []
+            self.tree, self.places = _parse(self.text)
 
     @property
     def options(self) -> list[Formula]:
@@ -100,17 +108,26 @@ def _parse(text: str) -> tuple[Node, dict[Node, str]]:
         error.formula = text
         raise
     except UnexpectedInput as error:
-        if advice := misread_number(text):
-            raise RuleError(advice, formula=text) from None
-        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-            problem = "the formula ends too soon" if text else "the formula is empty"
-            problem += ". For a percentage, leave out the %" if text.endswith("%") else ""
-            raise RuleError(problem, formula=text, column=len(text)) from None
-        column = error.pos_in_stream or 0
-        found = re.findall(r"\w+|.", text[column:])[0]
-        hint = HINTS.get(found, "is an operator missing before it?" if found[0].isalnum() else "")
-        problem = f"unexpected '{found}'" + (f": {hint}" if hint else "")
-        raise RuleError(problem, formula=text, column=column) from None
+        raise _explained(error, text) from None
+
+
+def _explained(error: UnexpectedInput, text: str) -> RuleError:
+    """The parser's complaint, in a designer's words."""
+    if advice := misread_number(text):
+        return RuleError(advice, formula=text)
+    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+        problem = "the formula ends too soon" if text else "the formula is empty"
+        if text.endswith("%"):
+            problem += ". For a percentage, leave out the %"
+        return RuleError(problem, formula=text, column=len(text))
+    column = error.pos_in_stream or 0
+    found = re.findall(r"\w+|.", text[column:])[0]
+    problem = f"unexpected '{found}'"
+    if found in HINTS:
+        problem += f": {HINTS[found]}"
+    elif found[0].isalnum():
+        problem += ": is an operator missing before it?"
+    return RuleError(problem, formula=text, column=column)
 
 
 def _places(tree: Node) -> dict[Node, str]:
@@ -136,6 +153,8 @@ def _column(token: Token) -> int:
 
 @v_args(inline=True)
 class _Builder(Transformer[Token, Node]):
+    """Makes a node for each rule of the grammar, by its name."""
+
     def number(self, digits: Token) -> Node:
         if int(digits) > limits.VALUE:
             raise RuleError(f"a number may be at most {limits.VALUE:,}", column=_column(digits))
@@ -146,14 +165,17 @@ class _Builder(Transformer[Token, Node]):
         return Name(owner, name, _column(token))
 
     def unary(self, sign: Token, operand: Node) -> Node:
-        zero = () if sign == "not" else (Number(0, _column(sign)),)
-        return Call(str(sign), (*zero, operand), _column(sign))
+        if sign == "not":
+            return Call("not", (operand,), _column(sign))
+        return self.binary(Number(0, _column(sign)), sign, operand)
 
     def binary(self, left: Node, sign: Token, right: Node) -> Node:
         return Call(str(sign), (left, right), _column(sign))
 
     def comparison(self, *chain: Any) -> Node:
-        return Call("compare", chain[::2], _column(chain[1]), tuple(map(str, chain[1::2])))
+        operands = chain[::2]
+        signs = chain[1::2]
+        return Call("compare", operands, _column(signs[0]), tuple(map(str, signs)))
 
     def choice(self, yes: Node, condition: Node, no: Node) -> Node:
         return Call("if", (condition, yes, no), condition.column)
@@ -162,61 +184,72 @@ class _Builder(Transformer[Token, Node]):
         return entries
 
     def call(self, token: Token, *given: Any) -> Node:
-        function, column, arguments = str(token), _column(token), [a for a in given if a is not None]
-        if function not in ARGUMENTS:
-            raise RuleError(unknown("function", function, ARGUMENTS), column=column)
-        needed = ARGUMENTS[function]
-        if function in ("min", "max"):
-            if len(arguments) < needed:
-                raise RuleError(f"{function}() takes {needed} or more arguments", column=column)
-        elif len(arguments) != needed:
-            raise RuleError(f"{function}() takes {needed} argument{'s' if needed > 1 else ''}", column=column)
-        lists = [place for place, argument in enumerate(arguments) if isinstance(argument, tuple)]
-        if lists != ([1] if function == "lookup" else []):
-            raise RuleError("a list belongs in lookup(), as in lookup(rank, [0, 2, 5])", column=column)
-        if function == "lookup":
-            return Call(function, (arguments[0], *arguments[1]), column)
-        return (
-            _reading(function, arguments[0], column) if function in READINGS else Call(function, (*arguments,), column)
-        )
+        function = str(token)
+        column = _column(token)
+        arguments = tuple(argument for argument in given if argument is not None)
+        with _at(column):
+            _check_arguments(function, arguments)
+            if function == "lookup":
+                index, entries = arguments
+                return Call(function, (index, *entries), column)
+            if function in READINGS:
+                return _reading(function, arguments[0], column)
+        return Call(function, arguments, column)
 
     def dice(self, count: Node | None, die: Token, faces: Node | None = None, twist: str | None = None) -> Node:
-        column, written = _column(die), (die + (twist or "")).lower()
+        column = _column(die)
+        written = (die + (twist or "")).lower()
         size, twists = re.findall(r"d(\d+|.)(.*)", written)[0]
-        count, faces = count or Number(1, column), faces or Number(int(FACES.get(size, size)), column)
-        known_count, known_faces = (part.value if isinstance(part, Number) else None for part in (count, faces))
+        count = count or Number(1, column)
+        faces = faces or Number(int(FACES.get(size, size)), column)
+        known_count = count.value if isinstance(count, Number) else None
+        known_faces = faces.value if isinstance(faces, Number) else None
         with _at(column):
             if known_count is not None and not 1 <= known_count <= limits.DICE:
                 raise RuleError(f"roll from 1 to {limits.DICE:,} dice at once")
             if known_faces is not None and not 1 <= known_faces <= limits.FACES:
                 raise RuleError(f"a die has from 1 to {limits.FACES:,} faces")
             pool = read_notation(known_count, size, twists)
-            for value, most, problem in pool.faults(1, known_faces or limits.FACES):
-                if value > most:
-                    raise RuleError(f"this rolls {problem}")
+            for limit in pool.faults(1, known_faces or limits.FACES):
+                if limit.value > limit.most:
+                    raise RuleError(f"this rolls {limit.problem}")
         return Dice((count, faces, Number(0, column)), column, pool, twists)
+
+
+def _check_arguments(function: str, arguments: tuple[Any, ...]) -> None:
+    if function not in ARGUMENTS:
+        raise RuleError(unknown("function", function, ARGUMENTS))
+    needed = ARGUMENTS[function]
+    if function in ("min", "max"):
+        if len(arguments) < needed:
+            raise RuleError(f"{function}() takes {needed} or more arguments")
+    elif len(arguments) != needed:
+        raise RuleError(f"{function}() takes {needed} argument{'s' if needed > 1 else ''}")
+    lists = [place for place, argument in enumerate(arguments) if isinstance(argument, tuple)]
+    if lists != ([1] if function == "lookup" else []):
+        raise RuleError("a list belongs in lookup(), as in lookup(rank, [0, 2, 5])")
 
 
 def _reading(function: Any, argument: Node, column: int) -> Node:
     """Such as `highest(3d6)`, or `count(pool >= 5)`."""
-    is_test = isinstance(argument, Call) and len(argument.signs) == 1 and argument.function == "compare"
-    dice, *mark = argument.arguments if isinstance(argument, Call) and is_test else (argument,)
-    signs = argument.signs if isinstance(argument, Call) else ()
-    with _at(column):
-        match dice:
-            case Name("") if is_test == (function == "count"):
-                return Call(function, (dice, *mark), column, signs)
-            case Dice((count, faces, zero), _, pool) if is_test == (function == "count") and pool.reading == "sum":
-                return replace(
-                    dice, arguments=(count, faces, mark[0] if mark else zero), pool=pool.read_as(function, *signs)
-                )
-        if function == "count":
-            raise RuleError("count() takes dice and one comparison: count(5d10 >= 8)")
-        raise RuleError(f"{function}() takes dice, or the name of a roll that is just dice: {function}(3d6)")
+    if function == "count":
+        match argument:
+            case Call("compare", (Name("") as roll, mark), _, signs):
+                return Call(function, (roll, mark), column, signs)
+            case Call("compare", (Dice((count, faces, _), _, pool) as dice, mark), _, (sign,)) if pool.reading == "sum":
+                return replace(dice, arguments=(count, faces, mark), pool=pool.read_as(function, sign))
+        raise RuleError("count() takes dice and one comparison: count(5d10 >= 8)")
+    match argument:
+        case Name(""):
+            return Call(function, (argument,), column)
+        case Dice(pool=pool) if pool.reading == "sum":
+            return replace(argument, pool=pool.read_as(function))
+    raise RuleError(f"{function}() takes dice, or the name of a roll that is just dice: {function}(3d6)")
 
 
 @contextmanager
 def _at(column: int) -> Iterator[None]:
+    """Point any error at a column."""
     try:
         yield
     except RuleError as error:

@@ -44,11 +44,15 @@ class Name:
     name: str
     column: int
 
+    @property
+    def prefix(self) -> str:
+        """The first word of its owner."""
+        return self.owner.partition(".")[0]
+
 
 @dataclass(frozen=True)
 class Call:
-    """A function or an operator. `compare` has the signs of its chain, one fewer than its arguments; and
-    so has `count`."""
+    """A function or an operator. `compare` and `count` have a sign, such as `>=`, between each two arguments."""
 
     function: str
     arguments: tuple[Node, ...]
@@ -70,8 +74,10 @@ Node = Number | Name | Call | Dice
 
 
 def walk(node: Node, depth: int = 1) -> Iterator[Node]:
+    """A node and all those under it, each before its arguments."""
     if depth > limits.FORMULA_DEPTH:
         raise RuleError(f"a formula may be at most {limits.FORMULA_DEPTH} operations deep")
     yield node
-    for argument in node.arguments if isinstance(node, Call | Dice) else ():
-        yield from walk(argument, depth + 1)
+    if isinstance(node, Call | Dice):
+        for argument in node.arguments:
+            yield from walk(argument, depth + 1)

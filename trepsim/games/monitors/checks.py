@@ -14,21 +14,27 @@ from trepsim.show.odds import odds
 
 NAMES = "Herculean Formidable Challenging Tricky Average Straightforward Simple Easy Elementary"
 RANKS = dict(zip(NAMES.split(), range(-4, 5), strict=True))  # each with its net bonuses
-BASE, POINTS, CAP = 5, 20, 15  # the cap is inferred
+BASE = 5  # in each stat
+POINTS = 20  # to share among them
+CAP = 15  # inferred
 TRAITS_EACH = {"Homeworld": 2, "Background": 2, "Personal": 2}  # Lineage comes with the species
 
 
 def chance(stat: int, rank: int | str = 0, rules: Source = "monitors") -> float:
     """The exact chance of passing a check, at a rank given by its name or by net bonuses."""
-    if isinstance(rank, str) and (rank := spelt(rank, RANKS)) not in RANKS:
-        raise TrepsimError(unknown("rank", rank, RANKS))
-    define, net = load(rules).define, RANKS[rank] if isinstance(rank, str) else rank
-    return float(odds(define["passes"].text, score=stat, rank=net, ladder=define["ladder"].text).mean)
+    if isinstance(rank, str):
+        name = spelt(rank, RANKS)
+        if name not in RANKS:
+            raise TrepsimError(unknown("rank", name, RANKS))
+        rank = RANKS[name]
+    define = load(rules).define
+    return float(odds(define["passes"].text, score=stat, rank=rank, ladder=define["ladder"].text).mean)
 
 
 def ladder(stats: Iterable[int] = range(1, CAP + 1), rules: Source = "monitors") -> pd.DataFrame:
     """The chance for each stat, down the rows, at each rank, across the columns."""
-    rules, stats = load(rules), list(stats)
+    rules = load(rules)
+    stats = list(stats)
     chances = {rank: [chance(stat, rank, rules) for stat in stats] for rank in RANKS}
     return pd.DataFrame(chances, pd.Index(stats, name="stat"))
 
@@ -36,8 +42,9 @@ def ladder(stats: Iterable[int] = range(1, CAP + 1), rules: Source = "monitors")
 def builds(rules: Source = "monitors") -> pd.DataFrame:
     """Every way to spend a new Monitor's points."""
     stats = list(load(rules).stats)
-    scores, total = range(BASE, CAP + 1), BASE * len(stats) + POINTS
-    return pd.DataFrame([b for b in product(scores, repeat=len(stats)) if sum(b) == total], columns=stats)
+    total = BASE * len(stats) + POINTS
+    every_build = product(range(BASE, CAP + 1), repeat=len(stats))
+    return pd.DataFrame([build for build in every_build if sum(build) == total], columns=stats)
 
 
 def traits() -> pd.DataFrame:
@@ -48,14 +55,20 @@ def traits() -> pd.DataFrame:
 
 def net_bonuses(helping: Iterable[str] = (), hindering: Iterable[str] = ()) -> int:
     """What one Monitor's traits come to, for `chance` or a fighter's `bonuses`. The caller says which apply."""
-    table, net, held = traits(), 0, list[str]()
+    table = traits()
+    net = 0
+    held: list[str] = []
     for sign, effect, names in ((1, "bonus", helping), (-1, "penalty", hindering)):
-        for name in (spelt(name, table.index) for name in ([names] if isinstance(names, str) else names)):
+        for written in [names] if isinstance(names, str) else names:
+            name = spelt(written, table.index)
             if name not in table.index:
                 raise TrepsimError(unknown("trait", name, table.index))
-            if table.effect[name] not in (effect, "either") or name in held:
-                raise TrepsimError(f"{name} can't give {'a second' if name in held else 'a'} {effect}")
-            net, held = net + sign, [*held, name]
+            if name in held:
+                raise TrepsimError(f"{name} can't give a second {effect}")
+            if table.effect[name] not in (effect, "either"):
+                raise TrepsimError(f"{name} can't give a {effect}")
+            net += sign
+            held.append(name)
     for category, most in TRAITS_EACH.items():
         if (table.category[held] == category).sum() > most:
             raise TrepsimError(f"a Monitor has only {most} {category} traits")

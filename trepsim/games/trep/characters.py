@@ -18,23 +18,25 @@ from trepsim.games.trep.traits import FIELDS, STATS, read_packages, read_traits
 from trepsim.study.options import SEED, valid_seed
 from trepsim.study.values import whole
 
-AGEING, EARLY, EARLIEST = 32, 18, 16
+AGEING = 32  # when it starts, for a character with no trait points
+EARLY = 18
+EARLIEST = 16
 ROLLS = 3  # assumed: the most that a player asks for on each table
 
 
 @dataclass(frozen=True)
-class Policy:
+class Habits:
     """How a player takes the optional steps. Every policy is our assumption."""
 
     keenness: float  # the chance of taking each optional swap, package or change
-    hybrids: float
+    hybrids: float  # the chance of being of two races
     wants: Callable[[Any, np.random.Generator], Any]  # from the total: +1 a positive trait, -1 a negative, or 0
 
 
 POLICIES = {
-    "balanced": Policy(0.5, 0.2, lambda total, dice: -np.sign(total)),
-    "random": Policy(0.5, 0.2, lambda total, dice: dice.integers(-1, 2, len(total))),
-    "bare": Policy(0, 0, lambda total, dice: np.zeros_like(total)),
+    "balanced": Habits(0.5, 0.2, lambda total, dice: -np.sign(total)),
+    "random": Habits(0.5, 0.2, lambda total, dice: dice.integers(-1, 2, len(total))),
+    "bare": Habits(0, 0, lambda total, dice: np.zeros_like(total)),
 }
 
 
@@ -49,14 +51,17 @@ def make_characters(
     """A row for each character. `stat_points` is step 3's total, and `trait_points` the total at the end."""
     if policy not in POLICIES:
         raise TrepsimError(unknown("policy", str(policy), POLICIES))
-    count, player = whole("count", count, 1, limits.CHARACTERS), POLICIES[policy]
+    count = whole("count", count, 1, limits.CHARACTERS)
+    player = POLICIES[policy]
     dice = np.random.default_rng(valid_seed(seed))
-    changes, held = Picks(read_packages(packages), count, dice), Picks(read_traits(traits), count, dice)
+    changes = Picks(read_packages(packages), count, dice)
+    held = Picks(read_traits(traits), count, dice)
 
     # 1. Roll in order. A keen player swaps the best score into the better of STR and DEX.
     stats = dice.integers(1, 7, (2, count, len(STATS))).sum(0)
     keen = np.flatnonzero(dice.random(count) < player.keenness)
-    best, fighting = stats[keen].argmax(1), stats[keen, :2].argmax(1)
+    best = stats[keen].argmax(1)
+    fighting = stats[keen, :2].argmax(1)
     stats[keen, best], stats[keen, fighting] = stats[keen, fighting], stats[keen, best]
     # 2. At most one package of each sign, and one change to education.
     for kind, sign in [("package", 1), ("package", -1), ("education", 0)]:
@@ -85,13 +90,15 @@ def make_characters(
     return pd.DataFrame(numbers | {"race": races} | totals | lists)
 
 
-def _choose_races(held: Picks, player: Policy) -> Any:
+def _choose_races(held: Picks, player: Habits) -> Any:
     """Each character's race, or "first/second". Closes other races' tables, and gives the automatic traits."""
-    table, count = held.table, len(held.has)
+    table = held.table
+    count = len(held.has)
     races = np.array(list(table.race[table.kind == "race"].unique()) or [""], object)
     first = held.dice.integers(len(races), size=count)
-    step = held.dice.integers(1, max(2, len(races)), count) * (held.dice.random(count) < player.hybrids)
-    second = (first + step) % len(races)
+    step = held.dice.integers(1, max(2, len(races)), count)
+    is_hybrid = held.dice.random(count) < player.hybrids
+    second = (first + step * is_hybrid) % len(races)
     for row in held.rows("race"):
         race = list(races).index(table.race[row])
         held.allowed[:, row] &= (first == race) | (second == race)
@@ -100,11 +107,12 @@ def _choose_races(held: Picks, player: Policy) -> Any:
     return np.where(first == second, races[first], races[first] + "/" + races[second])
 
 
-def _roll_traits(held: Picks, player: Policy, kind: str, has_room: Callable[[Any, Any], Any]) -> None:
+def _roll_traits(held: Picks, player: Habits, kind: str, has_room: Callable[[Any, Any], Any]) -> None:
     """A player who wants a positive trait takes a negative one first, if that makes room for it."""
     for _ in range(ROLLS):
         wanted = player.wants(held.points, held.dice)
-        positives, negatives = held.count(kind, 1), held.count(kind, -1)
+        positives = held.count(kind, 1)
+        negatives = held.count(kind, -1)
         must_pay = ~has_room(positives, negatives) & has_room(positives, negatives + 1)
         held.roll((wanted < 0) | ((wanted > 0) & must_pay), kind, -1)
         held.roll((wanted > 0) & has_room(positives, held.count(kind, -1)), kind, 1)

@@ -8,6 +8,7 @@ from typing import Any
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.parse import Formula
 from trepsim.rules.rules import Rules, Source, load
+from trepsim.rules.schema import Fighter
 from trepsim.rules.spreadsheets.rows import Row, read_sheet
 from trepsim.rules.spreadsheets.spelling import plain, spelt
 from trepsim.shipped import DATA
@@ -28,17 +29,19 @@ def bestiary(
     items = {row["name"]: row for row in read_sheet(gear, columns, needed=["stat"])}
     weapons = {name: _weapon(row, rules) for name, row in items.items() if row["stat"] or row["damage"]}
     rows = read_sheet(creatures, [*rules.stats, "gear", "skills", "armour", "resistance"], [*rules.stats, "gear"])
-    return rules.tweak({"weapons": weapons, "fighters": {row["name"]: _fighter(row, items, rules) for row in rows}})
+    fighters = {row["name"]: _fighter(row, items, rules) for row in rows}
+    return rules.tweak({"weapons": weapons, "fighters": fighters})
 
 
 def _typed_damage(row: Row, column: str, rules: Rules) -> dict[str, str]:
     """`dmg:fire(1d6)`, `dmg:fire(3)` or `dmg:fire-3`. The column says whether it is dealt or soaked."""
+    special = [kind for kind in rules.damage.types if kind != "normal"]
     amounts = {}
     for entry in row.entries(column):
         found = re.fullmatch(r"dmg *: *(\w+) *(?:\((.+)\)|- *(\d+))", entry, re.IGNORECASE)
         if not found:
             raise row.error(column, f"can't read '{entry:.60}': write dmg:fire(1d6), dmg:fire(3) or dmg:poison-3")
-        kind, special = found[1].lower(), [kind for kind in rules.damage.types if kind != "normal"]
+        kind = found[1].lower()
         if kind not in special:
             raise row.error(column, unknown("damage type", kind, special))
         if kind in amounts:
@@ -54,42 +57,61 @@ def _formula(row: Row, column: str, text: str) -> str:
         raise row.error(column, str(error)) from None
 
 
+def _stock_fighter(weapon: Row, rules: Rules) -> Fighter:
+    """The one who uses a weapon of this stat."""
+    return rules.fighters[STYLES[weapon.choice("stat", STYLES)]]
+
+
 def _weapon(row: Row, rules: Rules) -> dict[str, Any]:
-    stock = rules.weapons[rules.fighters[STYLES[row.choice("stat", STYLES)]].weapon[0]]
+    stock = rules.weapons[_stock_fighter(row, rules).weapon[0]]
     return {"damage": {"normal": stock.damage["normal"].text, **_typed_damage(row, "damage", rules)}}
 
 
 def _skills(row: Row) -> dict[str, int]:
     skills = {}
     for entry in row.entries("skills"):
-        if not (found := re.fullmatch(r"(.+?) *\+ *(\d{1,3})", entry)):
+        found = re.fullmatch(r"(.+?) *\+ *(\d{1,3})", entry)
+        if not found:
             raise row.error("skills", f"can't read '{entry:.60}': a skill is written with a plus, as in Blades+1")
         skills[plain(found[1])] = int(found[2])
     return skills
 
 
-def _fighter(row: Row, items: dict[str, Row], rules: Rules) -> dict[str, Any]:
+def _carried(row: Row, items: dict[str, Row]) -> list[Row]:
     carried = []
     for entry in row.entries("gear"):
-        if (name := spelt(entry, items)) not in items:
+        name = spelt(entry, items)
+        if name not in items:
             raise row.error("gear", unknown("gear", entry, items))
         carried.append(items[name])
-    weapons = [item for item in carried if item["stat"]]
-    if len(weapons) != 1:
-        raise row.error("gear", f"a creature fights with one weapon, and this has {len(weapons)}")
+    return carried
+
+
+def _soaks(sources: list[Row], rules: Rules) -> Counter[str]:
+    """The armour and the resistances of a creature and its gear, added up by field."""
     soaks: Counter[str] = Counter()
-    for source in (row, *carried):
+    for source in sources:
         soaks["armour"] += source.whole("armour")
         for kind, amount in _typed_damage(source, "resistance", rules).items():
             if not amount.isdigit():
                 raise source.error("resistance", f"a resistance is a whole number, as in dmg:{kind}-3")
             soaks[f"{kind}_resistance"] += int(amount)
-    skills, stock = _skills(row), rules.fighters[STYLES[weapons[0].choice("stat", STYLES)]]
+    return soaks
+
+
+def _fighter(row: Row, items: dict[str, Row], rules: Rules) -> dict[str, Any]:
+    carried = _carried(row, items)
+    weapons = [item for item in carried if item["stat"]]
+    if len(weapons) != 1:
+        raise row.error("gear", f"a creature fights with one weapon, and this has {len(weapons)}")
+    (weapon,) = weapons
+    soaks = _soaks([row, *carried], rules)
+    skills = _skills(row)
     return {
-        "weapon": weapons[0]["name"],
-        "order": stock.order or rules.stats,
+        "weapon": weapon["name"],
+        "order": _stock_fighter(weapon, rules).order or rules.stats,
         **{stat: _formula(row, stat, row[stat]) for stat in rules.stats},
-        "skill": skills.get(plain(weapons[0]["skill"]), UNTRAINED) if weapons[0]["skill"] else 0,
+        "skill": skills.get(plain(weapon["skill"]), UNTRAINED) if weapon["skill"] else 0,
         "hard_to_hit": skills.get("hardtohit", skills.get("hth", 0)),
         **soaks,
     }

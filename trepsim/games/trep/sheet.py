@@ -23,20 +23,23 @@ class Character(Answer):
 
     def lines(self) -> list[str]:
         sheet = self.sheet
-        lists = ("packages", "education", "race_traits", "training_traits", "culture_traits")
+        stats = ", ".join(f"{stat} {sheet[stat]}" for stat in STATS)
+        lines = [f"{sheet['race'] or 'A character'}: {stats}"]
+        for name in ("packages", "education", "race_traits", "training_traits", "culture_traits"):
+            if sheet[name]:
+                lines.append(f"{name.replace('_', ' ').capitalize()}: {', '.join(sheet[name])}")
         edges = [f"{field} {sheet[field]:+}" for field in FIELDS if sheet[field]]
-        return [
-            f"{sheet['race'] or 'A character'}: {', '.join(f'{stat} {sheet[stat]}' for stat in STATS)}",
-            *(f"{name.replace('_', ' ').capitalize()}: {', '.join(sheet[name])}" for name in lists if sheet[name]),
-            *([f"In a fight: {', '.join(edges)}"] if edges else []),
-            f"Trait points: {sheet['stat_points']:+} from stats, {sheet['trait_points']:+} after traits",
-            f"Ageing starts at {sheet['ageing']}",
-        ]
+        if edges:
+            lines.append(f"In a fight: {', '.join(edges)}")
+        lines.append(f"Trait points: {sheet['stat_points']:+} from stats, {sheet['trait_points']:+} after traits")
+        lines.append(f"Ageing starts at {sheet['ageing']}")
+        return lines
 
     def against(self, *foes: str, rules: Source = "trep") -> Rules:
         """Rules in which this character, with the weapon that suits it, is side a."""
         rules = load(rules)
-        stock = rules.written(f"fighters.{STYLES['STR' if self.sheet['STR'] >= self.sheet['DEX'] else 'DEX']}")
+        better = "STR" if self.sheet["STR"] >= self.sheet["DEX"] else "DEX"
+        stock = rules.written(f"fighters.{STYLES[better]}")
         fighter = stock | {name: int(self.sheet[name]) for name in (*rules.stats, *FIELDS)}
         matchup = {"a": ["character"], "b": foes or rules.matchup.b}
         return rules.tweak({"fighters.character": fighter, "matchup": matchup})
