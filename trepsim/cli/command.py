@@ -35,4 +35,9 @@ def read_pairs(texts: Sequence[str], read: Callable[[str], Any] = typed) -> dict
 
 
 def show(answer: Answer, given: Given) -> None:
-    print(json.dumps(answer.to_dict(), indent=2) if given.json else answer)
+    print(as_json(answer.to_dict()) if given.json else answer)
+
+
+def as_json(data: Any) -> str:
+    """JSON has no NaN, so a figure with no value is null."""
+    return json.dumps(json.loads(json.dumps(data), parse_constant=lambda _: None), indent=2)

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from trepsim.compiler.fight.entering import set_up
 from trepsim.compiler.fight.falling import changes_by_itself, check
+from trepsim.compiler.fight.marks import clear_marks, marks_row
 from trepsim.compiler.fight.order import begin_encounter, play_round
 from trepsim.compiler.fight.results import measures, table_row
 from trepsim.compiler.handover import hand_on, take_over
@@ -40,6 +41,7 @@ def compile_fight(stage: Stage, places: Sequence[int] = ()) -> Program:
     if watch.encounter > 1:
         graph.use_dice_of(first_round=True)
     set_up(scope)
+    clear_marks(stage)
     if watch.encounter > 1:
         take_over(stage)
         graph.use_dice_of(first_round=False)
@@ -61,7 +63,7 @@ def compile_fight(stage: Stage, places: Sequence[int] = ()) -> Program:
     watched = table_row(stage) if watch.table else hand_on(stage) if watch.encounter else {}
     if graph.outgrown:  # which ends a fight at once
         a, going = select(graph.outgrown.read(), OUTGROWN, a), going > graph.outgrown.read()
-    graph.end({"is.going": going, "stands.a": a, "stands.b": b, **measured, **watched})
+    graph.end({"is.going": going, "stands.a": a, "stands.b": b, **measured, **watched, **marks_row(stage)})
     standing = [fighter.state["is.standing"] for fighter in stage.fighters]
     return assemble(graph, standing, game.turn.last_round, len(measured))
 

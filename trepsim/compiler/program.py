@@ -101,6 +101,7 @@ class Watch:
     """What a program shows of its fights, beyond how they end."""
 
     table: bool = False  # each fighter's numbers and totals, at the end
+    marks: tuple[str, ...] | None = None  # the keys of some rules: whether each came into play, at the end
     story: frozenset[str] = frozenset()  # the kinds of event to stop at
     encounter: int = 0  # that one alone, with side a as the one before left it; or 0 for all
     outside_dice: bool = False  # a stop at each dice term, for Python to supply its total

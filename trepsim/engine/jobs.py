@@ -1,6 +1,7 @@
 """What a worker does: some fights of some cells, for their totals or for a record of each. See totals.py."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -32,22 +33,25 @@ def tally(halt: Halt, cells: Sequence[Cell], seed: int, fights: range, ahead: in
 def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN) -> tuple[Any, NDArray[np.int32]]:
     """The totals, and a row for each fight: its outcome and measures, then whatever is watched."""
     job = Job(cell, seed, fights, halt)
-    if watch == PLAIN and _goes_apart(cell.rules):
-        return _totals(records := _by_encounter(job)), records
+    if not watch.table and _goes_apart(cell.rules):
+        return _totals(records := _by_encounter(job, watch)), records
     records = (chosen := plan(cell, watch)).new_records(job)
     return chosen.run(job, np.arange(len(fights), dtype=np.int32), NO_RECORDS, records), records
 
 
-def _by_encounter(job: Job) -> NDArray[np.int32]:
+def _by_encounter(job: Job, watch: Watch = PLAIN) -> NDArray[np.int32]:
     """Each encounter has its own program. Its records end with whether side a cleared it, and how side a stands."""
     rules, left, given = job.cell.rules, np.arange(len(job.fights), dtype=np.int32), NO_RECORDS
     ending = 1 + len(measure_names(rules))
-    records = np.zeros((len(left), ending), np.int32)
+    marks = 0 if watch.marks is None else 1 + len(watch.marks)  # the last columns of a record
+    records = np.zeros((len(left), ending + marks), np.int32)
     for encounter in range(1, len(rules.matchup.waves) + 1):
-        own = (chosen := plan(job.cell, Watch(encounter=encounter))).new_records(job)
+        own = (chosen := plan(job.cell, replace(watch, encounter=encounter))).new_records(job)
         chosen.run(job, left, given, own)
         own[:, 2] += records[:, 2]  # the pauses
-        records[left] = own[left, :ending]
+        records[left, :ending] = own[left, :ending]
+        if marks:
+            records[:, ending:] = np.maximum(records[:, ending:], own[:, -marks:])
         left = left[(own[left, ending] != 0) & (own[left, 1] < rules.turn.last_round)]
         if not len(left) or job.halt[0]:
             break

@@ -49,6 +49,8 @@ def decimals(reach: float) -> int:
 def estimate(row: Any, name: str, scale: float = 1, unit: str = "", sign: str = "") -> str:
     """Such as `51.7% (51.4% to 52.0%)`, from a mapping or a row with NAME, NAME_low and NAME_high."""
     value, low, high = (scale * row[name + end] for end in ("", "_low", "_high"))
+    if math.isnan(value):
+        return "no value"
     if math.isclose(low, high, abs_tol=1e-12):
         return f"{value:{sign}.{6 if value else 0}g}{unit}".replace("-", "−")
     places = decimals((high - low) / 2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from trepsim.rules.figures import ENDS
 from trepsim.study import statistics
 from trepsim.study.answer import estimate
 from trepsim.study.mixes import Mix
+from trepsim.study.nobody import measures_of_nobody
 from trepsim.study.statistics import Columns, Numbers
 
 BUILT_IN = {"mean_rounds": "rounds", "mean_pauses": "pauses"}  # each with what it counts
@@ -38,14 +40,21 @@ class Estimate(NamedTuple):
 
     def as_change(self) -> str:
         """With its sign, and for a share in percentage points."""
-        return self._text(sign="+") + (" points" if self.is_share else "")
+        return self._text(sign="+") + (" points" if self.is_share and self.has_value else "")
+
+    @property
+    def has_value(self) -> bool:
+        """A measure of a kind of fighter has none, if nobody of that kind fights."""
+        return not math.isnan(self.value)
 
     def briefly(self) -> str:
+        if not self.has_value:
+            return str(self)
         return f"{self.value:.1%}" if self.is_share else f"{self.value:z.2f}".replace("-", "−")
 
     def is_clear(self) -> bool:
         """Whether it can be told from zero."""
-        return not self.low - 1e-8 <= 0 <= self.high + 1e-8
+        return self.has_value and not self.low - 1e-8 <= 0 <= self.high + 1e-8
 
     def reversed(self) -> Estimate:
         """The same change, the other way."""
@@ -83,6 +92,8 @@ class Measures:
         self.width = len(OUTCOMES) + 2 * len(self.names)  # of a row of totals
         facts = np.array([[(one.low, one.high, one.is_share) for one in mix.measures()] for mix in mixes], float)
         self.low, self.high, self.is_share = facts[..., 0], facts[..., 1], facts[..., 2] == 1
+        of_nobody = [measures_of_nobody(mix.cells[0]) for mix in mixes]
+        self.is_of_nobody = np.array([[name in names for name in self.names] for names in of_nobody])
         self.has_verdict = np.array([mix.cells[0].rules.turn.rounds is None for mix in mixes])
 
     def summarise(
@@ -103,6 +114,7 @@ class Measures:
             reach = np.where(cautious | self.met_a_stall(totals), np.inf, statistics.usual_reach(sums, squares, fights))
             found = np.array(statistics.average(sums, squares, fights, z, self.bounds(totals), reach))
             found[:, self.is_share] = statistics.share(sums[self.is_share], (fights + 0 * sums)[self.is_share], z)
+        found[:, self.is_of_nobody] = np.nan
         for place, name in enumerate(self.names):
             columns |= statistics.named(name, found[..., place])
         return columns

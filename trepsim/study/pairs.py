@@ -94,6 +94,10 @@ def _fight(
     for row in range(1, len(mixes)):
         shared = zip(_shared(rule_sets[0], rule_sets[row]), sums[row].squares, strict=True)
         changes = {name: _change(spreads[0][name], spreads[row][name], sq, fights.stop, z) for name, sq in shared}
+        for result in (results[0], results[row]):  # a measure of nobody has no change either
+            changes |= {
+                name: found for name, found in result.measures.items() if name in changes and not found.has_value
+            }
         win_a, win_b = (Estimate.of(statistics.row(wins, row), name, is_share=True) for name in ("win_a", "win_b"))
         differences.append(Difference(int(sums[row].counts[-1]), win_a, win_b, changes))
     return results, differences

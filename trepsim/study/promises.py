@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,10 +24,12 @@ from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, frame, listing, settings
 from trepsim.study.choices import refuse_chosen
 from trepsim.study.grid import Grid
+from trepsim.study.mixes import Mix
 from trepsim.study.options import FIGHTS, SEED, Effort
 from trepsim.study.play import played, played_in
 from trepsim.study.sampling import results_of, schedule, work, workers_for
 from trepsim.study.statistics import Columns
+from trepsim.study.unused import Unused, unused_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +54,7 @@ class Checked:
     cells: int  # that it is promised `over`
     at: Mapping[str, Any]  # the settings of the worst of them, which the figure is for
     failing: Sequence[Mapping[str, Any]]  # and of all where it isn't held
+    idle_axes: Sequence[str]  # those of `over` that changed none of the fights
 
     @property
     def found(self) -> str:
@@ -61,6 +65,8 @@ class Checked:
         """The words between the promise and its figure."""
         if not self.at:
             return ". Found"
+        if self.idle_axes and not self.failing:
+            return f". But {listing(self.idle_axes)} changed no fight, so not every setting was a test. Found"
         if not self.failing:
             return f", at all {counted(self.cells, 'setting')}. The nearest to failing, {settings(self.at)}, has"
         where = listing(
@@ -73,6 +79,13 @@ class Checked:
 class Check(Answer):
     rules: Rules
     promises: tuple[Checked, ...]
+    _mixes: Sequence[Mix]  # all that were fought, but for those played perfectly
+    _effort: Effort
+
+    @cached_property
+    def unused(self) -> Unused:
+        """What came into play in none of the promised fights. It is worked out when it is first read."""
+        return unused_in(self._mixes, self._effort) if self._mixes else Unused(0)
 
     @property
     def held(self) -> bool:
@@ -82,7 +95,8 @@ class Check(Answer):
         return self.held
 
     def to_dict(self) -> dict[str, Any]:
-        return {"file": self.rules.source, "held": self.held, "promises": list(map(asdict, self.promises))}
+        promises = list(map(asdict, self.promises))
+        return {"file": self.rules.source, "held": self.held, "promises": promises, "unused": self.unused.to_dict()}
 
     @property
     def table(self) -> pd.DataFrame:
@@ -97,8 +111,9 @@ class Check(Answer):
             found = promise.found if promise.unit == "%" else f"{promise.found}{promise.unit} on average"
             how = f"in {promise.fights:,} fights" if promise.fights else "exactly"
             claim = promise.promise.rstrip(".") + f" with {promise.play} play" * (promise.play != "scripted")
-            lines.append(f"  {promise.status:9}  {promise.matchup}: {claim}{promise.scope} {found} {how}.")
-        return lines
+            evidence = "no value, since it measures nobody" if math.isnan(promise.value) else f"{found} {how}"
+            lines.append(f"  {promise.status:9}  {promise.matchup}: {claim}{promise.scope} {evidence}.")
+        return [*lines, *self.unused.warning()]
 
 
 def check(
@@ -121,40 +136,66 @@ def check(
     effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "play": play, "adaptive": not exact})
     matchups, checked = {name: _matchup(rules, name, effort) for name in rules.promises}, list[Checked]()
     cells = sum(matchup.size if isinstance(matchup, Grid) else 1 for matchup in matchups.values())
+    fought: list[Mix] = []
     with workers_for(effort, work(effort) * cells) as started:
         for name, matchup in matchups.items():
             own = replace(effort, play=rules.promises[name].play or effort.play)
             own = replace(own, exact=True, adaptive=False) if own.play == "perfect" else own
             try:
-                checked += _check(name, rules.promises[name].that, matchup, own, started)
+                mixes, where = _played(matchup, own, started)
+                checked += _check(name, rules.promises[name].that, mixes, where, own, started)
+                fought += mixes if own.play != "perfect" else []
             except TrepsimError as error:
                 if isinstance(error, RuleError) and error.file:  # it says where it is already
                     raise
                 raise RuleError(str(error), f"promises.{name}", file=rules.source) from None
-    return Check(rules, tuple(checked))
+    return Check(rules, tuple(checked), fought, replace(effort, play="scripted"))
+
+
+def _played(matchup: Rules | Grid, effort: Effort, workers: Workers) -> tuple[list[Mix], list[dict[str, Any]]]:
+    """How each setting of a promise is played, and those settings."""
+    choosing = replace(effort, fights=min(effort.fights, FIGHTS))
+    if not isinstance(matchup, Grid):
+        return [played(matchup, choosing, workers)], [{}]
+    places = matchup.places(range(matchup.size))
+    return played_in(matchup, choosing, workers, places), list(map(matchup.settings, places.tolist()))
+
+
+def _idle_axes(where: Sequence[Mapping[str, Any]], columns: Columns) -> list[str]:
+    """Those along which no result changes at all, though every setting has the same dice."""
+    idle = []
+    for axis in where[0]:
+        results: dict[str, set[str]] = {}  # by the settings of the other axes
+        for cell, at in enumerate(where):
+            others = settings({key: value for key, value in at.items() if key != axis})
+            results.setdefault(others, set()).add(repr([column[cell] for column in columns.values()]))
+        if len(results) < len(where) and all(len(found) == 1 for found in results.values()):
+            idle.append(axis)
+    return idle
 
 
 def _check(
-    name: str, promises: Sequence[Promise], matchup: Rules | Grid, effort: Effort, workers: Workers
+    name: str,
+    promises: Sequence[Promise],
+    mixes: Sequence[Mix],
+    where: Sequence[Mapping[str, Any]],
+    effort: Effort,
+    workers: Workers,
 ) -> Iterator[Checked]:
-    choosing, z = replace(effort, fights=min(effort.fights, FIGHTS)), schedule(effort)[1]
-    if isinstance(matchup, Grid):
-        places = matchup.places(range(matchup.size))
-        mixes, where = played_in(matchup, choosing, workers, places), list(map(matchup.settings, places.tolist()))
-    else:
-        mixes, where = [played(matchup, choosing, workers)], [{}]
+    z = schedule(effort)[1]
 
     def is_decided(columns: Columns) -> Any:
         return np.all([_judge(promise, columns, z)[0] != "undecided" for promise in promises], axis=0)
 
     columns = results_of(mixes, effort, workers, is_decided, cautious=True)
+    idle_axes = _idle_axes(where, columns)
     for promise in promises:
         statuses, *figures = _judge(promise, columns, z)
         room = np.minimum(figures[0] - promise.low, promise.high - figures[0])
         worst = min(range(len(where)), key=lambda cell: (STATUSES.index(statuses[cell]), room[cell]))
         value, low, high = (float(figure[worst]) for figure in figures)
         failing = [at for at, status in zip(where, statuses, strict=True) if at and status != "held"]
-        how = columns["fights"].tolist()[worst], effort.play, len(where), where[worst], failing
+        how = columns["fights"].tolist()[worst], effort.play, len(where), where[worst], failing, idle_axes
         yield Checked(name, promise.text, str(statuses[worst]), promise.unit, value, low, high, *how)
 
 
@@ -209,5 +250,5 @@ def _judge(promise: Promise, columns: Columns, z: float) -> tuple[Any, ...]:
         value, low, high = (100 * share for share in statistics.average(count, count, fights, z))
     slack = 1e-7 * is_exact  # the exact solver's bound
     is_held = (promise.low - slack <= low) & (high <= promise.high + slack)
-    is_broken = (high < promise.low) | (low > promise.high)
+    is_broken = (high < promise.low) | (low > promise.high) | np.isnan(value)  # a measure of nobody keeps none
     return np.select([is_held, is_broken], ["held", "broken"], "undecided"), value, low, high

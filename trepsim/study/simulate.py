@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -18,14 +19,16 @@ from trepsim.errors import TrepsimError
 from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
-from trepsim.study.answer import FORMAT, Answer, counted, fair_band, percent, sentence, side
+from trepsim.study.answer import FORMAT, Answer, counted, fair_band, listing, percent, sentence, side
 from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.mixes import Chosen, Mix
+from trepsim.study.nobody import measures_of_nobody
 from trepsim.study.options import SEED, Effort, Options, manner
 from trepsim.study.play import played
 from trepsim.study.policy import Policy, play_perfectly
 from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
+from trepsim.study.unused import Unused, unused_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +59,7 @@ class Result(Measured, Answer):
     verdict: str
     measures: Mapping[str, Estimate]
     choices: Chosen | None  # with best play
+    _mix: Mix = field(compare=False)
     policy: Policy | None = None  # with perfect play
 
     @classmethod
@@ -64,7 +68,17 @@ class Result(Measured, Answer):
         measures = {one.name: Estimate.of(figures, one.name, one.is_share) for one in mix.measures()}
         measured = {name + end for name in measures for end in ENDS}
         others = {name: figure for name, figure in figures.items() if name not in measured}
-        return cls(rules, effort, **others, measures=measures, choices=mix.chosen)
+        return cls(rules, effort, **others, measures=measures, choices=mix.chosen, _mix=mix)
+
+    @cached_property
+    def unused(self) -> Unused:
+        """What never came into play. It is worked out when it is first read."""
+        return self._unused
+
+    @cached_property
+    def _unused(self) -> Unused:
+        """The same, even in a game with a measure called `unused`."""
+        return unused_in([self._mix], self.effort)
 
     def figures(self) -> dict[str, Any]:
         return {name: figure for name, figure in super().figures().items() if name not in ("choices", "policy")}
@@ -75,9 +89,13 @@ class Result(Measured, Answer):
         method |= {"tolerance": effort.tolerance}
         method |= {"play": effort.play} | ({"choices": self.choices.to_dict()} if self.choices else {})
         method |= {"policy": self.policy.to_dict()} if self.policy else {}
+        method |= {} if "unused" in self.measures else {"unused": self._unused.to_dict()}
         return self.figures() | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
 
     def lines(self) -> list[str]:
+        return [*self._findings(), *self._unused.warning()]
+
+    def _findings(self) -> list[str]:
         effort = self.effort
         how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
         how = "Solved exactly, with both sides playing perfectly." if effort.play == "perfect" else how
@@ -90,6 +108,9 @@ class Result(Measured, Answer):
 
     def _measure(self, name: str) -> str:
         found = self.measures[name]
+        if not found.has_value:
+            kinds = sorted(measures_of_nobody(self._mix.cells[0])[name])
+            return f"{name}: no value, since no {listing(kinds, 'or')} fights."
         return f"{name}: {found} {'of fights' if found.is_share else 'on average'}."
 
     def _wins(self) -> str:

@@ -10,6 +10,7 @@ from trepsim.compiler.fight.attack import attack
 from trepsim.compiler.fight.costs import pay
 from trepsim.compiler.fight.effects import run_effects, run_weapon_effects
 from trepsim.compiler.fight.exhaustion import tire
+from trepsim.compiler.fight.marks import mark
 from trepsim.compiler.fight.weapons import Use, users_of
 from trepsim.compiler.ir.value import any_of, choose
 from trepsim.compiler.scope import Scope
@@ -45,6 +46,7 @@ def _act_with(scope: Scope, uses: list[Use]) -> None:
 
 def _use(scope: Scope, use: Use) -> Scope:
     """All that a weapon does between being paid for and attacking. Gives a scope that knows its `once` rolls."""
+    mark(scope, f"weapons.{use.name}")
     scope.count(f"total.uses.{use.name}", scope.graph.value(1))
     shown = {"is_free": scope.is_free, **{f"paid.{name}": amount for name, amount in use.price.items()}}
     scope.tell_change("use", shown, weapon=use.name)

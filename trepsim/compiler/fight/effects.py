@@ -8,6 +8,7 @@ from trepsim.compiler.fight.costs import Price, can_pay, pay, price_of
 from trepsim.compiler.fight.credit import note_condition
 from trepsim.compiler.fight.free_actions import can_be_granted, grant
 from trepsim.compiler.fight.harm import gets_through, inflict
+from trepsim.compiler.fight.marks import mark_effect
 from trepsim.compiler.ir.value import Value, any_of, select
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
@@ -80,6 +81,7 @@ def _run(scope: Scope, name: str, effect: Effect, price: Price, condition: str) 
     values = {key: scope(formula) for key, formula in effect.set.items()}
     damage = {kind: scope(formula) for kind, formula in effect.damage.items()}
     hurts = {key: scope(formula) for key, formula in effect.hurt.items()}
+    mark_effect(scope, effect, values)
     pay(scope, price)
     for key, value in values.items():
         _set(scope, key, value)
