@@ -105,13 +105,6 @@ def test_a_script_that_beats_all_the_choices_is_pointed_out():
         assert ("better as scripted" in str(found)) == bool(sides)
 
 
-def test_a_promise_cannot_set_what_best_play_would_overrule():
-    promise = {"play": "best", "set": {"fighters": {"knight": {"weapon": []}}}, "that": "a wins over 1%"}
-    rules = TWIGS.tweak({"choices.a.fighters.knight.weapon": ["twig", "sword"], "promises.unarmed": promise})
-    with pytest.raises(trepsim.RuleError, match=r"unarmed\.set\.fighters\.knight\.weapon: this is among the"):
-        trepsim.check(rules, 100)
-
-
 def test_a_mixed_equilibrium_is_found_and_played():
     exact = trepsim.tactics(PICK_A_DIE, exact=True).equilibrium
     shares = {settings["fighters.red.kind"]: share for settings, share in exact.choices.a}
@@ -178,10 +171,7 @@ def test_mixed_play_is_the_same_on_any_number_of_workers():
     [
         ("fight pig --play good", "unknown kind of play 'good'"),
         ("fight pig --play perfect", "add --exact"),
-        ("sweep pig --play best --axis first_holds=1,2", "first_holds: this is among the [choices]"),
-        ("fight pig --play best --set first_holds=2", "first_holds: this is among the [choices]"),
         ("tactics monitors --set choices.a.fighters.guard.Wits=1..3", "guard fights only for side b"),
-        ("tactics pig --set choices.b.first_holds=1..3", "both sides choose this"),
         ("tactics pig --set choices.a.frist_holds=1..3", "Did you mean 'first_holds'"),
     ],
 )

@@ -46,12 +46,19 @@ def test_a_fighter_on_both_sides_gains_it_on_one(side):
 
 
 def test_a_trait_that_cant_be_priced_is_named_and_spares_the_rest():
-    mirror = GAME.tweak({"matchup.b": ["monk"], "measures.left": "sum(monk, HP)"})
-    priced = trepsim.worth(mirror, exact=True)
-    assert {price.name for price in priced.prices} == {"HP", "aim"}
-    assert "keen is not priced" in str(priced)
-    with pytest.raises(trepsim.RuleError, match="on both sides and in a measure"):
-        trepsim.worth(mirror, "keen")
+    circular = GAME.tweak({"traits.vain.adds": {"HP": "aim", "aim": "HP"}})
+    priced = trepsim.worth(circular, exact=True)
+    assert {price.name for price in priced.prices} == {"HP", "aim", "keen", "tough"}
+    assert "vain is not priced" in str(priced)
+    with pytest.raises(trepsim.RuleError, match="depend on each other"):
+        trepsim.worth(circular, "vain")
+
+
+def test_a_trait_is_priced_for_a_fighter_who_is_on_both_sides_and_in_a_measure():
+    mirror = GAME.tweak({"matchup.b": ["monk"], "measures.brought": "sum(monk, start.HP)"})
+    (price,) = trepsim.worth(mirror, "keen", exact=True).prices
+    assert price.win_a > 0
+    assert price.brought == pytest.approx(0)
 
 
 @pytest.mark.parametrize(("name", "meant"), [("tuogh", "tough"), ("monk.kean", "keen"), ("mnok.keen", "monk")])

@@ -20,13 +20,7 @@ EFFORT = "--fights --precision --exact --tolerance --seed --workers"
 
 
 def _rules(given: Given) -> Rules:
-    rules = trepsim.load(given.rules).tweak(read_pairs(given.set))
-    is_duels = given.command == "tournament" and not given.seat  # which pay no heed to [choices]
-    if getattr(given, "play", None) == "best" and not is_duels:
-        from trepsim.study.choices import refuse_chosen
-
-        refuse_chosen(rules, read_pairs(given.set))
-    return rules
+    return trepsim.load(given.rules).tweak(read_pairs(given.set))
 
 
 def _axes(given: Given) -> dict[str, Any]:

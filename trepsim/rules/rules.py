@@ -108,6 +108,11 @@ class Rules(Game):
         return [layer for layer in self._layers if layer.kind != "tweak"]
 
     @property
+    def tweaks(self) -> list[Document]:
+        """What each tweak since loading changed, the earliest first."""
+        return [layer.keys for layer in self._layers if layer.kind == "tweak"]
+
+    @property
     def files(self) -> list[Path]:
         """Every file that went into these rules, from the furthest base."""
         return [Path(layer.file) for layer in self._layers if layer.file]
@@ -138,8 +143,7 @@ class Rules(Game):
 
     def as_variant(self, name: str, folder: Path) -> str:
         """The tweaks alone, as a short rule file to keep in a folder."""
-        tweaks = [layer.keys for layer in self._layers if layer.kind == "tweak"]
-        changes = reduce(partial(graft, is_later=True), tweaks, Document())
+        changes = reduce(partial(graft, is_later=True), self.tweaks, Document())
         if not self._loaded[-1].file or _build([*self._loaded, Layer.tweak(changes)]).differences(self):
             return write_toml(self._document | {"name": name})  # no one variant can say it
         base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()

@@ -323,7 +323,9 @@ class Game(Section):
         """Its one kit; or, in a sweep over its weapons, the param that picks a kit and the kits."""
         granted = [weapon for trait in fighter.traits for weapon in self.traits[trait].weapon]
         param, kits = kits_in(fighter.weapon)
-        return param, [tuple(dict.fromkeys([*granted, *kit])) for kit in kits]
+        # A trait's weapon comes first, unless the fighter lists it and so says where it goes.
+        firsts = [[weapon for weapon in granted if weapon not in kit] for kit in kits]
+        return param, [tuple(dict.fromkeys([*first, *kit])) for first, kit in zip(firsts, kits, strict=True)]
 
     def tactics(self) -> list[parse.Formula]:
         """Every formula that scores candidates."""

@@ -3,86 +3,98 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
-from trepsim.errors import RuleError
+from trepsim.rules.document import find
 from trepsim.rules.rules import Rules
-from trepsim.study.sides import kinds_on, models_on, twin_of, with_fighters_apart, with_twins
+from trepsim.study.own_side import FIGHTERS_OWN, Listed, kept_to_own_sides
+from trepsim.study.sides import kinds_on, with_fighters_apart
 from trepsim.study.values import axis, dotted
 
 Decision = Sequence[Mapping[str, Any]]  # its alternatives, which all set the same keys
 EVERY_ORDER = 3  # with more weapons than this, each is only tried first
 
 
-class Choices(NamedTuple):
+@dataclass(frozen=True)
+class Choices:
     rules: Rules  # with whatever the decisions need
     a: Sequence[Decision]
     b: Sequence[Decision]
+    written_as: Mapping[str, str] = field(default_factory=dict)  # the designer's key, for each of ours that differs
+    remarks: Sequence[str] = ()  # a sentence on each of the file's choices that nobody makes
 
     def count(self, letter: str) -> int:
+        """How many ways there are for a side to make all its decisions."""
         return math.prod(map(len, getattr(self, letter)))
 
     def of_sides(self, letters: str) -> Choices:
         """With any other side keeping to its script."""
-        return Choices(self.rules, self.a if "a" in letters else (), self.b if "b" in letters else ())
+        return replace(self, a=self.a if "a" in letters else (), b=self.b if "b" in letters else ())
 
 
 def has_own(rules: Rules) -> bool:
+    """Whether the file lists any choices."""
     return bool(rules.choices.a or rules.choices.b)
 
 
-def choices_of(rules: Rules) -> Choices:
+def choices_of(rules: Rules, held: Collection[str] = ()) -> Choices:
+    """Each side's decisions, which reach only its own fighters. Nobody chooses a key that is `held`."""
     if not has_own(rules):
-        return _usual(with_fighters_apart(rules, "its choices can't be guessed. Write [choices]"))
-    paths = {letter: {key: rules.path(key) for key in axes} for letter, axes in rules.choices}
-    changed = {letter: {path[1] for path in own.values() if path[:-2] == ["fighters"]} for letter, own in paths.items()}
-    _refuse_choosing_for_foes(rules, changed)
-    apart = with_twins(rules, changed["a"] | changed["b"], "a side can't choose for its own alone")
+        return _usual(with_fighters_apart(rules))
+    every = [
+        Listed(side, key, tuple(rules.path(key)), axis(key, values))
+        for side, axes in rules.choices
+        for key, values in axes.items()
+    ]
+    held_paths = {tuple(rules.path(key)) for key in held}
+    listed = [choice for choice in every if choice.path not in held_paths]
+    apart, own_keys = kept_to_own_sides(rules, listed)
+    decisions: dict[str, list[Decision]] = {"a": [], "b": []}
+    written_as: dict[str, str] = {}
+    remarks = [f"{choice.key} was set, so nobody chooses it." for choice in every if choice.path in held_paths]
+    for choice, keys in zip(listed, own_keys, strict=True):
+        if keys:
+            decisions[choice.side].append([dict.fromkeys(keys, value) for value in choice.values])
+            written_as |= dict.fromkeys(keys, choice.key)
+        else:
+            remarks.append(f"Nobody on side {choice.side} goes by {choice.key}, so that side can't choose it.")
+    return Choices(apart, decisions["a"], decisions["b"], written_as, tuple(dict.fromkeys(remarks)))
 
-    def decisions(letter: str) -> dict[tuple[str, ...], Decision]:
-        found: dict[tuple[str, ...], Decision] = {}
-        for key, values in getattr(rules.choices, letter).items():
-            table, *rest = path = paths[letter][key]
-            if letter == "b" and path[:-2] == ["fighters"] and twin_of(rest[0]) in apart.fighters:
-                key = dotted(*(path := [table, twin_of(rest[0]), *rest[1:]]))
-            found[tuple(path)] = [{key: value} for value in axis(key, values)]
-        return found
 
-    a, b = decisions("a"), decisions("b")
-    for key in (key for path in b if path in a for key in b[path][0]):
-        raise RuleError("both sides choose this. Give each a key of its own", f"choices.b.{key}", file=rules.source)
-    return Choices(apart, list(a.values()), list(b.values()))
+def held_still(rules: Rules) -> list[str]:
+    """The keys among the choices that a tweak has set since the choices were given. Best play leaves those alone."""
+    held = []
+    for side, axes in rules.choices:
+        for key in axes:
+            for tweak in reversed(rules.tweaks):
+                if find(tweak, ["choices", side, key]) is not None:
+                    break
+                if find(tweak, rules.path(key)) is not None:
+                    held.append(key)
+                    break
+    return held
 
 
-def _refuse_choosing_for_foes(rules: Rules, changed: Mapping[str, set[str]]) -> None:
-    for letter, other in ("ab", "ba"):
-        for kind in sorted(changed[letter] & models_on(rules, other) - models_on(rules, letter)):
-            problem = f"{kind} fights only for side {other}, so side {letter} can't choose for it"
-            raise RuleError(problem, f"choices.{letter}.fighters.{kind}", file=rules.source)
+def chosen_among(rules: Rules, keys: Iterable[str]) -> list[str]:
+    """Those of some keys that best play chooses for itself, whatever the file says."""
+    held = held_still(rules)
+    chosen = [rules.path(key) for key in (*rules.choices.a, *rules.choices.b) if key not in held]
+    return [key for key in keys if rules.path(key) in chosen]
 
 
 def scripted(rules: Rules, key: str) -> Any:
     """What a key is if nobody chooses, or None if there is no saying."""
+    written = rules.written(key)
     match rules.path(key):
         case ["fighters", kind, "target"] if kind in rules.fighters:
             return _target(rules, kind)
-        case ["fighters", kind, name] if kind in rules.fighters and rules.written(key) is None:
-            return None if rules.fighters[kind].like else rules.written(dotted("fields", name))
-    return rules.written(key)
-
-
-def chosen_among(rules: Rules, keys: Iterable[str]) -> list[str]:
-    """Those that best play would overrule."""
-    chosen = [rules.path(key) for key in (*rules.choices.a, *rules.choices.b)]
-    return [key for key in keys if rules.path(key) in chosen]
-
-
-def refuse_chosen(rules: Rules, keys: Iterable[str]) -> None:
-    for key in chosen_among(rules, keys):
-        instead = "To hold it still, make that value its only choice"
-        raise RuleError(f"this is among the [choices], so best play would overrule it. {instead}", key)
+        case ["fighters", kind, name] if kind in rules.fighters and written is None:
+            defaults = {own: dotted(*path) for path, own in FIGHTERS_OWN.items()}
+            return None if rules.fighters[kind].like else rules.written(defaults.get(name, dotted("fields", name)))
+    return written
 
 
 def usual_targets(rules: Rules) -> dict[str, str]:
@@ -92,26 +104,34 @@ def usual_targets(rules: Rules) -> dict[str, str]:
     return {weakest: "the weakest", left: "the strongest", "0": "the first listed", "random": "anyone, at random"}
 
 
+def weapon_orders(rules: Rules, kind: str) -> list[list[str]]:
+    """The orders in which a fighter might try its weapons, those from its traits too. Its script comes first."""
+    kit = rules.kit(rules.fighters[kind])
+    if len(kit) <= EVERY_ORDER:
+        return [list(order) for order in permutations(kit)]
+    return [list(dict.fromkeys([first, *kit])) for first in kit]
+
+
 def _usual(rules: Rules) -> Choices:
-    """The order of each fighter's weapons, and how the whole side picks its targets. The script comes first."""
+    """The order of each fighter's weapons, and how the whole side picks its targets."""
+    most_foes = {"a": max(map(len, rules.matchup.waves)), "b": len(rules.matchup.a)}
     sides = []
-    for letter, foes in (("a", max(map(len, rules.matchup.waves))), ("b", len(rules.matchup.a))):
+    for letter in "ab":
         armed = [kind for kind in kinds_on(rules, letter) if rules.kit(rules.fighters[kind])]
-        decisions = [_orders(rules, kind) for kind in armed] + [_targets(rules, armed)] * (foes > 1)
+        decisions = [_orders(rules, kind) for kind in armed]
+        if most_foes[letter] > 1:
+            decisions.append(_targets(rules, armed))
         sides.append([decision for decision in decisions if len(decision) > 1])
-    return Choices(rules, *sides)
+    return Choices(rules, sides[0], sides[1])
 
 
 def _orders(rules: Rules, kind: str) -> Decision:
-    kit = tuple(dict.fromkeys(rules.fighters[kind].weapon))
-    firsts = (dict.fromkeys([first, *kit]) for first in kit)
-    orders: Iterable[Iterable[str]] = permutations(kit) if len(kit) <= EVERY_ORDER else firsts
-    return [{dotted("fighters", kind, "weapon"): list(order)} for order in orders]
+    return [{dotted("fighters", kind, "weapon"): order} for order in weapon_orders(rules, kind)]
 
 
 def _targets(rules: Rules, kinds: Sequence[str]) -> Decision:
     script = {dotted("fighters", kind, "target"): _target(rules, kind) for kind in kinds}
-    ways = (dict.fromkeys(script, way) for way in usual_targets(rules))
+    ways = [dict.fromkeys(script, way) for way in usual_targets(rules)]
     return [script, *(way for way in ways if way != script)]
 
 

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect
-from trepsim.study.choices import Choices
+from trepsim.study.choices import Choices, Decision
 from trepsim.study.equilibrium import ROUNDING, Strategy
+from trepsim.study.measures import Estimate
 from trepsim.study.options import Effort
 from trepsim.study.pairs import Difference, differences_of
 from trepsim.study.play import Search
 from trepsim.study.sampling import work
-from trepsim.study.sides import kinds_on
+from trepsim.study.sides import ON_SIDE_B, SIDES_MARKED, kinds_on
 from trepsim.study.simulate import Result
+from trepsim.study.stakes import Stakes, Wins
 from trepsim.study.values import dotted
 
-FORBIDDEN, IS_B = "_forbidden_option", "_is_on_side_b"  # a param and a field, so that all share their programs
-CHOOSING, MEASURING = 1 / 16, 1 / 4  # of the fights that the main figures get
+FORBIDDEN = "_forbidden_option"  # a param, so that all options share their programs
+CHOOSING = 1 / 16  # of the fights that the main figures get
+MEASURING = 1 / 4
 
 
 @dataclass(frozen=True)
 class Option:
-    """A weapon or a reaction, and how much of its side's win share, from 0 to 1, would go with it."""
+    """A weapon or a reaction, and what its side would lose with it: a share of wins, or some of the measure."""
 
     side: str
     name: str
@@ -36,66 +39,89 @@ class Option:
     verdict: str  # essential, useful, unclear, idle or harmful
 
 
-class _Held(NamedTuple):
+@dataclass(frozen=True)
+class _Usable:
+    """A weapon or a reaction that a side may use."""
+
     side: str
     path: tuple[str, ...]
     when: str
 
+    @property
+    def kind(self) -> str:
+        return "weapon" if self.path[:-1] == ("weapons",) else "reaction"
+
+    @property
+    def name(self) -> str:
+        if self.kind == "weapon":
+            return self.path[1]
+        return ".".join(part for part in self.path[-3:] if part != "effects")
+
 
 def options_of(choices: Choices, start: tuple[Strategy, Strategy], effort: Effort, workers: Workers) -> list[Option]:
     """The most valuable of each side first. Each search begins at `start`, the equilibrium with nothing forbidden."""
-    variants = list(_variants(choices))
-    held = list({one[:2]: one for side in "ab" for rules in variants for one in _held(rules, side)}.values())
-    if not held:
+    usable = _everything_usable(choices)
+    if not usable:
         return []
-    choosing, measuring = (
-        replace(effort, fights=max(1, round(part * work(effort))), precision=None, adaptive=False)
-        for part in (CHOOSING, MEASURING)
-    )
-    search = Search(_with_bans(choices, held), choosing, workers, {FORBIDDEN: range(len(held) + 1)})
+    bans = range(len(usable) + 1)  # the first forbids nothing
+    search = Search(_with_bans(choices, usable), _part_of(effort, CHOOSING), workers, {FORBIDDEN: bans})
     search.start = start
-    mixes = [search.best([place]) for place in range(len(held) + 1)]
+    free, *banned = [search.best([ban]) for ban in bans]
     options = []
     for side in "ab":
-        own = [place for place, one in enumerate(held) if one.side == side]
-        some = [mixes[0], *(mixes[place + 1] for place in own)]
-        (before, *_), differences = differences_of([choices.rules] * len(some), measuring, some)
-        found = [_option(held[place], before, change) for place, change in zip(own, differences, strict=True)]
+        own = {one: mix for one, mix in zip(usable, banned, strict=True) if one.side == side}
+        mixes = [free, *own.values()]
+        results, changes = differences_of([choices.rules] * len(mixes), _part_of(effort, MEASURING), mixes)
+        found = [_option(one, results[0], change, search.stakes) for one, change in zip(own, changes, strict=True)]
         options += sorted(found, key=lambda option: -option.worth)
     # The file's effects and its conditions are anyone's in name, though one side may have no way to them.
     used = {option.name for option in options if option.verdict != "idle" and option.kind == "reaction"}
     return [option for option in options if option.verdict != "idle" or option.name not in used]
 
 
-def _option(held: _Held, before: Result, change: Difference) -> Option:
-    worth = (change.win_a if held.side == "a" else change.win_b).reversed()
-    wins = before[f"wins_{held.side}"] / (before.fights or 1)
-    verdicts = {
-        "idle": change.altered == 0 or max(-worth.low, worth.high) < ROUNDING,
-        "unclear": not worth.is_clear(),
-        "harmful": worth.value < 0,
-        "essential": worth.low > wins / 2,
-        "useful": True,
-    }
-    kind, name = ("weapon", held.path[1]) if len(held.path) == 2 and held.path[0] == "weapons" else ("reaction", "")
-    name = name or ".".join(part for part in held.path[-3:] if part != "effects")
-    return Option(held.side, name, kind, *worth[:3], next(word for word, holds in verdicts.items() if holds))
+def _part_of(effort: Effort, part: float) -> Effort:
+    return replace(effort, fights=max(1, round(part * work(effort))), precision=None, adaptive=False)
 
 
-def _variants(choices: Choices) -> Iterator[Rules]:
-    """The rules, and those in which one choice may bring in other fighters or weapons."""
-    yield choices.rules
+def _option(usable: _Usable, before: Result, change: Difference, stakes: Stakes) -> Option:
+    if isinstance(stakes, Wins):
+        worth = (change.win_a if usable.side == "a" else change.win_b).reversed()
+        whole = before[f"wins_{usable.side}"] / (before.fights or 1)
+    else:
+        moved = change.measures[stakes.figure]
+        worth = moved.reversed() if usable.side == "a" else moved
+        whole = abs(before[stakes.figure])
+    verdict = "idle" if change.altered == 0 else _verdict(worth, whole)
+    return Option(usable.side, usable.name, usable.kind, worth.value, worth.low, worth.high, verdict)
+
+
+def _verdict(worth: Estimate, whole: float) -> str:
+    if max(-worth.low, worth.high) < ROUNDING:
+        return "idle"
+    if not worth.is_clear():
+        return "unclear"
+    if worth.value < 0:
+        return "harmful"
+    return "essential" if worth.low > whole / 2 else "useful"
+
+
+def _everything_usable(choices: Choices) -> list[_Usable]:
+    """What each side may use, as scripted or after any one choice."""
+    variants = [choices.rules]
     for decision in (*choices.a, *choices.b):
         paths = [choices.rules.path(key) for key in decision[0]]
-        brings = any(path[0] == "matchup" or path[-1] in ("weapon", "traits", "like") for path in paths)
-        yield from map(choices.rules.tweak, decision if brings else ())
+        if any(path[0] == "matchup" or path[-1] in ("weapon", "traits", "like") for path in paths):
+            variants += map(choices.rules.tweak, decision)
+    found = {(one.side, one.path): one for side in "ab" for rules in variants for one in _usable_by(rules, side)}
+    return list(found.values())
 
 
-def _held(rules: Rules, side: str) -> Iterator[_Held]:
-    """A reaction is an effect that has a cost or a `want`, or that gives a free action."""
+def _usable_by(rules: Rules, side: str) -> Iterator[_Usable]:
+    """A side's weapons and reactions. A reaction is an effect that has a cost or a `want`, or gives a free action."""
     fighters = [rules.fighters[kind] for kind in kinds_on(rules, side)]
     weapons = dict.fromkeys(name for fighter in fighters for name in rules.kit(fighter))
-    yield from (_Held(side, ("weapons", name), rules.weapons[name].when.text) for name in weapons)
+    for name in weapons:
+        yield _Usable(side, ("weapons", name), rules.weapons[name].when.text)
     traits = dict.fromkeys(name for fighter in fighters for name in fighter.traits)
     holders: dict[tuple[str, ...], Mapping[str, Effect]] = {(): rules.effects}
     for table, names in (("weapons", weapons), ("traits", traits), ("conditions", rules.conditions)):
@@ -103,21 +129,24 @@ def _held(rules: Rules, side: str) -> Iterator[_Held]:
     for path, effects in holders.items():
         for name, effect in effects.items():
             if effect.cost or effect.use or "want" in effect.model_fields_set:
-                yield _Held(side, (*path, "effects", name), effect.when.text)
+                yield _Usable(side, (*path, "effects", name), effect.when.text)
 
 
-def _with_bans(choices: Choices, held: Sequence[_Held]) -> Choices:
+def _with_bans(choices: Choices, usable: Sequence[_Usable]) -> Choices:
     """Choices in which the param FORBIDDEN, counting from 1, says which option its side can't use."""
-    bans: dict[tuple[str, ...], str] = {}
-    for number, (side, path, _) in enumerate(held, 1):
-        ban = f" and ({FORBIDDEN} != {number} or {IS_B} != {int(side == 'b')})"
-        bans[(*path, "when")] = bans.get((*path, "when"), "") + ban
+    bans: dict[tuple[str, ...], str] = {}  # what to add to each `when`
+    for number, one in enumerate(usable, 1):
+        path = (*one.path, "when")
+        ban = f" and ({FORBIDDEN} != {number} or {ON_SIDE_B} != {int(one.side == 'b')})"
+        bans[path] = bans.get(path, "") + ban
 
     def banning(changes: Mapping[str, Any]) -> dict[str, Any]:
         more = {key: bans.get(tuple(choices.rules.path(key))) for key in changes}
         return {key: f"({value}){more[key]}" if more[key] else value for key, value in changes.items()}
 
-    names = {f"params.{FORBIDDEN}": 0, f"fields.{IS_B}": 0, f"matchup.boost.b.{IS_B}": 1}
-    rules = choices.rules.tweak(names | banning({dotted(*one.path, "when"): one.when for one in held}))
-    a, b = ([list(map(banning, decision)) for decision in side] for side in (choices.a, choices.b))
-    return Choices(rules, a, b)
+    def each_banning(decisions: Sequence[Decision]) -> list[Decision]:
+        return [list(map(banning, decision)) for decision in decisions]
+
+    whens = banning({dotted(*one.path, "when"): one.when for one in usable})
+    rules = choices.rules.tweak({f"params.{FORBIDDEN}": 0, **SIDES_MARKED, **whens})
+    return replace(choices, rules=rules, a=each_banning(choices.a), b=each_banning(choices.b))

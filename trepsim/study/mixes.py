@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -20,25 +20,28 @@ class Choice(NamedTuple):
     share: float  # of fights
 
 
-class Chosen(NamedTuple):
+@dataclass(frozen=True)
+class Chosen:
     """What each side does, with the likeliest first."""
 
     a: tuple[Choice, ...]
     b: tuple[Choice, ...]
+    remarks: tuple[str, ...] = ()  # sentences on what was not chosen, or what it was chosen for
 
     def to_dict(self) -> dict[str, Any]:
-        return {letter: [one._asdict() for one in some] for letter, some in self._asdict().items()}
+        return {letter: [choice._asdict() for choice in getattr(self, letter)] for letter in "ab"}
 
     def text(self, letter: str) -> str:
-        some = getattr(self, letter)
-        if len(some) == 1:
-            return settings(some[0].settings) or "its script"
-        return listing(f"{settings(one.settings)} in {one.share:.0%}" for one in some) + " of fights"
+        choices = getattr(self, letter)
+        if len(choices) == 1:
+            return settings(choices[0].settings) or "its script"
+        return listing(f"{settings(choice.settings)} in {choice.share:.0%}" for choice in choices) + " of fights"
 
     def lines(self, rules: Rules) -> list[str]:
         lines = [sentence(f"{side(rules, letter)} plays {self.text(letter)}.") for letter in "ab"]
-        lots = "Any one choice could be punished, so good play draws lots before each fight."
-        return [*lines, lots] if len(self.a) + len(self.b) > 2 else lines
+        if len(self.a) > 1 or len(self.b) > 1:
+            lines.append("Any one choice could be punished, so good play draws lots before each fight.")
+        return [*lines, *self.remarks]
 
 
 class Mix(NamedTuple):

@@ -12,9 +12,11 @@ import numpy as np
 from trepsim.compiler.fight.choices import LEAVE, NO_MORE, PASS, TAKE, turn_only_budget
 from trepsim.compiler.roster import roster
 from trepsim.engine.plan import Cell
+from trepsim.engine.totals import WINS
 from trepsim.engine.workers import Workers
+from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules
-from trepsim.study.answer import Answer, listing
+from trepsim.study.answer import Answer, counted, listing
 from trepsim.study.measures import Measures
 from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort
@@ -36,6 +38,9 @@ def play_perfectly(rules: Rules, effort: Effort, workers: Workers) -> tuple[Colu
     from trepsim.engine.exact.solve import solve_with_decisions
 
     totals, decisions = solve_with_decisions(Cell(rules), workers)
+    if rules.turn.rounds and rules.measures and not totals[0, WINS].any() and decisions:
+        problem = f"perfect play is for the win, and nobody wins within {counted(rules.turn.rounds, 'round')}"
+        raise TrepsimError(f"{problem}. To play for {next(iter(rules.measures))}, ask for --play best")
     return Measures([Mix([Cell(rules)])]).summarise(totals, effort.tolerance, exact=True), Policy(rules, decisions)
 
 

@@ -16,13 +16,11 @@ from trepsim.engine.plan import Cell
 from trepsim.engine.totals import Measure, measures_of
 from trepsim.engine.workers import Workers
 from trepsim.errors import RuleError, TrepsimError
-from trepsim.rules.document import flatten
 from trepsim.rules.figures import ENDS
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, estimate, frame, listing, settings
-from trepsim.study.choices import refuse_chosen
 from trepsim.study.grid import Grid
 from trepsim.study.mixes import Mix
 from trepsim.study.options import FIGHTS, SEED, Effort
@@ -203,7 +201,6 @@ def _matchup(rules: Rules, name: str, effort: Effort) -> Rules | Grid:
     promises = rules.promises[name]
     with _blamed(rules, f"promises.{name}.set"):
         matchup = rules.tweak(promises.set)
-        refuse_chosen(matchup, flatten(dict(promises.set)) if (promises.play or effort.play) == "best" else ())
     with _blamed(rules, f"promises.{name}.over"):
         grid = Grid(matchup, promises.over) if promises.over else None
     cells = grid.cells(grid.places(range(grid.size))) if grid else [Cell(matchup)]

@@ -29,20 +29,28 @@ class Ledger:
     """The totals of some rule sets at each stage, so that no fight is run twice. They go by their places in a grid."""
 
     def __init__(self, mixes: Callable[[Places], list[Mix]], effort: Effort, workers: Workers, stages: Sequence[int]):
-        self.mixes, self.effort, self.workers, self.stages = mixes, effort, workers, stages
+        self.mixes = mixes
+        self.effort = effort
+        self.workers = workers
+        self.stages = stages
         self.known: list[dict[tuple[int, ...], Numbers]] = [{} for _ in stages]
         self.fights = 0
 
     def totals(self, places: Places, stage: int) -> Numbers:
-        keys, known = list(map(tuple, places.tolist())), self.known[stage]
-        if new := [key for key in dict.fromkeys(keys) if key not in known]:
-            places = np.array(new, np.intp).reshape(len(new), -1)
-            before = self.totals(places, stage - 1) if stage else 0
-            fights = range(self.stages[stage - 1] if stage else 0, self.stages[stage])
-            more = totals_of(self.mixes(places), self.effort, self.workers, fights)
-            known.update(zip(new, before + more, strict=True))
-            self.fights += 0 if self.effort.exact else len(new) * len(fights)
+        """A row of totals for each place, over all the fights up to the end of a stage."""
+        keys = list(map(tuple, places.tolist()))
+        known = self.known[stage]
+        new = [key for key in dict.fromkeys(keys) if key not in known]
+        if new:
+            known.update(zip(new, self._fight(np.array(new, np.intp).reshape(len(new), -1), stage), strict=True))
         return np.array([known[key] for key in keys])
+
+    def _fight(self, places: Places, stage: int) -> Numbers:
+        before = self.totals(places, stage - 1) if stage else 0
+        fights = range(self.stages[stage - 1] if stage else 0, self.stages[stage])
+        if not self.effort.exact:
+            self.fights += len(places) * len(fights)
+        return before + totals_of(self.mixes(places), self.effort, self.workers, fights)
 
     @property
     def tried(self) -> list[tuple[int, ...]]:
@@ -50,7 +58,7 @@ class Ledger:
 
 
 def race(entrants: Places, judge: Judge, stages: int, spared: int, ranks: bool = False) -> Places:
-    """Those left at the end, best first.
+    """The entrants that are left at the end, best first.
 
     A stage keeps a quarter, or else `spared`. Unless the `ranks` below the first are wanted too, it also drops any
     whose interval lies below the leader's.
@@ -59,6 +67,8 @@ def race(entrants: Places, judge: Judge, stages: int, spared: int, ranks: bool =
         if len(entrants) == 1:
             break
         merit, low, high = judge(entrants, stage)
-        order = np.argsort(-merit, kind="stable")[: max(spared, len(entrants) // GROWTH)]
-        entrants = entrants[order if ranks else order[high[order] >= low[order[0]]]]
+        kept = np.argsort(-merit, kind="stable")[: max(spared, len(entrants) // GROWTH)]
+        if not ranks:
+            kept = kept[high[kept] >= low[kept[0]]]
+        entrants = entrants[kept]
     return entrants

@@ -199,7 +199,7 @@ def _step(rules: Rules, name: str, side: str) -> _Step:
 
 def _trait_step(rules: Rules, name: str, side: str) -> _Step:
     who, _, trait = name.rpartition(".")
-    apart = with_fighters_apart(rules, "its traits can't change for one side alone")
+    apart = with_fighters_apart(rules)
     on_side = dict(zip(kinds_on(rules, side), kinds_on(apart, side), strict=True))
     if trait not in rules.traits:
         raise TrepsimError(unknown("trait", trait, rules.traits))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,12 +11,11 @@ import numpy as np
 from trepsim.rules.rules import Rules
 from trepsim.study import statistics
 from trepsim.study.answer import Answer, counted, frame, listing, percent, settings
-from trepsim.study.choices import has_own
 from trepsim.study.equilibrium import ROUNDING
 from trepsim.study.measures import own
 from trepsim.study.options import Effort, manner
-from trepsim.study.sides import summed_over
 from trepsim.study.simulate import Result
+from trepsim.study.stakes import stakes_of
 from trepsim.study.statistics import Columns, Numbers
 from trepsim.study.tournaments.standings import EVEN, cycles_in, shares_of
 
@@ -193,14 +192,28 @@ class Seating(Answer):
     results: Mapping[str, Result]  # of the party, with each build
     entered: int
 
+    def about(self, rules: Rules) -> Seating:
+        """The same results, credited to the rules as the designer gave them."""
+        return replace(self, results={name: replace(result, rules=rules) for name, result in self.results.items()})
+
     @property
     def names(self) -> list[str]:
         return list(self.results)
 
     @property
+    def measure(self) -> str:
+        """What the builds are ranked by: `win_a`, or with `turn.rounds` the file's first measure."""
+        return stakes_of(self._first.rules).figure
+
+    @property
     def ranking(self) -> list[str]:
-        """By the party's win share, best first."""
-        return sorted(self.results, key=lambda name: -self.results[name].win_a)
+        """Best first."""
+        measure = self.measure
+        return sorted(self.results, key=lambda name: -self.results[name][measure])
+
+    @property
+    def _first(self) -> Result:
+        return next(iter(self.results.values()))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -212,37 +225,43 @@ class Seating(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         about = {"seat": self.seat, "names": self.names, "ranking": self.ranking, "entered": self.entered}
-        return about | {"builds": self.rows()} | _method(self.results[self.names[0]].effort)
+        return about | {"measure": self.measure, "builds": self.rows()} | _method(self._first.effort)
 
     def headline(self) -> str:
-        best, *_, worst = (self.results[name] for name in self.ranking)
-        leaders = [name for name in self.ranking if self.results[name].win_a_high >= best.win_a_low - ROUNDING]
-        lead = f"{leaders[0]} does best" if len(leaders) == 1 else f"{_some(leaders)} lead, and can't be told apart"
-        wins = f"side a wins {best.win_a:.1%} with {leaders[0]}, down to {worst.win_a:.1%} with {self.ranking[-1]}"
-        return f"In the seat of {self.seat}{manner(best.effort)}, {lead}: {wins}."
+        measure = self.measure
+        best, *_, worst = self.ranking
+        mark = self.results[best][f"{measure}_low"] - ROUNDING
+        leaders = [name for name in self.ranking if self.results[name][f"{measure}_high"] >= mark]
+        lead = f"{best} does best" if len(leaders) == 1 else f"{_some(leaders)} lead, and can't be told apart"
+        figure = "side a wins" if measure == "win_a" else f"{measure} is"
+        spread = f"{figure} {self._briefly(best)} with {best}, down to {self._briefly(worst)} with {worst}"
+        return f"In the seat of {self.seat}{manner(self._first.effort)}, {lead}: {spread}."
 
     def lines(self) -> list[str]:
-        lines, width = [self.headline()], max(map(len, self.names))
-        means = {name for one in self.results.values() for name, found in one.measures.items() if not found.is_share}
-        for name in self.ranking:
-            result = self.results[name]
-            found = {m: result.measures[m]._replace(is_share=m not in means) for m in own(result.measures)}
-            measures = [f"{measure} {value.briefly()}" for measure, value in found.items()]
-            figures = [f"wins {percent(result)}", *measures, *["stalls"] * (result.verdict == "stalls")]
-            lines.append(f"  {name:{width}}  {', '.join(figures)}")
-        first = self.results[self.names[0]]
-        if named := [name for name in first.rules.measures if self.seat in summed_over(first.rules, name)]:
-            lines.append(f"A build in its seat doesn't count as {self.seat} in {listing(named)}.")
-        if first.effort.play == "best" and has_own(first.rules):
-            lines.append(f"The file's [choices] for {self.seat}, if any, don't pass to another fighter in its seat.")
+        lines = [self.headline()]
+        width = max(map(len, self.names))
+        lines += [f"  {name:{width}}  {', '.join(self._figures(self.results[name]))}" for name in self.ranking]
         if self.entered > len(self.results):
             lines.append(f"These came first in a race of {self.entered:,} builds, and fought again on fresh dice.")
         return [*lines, self.method()]
 
     def method(self) -> str:
-        first = self.results[self.names[0]]
-        how = f"{counted(first.fights or 0, 'fight')} each on the same dice, seed {first.effort.seed}"
-        return f"{how}. Brackets are 95% intervals." if first.fights else "Solved exactly."
+        first = self._first
+        if not first.fights:
+            return "Solved exactly."
+        fights = counted(first.fights, "fight")
+        return f"{fights} each on the same dice, seed {first.effort.seed}. Brackets are 95% intervals."
+
+    def _briefly(self, name: str) -> str:
+        result = self.results[name]
+        return f"{result.win_a:.1%}" if self.measure == "win_a" else result.measures[self.measure].briefly()
+
+    def _figures(self, result: Result) -> list[str]:
+        """What the builds are ranked by, with its interval, and then the other measures."""
+        measure = self.measure
+        figures = [f"wins {percent(result)}" if measure == "win_a" else f"{measure} {result.measures[measure]}"]
+        figures += [f"{name} {result.measures[name].briefly()}" for name in own(result.measures) if name != measure]
+        return [*figures, "stalls"] if result.verdict == "stalls" else figures
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,6 +12,7 @@ import numpy as np
 from trepsim import limits
 from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.rules import Rules
+from trepsim.rules.uses import names_in
 from trepsim.study.grid import Places
 from trepsim.study.values import dotted
 
@@ -61,6 +62,11 @@ class Builds:
         is_named = all(isinstance(label, str) for label in table.index)
         names = list(table.index) if is_named else ["/".join(map(str, row)) for row in table.itertuples(index=False)]
         return cls(names, np.array(places, np.intp).T, columns, like)
+
+    @property
+    def kinds(self) -> list[str]:
+        """The fighters and weapons of the rules that the builds name."""
+        return [self.like, *(names_in(list(self.columns.values())) if self.columns else self.names)]
 
     def seated(self, rules: Rules, side: str, lineup: Lineup) -> tuple[Rules, dict[str, list[Any]]]:
         """Rules in which a build fights on a side, and the axes that say which build it is."""

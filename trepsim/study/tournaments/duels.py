@@ -19,6 +19,7 @@ from trepsim.study.options import Effort, fresh, searching
 from trepsim.study.play import played_in
 from trepsim.study.racing import Ledger, race, stages_up_to
 from trepsim.study.sampling import work
+from trepsim.study.stakes import Merit
 from trepsim.study.statistics import Columns, Numbers
 from trepsim.study.tournaments.answers import Tournament
 from trepsim.study.tournaments.builds import Builds
@@ -102,7 +103,7 @@ def _qualify(
     best, _ = contest.equilibrium(start, start)
     scores, reached = np.zeros((3, len(everyone))), np.zeros(len(everyone), int)
 
-    def judge(picks: Places, stage: int) -> tuple[Any, Any, Any]:
+    def judge(picks: Places, stage: int) -> Merit:
         edges = contest.payoffs(0, best, picks, stage)
         scores[:, picks[:, 0]], reached[picks[:, 0]] = (1 + np.array(edges)) / 2, stage
         return edges

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from functools import partial
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby, takewhile
 from typing import Any
 
 import numpy as np
@@ -12,55 +14,149 @@ import numpy as np
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.rules import Rules
+from trepsim.rules.uses import names_in
 from trepsim.study import statistics
+from trepsim.study.choices import held_still, weapon_orders
 from trepsim.study.grid import Grid, Places
+from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort, searching
 from trepsim.study.play import played_in
 from trepsim.study.racing import Ledger, race, stages_up_to
 from trepsim.study.sampling import results_of
+from trepsim.study.sides import kinds_on, listed_on, measures_counting, models_of
 from trepsim.study.simulate import Result
+from trepsim.study.stakes import Merit, stakes_of
 from trepsim.study.tournaments.answers import Seating
 from trepsim.study.tournaments.builds import Builds
 from trepsim.study.tournaments.duels import EVERY_PAIR, FINALISTS
+from trepsim.study.values import dotted
+
+
+def refuse_wrong_seat(rules: Rules, seat: str) -> None:
+    party = kinds_on(rules, "a")
+    if seat in party:
+        return
+    if seat not in rules.fighters:
+        raise TrepsimError(f"a seat is one of side a's: {unknown('fighter', seat, party)}")
+    where = "fights for side b" if seat in kinds_on(rules, "b") else "is not in this fight"
+    raise TrepsimError(f"{seat} {where}, and a seat is one of side a's: {', '.join(party)}")
 
 
 def seats(
     rules: Rules, builds: Builds, seat: str, over: Mapping[str, Any], effort: Effort, workers: Workers
 ) -> list[Seating]:
     """An answer for each cell of the axes `over`."""
-    if seat not in rules.matchup.a:
-        raise TrepsimError(f"a seat is one of side a's: {unknown('fighter', seat, rules.matchup.a)}")
-    seated, axes = builds.seated(rules, "a", partial(_party, rules, seat))
-    grid, seatings = Grid(seated, {**over, **axes}, most_cells=math.inf), []
-    for cell in np.ndindex(grid.shape[: len(over)]):
-        places = np.c_[np.tile(np.array(cell, np.intp), (len(builds.names), 1)), builds.places]
-        finalists = range(len(places)) if len(places) <= EVERY_PAIR else _qualify(grid, places, effort, workers)
-        mixes = played_in(grid, effort, workers, places[finalists])
+    parties = _Parties(rules, builds, seat, over, effort.play == "best")
+    everyone = list(range(len(builds.names)))
+    seatings = []
+    for cell in np.ndindex(tuple(map(len, over.values()))):
+        finalists = everyone if len(everyone) <= EVERY_PAIR else _qualify(parties, cell, effort, workers)
+        mixes = parties.played(cell, finalists, effort, workers)
         columns = results_of(mixes, effort, workers)
         results = {
-            builds.names[i]: Result.of(rules, effort, mixes[row], columns, row) for row, i in enumerate(finalists)
+            builds.names[build]: Result.of(rules, effort, mixes[row], columns, row)
+            for row, build in enumerate(finalists)
         }
-        seatings.append(Seating(seat, results, len(places)))
+        seatings.append(Seating(seat, results, len(everyone)))
     return seatings
+
+
+class _Parties:
+    """Side a with each build in the seat. There the build is a new fighter, with the seat's measures and choices."""
+
+    def __init__(self, rules: Rules, builds: Builds, seat: str, over: Mapping[str, Any], is_choosing: bool):
+        self.rules = rules
+        self.builds = builds
+        self.seat = seat
+        self.over = over
+        self.is_choosing = is_choosing
+        self.sitter = re.sub(r"\W|^(?=\d)", "_", f"{seat}_seat")
+        while self.sitter in rules.fighters:
+            self.sitter = f"_{self.sitter}"
+        self._grid = lru_cache(maxsize=EVERY_PAIR)(self._grid_for)
+
+    def played(self, cell: Sequence[int], builds: Sequence[int], effort: Effort, workers: Workers) -> list[Mix]:
+        """How the party plays with each of some builds, by their numbers, in one cell of the further axes."""
+        mixes = []
+        for model, some in groupby(builds, self._model):
+            places = [[*cell, *(self.builds.places[build] if self.builds.columns else [0])] for build in some]
+            mixes += played_in(self._grid(model), effort, workers, np.array(places, np.intp))
+        return mixes
+
+    def _model(self, build: int) -> str:
+        return self.builds.like if self.builds.columns else self.builds.names[build]
+
+    def _grid_for(self, model: str) -> Grid:
+        like = dotted("fighters", self.sitter, "like")
+        party = _party(self.rules, self.seat, self.sitter)
+        is_still_listed = self.seat in (*names_in(party), *listed_on(self.rules, "b"))
+        counted = [self.sitter, self.seat] if is_still_listed else [self.sitter]
+        changes: dict[str, Any] = {like: model, "matchup.a": party}
+        changes |= measures_counting(self.rules, {self.seat: counted})
+        if self.is_choosing and self.rules.choices.a:
+            changes["choices.a"] = self._choices(model, is_seat_kept=self.seat in names_in(party))
+        columns = {dotted("fighters", self.sitter, key): values for key, values in self.builds.columns.items()}
+        return Grid(self.rules.tweak(changes), {**self.over, **(columns or {like: [model]})}, most_cells=math.inf)
+
+    def _choices(self, model: str, is_seat_kept: bool) -> dict[str, Any]:
+        """Changes to side a's choices, after which a build makes those of the seat that it has none of its own for."""
+        rules = self.rules
+        held = [rules.path(key) for key in (*held_still(rules), *self.over)]
+        chosen = [rules.path(key) for key in rules.choices.a]
+        others = {one for kind in listed_on(rules, "a") if kind != self.seat for one in models_of(rules, kind)}
+        changes: dict[str, Any] = {}
+        for (key, values), path in zip(rules.choices.a.items(), chosen, strict=True):
+            if path in held or not _reaches(rules, path, self.seat):
+                continue
+            if model == self.seat or ["fighters", model, *path[2:]] not in chosen:
+                is_other_kit = path[2:] == ["weapon"] and _kit(rules, model) != _kit(rules, self.seat)
+                own = weapon_orders(rules, model) if is_other_kit else values
+                changes[dotted("fighters", self.sitter, *path[2:])] = own
+            if not is_seat_kept and path[1] not in others:
+                changes[key] = False
+        return changes
+
+
+def _kit(rules: Rules, kind: str) -> set[str]:
+    return set(rules.kit(rules.fighters[kind]))
+
+
+def _reaches(rules: Rules, path: Sequence[str], kind: str) -> bool:
+    """Whether a key is a fighter's own, or one that it takes from a fighter that it is like."""
+    models = models_of(rules, kind)
+    if path[0] != "fighters" or len(path) < 3 or path[1] not in models:
+        return False
+    nearer = takewhile(lambda model: model != path[1], models)
+    return all(rules.written(dotted("fighters", model, path[2])) is None for model in nearer)
 
 
 def _party(rules: Rules, seat: str, name: str) -> list[Any]:
     """Side a as it is written, with another fighter for the first of one kind."""
-    party = written if isinstance(written := rules.written("matchup.a"), list) else [written]
+    written = rules.written("matchup.a")
+    party = written if isinstance(written, list) else [written]
     if seat in party:
         at = party.index(seat)
         return [*party[:at], name, *party[at + 1 :]]
-    at, counts = next((at, one) for at, one in enumerate(party) if isinstance(one, dict) and seat in one)
-    return [*party[:at], name, counts | {seat: f"({counts[seat]}) - 1"}, *party[at + 1 :]]
+    at = next(at for at, entry in enumerate(party) if isinstance(entry, dict) and seat in entry)
+    one_fewer = party[at] | {seat: f"({party[at][seat]}) - 1"}
+    return [*party[:at], name, one_fewer, *party[at + 1 :]]
 
 
-def _qualify(grid: Grid, places: Places, effort: Effort, workers: Workers) -> Any:
+def _qualify(parties: _Parties, cell: Sequence[int], effort: Effort, workers: Workers) -> list[int]:
+    """The numbers of the builds that come first in a race, on dice of its own."""
     effort = searching(effort)
-    ledger = Ledger(partial(played_in, grid, effort, workers), effort, workers, stages_up_to(effort))
+    stakes = stakes_of(parties.rules)
+    z = 0 if effort.exact else statistics.Z
 
-    def judge(picks: Places, stage: int) -> tuple[Any, Any, Any]:
-        wins = ledger.totals(places[picks[:, 0]], stage)[:, 1]
-        return statistics.share(wins, ledger.stages[stage], 0 if effort.exact else statistics.Z)
+    def played(picks: Places) -> list[Mix]:
+        return parties.played(cell, picks[:, 0].tolist(), effort, workers)
 
-    everyone = np.arange(len(places))[:, None]
-    return race(everyone, judge, len(ledger.stages), FINALISTS, ranks=True)[:FINALISTS, 0].tolist()
+    ledger = Ledger(played, effort, workers, stages_up_to(effort))
+
+    def judge(picks: Places, stage: int) -> Merit:
+        fights = ledger.stages[stage]
+        return stakes.of_figure(stakes.averages(ledger.totals(picks, stage), fights), fights, z)
+
+    everyone = np.arange(len(parties.builds.names))[:, None]
+    finalists = race(everyone, judge, len(ledger.stages), FINALISTS, ranks=True)
+    return list(map(int, finalists[:FINALISTS, 0]))
