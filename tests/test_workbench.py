@@ -169,6 +169,15 @@ def test_a_mistake_that_only_fights_can_find_is_shown(explore):
     assert bench.answer.get("edits") is None
 
 
+def test_the_answer_ends_with_what_never_came_into_play(explore):
+    bench = explore()
+    bench.working.result()
+    assert bench.answer["remarks"] == []
+    bench.edits = {"fighters.knight.weapon": ["sword", "rapier"], "matchup.b": ["knight"]}
+    bench.working.result()
+    assert bench.answer["remarks"] == ["Never came into play in the 2,000 fights looked at: the weapon rapier."]
+
+
 def test_making_it_fair_offers_the_smallest_change_that_is_fair():
     rules = trepsim.load("trep").tweak(str_crit=12)
     found = make_fair(rules, {"str_crit": [12, 0, 12], "dex_crit": [0, 0, 5]}, 1, lambda: True)

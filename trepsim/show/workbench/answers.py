@@ -31,7 +31,8 @@ def sharpening(start: Rules, rules: Rules, seed: int) -> Iterator[tuple[Comparis
         # The first step's time is mostly compiling, so it says little about the next.
         growth = 5 if fights == FIRST_FIGHTS else min(10, int(longest / max(took, 1e-3)))
         is_last = fights >= MOST_FIGHTS or growth < 2
-        yield comparison, _answer(comparison) | {"lengths": lengths, "is_last": is_last}
+        remarks = [*rules.cautions, *comparison.changes[0].result.unused.warning()] if is_last else []
+        yield comparison, _answer(comparison) | {"lengths": lengths, "is_last": is_last, "remarks": remarks}
         fights = min(MOST_FIGHTS, fights * growth)
 
 
@@ -46,7 +47,8 @@ def _answer(comparison: Comparison) -> dict[str, Any]:
     result = change.result
 
     def figures(found: Any) -> dict[str, Estimate]:
-        return {"win_a": Estimate.of(found, "win_a", is_share=True), **found.measures}
+        measured = {name: estimate for name, estimate in found.measures.items() if estimate.has_value}
+        return {"win_a": Estimate.of(found, "win_a", is_share=True), **measured}
 
     return wording(result.rules, result.effort.tolerance) | {
         **{name: result[name] for name in ("fights", "wins_a", "wins_b", "draws", "unresolved", "verdict")},

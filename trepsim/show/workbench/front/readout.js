@@ -32,7 +32,7 @@ function headline({ answer, mistake, isTyping, isCurrent }, bench) {
         `Fighting…${bench.isLab ? " The very first run compiles for half a minute." : ""}`,
       )
     );
-  const [measure] = answer.verdict === "none" ? Object.keys(answer.labels).slice(2) : [];
+  const [measure] = answer.verdict === "none" ? Object.keys(answer.figures).slice(3) : [];
   const name = measure ?? "win_a";
   const [value, interval] = estimate(answer.figures[name]);
   const subject = measure ? `${answer.labels[measure]}:` : `${capital(answer.sides[0])} wins`;
@@ -148,6 +148,7 @@ function details([answer, originalName]) {
       "Brackets are 95% intervals.",
       isChanged && " Changes are on the same dice, and a share's is in points.",
     ),
+    answer.remarks?.map(remark => h("p", { className: "remark" }, remark)),
   ];
 }
 
