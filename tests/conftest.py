@@ -40,3 +40,11 @@ def command(capsys):
         return cli.run(list(map(str, words))), *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def generated_games_may_have_idle_rules(request, monkeypatch):
+    """A game made at random is full of rules that do nothing, which a designer's file would be refused for."""
+    makes_games = any(getattr(value, "__module__", "") == "strategies" for value in vars(request.module).values())
+    if makes_games and hasattr(getattr(request, "function", None), "hypothesis"):
+        monkeypatch.setattr("trepsim.rules.rules.refuse_idle_rules", lambda *_, **__: None)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from typing import TYPE_CHECKING, Any
 
 import trepsim
-from trepsim.cli.command import Given, command, read_pairs, show
+from trepsim.cli.command import Given, as_json, command, read_pairs, show
 from trepsim.errors import TrepsimError
 from trepsim.study.values import axis
 
@@ -132,5 +131,5 @@ def check(given: Given) -> int:
     """Test the promises in rule files. Exits with 1 unless all hold."""
     games = [trepsim.load(file).tweak(read_pairs(given.set)) for file in given.files]
     checks = [trepsim.check(rules, **_effort(given)) for rules in [g for g in games if g.promises] or games]
-    print(json.dumps([one.to_dict() for one in checks], indent=2) if given.json else "\n".join(map(str, checks)))
+    print(as_json([one.to_dict() for one in checks]) if given.json else "\n".join(map(str, checks)))
     return 0 if all(checks) else 1

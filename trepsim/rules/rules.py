@@ -18,6 +18,7 @@ from trepsim.errors import RuleError, unknown
 from trepsim.rules.cautions import cautions
 from trepsim.rules.check import check
 from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, split, tidy
+from trepsim.rules.idle.refuse import refuse_idle_rules
 from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_idle_poison, refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
@@ -205,6 +206,8 @@ def _build(layers: Sequence[Layer], all_but_last: Document | None = None, is_new
         for key in rules.about:
             if rules.written(key) is None:
                 raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
+        if is_new:
+            refuse_idle_rules(rules, layers, new_layers=len(unmerged))
         if is_new and "choices" in layers[-1].keys:
             _check_choices(rules)
         return rules

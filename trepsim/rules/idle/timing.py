@@ -124,6 +124,9 @@ class _Timetable:
         game = self.game
         for rules in (game.turn.budget, game.turn.actions, game.exhaustion.limit, game.exhaustion.pause):
             self._place(rules, {"": BEGINNING})
+        has_start_effects = any(effect.on == "start" for _, effect in effects(game))
+        if not (game.turn.reorder or game.matchup.then or has_start_effects):  # it is read before anything is set
+            self._place(game.turn.initiative, {"": frozenset()})
         for name, condition in game.conditions.items():
             if not condition.acts:
                 self.reads[name] |= ALWAYS if self.has_free_actions else BEGINNING | ACTING
