@@ -55,10 +55,15 @@ class Mix(NamedTuple):
         """With bounds that hold in all of its rule sets."""
         if len(self.cells) == 1:
             return measures_of(self.cells[0])
-        each = zip(*map(measures_of, self.cells), strict=True)
-        return [replace(same[0], low=min(one.low for one in same), high=max(one.high for one in same)) for same in each]
+        widest = []
+        for same in zip(*map(measures_of, self.cells), strict=True):
+            low = min(measure.low for measure in same)
+            high = max(measure.high for measure in same)
+            widest.append(replace(same[0], low=low, high=high))
+        return widest
 
     def parts(self, fights: range) -> Parts:
-        """Each takes its share exactly, which varies less than drawing lots would, so the usual intervals hold."""
-        ends = [0, *(round(share * len(fights)) for share in accumulate(self.shares[:-1])), len(fights)]
-        return [(cell, fights[a:b]) for cell, (a, b) in zip(self.cells, pairwise(ends), strict=True) if a < b]
+        """Share out some fights. Each gets its exact share, which varies less than lots would, so intervals hold."""
+        cuts = [round(share * len(fights)) for share in accumulate(self.shares[:-1])]
+        portions = [fights[start:stop] for start, stop in pairwise([0, *cuts, len(fights)])]
+        return [(cell, portion) for cell, portion in zip(self.cells, portions, strict=True) if portion]

@@ -13,7 +13,8 @@ from trepsim.study.values import real, whole
 
 FIGHTS = 100_000
 ADAPTIVE_FIGHTS = 300_000
-SEED, SEEDS = 1, 2**63
+SEED = 1
+SEEDS = 2**63
 TOLERANCE = 5.0
 PLAYS = ("scripted", "best", "perfect")
 
@@ -54,22 +55,34 @@ class Effort:
             if given.get(switch, False) not in (True, False):
                 raise TrepsimError(f"{switch} must be True or False")
             given[switch] = bool(given.get(switch))
-        if given["exact"] and (fights is not None or "precision" in given or given["adaptive"]):
-            raise TrepsimError("an exact answer takes no fights, precision or adaptive")
-        if given.get("play", PLAYS[0]) not in PLAYS:
-            raise TrepsimError(unknown("kind of play", str(given["play"]), PLAYS))
-        if given.get("play") == "perfect" and not given["exact"]:
-            raise TrepsimError("perfect play has to be solved: add --exact, or ask for --play best")
+        _refuse_clashes(fights, given)
         if "precision" in given:
-            if fights is not None:
-                raise TrepsimError("give fights or precision, not both")
             given["precision"] = real("precision", given["precision"], limits.PRECISION, 50)
-        usual = ADAPTIVE_FIGHTS if given["adaptive"] else FIGHTS
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        given["workers"] = whole("workers", given.get("workers", min(cores or 1, limits.WORKERS)), 1, limits.WORKERS)
+        given["workers"] = whole("workers", given.get("workers", _cores()), 1, limits.WORKERS)
         given["seed"] = valid_seed(given.get("seed", SEED))
         given["tolerance"] = real("tolerance", given.get("tolerance", TOLERANCE), 0, 100)
-        return cls(whole("fights", usual if fights is None else fights, 1, limits.FIGHTS), **given)
+        if fights is None:
+            fights = ADAPTIVE_FIGHTS if given["adaptive"] else FIGHTS
+        return cls(whole("fights", fights, 1, limits.FIGHTS), **given)
+
+
+def _refuse_clashes(fights: float | None, given: Mapping[str, Any]) -> None:
+    """Refuse options that can't go together."""
+    play = given.get("play", PLAYS[0])
+    if given["exact"] and (fights is not None or "precision" in given or given["adaptive"]):
+        raise TrepsimError("an exact answer takes no fights, precision or adaptive")
+    if play not in PLAYS:
+        raise TrepsimError(unknown("kind of play", str(play), PLAYS))
+    if play == "perfect" and not given["exact"]:
+        raise TrepsimError("perfect play has to be solved: add --exact, or ask for --play best")
+    if "precision" in given and fights is not None:
+        raise TrepsimError("give fights or precision, not both")
+
+
+def _cores() -> int:
+    """How many threads to use by default: one for each core that this process may run on."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, limits.WORKERS)
 
 
 def manner(effort: Effort) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,13 @@ from trepsim.engine.totals import WINS
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules
-from trepsim.study.answer import Answer, counted, listing
+from trepsim.study.answer import Answer
 from trepsim.study.measures import Measures
 from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort
 from trepsim.study.statistics import Columns
+from trepsim.words.numbers import counted
+from trepsim.words.sentences import listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,13 +37,15 @@ NO_CHOICES = "Nobody ever has a choice: that takes a second weapon or target, or
 
 
 def play_perfectly(rules: Rules, effort: Effort, workers: Workers) -> tuple[Columns, Policy]:
+    """The figures of a fight in which both sides play perfectly, and what they choose."""
     from trepsim.engine.exact.solve import solve_with_decisions
 
     totals, decisions = solve_with_decisions(Cell(rules), workers)
     if rules.turn.rounds and rules.measures and not totals[0, WINS].any() and decisions:
         problem = f"perfect play is for the win, and nobody wins within {counted(rules.turn.rounds, 'round')}"
         raise TrepsimError(f"{problem}. To play for {next(iter(rules.measures))}, ask for --play best")
-    return Measures([Mix([Cell(rules)])]).summarise(totals, effort.tolerance, exact=True), Policy(rules, decisions)
+    measures = Measures([Mix([Cell(rules)])])
+    return measures.summarise(totals, effort.tolerance, exact=True), Policy(rules, decisions)
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,17 +78,18 @@ class Policy(Answer):
         """For each option of each decision: how often in a fight it is `offered`, and how often `chosen`."""
         import pandas as pd
 
-        rows = [
-            (*who, option, offers["times"].sum(), offers["times"][offers["choice"] == option].sum())
-            for who, table in self.table.groupby(WHO)
-            for option, offers in _offers(table).items()
-        ]
+        rows = []
+        for who, table in self.table.groupby(WHO):
+            for option, offers in _offers(table).items():
+                chosen = offers["times"][offers["choice"] == option]
+                rows.append((*who, option, offers["times"].sum(), chosen.sum()))
         return pd.DataFrame(rows, columns=[*WHO, "option", "offered", "chosen"])
 
     def lines(self) -> list[str]:
         lines = []
         for (_, fighter, decision), table in self.table.groupby(WHO):
-            lines += [_summary(str(fighter), str(decision), table), *(f"  {rule}" for rule in _rules_of_thumb(table))]
+            lines.append(_summary(str(fighter), str(decision), table))
+            lines += [f"  {rule}" for rule in _rules_of_thumb(table)]
         return lines or [NO_CHOICES]
 
     def to_dict(self) -> dict[str, Any]:
@@ -97,36 +102,49 @@ class Policy(Answer):
         }
 
     def _rows(self, found: Decisions) -> pd.DataFrame:
+        """A row for each position in which one kind of decision comes up."""
         import pandas as pd
 
-        fighters, options, shown = roster(self.rules), np.array(found.options, object), found.shown
-        rows = pd.DataFrame({"number": shown["fighter"], "target": shown.get("target", 0)})
+        fighters = roster(self.rules)
         names = {fighter.number: fighter.name for fighter in fighters}
-        decision = f"effects.{found.name}" if found.what == "effect" else found.what
-        if found.what == "target":
-            decision = np.array([f"target of {weapon}" for weapon in self.rules.weapons], object)[shown["weapon"]]
-        allowed = np.column_stack([shown[f"can.{number}"] != 0 for number in range(len(options))])
+        sides = {fighter.number: fighter.side for fighter in fighters}
+        options = np.array(found.options, object)
+        who = pd.DataFrame({"chooser": found.shown["fighter"], "other": found.shown.get("target", 0)})
+        allowed = np.column_stack([found.shown[f"can.{number}"] != 0 for number in range(len(options))])
         offers, which = np.unique(allowed, axis=0, return_inverse=True)
-        numbers = {name.removeprefix("seen."): values for name, values in shown.items() if name.startswith("seen.")}
-        for name in turn_only_budget(self.rules):
-            for fighter in (fighter for fighter in fighters if f"{fighter.name}.{name}" in numbers):
-                key = f"{fighter.name}.{name}"
-                numbers[key] = np.where(shown["fighter"] == fighter.number, numbers[key], np.nan)
         return pd.DataFrame(
             {
-                "side": rows["number"].map({fighter.number: fighter.side for fighter in fighters}),
-                "fighter": rows["number"].map(names),
-                "decision": decision,
+                "side": who["chooser"].map(sides),
+                "fighter": who["chooser"].map(names),
+                "decision": self._decision(found),
                 "choice": options[found.chosen],
                 "alternative": options[found.alternative],
                 "cost": found.cost,
                 "times": found.times,
                 "from_round": found.first_round,
                 "options": pd.Series([tuple(options[offer]) for offer in offers]).to_numpy()[which],
-                "other": rows["target"].map({**names, 0: ""}),
-                **{f"rolls.{name}" if name in COLUMNS else name: values for name, values in numbers.items()},
+                "other": who["other"].map({**names, 0: ""}),
+                **self._numbers(found),
             }
         )
+
+    def _decision(self, found: Decisions) -> Any:
+        """What is being decided: one name, or for targets a name in each position."""
+        if found.what == "target":
+            names = np.array([f"target of {weapon}" for weapon in self.rules.weapons], object)
+            return names[found.shown["weapon"]]
+        return f"effects.{found.name}" if found.what == "effect" else found.what
+
+    def _numbers(self, found: Decisions) -> dict[str, Any]:
+        """The numbers that describe each position. A budget that matters only in its owner's turn is empty outside."""
+        shown = found.shown
+        numbers = {name.removeprefix("seen."): values for name, values in shown.items() if name.startswith("seen.")}
+        for fighter in roster(self.rules):
+            for name in turn_only_budget(self.rules):
+                key = f"{fighter.name}.{name}"
+                if key in numbers:
+                    numbers[key] = np.where(shown["fighter"] == fighter.number, numbers[key], np.nan)
+        return {f"rolls.{name}" if name in COLUMNS else name: values for name, values in numbers.items()}
 
 
 def _offers(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -143,49 +161,73 @@ def _chosen(table: pd.DataFrame) -> dict[str, float]:
 
 
 def _summary(fighter: str, decision: str, table: pd.DataFrame) -> str:
-    times, chosen = table["times"].sum(), _chosen(table)
-    often = f"{times:.3g} time{'' if f'{times:.3g}' == '1' else 's'} a fight"
+    """How often a fighter meets one decision, what it chooses, and what is at stake."""
+    times = table["times"].sum()
+    chosen = _chosen(table)
+    rounded = f"{times:.3g}"
+    often = "1 time a fight" if rounded == "1" else f"{rounded} times a fight"
     cost = 100 * (table["cost"] * table["times"]).sum() / times
-    stake = f"The next best choice costs {cost:.2g} points on average." if cost else "Another choice is always as good."
+    stake = f"The next best choice costs {cost:.2g} percentage points on average."
+    if not cost:
+        stake = "Another choice is always as good."
     if decision.startswith("effects."):
-        how = f"{_share(chosen[TAKE])} of them" if len(chosen) > 1 else "them all" if TAKE in chosen else "none"
-        return f"{fighter} may use {decision.removeprefix('effects.')} {often}, and takes {how}. {stake}"
+        return f"{fighter} may use {decision.removeprefix('effects.')} {often}, and takes {_taken(chosen)}. {stake}"
     shares = listing(f"{option} {_share(share)}" for option, share in chosen.items())
     unused = [option for option in _offers(table) if option not in (*chosen, PASS, NO_MORE)]
     never = f" Given a choice, it never needs {listing(unused, 'or')}." if unused else ""
     return f"{fighter} picks a {decision} {often}: {shares}.{never} {stake}"
 
 
+def _taken(chosen: dict[str, float]) -> str:
+    """How many of its chances to use an effect a fighter takes."""
+    if len(chosen) > 1:
+        return f"{_share(chosen[TAKE])} of them"
+    return "them all" if TAKE in chosen else "none"
+
+
+class _Mark(NamedTuple):
+    """A value of one number, on either side of which an option is picked more or less often."""
+
+    explains: float  # the share of the variance in picking the option
+    text: str
+
+
 def _rules_of_thumb(table: pd.DataFrame) -> Iterator[str]:
     """For each option, the one mark on one number that best tells when it is chosen, if that tells much."""
-    chosen, offers = _chosen(table), _offers(table)
-    options = [TAKE] if {TAKE, LEAVE} == set(chosen) else list(chosen)[len(chosen) < 3 :]  # of two, one tells all
+    options = list(_chosen(table))
+    if set(options) == {TAKE, LEAVE}:
+        options = [TAKE]
+    elif len(options) < 3:  # of two, the rarer tells all
+        options = options[1:]
+    offers = _offers(table)
     for option in options:
         rows = offers[option]
         picks = rows["times"] * (rows["choice"] == option)
-        marks = [mark for name in rows.columns[len(COLUMNS) :] for mark in _best_mark(rows[name], picks, rows["times"])]
-        told, when = max(marks, key=lambda mark: round(mark[0], 9), default=(0.0, ""))
-        if told > TELLING:
-            yield f"It {'takes it' if option == TAKE else f'picks {option}'} {when}."
+        marks = [_best_mark(rows[name], picks, rows["times"]) for name in rows.columns[len(COLUMNS) :]]
+        best = max(filter(None, marks), key=lambda mark: round(mark.explains, 9), default=None)
+        if best and best.explains > TELLING:
+            yield f"It takes it {best.text}." if option == TAKE else f"It picks {option} {best.text}."
 
 
-def _best_mark(values: pd.Series, picks: pd.Series, times: pd.Series) -> Iterator[tuple[float, str]]:
-    """The share of the variance in picking an option that the mark explains, and the mark in words."""
-    picked, offered = (part.groupby(values).sum() for part in (picks, times))
-    marks, overall = list(picked.index), picks.sum() / times.sum()
+def _best_mark(values: pd.Series, picks: pd.Series, times: pd.Series) -> _Mark | None:
+    """The mark on one number that best tells when an option is picked, if there is anything to tell."""
+    picked = picks.groupby(values).sum()
+    offered = times.groupby(values).sum()
+    marks = list(picked.index)
+    overall = picks.sum() / times.sum()
     if len(marks) < 2 or not 0 < overall < 1:
-        return
-    below, above = _either_side(offered.to_numpy())
+        return None
+    offered_below, offered_above = _either_side(offered.to_numpy())
     picked_below, picked_above = _either_side(picked.to_numpy())
-    low, high = picked_below / below, picked_above / above
-    told = below * above / (below + above) * (high - low) ** 2 / (times.sum() * overall * (1 - overall))
-    best = int(told.argmax())
-    if high[best] > low[best]:
-        when, more, less = f"{marks[best + 1]} or more", high[best], low[best]
-    else:
-        when, more, less = f"{marks[best]} or less", low[best], high[best]
+    below = picked_below / offered_below
+    above = picked_above / offered_above
+    weight = offered_below * offered_above / (offered_below + offered_above)
+    explains = weight * (above - below) ** 2 / (times.sum() * overall * (1 - overall))
+    best = int(explains.argmax())
+    when = f"{marks[best + 1]} or more" if above[best] > below[best] else f"{marks[best]} or less"
+    less, more = sorted([below[best], above[best]])
     rest = f"against {_share(less)} otherwise" if less else "and never otherwise"
-    yield told[best], f"when {values.name} is {when}: {_share(more)} of the time, {rest}"
+    return _Mark(explains[best], f"when {values.name} is {when}: {_share(more)} of the time, {rest}")
 
 
 def _either_side(amounts: Any) -> tuple[Any, Any]:
@@ -197,4 +239,6 @@ def _share(share: float) -> str:
     """Rounded, but never to all or nothing."""
     if share > 1 - 1e-12:
         return "100%"
-    return "under 1%" if share < 0.005 else "over 99%" if share > 0.995 else f"{share:.0%}"
+    if share > 0.995:
+        return "over 99%"
+    return "under 1%" if share < 0.005 else f"{share:.0%}"

@@ -3,34 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from trepsim.rules.keys import column_name
 from trepsim.rules.rules import Rules
 from trepsim.study import statistics
-from trepsim.study.answer import Answer, counted, frame, listing, percent, settings
+from trepsim.study.answer import Answer, frame
 from trepsim.study.equilibrium import ROUNDING
 from trepsim.study.measures import own
 from trepsim.study.options import Effort, manner
 from trepsim.study.simulate import Result
 from trepsim.study.stakes import stakes_of
 from trepsim.study.statistics import Columns, Numbers
+from trepsim.study.tournaments.duels import RoundRobin
+from trepsim.study.tournaments.seats import Tryout
 from trepsim.study.tournaments.standings import EVEN, cycles_in, shares_of
+from trepsim.words.keys import settings
+from trepsim.words.numbers import counted, percent
+from trepsim.words.sentences import listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LOOSE = 0.25  # a range of shares so wide doesn't pin the mix down
 SHOWN = 12  # builds in a printed matrix, or in a list
+CYCLES = 3  # that are spelt out
 
 
-def _some(names: Sequence[str]) -> str:
-    return listing(names if len(names) <= SHOWN else [*names[: SHOWN - 2], f"{len(names) - SHOWN + 2} more"])
-
-
-def _method(effort: Effort) -> dict[str, Any]:
+def how_fought(effort: Effort) -> dict[str, Any]:
+    """The part of a tournament's JSON that says how it was run."""
     return {"exact": effort.exact, "seed": None if effort.exact else effort.seed, "play": effort.play}
 
 
@@ -54,25 +58,43 @@ class Tournament(Answer):
     entered: Columns | None  # all builds, where `names` has only the finalists
 
     @classmethod
-    def of(
-        cls, rules: Rules, effort: Effort, names: list[str], outcomes: Numbers, fights: int, entered: Columns | None
-    ) -> Tournament:
-        (wins, losses, unresolved), z = outcomes, 0 if effort.exact else statistics.Z
+    def of(cls, rules: Rules, effort: Effort, met: RoundRobin) -> Tournament:
+        names = met.names
+        wins, losses, unresolved = met.outcomes
+        z = 0 if effort.exact else statistics.Z
 
         def scored(wins: Numbers, losses: Numbers) -> Numbers:
-            return (1 + np.array(statistics.lead(wins * fights, losses * fights, fights, z))) / 2
+            edges = statistics.lead(wins * met.fights, losses * met.fights, met.fights, z)
+            return (1 + np.array(edges)) / 2
+
+        def by_name(values: Numbers) -> dict[str, float]:
+            return dict(zip(names, values.tolist(), strict=True))
+
+        def named(groups: Sequence[Sequence[int]]) -> list[list[str]]:
+            return [[names[build] for build in group] for group in groups]
 
         matrix, low, high = np.where(np.eye(len(names)), EVEN, scored(wins, losses))
         # A build's pairs share their dice, so its mean is taken to be no surer than one of them.
-        scores = statistics.named("score", scored(*(some.sum(axis=1) / (len(names) - 1) for some in (wins, losses))))
-        mix, least, most = (dict(zip(names, some.tolist(), strict=True)) for some in shares_of(matrix, high))
+        others = len(names) - 1
+        means = scored(wins.sum(axis=1) / others, losses.sum(axis=1) / others)
+        shares = shares_of(matrix, high)
         stalls = (unresolved > statistics.STALLING) & (not rules.turn.rounds)
-        cycles, stalling = (
-            [[names[i] for i in group] for group in groups]
-            for groups in (cycles_in(low), np.argwhere(np.triu(stalls)).tolist())
+        return cls(
+            rules=rules,
+            effort=effort,
+            fights=None if effort.exact else met.fights,
+            names=names,
+            matrix=matrix,
+            matrix_low=low,
+            matrix_high=high,
+            scores=statistics.named("score", means),
+            mix=by_name(shares.mix),
+            mix_low=by_name(shares.low),
+            mix_high=by_name(shares.high),
+            cycles=named(cycles_in(low)),
+            stalling=named(np.argwhere(np.triu(stalls)).tolist()),
+            entered=met.entered,
         )
-        count = None if effort.exact else fights
-        return cls(rules, effort, count, names, matrix, low, high, scores, mix, least, most, cycles, stalling, entered)
 
     @property
     def ranking(self) -> list[str]:
@@ -127,62 +149,80 @@ class Tournament(Answer):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        matrices = statistics.named(
-            "matrix", (some.tolist() for some in (self.matrix, self.matrix_low, self.matrix_high))
-        )
+        matrices = [self.matrix.tolist(), self.matrix_low.tolist(), self.matrix_high.tolist()]
         plain = ["mix", "mix_low", "mix_high", "is_unique", "ranking", "cycles", "dominant", "useless", "stalling"]
-        entered = len(self.entered["build"] if self.entered else self.names)
-        more = {"builds": self.rows(), "entered": entered, "fights": self.fights}
-        return {"names": self.names} | matrices | {n: getattr(self, n) for n in plain} | more | _method(self.effort)
+        return {
+            "names": self.names,
+            **statistics.named("matrix", matrices),
+            **{name: getattr(self, name) for name in plain},
+            "builds": self.rows(),
+            "entered": len(self.entered["build"] if self.entered else self.names),
+            "fights": self.fights,
+            **how_fought(self.effort),
+        }
 
     def headline(self) -> str:
         entrant = "finalist" if self.entered else "build"
+        play = manner(self.effort)
         if self.dominant:
             row = self.names.index(self.dominant)
-            least = f"its lowest score against another {entrant} is {np.delete(self.matrix[row], row).min():.1%}"
-            return f"{self.dominant} is dominant{manner(self.effort)}: {least}."
+            lowest = np.delete(self.matrix[row], row).min()
+            return f"{self.dominant} is dominant{play}: its lowest score against another {entrant} is {lowest:.1%}."
         picked = sorted((name for name in self.names if self.mix[name] >= 0.005), key=lambda name: -self.mix[name])
-        mix = _some([f"{name} {self.mix[name]:.0%}" for name in picked])
-        nobody = f"No build {'clearly ' * (not self.effort.exact)}beats every other {entrant}{manner(self.effort)}"
-        return f"{nobody}. When everyone picks well, the mix {'may be' if self._widest() > LOOSE else 'is'} {mix}."
+        mix = listing((f"{name} {self.mix[name]:.0%}" for name in picked), most=SHOWN)
+        beats = "beats" if self.effort.exact else "clearly beats"
+        verb = "may be" if self._widest() > LOOSE else "is"
+        return f"No build {beats} every other {entrant}{play}. When everyone picks well, the mix {verb} {mix}."
 
     def lines(self) -> list[str]:
-        lines = [self.headline(), *self._ranks(), *(self._matrix() if len(self.names) <= SHOWN else [])]
+        lines = [self.headline(), *self._ranks()]
+        if len(self.names) <= SHOWN:
+            lines += self._matrix()
         if self.useless and not self.dominant:
-            lines.append(f"Never worth picking: {_some(self.useless)}.")
-        lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in self.cycles[:3]]
-        lines += [f"There are {len(self.cycles) - 3} more cycles."] * (len(self.cycles) > 3)
+            lines.append(f"Never worth picking: {listing(self.useless, most=SHOWN)}.")
+        lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in self.cycles[:CYCLES]]
+        if len(self.cycles) > CYCLES:
+            lines.append(f"There are {len(self.cycles) - CYCLES} more cycles.")
         if self.is_unique is False:
             lines.append("The mix is not unique: the brackets give each share's range over all that are as good.")
         elif self._widest() > LOOSE:
             lines.append("The mix is not pinned down: several may be as good, or it takes more fights to tell.")
         if self.stalling:
-            lines.append(f"Fights stall, and count as draws, in {_some([' against '.join(p) for p in self.stalling])}.")
+            pairs = listing(map(" against ".join, self.stalling), most=SHOWN)
+            lines.append(f"Fights stall, and count as draws, in {pairs}.")
+        if self.rules.turn.rounds:
+            rounds = counted(self.rules.turn.rounds, "round")
+            lines.append(f"A duel still going after {rounds} is a draw. To rank builds by a measure, give a seat.")
         if self.entered:
             field = f"the equilibrium of all {len(self.entered['build']):,} builds, and those that do best against it"
             lines.append(f"The finalists are {field}. They met again on fresh dice.")
         return [*lines, self.method()]
 
     def method(self) -> str:
-        how = f"{counted(self.fights or 0, 'fight')} a pair, seed {self.effort.seed}. Brackets are 95% intervals"
-        return f"A score counts a draw as a half, over both seats. {how if self.fights else 'Solved exactly'}."
+        how = "Solved exactly"
+        if self.fights:
+            how = f"{counted(self.fights, 'fight')} a pair, seed {self.effort.seed}. Brackets are 95% intervals"
+        return f"A score counts a draw as a half, over both seats. {how}."
 
     def _widest(self) -> float:
+        """The widest range of any build's share of the mix."""
         return max(self.mix_high[name] - self.mix_low[name] for name in self.names)
 
     def _ranks(self) -> list[str]:
-        rows = [(row["build"], percent(row, "score"), percent(row, "mix")) for row in self.rows()]
-        rows = [("build", "mean score", "share of the mix"), *rows]
-        first, second, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-        return [f"  {name:{first}}  {score:{second}}  {share}" for name, score, share in rows]
+        rows = [("build", "mean score", "share of the mix")]
+        rows += [(row["build"], percent(row, "score"), percent(row, "mix")) for row in self.rows()]
+        name_width = max(len(name) for name, _, _ in rows)
+        score_width = max(len(score) for _, score, _ in rows)
+        return [f"  {name:{name_width}}  {score:{score_width}}  {share}" for name, score, share in rows]
 
     def _matrix(self) -> list[str]:
-        order, width = list(map(self.names.index, self.ranking)), max(map(len, self.names))
+        order = list(map(self.names.index, self.ranking))
+        width = max(map(len, self.names))
         lines = ["Each row's score against each column, in percent:"]
         lines.append(" " * (width + 5) + "".join(f"{rank:6}" for rank in range(1, len(order) + 1)))
-        for rank, i in enumerate(order, 1):
-            scores = "".join(f"{100 * self.matrix[i, j]:6.1f}" if i != j else "     ·" for j in order)
-            lines.append(f"  {rank:2} {self.names[i]:{width}}{scores}")
+        for rank, row in enumerate(order, 1):
+            scores = ["     ·" if row == column else f"{100 * self.matrix[row, column]:6.1f}" for column in order]
+            lines.append(f"  {rank:2} {self.names[row]:{width}}{''.join(scores)}")
         return lines
 
 
@@ -192,9 +232,13 @@ class Seating(Answer):
     results: Mapping[str, Result]  # of the party, with each build
     entered: int
 
-    def about(self, rules: Rules) -> Seating:
-        """The same results, credited to the rules as the designer gave them."""
-        return replace(self, results={name: replace(result, rules=rules) for name, result in self.results.items()})
+    @classmethod
+    def of(cls, rules: Rules, effort: Effort, seat: str, tryout: Tryout) -> Seating:
+        results = {
+            name: Result.of(rules, effort, tryout.mixes[row], tryout.columns, row)
+            for row, name in enumerate(tryout.names)
+        }
+        return cls(seat, results, tryout.entered)
 
     @property
     def names(self) -> list[str]:
@@ -225,14 +269,16 @@ class Seating(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         about = {"seat": self.seat, "names": self.names, "ranking": self.ranking, "entered": self.entered}
-        return about | {"measure": self.measure, "builds": self.rows()} | _method(self._first.effort)
+        return about | {"measure": self.measure, "builds": self.rows()} | how_fought(self._first.effort)
 
     def headline(self) -> str:
         measure = self.measure
         best, *_, worst = self.ranking
         mark = self.results[best][f"{measure}_low"] - ROUNDING
         leaders = [name for name in self.ranking if self.results[name][f"{measure}_high"] >= mark]
-        lead = f"{best} does best" if len(leaders) == 1 else f"{_some(leaders)} lead, and can't be told apart"
+        lead = f"{best} does best"
+        if len(leaders) > 1:
+            lead = f"{listing(leaders, most=SHOWN)} lead, and can't be told apart"
         figure = "side a wins" if measure == "win_a" else f"{measure} is"
         spread = f"{figure} {self._briefly(best)} with {best}, down to {self._briefly(worst)} with {worst}"
         return f"In the seat of {self.seat}{manner(self._first.effort)}, {lead}: {spread}."
@@ -274,24 +320,28 @@ class Series(Answer):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each build at each setting."""
-        taken = self.each[0].rows()[0]
-        return frame(
-            {f"params.{key}" if key in taken else key: value for key, value in at.items()} | row
-            for at, one in zip(self.settings, self.each, strict=True)
-            for row in one.rows()
-        )
+        rows = []
+        for at, one in zip(self.settings, self.each, strict=True):
+            for row in one.rows():
+                rows.append({column_name(key, row): value for key, value in at.items()} | row)
+        return frame(rows)
 
     def to_dict(self) -> dict[str, Any]:
         return {"each": [{"settings": at, **one.to_dict()} for at, one in zip(self.settings, self.each, strict=True)]}
 
     def lines(self) -> list[str]:
-        leaders, count = list(dict.fromkeys(one.ranking[0] for one in self.each)), counted(len(self.each), "setting")
-        first = f"{leaders[0]} ranks first at all {count}." if len(leaders) == 1 else ""
-        lines = [first or f"Over {count}, {_some(leaders)} each rank first somewhere."]
+        leaders = list(dict.fromkeys(one.ranking[0] for one in self.each))
+        count = counted(len(self.each), "setting")
+        if len(leaders) == 1:
+            lines = [f"{leaders[0]} ranks first at all {count}."]
+        else:
+            lines = [f"Over {count}, {listing(leaders, most=SHOWN)} each rank first somewhere."]
         lines += [f"  {settings(at)}: {one.headline()}" for at, one in zip(self.settings, self.each, strict=True)]
         duels = [one for one in self.each if isinstance(one, Tournament)]
-        if never := [name for name in self.each[0].names if duels and all(name in one.useless for one in duels)]:
-            lines.append(f"Never worth picking at any: {_some(never)}.")
-        if stalls := sum(bool(one.stalling) for one in duels):
-            lines.append(f"At {counted(stalls, 'setting')} some fights stall, and count as draws.")
+        never = [name for name in self.each[0].names if all(name in one.useless for one in duels)]
+        if duels and never:
+            lines.append(f"Never worth picking at any: {listing(never, most=SHOWN)}.")
+        stalling = [one for one in duels if one.stalling]
+        if stalling:
+            lines.append(f"At {counted(len(stalling), 'setting')} some fights stall, and count as draws.")
         return [*lines, self.each[0].method()]

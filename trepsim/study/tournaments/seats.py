@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,10 +23,9 @@ from trepsim.study.play import played_in
 from trepsim.study.racing import Ledger, race, stages_up_to
 from trepsim.study.sampling import results_of
 from trepsim.study.sides import kinds_on, listed_on, measures_counting, models_of
-from trepsim.study.simulate import Result
 from trepsim.study.stakes import Merit, stakes_of
-from trepsim.study.tournaments.answers import Seating
-from trepsim.study.tournaments.builds import Builds
+from trepsim.study.statistics import Columns
+from trepsim.study.tournaments.builds import Builds, new_fighter
 from trepsim.study.tournaments.duels import EVERY_PAIR, FINALISTS
 from trepsim.study.values import dotted
 
@@ -42,23 +40,28 @@ def refuse_wrong_seat(rules: Rules, seat: str) -> None:
     raise TrepsimError(f"{seat} {where}, and a seat is one of side a's: {', '.join(party)}")
 
 
-def seats(
+class Tryout(NamedTuple):
+    """How the party did with each of some builds in the seat."""
+
+    names: list[str]
+    mixes: list[Mix]
+    columns: Columns  # with a row for each
+    entered: int  # all builds, of which `names` may be only the finalists
+
+
+def tryouts(
     rules: Rules, builds: Builds, seat: str, over: Mapping[str, Any], effort: Effort, workers: Workers
-) -> list[Seating]:
-    """An answer for each cell of the axes `over`."""
+) -> list[Tryout]:
+    """A tryout for each cell of the axes `over`. Of many builds, only the finalists are in it."""
     parties = _Parties(rules, builds, seat, over, effort.play == "best")
     everyone = list(range(len(builds.names)))
-    seatings = []
+    found = []
     for cell in np.ndindex(tuple(map(len, over.values()))):
         finalists = everyone if len(everyone) <= EVERY_PAIR else _qualify(parties, cell, effort, workers)
         mixes = parties.played(cell, finalists, effort, workers)
-        columns = results_of(mixes, effort, workers)
-        results = {
-            builds.names[build]: Result.of(rules, effort, mixes[row], columns, row)
-            for row, build in enumerate(finalists)
-        }
-        seatings.append(Seating(seat, results, len(everyone)))
-    return seatings
+        names = [builds.names[build] for build in finalists]
+        found.append(Tryout(names, mixes, results_of(mixes, effort, workers), len(everyone)))
+    return found
 
 
 class _Parties:
@@ -70,9 +73,7 @@ class _Parties:
         self.seat = seat
         self.over = over
         self.is_choosing = is_choosing
-        self.sitter = re.sub(r"\W|^(?=\d)", "_", f"{seat}_seat")
-        while self.sitter in rules.fighters:
-            self.sitter = f"_{self.sitter}"
+        self.sitter = new_fighter(rules, f"{seat}_seat")
         self._grid = lru_cache(maxsize=EVERY_PAIR)(self._grid_for)
 
     def played(self, cell: Sequence[int], builds: Sequence[int], effort: Effort, workers: Workers) -> list[Mix]:
@@ -95,7 +96,7 @@ class _Parties:
         changes |= measures_counting(self.rules, {self.seat: counted})
         if self.is_choosing and self.rules.choices.a:
             changes["choices.a"] = self._choices(model, is_seat_kept=self.seat in names_in(party))
-        columns = {dotted("fighters", self.sitter, key): values for key, values in self.builds.columns.items()}
+        columns = self.builds.axes_for(self.sitter)
         return Grid(self.rules.tweak(changes), {**self.over, **(columns or {like: [model]})}, most_cells=math.inf)
 
     def _choices(self, model: str, is_seat_kept: bool) -> dict[str, Any]:

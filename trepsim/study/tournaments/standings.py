@@ -33,28 +33,45 @@ def cycles_in(low: Numbers) -> list[list[int]]:
         backwards = [winner]
         while backwards[-1] != loser:
             backwards.append(int(previous[loser, backwards[-1]]))
-        cycle, first = backwards[::-1], len(backwards) - 1 - backwards.index(min(backwards))
+        cycle = backwards[::-1]
+        first = cycle.index(min(cycle))
         cycles.add((*cycle[first:], *cycle[:first]))
     return [list(cycle) for cycle in sorted(cycles, key=lambda cycle: (len(cycle), cycle))]
 
 
 def shares_of(matrix: Numbers, high: Numbers) -> Shares:
-    """An equilibrium is a mix that scores at least a half against every build, as it does against itself."""
-    builds, mix = np.eye(len(matrix)), maximin(matrix)
-    if (high[:, mix.argmax()] < EVEN - ROUNDING).sum() == len(matrix) - 1:  # one clearly beats all others
+    """Each build's share at equilibrium, which is a mix that scores at least a half against every build."""
+    mix = maximin(matrix)
+    losing_to_favourite = high[:, mix.argmax()] < EVEN - ROUNDING
+    if losing_to_favourite.sum() == len(matrix) - 1:
         return Shares(mix, mix, mix)
-    # A build that loses to every possible equilibrium has no share in any, which narrows those in turn.
-    may_play = np.ones(len(matrix), bool)
-    while out := [i for i in np.flatnonzero(may_play & (mix == 0)) if _best(high[i], high, may_play) < EVEN - ROUNDING]:
-        may_play[out] = False
-    least, most = (np.zeros(len(matrix)) for _ in range(2))
-    for i in np.flatnonzero(may_play):
-        least[i], most[i] = -_best(-builds[i], high, may_play), _best(builds[i], high, may_play)
-    if ((abs(matrix @ mix - EVEN) < ROUNDING) & (mix < ROUNDING)).any():  # a tie: favour none of them
-        mix = np.mean([_mix_with_most(builds[i], matrix, may_play) for i in np.flatnonzero(may_play)], axis=0)
-    return Shares(
-        *(np.clip(some, 0, 1).round(6) + 0.0 for some in (mix, np.minimum(least, mix), np.maximum(most, mix)))
-    )
+    may_play = _may_play(mix, high)
+    alone = np.eye(len(matrix))  # a row for each build, which counts only its share
+    least = np.zeros(len(matrix))
+    most = np.zeros(len(matrix))
+    for build in np.flatnonzero(may_play):
+        least[build] = -_best(-alone[build], high, may_play)
+        most[build] = _best(alone[build], high, may_play)
+    is_left_out_of_a_tie = (abs(matrix @ mix - EVEN) < ROUNDING) & (mix < ROUNDING)
+    if is_left_out_of_a_tie.any():  # favour none of them
+        mix = np.mean([_mix_with_most(alone[build], matrix, may_play) for build in np.flatnonzero(may_play)], axis=0)
+    return Shares(_tidy(mix), _tidy(np.minimum(least, mix)), _tidy(np.maximum(most, mix)))
+
+
+def _may_play(mix: Numbers, high: Numbers) -> Any:
+    """Which builds could be in an equilibrium. One that loses to them all is in none, which narrows them in turn."""
+    may_play = np.ones(len(mix), bool)
+    while True:
+        doubtful = np.flatnonzero(may_play & (mix == 0))
+        beaten = [build for build in doubtful if _best(high[build], high, may_play) < EVEN - ROUNDING]
+        if not beaten:
+            return may_play
+        may_play[beaten] = False
+
+
+def _tidy(shares: Numbers) -> Numbers:
+    """Without the solver's rounding, or a zero that has a sign."""
+    return np.clip(shares, 0, 1).round(6) + 0.0
 
 
 def _best(gains: Numbers, scores: Numbers, may_play: Any) -> float:
@@ -62,8 +79,15 @@ def _best(gains: Numbers, scores: Numbers, may_play: Any) -> float:
 
 
 def _mix_with_most(gains: Numbers, scores: Numbers, may_play: Any) -> Any:
-    """Of the mixes that score at least a half against every build."""
+    """Of the mixes that score at least a half against every build, the one with the most gain."""
     from scipy.optimize import linprog
 
-    count, bounds = len(gains), [(0, int(may)) for may in may_play]
-    return linprog(-gains, -scores.T, np.full(count, SLACK - EVEN), np.ones((1, count)), [1], bounds).x
+    solution = linprog(
+        c=-gains,
+        A_ub=-scores.T,
+        b_ub=np.full(len(gains), SLACK - EVEN),
+        A_eq=np.ones((1, len(gains))),
+        b_eq=[1],
+        bounds=[(0, int(may)) for may in may_play],
+    )
+    return solution.x

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from trepsim.errors import TrepsimError
@@ -15,8 +14,8 @@ from trepsim.study.sampling import work, workers_for
 from trepsim.study.sides import kinds_on, with_only
 from trepsim.study.tournaments.answers import Seating, Series, Tournament
 from trepsim.study.tournaments.builds import Builds, Entrants
-from trepsim.study.tournaments.duels import EVERY_PAIR, duels
-from trepsim.study.tournaments.seats import refuse_wrong_seat, seats
+from trepsim.study.tournaments.duels import EVERY_PAIR, round_robins
+from trepsim.study.tournaments.seats import refuse_wrong_seat, tryouts
 from trepsim.study.values import axis
 
 
@@ -36,28 +35,50 @@ def tournament(
     fighter `like`. With `seat`, each build instead takes that fighter's place on side a, against the same foes.
     With `over`, which maps keys to values, there is a tournament at each setting.
     """
-    rules, effort = load(rules), Effort.of(fights, options)
+    rules = load(rules)
+    effort = Effort.of(fights, options)
     if seat:
         refuse_wrong_seat(rules, seat)
     if builds is None:
-        builds = [kind for kind in rules.fighters if not seat or kind == seat or kind not in kinds_on(rules, "b")]
+        foes = set(kinds_on(rules, "b")) - {seat} if seat else set()
+        builds = [kind for kind in rules.fighters if kind not in foes]
     entered = Builds.of(rules, builds, like or seat or rules.matchup.a[0])
     if not isinstance(over, Mapping | None):
         raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
-    fewer = with_only(rules, [*entered.kinds, *_named_in(rules, over or {})])
+    fewer = with_only(rules, [*entered.mentioned, *_named_in(rules, over or {})])
     grid = Grid(fewer, over) if over else None
-    axes, count = grid.axes if grid else {}, min(len(entered.names), EVERY_PAIR)
-    for key in axes:
-        if rules.path(key)[:2] in (["matchup", "a"], *[["matchup", "b"], ["matchup", "then"]] * (not seat)):
-            raise TrepsimError(f"a tournament says who fights, so {key} can't be an axis")
-    cells = (grid.size if grid else 1) * (count if seat else count * (count - 1) // (1 if effort.exact else 2))
-    with workers_for(effort, cells * work(effort)) as workers:
-        each: list[Any]
+    axes = grid.axes if grid else {}
+    _refuse_axes_of_fighters(rules, axes, seat)
+    runs = _runs(len(entered.names), seat, effort) * (grid.size if grid else 1)
+    each: Sequence[Tournament | Seating]
+    with workers_for(effort, runs * work(effort)) as workers:
         if seat:
-            each = [one.about(rules) for one in seats(fewer, entered, seat, axes, effort, workers)]
+            each = [
+                Seating.of(rules, effort, seat, one) for one in tryouts(fewer, entered, seat, axes, effort, workers)
+            ]
         else:
-            each = [replace(one, rules=rules) for one in duels(fewer, entered, axes, effort, workers)]
-    return Series(list(map(grid.settings, grid.places(range(grid.size)).tolist())), each) if grid else each[0]
+            each = [Tournament.of(rules, effort, one) for one in round_robins(fewer, entered, axes, effort, workers)]
+    if not grid:
+        return each[0]
+    places = grid.places(range(grid.size)).tolist()
+    return Series([grid.settings(place) for place in places], each)
+
+
+def _refuse_axes_of_fighters(rules: Rules, axes: Mapping[str, Any], seat: str | None) -> None:
+    taken = ["a"] if seat else ["a", "b", "then"]
+    for key in axes:
+        table, *rest = rules.path(key)
+        if table == "matchup" and rest and rest[0] in taken:
+            raise TrepsimError(f"a tournament says who fights, so {key} can't be an axis")
+
+
+def _runs(builds: int, seat: str | None, effort: Effort) -> int:
+    """About how many matchups get all their fights, for the progress bar."""
+    builds = min(builds, EVERY_PAIR)
+    if seat:
+        return builds
+    pairs = builds * (builds - 1) // 2
+    return 2 * pairs if effort.exact else pairs  # each seat is solved apart
 
 
 def _named_in(rules: Rules, axes: Mapping[str, Any]) -> list[str]:
