@@ -7,14 +7,18 @@ from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Name
 from trepsim.rules.schema import Game, effects
+from trepsim.rules.unchecked import Unchecked
 
 
-def refuse_stale_fields(game: Game) -> None:
+def refuse_stale_fields(game: Game, unchecked: Unchecked) -> None:
     """Such as `AC = "7 + DEX"`, where a condition or an effect changes the field DEX."""
+    derived = list(_derived_fields(game, unchecked))
+    if not derived:
+        return
     setters = {name.rpartition(".")[2]: key for key, effect in effects(game) for name in effect.set}
     costs = [game.attack.cost, *(w.cost for w in game.weapons.values()), *(e.cost for _, e in effects(game))]
     supplies = {*setters, *(name for cost in costs for name in cost)}  # of which the formula is only the first value
-    for field, formula in _derived_fields(game):
+    for field, formula in derived:
         if field in supplies:
             continue
         for source in sorted(mentions(formula, game.define) & game.fields.keys()):
@@ -29,8 +33,10 @@ def refuse_stale_fields(game: Game) -> None:
                 raise RuleError(f"{_stale(field, formula, source)}. {otherwise}", setters[source])
 
 
-def _derived_fields(game: Game) -> Iterator[tuple[str, Formula]]:
-    tables = [game.fields, *(f.numbers for f in game.fighters.values()), *(t.adds for t in game.traits.values())]
+def _derived_fields(game: Game, unchecked: Unchecked) -> Iterator[tuple[str, Formula]]:
+    tables = [fighter.numbers for fighter in unchecked.fighters.values()]
+    if unchecked.all_else:
+        tables = [game.fields, *tables, *(trait.adds for trait in game.traits.values())]
     for table in tables:
         for name, formula in table.items():
             if name in game.fields and mentions(formula, {}):

@@ -1,7 +1,6 @@
 """Rule files as plain nested tables: dotted keys, and laying one file over another."""
 
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time
 from hashlib import sha256
@@ -9,6 +8,7 @@ from typing import Any
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
+from trepsim.rules.keys import Key
 
 Document = dict[str, Any]
 OPTIONAL_TABLES = (
@@ -32,22 +32,13 @@ def is_damage(path: Sequence[Any]) -> bool:
 
 
 def split(key: str) -> list[str]:
-    """The parts of a dotted key. A part with a dot of its own is quoted, as in TOML."""
-    if '"' not in key:
-        return [part.strip() for part in key.split(".")]
-    try:
-        table, parts = tomllib.loads(f"{key} = 0"), []
-        while isinstance(table, dict):
-            ((part, table),) = table.items()
-            parts.append(part)
-    except (ValueError, RecursionError):
-        raise RuleError("this is not a dotted key", key) from None
-    return parts
+    return list(Key.read(key))
 
 
 def span(text: str) -> range | None:
     """The numbers that `0..5` or `30..50:5` means, both ends included."""
-    if not (found := re.fullmatch(r"(-?\d{1,12}) *\.\. *(-?\d{1,12})(?: *: *([1-9]\d{0,11}))?", text.strip())):
+    found = re.fullmatch(r"(-?\d{1,12}) *\.\. *(-?\d{1,12})(?: *: *([1-9]\d{0,11}))?", text.strip())
+    if not found:
         return None
     first, last, step = (int(part or 1) for part in found.groups())
     numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
@@ -66,12 +57,15 @@ def find(document: Document, path: Sequence[str]) -> Any:
 
 def table_at(document: Document, *path: str) -> Document:
     """The table at a path, or an empty one."""
-    return table if isinstance(table := find(document, path), dict) else {}
+    table = find(document, path)
+    return table if isinstance(table, dict) else {}
 
 
 def nested(path: Sequence[str], value: Any) -> Document:
+    """The document that has just one value, at a path."""
     for depth in range(len(path) - 1, 0, -1):
-        value = (SomeTypes if is_damage(path[:depth]) else dict)({path[depth]: value})
+        table = {path[depth]: value}
+        value = SomeTypes(table) if is_damage(path[:depth]) else table
     return {path[0]: value}
 
 
@@ -82,27 +76,38 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
     if isinstance(value, list | tuple | range):
         return [tidy(item, (*path, "item")) for item in value]
     if not isinstance(value, Mapping):
-        value = value.tolist() if hasattr(value, "tolist") else value  # numpy's numbers and arrays
-        if not isinstance(value, str | int | float | list | date | time):
-            raise RuleError(f"a rule file can't hold {value!r:.60}", ".".join(path))
-        if isinstance(value, int) and abs(value) > 10**18:
-            raise RuleError("this number is far too large", ".".join(path))
-        return value
+        return _plain_value(value, path)
     table = {str(key): tidy(item, (*path, str(key))) for key, item in value.items()}
-    if path[-3:-2] in [("effects",), ("weapons",)] and path[-1] in ("set", "hurt"):  # set.target.HP is set."target.HP"
-        return _dotted(table, path, is_prefix=lambda key, item: key in PREFIXES)
-    if path in SIDES:  # a lone head count is a side, which replaces the base's. As a table it would merge
-        return [table]
-    if path in AXES:  # grid.turn.actions is grid."turn.actions"
-        return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
-    if path == ("about",):  # about.turn.actions.label is about."turn.actions".label
-        return _dotted(table, path, is_prefix=lambda key, item: any(isinstance(v, dict) for v in item.values()))
-    if path[::2] == ("promises", "set") and len(path) == 3:  # as a quoted key, damage.fire outlives merging
-        return _dotted(table, path, is_prefix=lambda key, item: _names_types(item), quotes=True)
+    match path:
+        case (*_, "effects" | "weapons", _, "set" | "hurt"):  # set.target.HP is set."target.HP"
+            return _dotted(table, path, is_prefix=lambda key, item: key in PREFIXES)
+        case _ if path in SIDES:  # a lone head count is a side, which replaces the base's. As a table it would merge
+            return [table]
+        case _ if path in AXES:  # grid.turn.actions is grid."turn.actions"
+            return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
+        case ("about",):  # about.turn.actions.label is about."turn.actions".label
+            return _dotted(table, path, is_prefix=lambda key, item: _holds_a_table(item))
+        case ("promises", _, "set"):  # as a quoted key, damage.fire outlives merging
+            return _dotted(table, path, is_prefix=lambda key, item: _names_types(item), quotes=True)
     return SomeTypes(table) if isinstance(value, SomeTypes) else table
 
 
+def _plain_value(value: Any, path: tuple[str, ...]) -> Any:
+    if hasattr(value, "tolist"):  # numpy's numbers and arrays
+        value = value.tolist()
+    if not isinstance(value, str | int | float | list | date | time):
+        raise RuleError(f"a rule file can't hold {value!r:.60}", ".".join(path))
+    if isinstance(value, int) and abs(value) > 10**18:
+        raise RuleError("this number is far too large", ".".join(path))
+    return value
+
+
+def _holds_a_table(table: Document) -> bool:
+    return any(isinstance(value, dict) for value in table.values())
+
+
 def _names_types(value: Any) -> bool:
+    """Whether there is damage named a type at a time, anywhere in a value."""
     return isinstance(value, SomeTypes) or (isinstance(value, dict) and any(map(_names_types, value.values())))
 
 
@@ -119,7 +124,8 @@ def _dotted(
     for key, item in table.items():
         entries = {key: item}
         if isinstance(item, dict) and is_prefix(key, item):
-            item = {f'"{name}"' if quotes and "." in name else name: value for name, value in item.items()}
+            if quotes:
+                item = {str(Key.of(name)): value for name, value in item.items()}
             entries = {f"{key}.{rest}": value for rest, value in _dotted(item, path, is_prefix, quotes).items()}
         if twice := flat.keys() & entries.keys():
             raise RuleError(f"'{min(twice)}' is written twice", ".".join(path))
@@ -152,50 +158,72 @@ def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Docu
         old = _added_to(base.get(key), value)
         if isinstance(value, dict):
             merged[key] = merge(old if isinstance(old, dict) else {}, value, (*path, key))
-        elif value is not False:
-            merged[key] = value
-        elif isinstance(old, dict) or path in AXES or (not path and key in OPTIONAL_TABLES):
+        elif value is False and _is_removed_by_false(path, key, old):
             merged.pop(key, None)
-        elif old is not None and (is_damage(path) or (path and path[-1] in OF_FORMULAS)):
-            del merged[key]
-        elif old is None and path and path[-1] in (*OF_TABLES, *OF_FORMULAS):
+        elif value is False and old is None and path and path[-1] in (*OF_TABLES, *OF_FORMULAS):
             raise RuleError("nothing to remove: " + unknown("name", key, base), ".".join((*path, key)))
         else:
             merged[key] = value
     return merged
 
 
+def _is_removed_by_false(path: tuple[str, ...], key: str, old: Any) -> bool:
+    """Elsewhere, `false` is a value like any other."""
+    if isinstance(old, dict) or path in AXES:
+        return True
+    if not path:
+        return key in OPTIONAL_TABLES
+    return old is not None and (is_damage(path) or path[-1] in OF_FORMULAS)
+
+
 def graft(layer: Document, more: Document, *path: str, is_later: bool = False) -> Document:
-    """Join two sets of changes, keeping each `false` for the rules that they will be laid over."""
+    """Join two sets of changes, keeping each `false` for the rules that they will be laid over.
+
+    A key that both have is an error, unless `more` is later, and so wins.
+    """
     joined = type(layer)(layer)
     for key, value in more.items():
         old = _added_to(layer.get(key), value) if is_later else layer.get(key)
         if isinstance(value, dict) and isinstance(old, dict):
             value = graft(old, value, *path, key, is_later=is_later)
         elif key in layer and not is_later:
-            is_mixed = isinstance(value, SomeTypes) or isinstance(old, SomeTypes)
-            hint = ". Beside another type, call the plain formula damage.normal" * is_mixed
-            raise RuleError(f"this is given twice{hint}", ".".join([*path, key]))
+            problem = "this is given twice"
+            if isinstance(value, SomeTypes) or isinstance(old, SomeTypes):
+                problem += ". Beside another type, call the plain formula damage.normal"
+            raise RuleError(problem, ".".join([*path, key]))
         joined[key] = value
     return joined
 
 
 def revise(base: Document, changes: Document) -> Document:
-    """Merge, and keep what is said about each rule true: an altered rule is no longer its author's."""
-    merged = merge(base, changes)
-    for side in "ab":  # a fighter or a weapon that is removed takes its choices with it
-        for key in table_at(base, "choices", side).keys() & table_at(merged, "choices", side):
-            if table_at(base, *(owner := split(key)[:2])) and find(merged, owner) is None:
-                merged = merge(merged, {"choices": {side: {key: False}}})
-    if not isinstance(merged.get("about"), dict) or not isinstance(base.get("about"), dict):
-        return merged
-    merged["about"] = dict(merged["about"])
-    for key, about in base["about"].items():
-        is_param = find(base, ["params", key]) is not None
-        path = ["params", key] if is_param else split(key)
-        if find(base, path) != find(merged, path) and find(changes, ["about", key]) is None and isinstance(about, dict):
-            kept = {name: text for name, text in about.items() if is_param or name != "description"}
-            merged["about"][key] = kept | {"origin": "changed"}
-            if find(merged, path) is None or path[0] == "matchup":  # other fighters are not the same side
-                del merged["about"][key]
+    """Merge, and keep the choices and what is said about each rule true to the rules as they now are."""
+    merged = _without_lost_choices(base, merge(base, changes))
+    if isinstance(merged.get("about"), dict) and isinstance(base.get("about"), dict):
+        merged["about"] = _revised_about(base, changes, merged)
     return merged
+
+
+def _without_lost_choices(base: Document, merged: Document) -> Document:
+    """A fighter or a weapon that is removed takes its choices with it."""
+    for side in "ab":
+        for key in table_at(base, "choices", side).keys() & table_at(merged, "choices", side):
+            owner = Key.read(key)[:2]
+            if table_at(base, *owner) and find(merged, owner) is None:
+                merged = merge(merged, {"choices": {side: {key: False}}})
+    return merged
+
+
+def _revised_about(base: Document, changes: Document, merged: Document) -> Document:
+    """An altered rule is no longer its author's."""
+    revised = dict(merged["about"])
+    for text, about in base["about"].items():
+        key = Key.of_param(text) if text in table_at(base, "params") else Key.read(text)
+        is_altered = find(base, key) != find(merged, key)
+        if not is_altered or not isinstance(about, dict) or text in table_at(changes, "about"):
+            continue
+        if find(merged, key) is None or key[0] == "matchup":  # other fighters are not the same side
+            revised.pop(text, None)
+        else:
+            kept = {name: words for name, words in about.items() if key.param or name != "description"}
+            revised[text] = kept | {"origin": "changed"}
+    return revised

@@ -45,12 +45,14 @@ def _not_a_number(key: str) -> RuleError | None:
     """A fighter's unknown key is taken for a stat or a field, but those never hold a list or a table."""
     if key == "effects":
         return RuleError("a fighter has no effects of its own. Put them in a trait, and give it that")
-    is_slip = key not in Fighter.model_fields and nearest(key, Fighter.model_fields, LIKENESS)
-    return RuleError(unknown("key", key, Fighter.model_fields)) if is_slip else None
+    if key not in Fighter.model_fields and nearest(key, Fighter.model_fields, LIKENESS):
+        return RuleError(unknown("key", key, Fighter.model_fields))
+    return None
 
 
 def _wording(fault: Any, path: Sequence[str]) -> str:
-    given, bounds = fault["input"], fault.get("ctx", {})
+    given = fault["input"]
+    bounds = fault.get("ctx", {})
     match fault["type"]:
         case "missing" if path[0] == "fighters":
             return "this key is required, unless `like` names a fighter to copy"
@@ -73,10 +75,12 @@ def _wording(fault: Any, path: Sequence[str]) -> str:
             return f"this may be at most {int(bounds['le']):,}, not {_shown(given)}"
         case "greater_than_equal":
             return f"this must be at least {int(bounds['ge']):,}, not {_shown(given)}"
-    if expected := EXPECTED.get(fault["type"].partition("_")[0]):
-        example = next((EXAMPLES[part] for part in path[-2:] if part in EXAMPLES and expected == "a table"), None)
-        return f"expected {expected}, not {_shown(given)}" + f". For example, {example}" * bool(example)
-    return f"this can't be {_shown(given)}"
+    expected = EXPECTED.get(fault["type"].partition("_")[0])
+    if not expected:
+        return f"this can't be {_shown(given)}"
+    problem = f"expected {expected}, not {_shown(given)}"
+    examples = [EXAMPLES[part] for part in path[-2:] if part in EXAMPLES]
+    return f"{problem}. For example, {examples[0]}" if examples and expected == "a table" else problem
 
 
 def _shown(value: Any) -> str:
@@ -89,6 +93,7 @@ def _shown(value: Any) -> str:
 
 
 def _keys_at(path: Sequence[str]) -> list[str]:
+    """Those that a table may have."""
     if not path:
         return [*Game.model_fields, "extends", "tables"]
     shape: Any = Game

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from trepsim.errors import RuleError, nearest
 from trepsim.rules.document import Document, table_at
@@ -20,6 +21,11 @@ class Kind:
     whole_with: tuple[str, ...] = ()  # any one of these keys
     needs_use: bool = True  # an effect runs, though nothing names it
     for_formulas: bool = False  # so it could be a slip for a name in another table
+
+    def is_whole(self, entry: object) -> bool:
+        if isinstance(entry, dict):
+            return any(key in entry for key in self.whole_with)
+        return not self.needs_use
 
 
 # Each table of a designer's own names, by its last key: `rolls` is also `attack.rolls` and a weapon's.
@@ -40,27 +46,36 @@ SETTINGS = ("about", "grid", "choices", "set")  # these hold keys to change, and
 
 def refuse_misspellings(old: Document, changes: Document, final: Document, is_table: bool = False) -> None:
     """`final` is the rules with these changes and any later ones, which may be what uses a name."""
-    used: set[str] = set()
+    used = cache(lambda: used_names(final))
     for path, kind, changed in _tables(changes):
-        before, after = table_at(old, *path), table_at(final, *path)
+        before = table_at(old, *path)
+        after = table_at(final, *path)
         added = [name for name in changed if name not in before and name in after]
-        known = [name for name in before if name in after] + formula_names(old) * kind.for_formulas
-        if not added or not known:
+        if not added:
             continue
-        used = used or used_names(final)
+        known = [name for name in before if name in after]
+        if kind.for_formulas:
+            known += formula_names(old)
+        if not known:
+            continue
         typos = _Typos([name for name in known if name not in changed], is_table)
         for name in added:
-            if name in known or (kind.needs_use and name in used):
+            if name in known or (kind.needs_use and name in used()):
                 continue
-            entry = after[name]
-            is_whole = any(key in entry for key in kind.whole_with) if isinstance(entry, dict) else not kind.needs_use
-            if meant := nearest(name, typos.of(name) if is_whole or is_table else known, LIKENESS):
-                problem = f"'{name}' is new{', and nothing uses it' * kind.needs_use}. Did you mean '{meant}'?"
-                advice = f" If not, {'use it or ' * kind.needs_use}give it a name less like that"
-                raise RuleError(problem + advice, ".".join((*path, name)))
+            candidates = typos.of(name) if is_table or kind.is_whole(after[name]) else known
+            if meant := nearest(name, candidates, LIKENESS):
+                raise RuleError(_problem(name, meant, kind), ".".join((*path, name)))
+
+
+def _problem(name: str, meant: str, kind: Kind) -> str:
+    if kind.needs_use:
+        advice = "If not, use it or give it a name less like that"
+        return f"'{name}' is new, and nothing uses it. Did you mean '{meant}'? {advice}"
+    return f"'{name}' is new. Did you mean '{meant}'? If not, give it a name less like that"
 
 
 def _tables(part: Document, *path: str) -> Iterator[tuple[tuple[str, ...], Kind, Document]]:
+    """Each table of a designer's own names, with its key and its kind."""
     for key, table in part.items():
         if not isinstance(table, dict) or key in SETTINGS:
             continue
@@ -77,7 +92,8 @@ class _Typos:
     """Finds the names with the same letters as another, but for one added, dropped or changed."""
 
     def __init__(self, names: Collection[str], is_table: bool):
-        self.is_table, self.by_letters = is_table, defaultdict(list)
+        self.is_table = is_table
+        self.by_letters = defaultdict(list)
         for name in names:
             for letters in _nearly(name):
                 self.by_letters[letters].append(name)
@@ -92,6 +108,7 @@ class _Typos:
 
 
 def _nearly(name: str) -> set[str]:
+    """A name's letters in alphabetical order: all of them, and with each one left out."""
     letters = "".join(sorted(name[:100].lower()))
     return {letters[:place] + letters[place + 1 :] for place in range(len(letters) + 1)}
 
@@ -107,7 +124,7 @@ def refuse_idle_poison(game: Game) -> None:
     if game.poison.stacking == "plain":
         return
     if "poison" in types:
-        meant = next((kind for kind in types if kind.lower() == "poison" != kind), None)
+        meant = next((kind for kind in types if kind != "poison" and kind.lower() == "poison"), None)
     else:
         meant = nearest("poison", types, LIKENESS)
     if meant:

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
-from trepsim.formulas.dependencies import direct_mentions, in_order, mentions
+from trepsim.formulas.dependencies import SIDES, direct_mentions, in_order, mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node
 from trepsim.rules.schema import NAMED, Fighter, Game, effects
 
 CLOCK = ("round", "encounter", "action")
 BREATH = ("fatigue", "resting")
+RESERVED = {
+    *("if", "else", "and", "or", "not", "random", "amount", "target", "attacker", "start", "taken"),
+    *(*CLOCK, *BREATH, *SIDES),
+}
 # A game may declare any of the words below as a name of its own, and then that is what it means.
 STATE = ("down", "dead")
 ENDING = ("pauses", "a_won", "b_won")
@@ -17,14 +21,14 @@ TOTALS = ("attacks", "hits", "damage", "wounds", "falls")  # beside `total.uses.
 
 def declarations(game: Game) -> list[tuple[str, str]]:
     """Each name with the table that declares it. Weapons may share a roll's name, and so may effects."""
-    names = [(name, table) for table in ("stats", *NAMED, "traits", "conditions") for name in getattr(game, table)]
+    names: list[tuple[str, str]] = []
+    for table in ("stats", *NAMED, "traits", "conditions"):
+        names += [(name, table) for name in getattr(game, table)]
     names += [(name, "turn.budget") for name in game.turn.budget]
-    of_attacks = {
-        name: f"weapons.{title}.{table}"
-        for title, weapon in game.weapons.items()
-        for table in ("once", "rolls")
-        for name in getattr(weapon, table)
-    }
+    of_attacks: dict[str, str] = {}
+    for title, weapon in game.weapons.items():
+        of_attacks |= dict.fromkeys(weapon.once, f"weapons.{title}.once")
+        of_attacks |= dict.fromkeys(weapon.rolls, f"weapons.{title}.rolls")
     of_attacks |= dict.fromkeys(game.attack.rolls, "attack.rolls")
     of_effects = {name: f"{key}.rolls" for key, effect in effects(game) for name in effect.rolls}
     return [*names, *of_attacks.items(), *of_effects.items()]
@@ -36,7 +40,7 @@ def changeable(game: Game) -> list[str]:
 
 
 def mentioned(game: Game) -> set[str]:
-    """By any formula."""
+    """The names that any formula or head count mentions."""
     picking = {game.kits(fighter)[0] for fighter in game.fighters.values()}
     written = {name for _, formula in game.every_formula for name in direct_mentions(formula)}
     return written | game.matchup.counting | picking
@@ -53,10 +57,14 @@ def written_out(game: Game) -> dict[str, Formula]:
 
 
 def budget_order(game: Game) -> list[str]:
-    """Each after those that it needs. One that mentions itself sees what was left of it."""
-    budget, defines = game.turn.budget, written_out(game)
-    needs = {name: sorted(budget.keys() & mentions(formula, defines) - {name}) for name, formula in budget.items()}
-    return list(in_order({name: Formula("+".join(needs[name]) or "0", budget[name].key) for name in budget}, {}))
+    """The names of the budget, each after those that it needs. One that mentions itself sees what was left of it."""
+    budget = game.turn.budget
+    defines = written_out(game)
+    needs = {}
+    for name, formula in budget.items():
+        others = sorted(budget.keys() & mentions(formula, defines) - {name})
+        needs[name] = Formula("+".join(others) or "0", formula.key)
+    return list(in_order(needs, {}))
 
 
 def shared_out(game: Game, fighter: Fighter, stat: str) -> set[str]:
@@ -65,17 +73,23 @@ def shared_out(game: Game, fighter: Fighter, stat: str) -> set[str]:
     A boost to one of those must not come out of this one.
     """
     numbers = game.numbers_of(fighter)
-
-    def subtracted(node: Node, is_minus: bool) -> Iterator[str]:
-        match node:
-            case Name(_, name) if name in game.define:
-                yield from subtracted(game.define[name].tree, is_minus)
-            case Name(_, name) if is_minus:
-                yield name
-            case Call(arguments=parts) | Dice(arguments=parts):
-                for place, part in enumerate(parts):
-                    yield from subtracted(part, is_minus != (place == 1 and getattr(node, "function", "") == "-"))
-
     used = mentions(numbers[stat], game.define)
-    rolls, minus = used & game.rolls.keys(), set(subtracted(numbers[stat].tree, False))
-    return {s for s in used & {*game.stats} if s in minus or rolls & mentions(numbers[s], game.define)}
+    rolls = used & game.rolls.keys()
+    subtracted = set(_subtracted(game, numbers[stat].tree))
+    others = used.intersection(game.stats)
+    return {other for other in others if other in subtracted or rolls & mentions(numbers[other], game.define)}
+
+
+def _subtracted(game: Game, node: Node, is_minus: bool = False) -> Iterator[str]:
+    """The names that count against a formula's value."""
+    match node:
+        case Name(_, name) if name in game.define:
+            yield from _subtracted(game, game.define[name].tree, is_minus)
+        case Name(_, name) if is_minus:
+            yield name
+        case Call("-", (left, right)):
+            yield from _subtracted(game, left, is_minus)
+            yield from _subtracted(game, right, not is_minus)
+        case Call(arguments=parts) | Dice(arguments=parts):
+            for part in parts:
+                yield from _subtracted(game, part, is_minus)

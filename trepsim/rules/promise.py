@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trepsim.errors import RuleError
@@ -18,9 +17,9 @@ SUBJECTS = {
     "fights last": ("mean_rounds", " rounds"),
     "fights have": ("mean_pauses", " pauses"),
 }
-HAIR = 1e-6
-NUMBER = r"(-?\d{1,9}(?:\.\d+)?)"
-SPAN = rf"(?:(under|at most|over|at least) |{NUMBER}(?: ?%)? to ){NUMBER}"
+HAIR = 1e-6  # by which `under` and `over` leave the number itself out, also for an exact result
+NUMBER = r"-?\d{1,9}(?:\.\d+)?"
+SPAN = rf"(?:(?P<word>under|at most|over|at least) |(?P<first>{NUMBER})(?: ?%)? to )(?P<last>{NUMBER})"
 
 
 @dataclass(frozen=True)
@@ -36,24 +35,33 @@ class Promise:
     def read(cls, written: object) -> Promise:
         text = " ".join(str(written).split())
         for subject, (figure, unit) in SUBJECTS.items():
-            ending = f" ?{unit.strip()}{'?' * unit.endswith('s')}"
-            if found := re.fullmatch(rf"{subject} {SPAN}{ending}\.?", text, re.IGNORECASE):
-                return cls(text, figure, unit, *_range(text, found.groups(), unit, least=0))
-        found = re.fullmatch(rf"(?!draws )(\w+) (?:is|are) {SPAN} ?(%?)\.?", text, re.IGNORECASE)
-        if found and (found[5] or "%" not in text):
-            name, unit = found[1], found[5]
-            return cls(text, name, unit, *_range(text, found.groups()[1:4], unit, 0 if unit else -math.inf), True)
+            ending = unit.strip() + ("?" if unit.endswith("s") else "")  # 1 round, or 2 rounds
+            if found := re.fullmatch(rf"{subject} {SPAN} ?{ending}\.?", text, re.IGNORECASE):
+                return cls(text, figure, unit, *_range(text, found, unit, least=0))
+        found = re.fullmatch(rf"(?!draws )(?P<name>\w+) (?:is|are) {SPAN} ?(?P<unit>%?)\.?", text, re.IGNORECASE)
+        if found and (found["unit"] or "%" not in text):
+            unit = found["unit"]
+            low, high = _range(text, found, unit, least=0 if unit else -math.inf)
+            return cls(text, found["name"], unit, low, high, is_of_measure=True)
         forms = ", ".join(f"'{subject} …{unit}'" for subject, (_, unit) in SUBJECTS.items())
         forms += " or 'MEASURE is …'"
         raise RuleError(f"can't read '{text:.80}'. A promise is {forms}, with 'N to N', 'under N' or 'over N'")
 
 
-def _range(text: str, span: Sequence[str], unit: str, least: float) -> tuple[float, float]:
-    word, first, last = (span[0] or "").lower(), span[1], float(span[2])
-    low = float(first) if first else last if word in ("over", "at least") else -math.inf
-    high = math.inf if word in ("over", "at least") else last
-    if word in ("under", "over"):  # which leave the number itself out, also for an exact result
-        low, high = low + HAIR, high - HAIR
+def _range(text: str, span: re.Match[str], unit: str, least: float) -> tuple[float, float]:
+    """The lowest and the highest figure that keep a promise. No result is below `least`."""
+    last = float(span["last"])
+    match (span["word"] or "").lower():
+        case "under":
+            low, high = -math.inf, last - HAIR
+        case "at most":
+            low, high = -math.inf, last
+        case "over":
+            low, high = last + HAIR, math.inf
+        case "at least":
+            low, high = last, math.inf
+        case _:
+            low, high = float(span["first"]), last
     if max(low, least) > high or (unit == "%" and max(low, last) > 100):
         raise RuleError(f"no result can keep the promise '{text}'")
     return low, high

@@ -8,6 +8,7 @@ from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node, walk
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.schema import Game, effects, formulas
+from trepsim.rules.unchecked import Unchecked
 
 
 class Mention(NamedTuple):
@@ -20,12 +21,12 @@ class Mention(NamedTuple):
 Mentions = dict[tuple[str, str], set[Mention]]  # by whose define it is, and its name
 
 
-def refuse_repeated_dice(game: Game) -> None:
+def refuse_repeated_dice(game: Game, unchecked: Unchecked) -> None:
     rolled = {name for name, define in game.define.items() if _has_dice(define)}
-    if not rolled:
+    if not rolled or not (unchecked.weapons or unchecked.all_else):
         return
     finder = _Finder(game, rolled)
-    for together, home in _worked_out_together(game):
+    for together, home in _worked_out_together(game, unchecked):
         found = _all_of(finder.mentions(formula.tree, Mention(formula, None)) for formula in together)
         for (_, name), places in found.items():
             tests = [place.formula for place in places if place.test]
@@ -45,7 +46,7 @@ def _has_dice(formula: Formula) -> bool:
     return any(isinstance(node, Dice) for node in walk(formula.tree))
 
 
-def _worked_out_together(game: Game) -> Iterator[tuple[list[Formula], str]]:
+def _worked_out_together(game: Game, unchecked: Unchecked) -> Iterator[tuple[list[Formula], str]]:
     """The formulas of each effect and of each attack, with the table in which they could share a roll."""
     of_attackers: list[Formula] = []
     for key, effect in effects(game):
@@ -53,7 +54,7 @@ def _worked_out_together(game: Game) -> Iterator[tuple[list[Formula], str]]:
             yield _formulas_of(effect), f"{key}.rolls"
         elif not key.startswith("weapons."):
             of_attackers += _formulas_of(effect)
-    for weapon in game.weapons.values():
+    for weapon in unchecked.weapons.values():
         attack = {
             "rolls": game.rolls_of(weapon),
             "hit": weapon.hit or game.attack.hit,

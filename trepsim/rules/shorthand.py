@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
@@ -16,14 +16,16 @@ def with_likenesses(fighters: Mapping[str, Any]) -> dict[str, Any]:
 
     def whole(name: str, chain: tuple[str, ...]) -> Any:
         own = fighters[name]
-        if not isinstance(own, dict) or not isinstance(model := own.get("like"), str):
+        model = own.get("like") if isinstance(own, dict) else None
+        if not isinstance(model, str):
             return own
+        key = f"fighters.{name}.like"
         if model not in fighters:
-            raise RuleError(unknown("fighter", model, fighters), f"fighters.{name}.like")
+            raise RuleError(unknown("fighter", model, fighters), key)
         if model in chain:
-            raise RuleError(f"these are like each other: {' → '.join([*chain, model])}", f"fighters.{name}.like")
+            raise RuleError(f"these are like each other: {' → '.join([*chain, model])}", key)
         if len(chain) > limits.EXTENDS:
-            raise RuleError(f"at most {limits.EXTENDS} fighters in a row may be like the next", f"fighters.{name}.like")
+            raise RuleError(f"at most {limits.EXTENDS} fighters in a row may be like the next", key)
         base = whole(model, (*chain, model))
         return base | own if isinstance(base, dict) else own
 
@@ -37,17 +39,25 @@ class HeadCount:
     counts: Mapping[str, Formula]
 
 
-Group = tuple[str, Formula | None]  # a kind of fighter, and its head count if it has one
+class Group(NamedTuple):
+    kind: str
+    heads: Formula | None  # its head count, if it has one
 
 
 def groups_of(side: Sequence[str | HeadCount]) -> tuple[Group, ...]:
-    return tuple(pair for e in side for pair in ([(e, None)] if isinstance(e, str) else e.counts.items()))
+    groups = []
+    for entry in side:
+        if isinstance(entry, str):
+            groups.append(Group(entry, None))
+        else:
+            groups += [Group(kind, count) for kind, count in entry.counts.items()]
+    return tuple(groups)
 
 
 def each_listed(
     sides: Sequence[Sequence[Group]], params: Mapping[str, int], defines: Mapping[str, Formula]
 ) -> list[tuple[str, ...]]:
-    """Side a, and then each wave."""
+    """Side a, and then each wave, with a name for each of its fighters."""
     keys = "matchup.a", "matchup.b", *["matchup.then"] * (len(sides) - 2)
     return [_listed(side, key, params, defines) for side, key in zip(sides, keys, strict=True)]
 
@@ -55,16 +65,17 @@ def each_listed(
 def _listed(
     side: Sequence[Group], key: str, params: Mapping[str, int], defines: Mapping[str, Formula]
 ) -> tuple[str, ...]:
-    """A side with a name for each of its fighters."""
     names: list[str] = []
     for kind, formula in side:
+        count = 1
         if formula:
             formula.key = key
-        if (count := head_count(formula, params, defines) if formula else 1) < 0 and formula:
-            raise formula.error(f"a head count is 0 or more, and this comes to {count}")
+            count = head_count(formula, params, defines)
+            if count < 0:
+                raise formula.error(f"a head count is 0 or more, and this comes to {count}")
         names += [kind] * min(count, limits.SIDE + 1)
     if not 1 <= len(names) <= limits.SIDE:
-        found = "nobody" if not names else "more"
+        found = "more" if names else "nobody"
         raise RuleError(f"a side holds at least 1 fighter and at most {limits.SIDE}, and this has {found}", key)
     return tuple(names)
 
@@ -84,5 +95,6 @@ def head_count(formula: Formula, params: Mapping[str, int], defines: Mapping[str
                 raise formula.error("a head count has no dice. To try several, make it a param and sweep it")
             if isinstance(node, Name) and (node.owner or node.name not in {*params, *used}):
                 raise formula.error("a head count is a formula of params: " + unknown("param", node.name, params))
-    (count,) = distribution(formula, {name: Formula(str(value)) for name, value in params.items()} | used)
+    values = {name: Formula(str(value)) for name, value in params.items()}
+    (count,) = distribution(formula, values | used)
     return count

@@ -1,6 +1,7 @@
 """Rules that could be run, but that would quietly do something else than they say."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import mentions
@@ -9,59 +10,74 @@ from trepsim.formulas.tree import Call, Dice, Name, Node, Number, walk
 from trepsim.rules.derived_fields import refuse_stale_fields
 from trepsim.rules.names import changeable, declarations
 from trepsim.rules.repeated_dice import refuse_repeated_dice
-from trepsim.rules.schema import Game, Weapon, effects
+from trepsim.rules.schema import Fighter, Game, Weapon, effects
+from trepsim.rules.unchecked import Unchecked, tactics_of
 
 
-def refuse_traps(game: Game) -> None:
-    for tactic in game.tactics():
+def refuse_traps(game: Game, unchecked: Unchecked) -> None:
+    for tactic in tactics_of(game, unchecked):
         _refuse_own_score(game, tactic)
-    _refuse_free_things(game)
-    refuse_repeated_dice(game)
-    refuse_stale_fields(game)
-    for name, weapon in game.weapons.items():
-        _refuse_unreachable(game, weapon, f"weapons.{name}")
+    for fighter in unchecked.fighters.values():
+        _refuse_free_weapons(game, fighter)
+    for weapon in unchecked.weapons.values():
+        _refuse_unreachable(game, weapon)
+    if unchecked.all_else:
+        _refuse_undone_costs(game)
+    refuse_repeated_dice(game, unchecked)
+    refuse_stale_fields(game, unchecked)
 
 
 def _refuse_own_score(game: Game, tactic: Formula) -> None:
     """`-HP` for the weakest foe would be the attacker's own HP, and the same for every candidate."""
-    parts = [tactic, *(game.define[name] for name in sorted(mentions(tactic, game.define)) if name in game.define)]
-    nodes, numbers = [node for part in parts for node in walk(part.tree)], {*changeable(game), *game.traits}
-    own = [node.name for node in nodes if isinstance(node, Name) and node.name in numbers]
-    if own and not any(isinstance(n, Dice) or (isinstance(n, Name) and n.owner.startswith("target")) for n in nodes):
+    defines = [game.define[name] for name in sorted(mentions(tactic, game.define)) if name in game.define]
+    nodes = [node for part in (tactic, *defines) for node in walk(part.tree)]
+    names = [node for node in nodes if isinstance(node, Name)]
+    if any(isinstance(node, Dice) for node in nodes) or any(name.prefix == "target" for name in names):
+        return
+    numbers = {*changeable(game), *game.traits}
+    if own := [name.name for name in names if name.name in numbers]:
         raise tactic.error(f"this scores every candidate the same. For theirs, write target.{own[0]}")
 
 
-def _refuse_free_things(game: Game) -> None:
+def _refuse_free_weapons(game: Game, fighter: Fighter) -> None:
+    """Where only a budget ends a turn, one that costs nothing would be used again and again."""
+    if not game.turn.is_open_ended:
+        return
     budget = game.turn.budget
-    carried = (name for fighter in game.fighters.values() for name in game.kit(fighter))
-    for name in carried if game.turn.is_open_ended else ():
+    for name in game.kit(fighter):
         if not budget.keys() & game.cost_of(game.weapons[name]):
             first = next(iter(budget))
             fix = f"Write cost.{first} = 1 here or under [attack]; or cost.{first} = 0 if it is meant to be free"
             raise RuleError(f"this costs nothing from turn.budget, so it has no limit. {fix}", f"weapons.{name}")
+
+
+def _refuse_undone_costs(game: Game) -> None:
     for key, effect in effects(game):
         if both := effect.cost.keys() & effect.set:
             raise RuleError(f"this sets {min(both)}, which would undo paying it. Keep the cost, or the set", key)
 
 
-def _refuse_unreachable(game: Game, weapon: Weapon, key: str) -> None:
+def _refuse_unreachable(game: Game, weapon: Weapon) -> None:
     """Such as a heal that waits for a target to be down, though the down are never among its candidates."""
-    has_fallen = "dead" in game.damage.model_fields_set
-    if game.turn.simultaneous or (weapon.fallen and has_fallen):
+    fixes = []
+    if not weapon.fallen:
+        fixes.append("fallen = true here")
+    if "dead" not in game.damage.model_fields_set:
+        fixes.append("damage.dead, so that some lie fallen")
+    if game.turn.simultaneous or not fixes:
         return
     for formula in (weapon.when, weapon.want):
         if any(_means_down(game, part) for part in _joined_by("and", game, formula.tree)):
-            fixes = ["fallen = true here"] * (not weapon.fallen) + ["damage.dead, so that some lie fallen"] * (
-                not has_fallen
-            )
             problem = "this can never reach anyone: it holds only for a target who is down, and those aren't candidates"
             raise formula.error(f"{problem}. Add {' and '.join(fixes)}")
 
 
 def _joined_by(word: str, game: Game, node: Node) -> Iterator[Node]:
+    """The parts of a chain such as `a and b and c`, with its defines written out."""
     match node:
         case Call(function, parts) if function == word:
-            yield from (each for part in parts for each in _joined_by(word, game, part))
+            for part in parts:
+                yield from _joined_by(word, game, part)
         case Name("", name) if name in game.define:
             yield from _joined_by(word, game, game.define[name].tree)
         case _:
@@ -69,26 +85,37 @@ def _joined_by(word: str, game: Game, node: Node) -> Iterator[Node]:
 
 
 def _means_down(game: Game, test: Node) -> bool:
+    """Whether a test holds only for a target who is down."""
     match test:
         case Name("target", "down" | "dead" as word):
             return word not in dict(declarations(game))
         case Name("target", name) if name in game.define:
-            bound = _at_most(game, game.define[name].tree, "")
+            tested = _as_ceiling(game, game.define[name].tree, "")
         case _:
-            bound = _at_most(game, test, "target")
-    enough = (_at_most(game, part, "") for part in _joined_by("or", game, game.damage.down.tree))
-    return any(bound and down and bound[0] == down[0] and bound[1] <= down[1] for down in enough)
+            tested = _as_ceiling(game, test, "target")
+    if not tested:
+        return False
+    ways_down = [_as_ceiling(game, part, "") for part in _joined_by("or", game, game.damage.down.tree)]
+    return any(down and tested.stats == down.stats and tested.most <= down.most for down in ways_down)
 
 
-def _at_most(game: Game, test: Node, owner: str) -> tuple[list[str], int] | None:
-    """If a test says just that some stats of an owner add up to at most a number: those stats, and that number."""
+class Ceiling(NamedTuple):
+    """A test that some stats add up to at most a number."""
+
+    stats: list[str]
+    most: int
+
+
+def _as_ceiling(game: Game, test: Node, owner: str) -> Ceiling | None:
     match test:
         case Call("not", (total,)) | Call("compare", (total, Number(0)), _, ("==",)):
             most = 0
-        case Call("compare", (total, Number(number)), _, ("<" | "<=" as sign,)):
-            most = number - (sign == "<")
+        case Call("compare", (total, Number(number)), _, ("<=",)):
+            most = number
+        case Call("compare", (total, Number(number)), _, ("<",)):
+            most = number - 1
         case _:
             return None
     terms = list(_joined_by("+", game, total))
     stats = [term.name for term in terms if isinstance(term, Name) and term.owner == owner and term.name in game.stats]
-    return (sorted(stats), most) if len(stats) == len(terms) else None
+    return Ceiling(sorted(stats), most) if len(stats) == len(terms) else None

@@ -25,9 +25,10 @@ def used_names(document: Document) -> set[str]:
 
 
 def names_in(value: Any, keys_too: bool = False) -> Iterator[str]:
+    """Whatever might be a name, in any part of a rule file."""
     if isinstance(value, str):
         yield value
-        if not re.fullmatch(r"\w+( \w+)+", value) or re.search(r"\b(and|or|not|if)\b", value):  # not `giant rat`
+        if _may_be_a_formula(value):
             yield from re.findall(r"\w+", value)
     elif isinstance(value, list):
         for item in value:
@@ -37,3 +38,9 @@ def names_in(value: Any, keys_too: bool = False) -> Iterator[str]:
             if keys_too:
                 yield re.sub(r"^(target|attacker)\.", "", key)
             yield from names_in(item, key in NAMING)
+
+
+def _may_be_a_formula(text: str) -> bool:
+    """`giant rat` can't be one, and so doesn't use a `rat`."""
+    is_just_words = re.fullmatch(r"\w+( \w+)+", text)
+    return not is_just_words or bool(re.search(r"\b(and|or|not|if)\b", text))

@@ -1,18 +1,20 @@
-"""What a formula may mention where it stands."""
+"""Refusing a formula that mentions what it can't see from where it stands."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dependencies import SIDES
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Dice, Name, Node
-from trepsim.rules.moments import MOMENTS, moments_that
+from trepsim.formulas.tree import Call, Dice, Name, Node, Number
+from trepsim.rules.moments import moments_that
 from trepsim.rules.names import BREATH, CLOCK, ENDING, STATE, TOTALS, changeable, declarations
-from trepsim.rules.schema import Effect, Game, Weapon, effects
+from trepsim.rules.places import FIGHTING, MEASURING, Place, Placed, at, formulas_in_place
+from trepsim.rules.schema import Game
+from trepsim.rules.unchecked import Unchecked
 
 TOO_SOON = "is not known until the fight begins"
 # Why each prefix may be out of sight.
@@ -31,123 +33,43 @@ WORDS = {
     "taken": "name a type of damage, as in taken.normal; or write taken.all",
     "hit": f"'hit' is known only in {moments_that('sees', 'hit')} effects",
 }
-AT_EVERY_CHECK = "dice here would be rolled again at every check. Roll them in an effect or in [rolls]"
 
 
-@dataclass(frozen=True)
-class Place:
-    """What is in sight of a formula, beside params, defines and `[rolls]`."""
-
-    names: frozenset[str] = frozenset()  # the engine's words, and rolls
-    prefixes: frozenset[str] = frozenset()
-    fighter: bool = False  # its numbers
-    sums: frozenset[str] = frozenset()  # of allies(), foes() and sum()
-    no_dice: str = ""  # why not
-    either_party: bool = False  # a bare number could be the attacker's or the victim's
-
-    def seeing(self, names: Iterable[str] = (), prefixes: Iterable[str] = ()) -> Place:
-        return replace(self, names=self.names.union(names), prefixes=self.prefixes.union(prefixes))
-
-    def without_dice(self, why: str) -> Place:
-        return replace(self, no_dice=self.no_dice or why)
-
-    def alone(self) -> Place:
-        """As one fighter, with nobody facing it."""
-        return replace(self, prefixes=self.prefixes - {"target", "attacker"})
-
-    @property
-    def is_fighting(self) -> bool:
-        return "start" in self.prefixes
+def check_visibility(game: Game, unchecked: Unchecked) -> None:
+    if not (unchecked.all_else or unchecked.weapons or unchecked.fighters):
+        return
+    sight = _Sight(game)
+    if unchecked.all_else:
+        anywhere = Place(
+            names=frozenset([*WORDS, *sight.local_rolls]),
+            prefixes=frozenset(PREFIXES),
+            fighter=True,
+            sums=frozenset([*SIDES, "sum"]),
+        )
+        for define in game.define.values():
+            sight.check(define, anywhere)
+    for formula, place in formulas_in_place(game, unchecked):
+        sight.check(formula, place)
 
 
-BEFORE = Place()
-ENTERING = Place(frozenset(["encounter"]), fighter=True)
-FIGHTING = Place(frozenset([*CLOCK, *BREATH, *STATE]), frozenset(["start"]), True, frozenset(SIDES))
-AIMING = FIGHTING.seeing(prefixes=["target"])
-TAKING = replace(AIMING.seeing(["amount"], ["attacker"]), either_party=True)
-MEASURING = Place(frozenset(["round", "encounter", *ENDING]), sums=frozenset(["sum"]), no_dice="a measure has no dice")
-NO_DICE_IN_COSTS = "a cost has no dice: it must be known before it is paid"
-
-Placed = Iterator[tuple[Formula, Place]]
-
-
-def check_visibility(game: Game) -> None:
-    check = _Check(game)
-    anywhere = Place(frozenset([*WORDS, *check.local_rolls]), frozenset(PREFIXES), True, frozenset([*SIDES, "sum"]))
-    for formula, place in (*_at(anywhere, *game.define.values()), *_formulas_in_place(game)):
-        check(formula, place)
-
-
-def _at(place: Place, *formulas: Formula | None) -> Placed:
-    return ((formula, place) for formula in formulas if formula)
-
-
-def _formulas_in_place(game: Game) -> Placed:
-    turn, tiring, weapons = game.turn, game.exhaustion, game.weapons.values()
-    yield from _at(BEFORE, *game.rolls.values(), *game.matchup.boost.a.values(), *game.matchup.boost.b.values())
-    yield from _at(BEFORE.without_dice("the delay is a number, or a formula of params"), game.poison.delay)
-    for numbers in (game.fields, *(f.numbers for f in game.fighters.values()), *(t.adds for t in game.traits.values())):
-        yield from _at(ENTERING, *numbers.values())
-    yield from _at(FIGHTING, turn.initiative, turn.actions, *turn.budget.values())
-    yield from _at(FIGHTING, tiring.limit, tiring.cost, tiring.pause)
-    yield from _at(FIGHTING, *(more for condition in game.conditions.values() for more in condition.adds.values()))
-    yield from _at(FIGHTING.without_dice(AT_EVERY_CHECK), game.damage.down, game.damage.dead)
-    yield from _at(FIGHTING.without_dice(NO_DICE_IN_COSTS), *game.attack.cost.values())
-    yield from _at(TAKING, *(kind.taken for kind in game.damage.types.values()))
-    yield from _at(MEASURING, *game.measures.values())
-    yield from _at(AIMING, *game.tactics())
-
-    for weapon in weapons:
-        rolls = game.rolls_of(weapon)
-        yield from _at(FIGHTING, weapon.targets)
-        yield from _at(FIGHTING.without_dice(NO_DICE_IN_COSTS), *weapon.cost.values())
-        yield from _at(AIMING, weapon.when, weapon.want)
-        yield from _at(FIGHTING.seeing(weapon.once), *weapon.once.values())
-        attack = AIMING.seeing([*weapon.once, *rolls])
-        yield from _at(attack, *rolls.values(), weapon.hit or game.attack.hit, *weapon.damage.values())
-        for effect in weapon.all_effects.values():
-            yield from _in_effect(effect, _seen_of(game, [weapon]))
-    any_roll = [name for weapon in weapons for name in (*weapon.once, *weapon.rolls)]
-    yield from _at(AIMING.seeing([*game.attack.rolls, *any_roll]), game.attack.hit, *game.attack.rolls.values())
-    shared = _seen_of(game, weapons)
-    for key, effect in effects(game):
-        if not key.startswith("weapons."):
-            yield from _in_effect(effect, shared)
-
-
-def _seen_of(game: Game, weapons: Collection[Weapon]) -> dict[str, set[str]]:
-    """The names for each thing that an effect may see of an attack with any of some weapons."""
-    once = [{*weapon.once} for weapon in weapons] or [set()]
-    rolls = [{*weapon.once, *game.rolls_of(weapon)} for weapon in weapons] or [{*game.attack.rolls}]
-    return {"once": set.intersection(*once), "rolls": set.intersection(*rolls), "hit": {"hit"}, "taken": set()}
-
-
-def _in_effect(effect: Effect, names: dict[str, set[str]]) -> Placed:
-    moment = MOMENTS[effect.on]
-    place = FIGHTING.seeing(
-        [*effect.rolls, *(name for part in moment.sees for name in names[part])],
-        {moment.other, *moment.sees} & PREFIXES.keys(),
-    )
-    yield from _at(place, *effect.rolls.values(), effect.when, effect.want)
-    yield from _at(place, *effect.set.values(), *effect.hurt.values(), *effect.damage.values())
-    yield from _at(place.without_dice(NO_DICE_IN_COSTS), *effect.cost.values())
-
-
-class _Check:
+class _Sight:
     """Refuses a formula that mentions what is not in its sight."""
 
     def __init__(self, game: Game):
-        self.game, self.declared = game, dict(declarations(game))
+        self.game = game
+        self.declared = dict(declarations(game))
         self.shared = dict.fromkeys([*game.params, *game.define, *game.rolls])
         self.numbers = dict.fromkeys([*changeable(game), *game.traits])
         self.local_rolls = self.declared.keys() - self.shared.keys() - self.numbers.keys()
         self.own_words = [word for word in (*BREATH, *STATE) if word not in self.declared]
         self.owned = self._owned_names()
-        self.terms = self.all_terms = 0
+        self.terms = 0  # in the formula at hand
+        self.all_terms = 0
 
     def _owned_names(self) -> dict[str, tuple[str, Collection[str]]]:
         """What each prefix can stand before, and the word for such a name."""
-        game, numbers = self.game, dict.fromkeys([*self.numbers, *self.game.define, *self.own_words])
+        game = self.game
+        numbers = dict.fromkeys([*self.numbers, *game.define, *self.own_words])
         starting = [*game.stats, *game.fields, *game.turn.budget]
         return {
             **dict.fromkeys(["target", "attacker"], ("stat or field", numbers)),
@@ -157,10 +79,13 @@ class _Check:
             "total.uses": ("weapon", game.weapons),
         }
 
-    def __call__(self, formula: Formula, place: Place) -> None:
-        self.terms, self.all_terms = 0, self.all_terms + self.terms + 1
+    def check(self, formula: Formula, place: Place) -> None:
+        self.all_terms += self.terms + 1
+        self.terms = 0
         if self.all_terms > limits.FILE_TERMS:
             raise RuleError(f"all formulas together, with defines written out, may have {limits.FILE_TERMS:,} terms")
+        if isinstance(formula.tree, Number):
+            return
         try:
             self.visit(formula, formula.tree, place, 1)
         except RuleError as error:
@@ -176,14 +101,13 @@ class _Check:
         if problem := self.fault(node, place):
             raise formula.error(problem, node)
         match node:
-            case Name(owner, name) if owner.partition(".")[0] not in ("taken", "total"):
+            case Name(owner, name) if node.prefix not in ("taken", "total"):
                 whose = replace(place, either_party=False) if owner and place.either_party else place
                 for part, inside in self.behind(owner, name, whose):
                     self.visit(part, part.tree, inside, depth + 1)
             case Call("allies" | "foes", (each,)):
-                inside = replace(
-                    place.alone(), sums=frozenset(), no_dice="there can be no dice inside allies() or foes()"
-                )
+                no_dice = "there can be no dice inside allies() or foes()"
+                inside = replace(place.alone(), sums=frozenset(), no_dice=no_dice)
                 self.visit(formula, each, inside, depth + 1)
             case Call("sum", (_, each)):
                 inside = replace(FIGHTING.seeing(place.names, ["total"]), no_dice=MEASURING.no_dice)
@@ -194,12 +118,13 @@ class _Check:
 
     def behind(self, owner: str, name: str, place: Place) -> Placed:
         """The formulas that are written out where a name stands: a define, or what conditions add to a field."""
-        yield from _at(place, self.game.define.get(name))
+        yield from at(place, self.game.define.get(name))
         added = [condition.adds[name] for condition in self.game.conditions.values() if name in condition.adds]
         if added and place.is_fighting and not owner.endswith("start"):
-            yield from _at(place.alone(), *added)
+            yield from at(place.alone(), *added)
 
     def fault(self, node: Node, place: Place) -> str | None:
+        """Why a term can't stand in a place, if it can't."""
         match node:
             case Dice():
                 return place.no_dice
@@ -208,8 +133,9 @@ class _Check:
             case Call("allies" | "foes" as function):
                 if function in place.sums:
                     return self.fighter_fault(f"{function}()", place)
-                nested = "allies() and foes() can't be nested" if place.is_fighting else None
-                return nested or self.fighter_fault(f"{function}()", place) or f"'{function}()' {TOO_SOON}"
+                if place.is_fighting:
+                    return "allies() and foes() can't be nested"
+                return self.fighter_fault(f"{function}()", place) or f"'{function}()' {TOO_SOON}"
             case Name("", name):
                 return self.bare_fault(name, place)
             case Name(owner, name):
@@ -226,9 +152,8 @@ class _Check:
 
     def fighter_fault(self, name: str, place: Place) -> str | None:
         if not place.fighter:
-            return f"'{name}' belongs to a fighter, and there is none here" + (
-                f". Write sum(a, {name})" if "sum" in place.sums else ""
-            )
+            advice = f". Write sum(a, {name})" if "sum" in place.sums else ""
+            return f"'{name}' belongs to a fighter, and there is none here{advice}"
         if place.either_party:
             return f"whose '{name}'? Write target.{name} for the victim's, or attacker.{name}"
         return None
@@ -253,9 +178,11 @@ class _Check:
             if "sum" in place.sums and owner in ("a", "b", *self.game.fighters):
                 return f"write sum({owner}, {name})"
             return unknown("prefix", owner, self.owned)
-        if (prefix := owner.partition(".")[0]) not in place.prefixes:
-            is_reaction = prefix == "target" and "attacker" in place.prefixes
-            return PREFIXES[prefix] + f". Write attacker.{name}, or {name} for the one attacked" * is_reaction
+        prefix = owner.partition(".")[0]
+        if prefix not in place.prefixes:
+            if prefix == "target" and "attacker" in place.prefixes:
+                return f"{PREFIXES[prefix]}. Write attacker.{name}, or {name} for the one attacked"
+            return PREFIXES[prefix]
         kind, names = self.owned[owner]
         if name not in names:
             return "name a weapon: total.uses.NAME" if f"{owner}.{name}" == "total.uses" else unknown(kind, name, names)

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dependencies import direct_mentions
 from trepsim.formulas.parse import Formula
-from trepsim.rules.check import RESERVED
 from trepsim.rules.document import Document, find, split
 from trepsim.rules.in_play import fighting
+from trepsim.rules.names import RESERVED
 from trepsim.rules.schema import Game
 from trepsim.rules.spreadsheets.rows import refusal
 from trepsim.rules.uses import entries, formula_names, names_in, used_names
