@@ -2,12 +2,12 @@
 
 import json
 import math
+import os
 from pathlib import Path
+from random import Random
 
 import pytest
-from conftest import CASES, ROOT, examples
-from hypothesis import given, note
-from strategies import games
+from conftest import CASES, ROOT
 
 import trepsim
 from trepsim import RuleError
@@ -174,21 +174,49 @@ def test_an_axis_that_turns_out_to_change_no_fight_is_not_held_at_all_its_settin
     assert "But fields.aim changed no fight" in str(trepsim.check(rules.tweak({"fighters.knight.aim": 0})))
 
 
-@examples(1 / 3)
-@given(games(most_a_side=2))
-def test_a_rule_that_is_called_idle_can_be_struck_out_and_no_fight_changes(rules):
-    struck_out = {}
-    for idle in idle_rules(rules):
-        key = idle.error.key
-        never_holds = key.endswith((".when", ".want")) and "stops at 0" not in idle.error.problem
-        fades_unread = "fades as" in idle.error.problem and not key.endswith(".fades")
-        if never_holds or fades_unread:
-            struck_out[key] = 0
-        elif "filled again" in idle.error.problem:
-            struck_out[key] = 50
-    if struck_out:
-        note(f"{struck_out}\n{rules.to_toml()}")
-        assert trepsim.compare(rules, rules.tweak(struck_out), fights=200).changes[0].altered == 0
+MOMENTS = {"start": "", "round": "", "turn": "", "end": "", "after_foe": "", "fall": "", "use": ""}
+MOMENTS |= {"attack": "target.", "hit": "target.", "miss": "target.", "attacked": "attacker.", "wounded": "attacker."}
+READERS = [
+    'turn.actions = "1 + mark"',
+    'attack.hit = "roll + 3 * mark >= 7"',
+    'attack.hit = "roll + 3 * target.mark >= 7"',
+    'attack.hit = "roll + foes(mark) >= 7"',
+    'damage.types.normal.taken = "amount + 3 * target.mark"',
+    'damage.types.normal.taken = "amount + 3 * attacker.mark"',
+    'define.edge = "3 * mark"\nweapons.rapier.damage = "1d6 + target.edge"',
+    *(f'effects.reader = {{ on = "{on}", when = "mark", set.HP = "HP + 1" }}' for on in MOMENTS),
+]
+EXTRAS = [
+    "",
+    "",
+    RIPOSTE,
+    'effects.opening = { on = "turn", when = "1d2 == 1", use = "sword" }',
+    'effects.thorns = { on = "attacked", hurt.attacker.normal = 1 }',
+    'weapons.prod = { at = "allies", want = "1d3 == 1", damage = 1 }\nfighters.knight.weapon = ["prod", "sword"]',
+]
+
+
+def test_what_is_refused_as_mistimed_changes_no_fight(monkeypatch):
+    """A number is set at one moment and read at another, in games drawn at random."""
+    monkeypatch.setattr("trepsim.rules.rules.refuse_idle_rules", lambda *_, **__: None)
+    random = Random(1)
+    refused = 0
+    for _ in range(int(os.environ.get("EXAMPLES", 200))):
+        on = random.choice(list(MOMENTS))
+        key = random.choice(["", MOMENTS[on]]) + "mark"
+        kind = random.choice(
+            ['conditions.mark.fades = "turn"', 'conditions.mark.fades = "end"', "turn.budget.mark = 0"]
+        )
+        giver = f'effects.giver = {{ on = "{on}", when = "1d2 == 1", set.{key} = 1 }}'
+        sides = random.choice(["", "matchup = { a = [{ knight = 2 }], b = [{ duellist = 2 }] }"])
+        reader = random.choice(READERS)
+        lines = [kind, giver, sides, reader, random.choice(EXTRAS), "turn.actions = 1" * ("turn.actions" not in reader)]
+        rules = variant("\n".join(lines))
+        if any(idle_rules(rules)):
+            refused += 1
+            never = rules.tweak({"effects.giver.when": 0})
+            assert trepsim.compare(rules, never, fights=200).changes[0].altered == 0, lines
+    assert refused >= 10
 
 
 # These wait for a player's choice, which the script doesn't make.
