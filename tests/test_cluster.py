@@ -77,7 +77,7 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(cluster):
 
 def test_a_worker_generates_code_for_a_long_run(cluster):
     def has_code():
-        return any(type(thing) is Runner and thing.addresses.any() for thing in gc.get_objects())
+        return any(type(thing) is Runner and thing.script.generated.any() for thing in gc.get_objects())
 
     cluster.add_workers("only")
     work = {"rules": case("d20-skirmish"), "axes": {"fighters.boss.HP": [30, 31]}, "fights": 3_000_000}

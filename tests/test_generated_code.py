@@ -15,16 +15,16 @@ import trepsim
 from trepsim.compiler.build import compile_fights
 from trepsim.compiler.ir.graph import TooLarge
 from trepsim.compiler.program import LARGEST, Watch
-from trepsim.engine.plan import Cell, plan
-from trepsim.kernel.column import Column, Fault
-from trepsim.kernel.runner import NO_RECORDS, Runner
+from trepsim.engine.cells import Cell
+from trepsim.engine.plan import plan
+from trepsim.kernel import NO_RECORDS, Column, Fault, Fights, Outputs, Runner
 
 
 def generate(runners):
     for each in runners:
         Column(each.program)  # which loads the kernel for that width
         each.generate(0).result(), each.generate(1).result()
-        assert each.addresses.all()
+        assert each.script.generated.all()
 
 
 def records_of(runners, fights, seed):
@@ -33,7 +33,7 @@ def records_of(runners, fights, seed):
     records = np.zeros((fights, len(program.round.results)), np.int32)
     left, totals = np.arange(fights, dtype=np.int32), np.zeros(8 + 2 * program.measures)
     for each in runners:
-        left = each.run({}, (seed, 0, left, NO_RECORDS), 0, totals, records, np.zeros(1, np.bool_))
+        left = each.run({}, Fights(seed, 0, left, NO_RECORDS), Outputs(totals, records, np.zeros(1, np.bool_)))
     return records.tolist(), sorted(left), totals.tolist()
 
 

@@ -3,7 +3,8 @@
 import gc
 
 import trepsim
-from trepsim.engine.plan import Cell, plan
+from trepsim.engine.cells import Cell
+from trepsim.engine.plan import plan
 
 rules = trepsim.load("examples/starter")
 trepsim.simulate(rules, 100)

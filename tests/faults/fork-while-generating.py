@@ -7,7 +7,8 @@ import time
 import llvmlite.binding as llvm
 
 import trepsim
-from trepsim.engine.plan import Cell, plan
+from trepsim.engine.cells import Cell
+from trepsim.engine.plan import plan
 
 
 def generate(health):

@@ -33,9 +33,13 @@ def connected(address: str) -> Iterator[Cluster]:
         yield Cluster(client, address)
     finally:
         log = logging.getLogger("distributed.client")
-        log.addFilter(quiet := lambda record: False)  # or it prints a traceback if it was trying to reconnect
+        log.addFilter(_say_nothing)  # or it prints a traceback if it was trying to reconnect
         client.close()
-        log.removeFilter(quiet)
+        log.removeFilter(_say_nothing)
+
+
+def _say_nothing(record: logging.LogRecord) -> bool:
+    return False
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,7 @@ from numpy.typing import NDArray
 from trepsim.compiler.build import compile_fight
 from trepsim.compiler.program import LARGEST, Event, Program, Routine, Watch
 from trepsim.compiler.stage import Stage
-from trepsim.kernel.column import Column, Fault
-from trepsim.kernel.machine import PAUSES, ROUND
-from trepsim.kernel.rows import LANES
+from trepsim.kernel import LANES, Column, Fault, outcome_of
 from trepsim.rules.rules import Rules
 
 AT_ONCE = LANES  # the most fights that can be watched together
@@ -47,7 +45,11 @@ class Happening:
     def values(self) -> dict[str, int]:
         """All that it shows of the first of those fights."""
         rows = self.event.rows
-        return dict(zip(rows, self.rows[list(rows.values()), self.lanes[0]].tolist(), strict=True))
+        values = self.rows[list(rows.values()), self.lanes[0]]
+        return dict(zip(rows, values.tolist(), strict=True))
+
+
+Dice = Callable[[Happening], Any]  # gives the total of a dice term, in the fights that roll it
 
 
 @lru_cache(maxsize=16)
@@ -56,46 +58,52 @@ def _program(rules: Rules, watch: Watch) -> Program:
 
 
 def events_of(
-    rules: Rules,
-    fights: range,
-    seed: int,
-    kinds: Iterable[str] = EVENTS,
-    dice: Callable[[Happening], Any] | None = None,
+    rules: Rules, fights: range, seed: int, kinds: Iterable[str] = EVENTS, dice: Dice | None = None
 ) -> Iterator[Happening]:
     """The events of up to a column of fights, and last an `end` with each one's outcome, rounds and pauses.
 
     `dice`, if given, is asked for the total of each dice term that is rolled.
     """
+    count = len(fights)
     with rules.blamed():
         program = _program(rules, Watch(story=frozenset(kinds), outside_dice=dice is not None))
         column = Column(program)
         column.deal(seed, fights)
-        rows, results = column.rows[:, : len(fights)], program.round.results
-
-        def play(routine: Routine, round: int) -> Iterator[Happening]:
-            column.meters[ROUND], line = round, 0
-            while line := column.execute(routine, line):
-                event = routine.events[line - 1]
-                if event.kind == "break":
-                    continue
-                happening = Happening(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
-                if dice and event.kind == "ask":
-                    totals, answers = dice(happening) if len(happening.lanes) else 0, column.rows[event.rows["answer"]]
-                    answers[:] = event.facts["least"]
-                    answers[happening.lanes] = totals
-                    answers[len(fights) :] = answers[len(fights) - 1]  # spare lanes repeat the last fight
-                elif len(happening.lanes):
-                    yield happening
-
+        results = {name: column.rows[row, :count] for name, row in program.round.results.items()}
+        rounds = np.zeros(count, np.int32)
+        going = np.ones(count, np.int32)
         try:
-            yield from play(program.setup, 1)
-            rounds, going = np.zeros(len(fights), np.int32), np.ones(len(fights), np.int32)
+            yield from _play(column, program.setup, 1, count, dice)
             while going.any() and rounds.max() < program.max_rounds:
                 rounds += going
-                yield from play(program.round, int(rounds.max()))
-                going = rows[results["is.going"]].copy()
+                yield from _play(column, program.round, int(rounds.max()), count, dice)
+                going = results["is.going"].copy()
         except Fault as fault:
-            raise fault.args[0] from None
-    ending = {"outcome": rows[results["stands.a"]] + 2 * rows[results["stands.b"]], "rounds": rounds}
-    ending["pauses"] = column.meters[PAUSES, : len(fights)]
-    yield Happening(Event("end", {}, ending), int(rounds.max()), np.arange(len(fights)), rows)
+            raise fault.error from None
+    outcome = outcome_of(results["stands.a"], results["stands.b"])
+    end = Event("end", {}, {"outcome": outcome, "rounds": rounds, "pauses": column.pauses[:count]})
+    yield Happening(end, int(rounds.max()), np.arange(count), column.rows[:, :count])
+
+
+def _play(column: Column, routine: Routine, round: int, count: int, dice: Dice | None) -> Iterator[Happening]:
+    """Run a routine from stop to stop, for the fights in the first so many lanes."""
+    rows = column.rows[:, :count]
+    column.set_round(round)
+    line = column.execute(routine)
+    while line:
+        event = routine.events[line - 1]
+        if event.kind != "break":
+            happening = Happening(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
+            if dice and event.kind == "ask":
+                _answer(column, happening, count, dice)
+            elif len(happening.lanes):
+                yield happening
+        line = column.execute(routine, line)
+
+
+def _answer(column: Column, ask: Happening, count: int, dice: Dice) -> None:
+    totals = dice(ask) if len(ask.lanes) else 0
+    answers = column.rows[ask.event.rows["answer"]]
+    answers[:] = ask.event.facts["least"]
+    answers[ask.lanes] = totals
+    answers[count:] = answers[count - 1]  # spare lanes repeat the last fight

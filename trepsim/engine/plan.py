@@ -1,67 +1,42 @@
 """Running fights on one thread: compiled once, in the narrowest columns that hold them."""
 
-from __future__ import annotations
-
 import gc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trepsim.compiler.build import compile_fights
 from trepsim.compiler.ir.graph import TooLarge
-from trepsim.compiler.ir.value import Range
 from trepsim.compiler.program import LARGEST, Program, Watch
+from trepsim.engine.cells import Batch
+from trepsim.engine.cells import Cell as Cell
+from trepsim.engine.cells import Halt as Halt
+from trepsim.engine.cells import Spans as Spans
 from trepsim.errors import RuleError
-from trepsim.kernel.arena import new_totals
-from trepsim.kernel.background import fork_safe_lock
-from trepsim.kernel.column import Fault
-from trepsim.kernel.runner import Offsets, Runner
+from trepsim.kernel import Fault, Fights, Outputs, Runner, fork_safe_lock, new_totals
 from trepsim.rules.rules import Rules
 
 T = TypeVar("T")
-Halt = NDArray[np.bool_]
-Spans = tuple[tuple[str, Range], ...]
+Table = NDArray[np.int32]
 OFTEN = 0.3  # the share of fights that may outgrow their columns before all start in wider ones
 PLAIN = Watch()
 _planning = fork_safe_lock()
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One rule set to run. Cells that differ only in `params`, within the same `spans`, compile once."""
-
-    rules: Rules
-    params: Mapping[str, int] = field(default_factory=dict)
-    spans: Spans = ()
-
-    @property
-    def pinned(self) -> Spans:
-        """Spans that hold this cell alone."""
-        return tuple((name, (value, value)) for name, value in self.params.items())
-
-
-@dataclass(frozen=True)
-class Job:
-    cell: Cell
-    seed: int
-    fights: range
-    halt: Halt
-    ahead: int = 0  # how many more fights are known to follow with the same plan
 
 
 class Plan:
     """Rules compiled for some spans of params, in the narrowest columns and in wider ones as they are needed."""
 
     def __init__(self, rules: Rules, spans: Spans, watch: Watch):
-        self.rules, self.spans, self.watch = rules, dict(spans), watch
-        self.compiled: dict[int, list[Program]] = {}
+        self.rules = rules
+        self.spans = dict(spans)
+        self.watch = watch
+        self.compiled: dict[int, list[Program]] = {}  # by the width of their columns
         self.runners: dict[int, list[Runner]] = {}
-        self.programs = self._wider_than(0)
+        self.programs = self._wider_than(0)  # that fights start in
 
     def _wider_than(self, narrow: int) -> list[Program]:
         with _planning, self.rules.blamed(), _collector_paused():
@@ -75,8 +50,8 @@ class Plan:
 
     def every_width(self) -> list[list[Program]]:
         widths = [self.programs]
-        while (bits := widths[-1][0].bits) < max(LARGEST):
-            widths.append(self._wider_than(bits))
+        while widths[-1][0].bits < max(LARGEST):
+            widths.append(self._wider_than(widths[-1][0].bits))
         return widths
 
     def attempt(self, job: Callable[[list[Program]], T]) -> T:
@@ -88,29 +63,31 @@ class Plan:
             except Fault as fault:
                 if programs[0].bits == max(LARGEST):
                     with self.rules.blamed():
-                        raise fault.args[0] from None
+                        raise fault.error from None
                 self.programs = self._wider_than(programs[0].bits)
 
-    def run(self, job: Job, offsets: Offsets, given: Any, records: Any) -> NDArray[np.float64]:
-        """The totals of some of a job's fights, each with what it is `given` from an earlier encounter."""
+    def run(self, batch: Batch, offsets: Table, given: Table, records: Table) -> NDArray[np.float64]:
+        """The totals of some of a batch's fights, each with what it is `given` from an earlier encounter."""
+        ahead = batch.ahead / len(batch.fights)
 
         def fight(programs: list[Program]) -> NDArray[np.float64]:
-            left, totals = offsets.copy(), new_totals(programs[0].measures)
+            outputs = Outputs(new_totals(programs[0].measures), records, batch.halt)
+            left = offsets.copy()
             while True:  # those that outgrow their columns run again in wider ones
-                bits, ahead = programs[0].bits, job.ahead / len(job.fights)
+                bits = programs[0].bits
                 for runner in sorted(self.runners[bits], key=lambda runner: -runner.fought):  # so few are passed on
-                    fights = job.seed, job.fights.start, left, given
-                    left = runner.run(job.cell.params, fights, ahead, totals, records, job.halt)
-                if not len(left) or job.halt[0]:
-                    return totals
+                    fights = Fights(batch.seed, batch.fights.start, left, given)
+                    left = runner.run(batch.cell.params, fights, outputs, ahead)
+                if not len(left) or batch.halt[0]:
+                    return outputs.totals
                 programs = self._wider_than(bits)
-                if len(left) > OFTEN * len(job.fights):
+                if len(left) > OFTEN * len(batch.fights):
                     self.programs = programs
 
         return self.attempt(fight)
 
-    def new_records(self, job: Job) -> NDArray[np.int32]:
-        return np.zeros((len(job.fights), len(self.programs[0].round.results)), np.int32)
+    def new_records(self, batch: Batch) -> Table:
+        return np.zeros((len(batch.fights), len(self.programs[0].round.results)), np.int32)
 
 
 @contextmanager

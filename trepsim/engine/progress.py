@@ -13,7 +13,10 @@ PATIENCE = 0.5  # seconds. Shorter work shows nothing, and doesn't pay to import
 
 class Progress:
     def __init__(self, total: int, unit: str):
-        self.total, self.unit, self.done, self.began = total, unit, 0, time.monotonic()
+        self.total = total
+        self.unit = unit
+        self.done = 0
+        self.began = time.monotonic()
         self.bar: Any = None
         in_notebook = "ipykernel" in sys.modules and not os.environ.get("TREPSIM_UNATTENDED")
         in_front = threading.current_thread() is threading.main_thread()  # the workbench also works behind the scenes

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from trepsim.compiler.build import measure_ranges
 from trepsim.compiler.roster import most_turns, roster
-from trepsim.engine.plan import Cell, Spans
+from trepsim.engine.cells import Cell, Spans
 from trepsim.errors import RuleError
 from trepsim.rules.rules import Rules
 from trepsim.rules.shares import shares_of
@@ -46,9 +46,11 @@ def measures_of(cell: Cell) -> tuple[Measure, ...]:
 
 @lru_cache(maxsize=256)
 def _measures_of(rules: Rules, spans: Spans) -> tuple[Measure, ...]:
-    rounds, fighters = rules.turn.last_round, most_turns(roster(rules, dict(spans))) if rules.exhaustion.limit else 0
-    ranges = {"mean_rounds": (1, rounds), "mean_pauses": (0, rounds * fighters)}
-    with rules.blamed():
-        ranges |= measure_ranges(rules, dict(spans)) if rules.measures else {}
+    rounds = rules.turn.last_round
+    pauses_a_round = most_turns(roster(rules, dict(spans))) if rules.exhaustion.limit else 0
+    ranges = {"mean_rounds": (1, rounds), "mean_pauses": (0, rounds * pauses_a_round)}
+    if rules.measures:
+        with rules.blamed():
+            ranges |= measure_ranges(rules, dict(spans))
     shares = shares_of(rules)
     return tuple(Measure(name, low, high, name in shares) for name, (low, high) in ranges.items())

@@ -1,5 +1,6 @@
 """Sharing out fights among threads, or a cluster's workers."""
 
+import math
 import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,15 +8,14 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import starmap
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trepsim.engine.cells import Cell, Halt, Spans
 from trepsim.engine.cluster import connected
 from trepsim.engine.jobs import tally
-from trepsim.engine.plan import Cell, Halt, Spans
 from trepsim.engine.progress import Progress
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.rules.rules import Rules
@@ -23,6 +23,8 @@ from trepsim.rules.rules import Rules
 T = TypeVar("T")
 SMALLEST_JOB = 20_000  # fights of a duel. Fewer aren't worth another thread
 LARGEST_JOB = 1_000_000
+FEWEST_FIGHTS = 2_048  # in a job, however large they are, or too many lanes would stand idle
+MOST_CELLS = 256  # in a job
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,12 @@ class Workers:
     def job_size(self, rules: Rules, fights: int) -> int:
         """Enough fights to be worth handing out, and few enough to keep all workers busy."""
         matchup = rules.matchup
-        cost = (len(matchup.a) + len(matchup.b) + sum(map(len, matchup.then))) ** 2 / 4
-        even = -(-fights // (4 * self.count - 3))
-        return max(2048, int(min(max(even, SMALLEST_JOB / cost), LARGEST_JOB / cost)))
+        fighters = len(matchup.a) + sum(map(len, matchup.waves))
+        duels = (fighters / 2) ** 2  # that take as long as one of these fights, roughly
+        jobs = 4 * self.count - 3
+        size = max(math.ceil(fights / jobs), SMALLEST_JOB / duels)
+        size = min(size, LARGEST_JOB / duels)
+        return max(FEWEST_FIGHTS, int(size))
 
     def chunks(self, rules: Rules, fights: range, cells: int = 1) -> Iterator[range]:
         size = self.job_size(rules, len(fights) * cells)
@@ -56,22 +61,25 @@ class Workers:
     def tally(self, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
         """The same fights for each of some cells."""
         rules = cells[0].rules
-        at_once = max(1, min(256, self.job_size(rules, len(fights) * len(cells)) // len(fights)))
+        size = self.job_size(rules, len(fights) * len(cells))
+        at_once = max(1, min(MOST_CELLS, size // len(fights)))
+        sharing = Counter(map(_program_of, cells))  # a program's fights to come say whether to speed it up
 
         def jobs() -> Iterator[tuple[slice, range]]:
             for start in range(0, len(cells), at_once):
-                yield from ((slice(start, start + at_once), c) for c in self.chunks(rules, fights, len(cells)))
+                for chunk in self.chunks(rules, fights, len(cells)):
+                    yield slice(start, start + at_once), chunk
+
+        def arguments() -> Iterator[tuple[Any, ...]]:
+            for some, chunk in jobs():
+                done = chunk.stop - fights.start
+                ahead = sharing[_program_of(cells[some.start])] * len(fights) - done
+                if done == len(fights):
+                    sharing.subtract(map(_program_of, cells[some]))
+                yield cells[some], seed, chunk, ahead
 
         totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(rules))))
-        sharing = Counter(map(_program_of, cells))  # a program's fights to come say whether to speed it up
-
-        def arguments(some: slice, chunk: range) -> tuple[Any, ...]:
-            ahead = sharing[_program_of(cells[some.start])] * len(fights) - (chunk.stop - fights.start)
-            sharing.subtract(_program_of(cell) for cell in cells[some] if chunk.stop == fights.stop)
-            return cells[some], seed, chunk, ahead
-
-        results = self.map(tally, starmap(arguments, jobs()))
-        for (some, chunk), result in zip(jobs(), results, strict=True):
+        for (some, chunk), result in zip(jobs(), self.map(tally, arguments()), strict=True):
             totals[some] += result
             self.progress.advance(len(chunk) * len(result))
         return totals
@@ -89,7 +97,8 @@ def start_workers(threads: int, cluster: str | None, total: int, unit: str) -> I
         start: Callable[..., Callable[[], Any]] = partial(_start_here, threads)
         if cluster:
             remote = stack.enter_context(connected(cluster))
-            start, threads = remote.start, max(1, remote.threads())
+            start = remote.start
+            threads = max(1, remote.threads())
         progress = stack.enter_context(Progress(total, unit))
         stack.callback(halt.fill, True)
         yield Workers(start, threads, halt, progress)

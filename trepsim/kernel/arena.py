@@ -1,6 +1,9 @@
-"""Keeps a column full of fights: as each ends it is counted, and a fresh one takes its lane."""
+"""Keeps a column full of fights: as each ends it is counted, and a fresh one takes its lane.
 
-from typing import Any
+Fresh fights are set up a batch at a time in a second column, the reserve, and wait there for a lane.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import float64, int64, types, uint64
@@ -9,172 +12,328 @@ from numpy.typing import NDArray
 
 from trepsim.compiler.program import OUTGROWN
 from trepsim.kernel.dice import fight_key
-from trepsim.kernel.jit import entry, jitted
+from trepsim.kernel.jit import entry, jitted, record_type
 from trepsim.kernel.lanes import anywhere, flags, where
 from trepsim.kernel.machine import COUNTER, FIGHT, PAUSES, ROUND, ROUND_KEY, VARIANT, execute, step, step_signature
-from trepsim.kernel.rows import BLOCK, LANES, call, get, move, put
+from trepsim.kernel.rows import BLOCK, LANES, TABLE, call, get, move, put, rows_type
 
-# Totals count the fights by who still stands: nobody, side a, side b, or both. Then, for the rounds, the pauses
-# and each measure, they have the sum and the sum of squares. A record is the outcome, and then each of those.
-SUMS, ENDING = 4, 3  # where the sums begin in totals, and where the measures begin in a record
+Numbers = NDArray[Any]
+SETUP_CODE, ROUND_CODE = range(2)  # places in `Script.generated`
+IS_GOING, A_STANDS, B_STANDS = range(3)  # the first of a round's results. The measures follow them
+# A fight's record is its outcome, rounds and pauses, and then the results that follow those first three.
+ENDING = 3
+NO_RECORDS = np.zeros((0, ENDING), np.int32)
+# Totals count the fights with each outcome. Then they have a sum and a sum of squares for the rest of a record.
+OUTCOME_COUNT = 4
 IDLE = -(2**30)  # the round of a lane that has no fight
 
 
-@entry
-def run(program: Any, column: Any, reserve: Any, fights: Any, totals: Any, records: Any, halt: Any) -> int:
-    """Run the fights numbered `first + offsets`. Fresh ones are set up in a second column, the reserve.
+class Script(NamedTuple):
+    """A program, as the plain arrays and numbers that jitted code can take."""
 
-    Those that the program doesn't admit move to the front of `offsets`. Gives how many, or a guard's fault.
+    setup: Numbers
+    round: Numbers
+    generated: Numbers  # the address of each of those two as machine code, or 0 while there is none
+    admitted: int  # the row that says, after the setup, whether a fight is one for this program
+    results: Numbers  # the rows that a round gives
+    carried: int  # the first so many rows go with a fight from lane to lane
+    fighters: int  # and the first so many say who stands
+    max_rounds: int
+    given: Numbers  # the rows for what a fight brings from an earlier encounter
+    too_much: int  # a number that a guard refuses, and that still fits in a row
+
+
+class Room(NamedTuple):
+    """A column's memory."""
+
+    rows: Numbers  # the last is spare
+    meters: Numbers
+    kept: Numbers  # rows in which to sort dice
+    lanes: Numbers  # space for a list of lanes
+
+
+class Fights(NamedTuple):
+    """Those that a seed numbers `first + offsets`."""
+
+    seed: int
+    first: int
+    offsets: Numbers
+    given: Numbers  # by offset, what each brings from an earlier encounter: its round, and then a number for each row
+
+
+class Outputs(NamedTuple):
+    totals: Numbers  # to add to
+    records: Numbers  # to fill in by offset, if there are any
+    halt: Numbers  # a flag that another thread may set, to stop the run
+
+
+def outcome_of(a_stands: Any, b_stands: Any) -> Any:
+    """A fight's outcome is 0 if nobody still stands, 1 if side a does, 2 if side b does, and 3 if both do."""
+    return a_stands + 2 * b_stands
+
+
+_outcome_of = jitted(outcome_of)
+
+
+def new_totals(measures: int) -> NDArray[np.float64]:
+    return np.zeros(OUTCOME_COUNT + 2 * (ENDING - 1 + measures))
+
+
+@entry
+def run(script: Script, column: Room, reserve: Room, fights: Fights, outputs: Outputs) -> int:
+    """Fight them all, but for those that the program doesn't admit and those that outgrow its columns.
+
+    Those are passed on: they move to the front of `fights.offsets`. Gives how many, or minus a failed guard's number.
     """
-    setup, admitted, round, results, carried, fighters, max_rounds, generated, kept, taking = program
-    (rows, meters, free), (fresh_rows, fresh_meters, waiting), (seed, first, offsets, given) = column, reserve, fights
-    passed = dealt = busy = called = ready = int64(0)
+    passed = int64(0)
+    busy = int64(0)  # how many of the column's lanes have a fight
+    undealt = fights.offsets
+    waiting = reserve.lanes[:0]  # the reserve's lanes that have a fight ready
+    empty = column.lanes
     for lane in range(LANES):
-        free[lane] = lane
-    empty, spare = free, len(rows) - 1
-    while not halt[0]:
-        while len(empty) and (called < ready or dealt < len(offsets)):
-            if called == ready:
-                batch = offsets[dealt : dealt + LANES]
-                deal(fresh_meters, seed, first, batch)
-                _give(given, taking, fresh_rows, fresh_meters)
-                fault = _play(setup, generated[0], fresh_rows, fresh_meters, kept)
+        empty[lane] = lane
+
+    while not outputs.halt[0]:
+        while len(empty) and (len(waiting) or len(undealt)):
+            if not len(waiting):
+                batch = undealt[:LANES]
+                undealt = undealt[LANES:]
+                fault = _set_up(script, reserve, fights, batch)
                 if fault:
                     return fault
-                for lane in waiting[: _list(fresh_rows, admitted, False, len(batch), waiting)]:
-                    offsets[passed], passed = batch[lane], passed + 1
-                called, ready, dealt = 0, _list(fresh_rows, admitted, True, len(batch), waiting), dealt + LANES
-            entering = min(len(empty), ready - called)
-            _enter(reserve, waiting[called:], column, empty[:entering], carried)
-            called, busy, empty = called + entering, busy + entering, empty[entering:]
+                refused = _list_lanes(reserve, script.admitted, False, len(batch))
+                passed = _pass_on(reserve, reserve.lanes[:refused], fights, passed)
+                admitted = _list_lanes(reserve, script.admitted, True, len(batch))
+                waiting = reserve.lanes[:admitted]
+            entering = min(len(empty), len(waiting))
+            _enter(script, reserve, waiting, column, empty[:entering])
+            waiting = waiting[entering:]
+            empty = empty[entering:]
+            busy += entering
         if not busy:
             break
-        for lane in empty:  # an idle lane holds some fight's numbers, with nobody standing
-            for row in range(carried):
-                rows[row, lane] = fresh_rows[row, 0] if row >= fighters else 0
-            meters[ROUND, lane] = IDLE
+        _make_idle(script, reserve, column, empty)
 
-        fault = _play(round, generated[1], rows, meters, kept)
+        fault = _play(script.round, script.generated[ROUND_CODE], column)
         if fault:
             return fault
-        going = int64(results[0])
-        if busy < LANES or _is_anyone_past(meters, max_rounds):
-            for at in range(0, LANES, BLOCK):  # the idle never end, and those out of rounds go no further
-                number = get(meters, ROUND, at)
-                put(rows, spare, at, where(number > max_rounds, 0, where(number < 0, 1, get(rows, going, at))))
-            going = spare
-        ended = _list(rows, going, False, len(free), free)
-        empty, busy = free[:ended], busy - ended
-        counted = ended
-        for index in range(ended - 1 if _has_outgrown(rows, results[1]) else -1, -1, -1):
-            if rows[results[1], free[index]] == OUTGROWN:
-                offsets[passed], passed, counted = meters[FIGHT, free[index]], passed + 1, counted - 1
-                free[index], free[counted] = free[counted], free[index]
-        _count(rows, meters, free[:counted], max_rounds, results, totals, records)
+
+        ended = _list_ended(script, column, busy)
+        empty = column.lanes[:ended]
+        busy -= ended
+        fitting = _put_outgrown_last(script, column, empty)
+        passed = _pass_on(column, empty[fitting:], fights, passed)
+        _count_endings(script, column, empty[:fitting], outputs)
+        _count_measures(script, column, empty[:fitting], outputs.totals)
     return passed
 
 
+# Setting fights up
+
+
+@jitted
+def _set_up(script: Script, reserve: Room, fights: Fights, batch: Numbers) -> int:
+    deal(reserve.meters, fights.seed, fights.first, batch)
+    if len(fights.given):
+        _give(script, reserve, fights.given)
+    return _play(script.setup, script.generated[SETUP_CODE], reserve)
+
+
 @entry
-def deal(meters: Any, seed: int, first: int, offsets: Any) -> None:
+def deal(meters: Numbers, seed: int, first: int, offsets: Numbers) -> None:
     """Give the lanes their fights' keys. Spare lanes repeat the last fight that was asked for."""
-    counter, variant, fights = meters[COUNTER], meters[VARIANT], meters[FIGHT]
+    fights = meters[FIGHT]
     for lane in range(len(offsets)):
         fights[lane] = offsets[lane]
     for lane in range(len(offsets), LANES):
         fights[lane] = offsets[-1]
+
+    counters = meters[COUNTER]
+    variants = meters[VARIANT]
     for lane in range(LANES):
         key = fight_key(seed, first + fights[lane])
-        counter[lane], variant[lane] = key, key >> uint64(32)
+        counters[lane] = key
+        variants[lane] = key >> uint64(32)
 
 
 @jitted
-def _give(given: Any, taking: Any, rows: Any, meters: Any) -> None:
-    """What fights bring from an earlier encounter: the round, and then a number for each of some rows."""
-    places, too_much = taking
-    for lane in range(LANES if len(given) else 0):
-        own = given[meters[FIGHT, lane]]
-        meters[ROUND, lane] = own[0]
-        for index in range(len(places)):
-            rows[places[index], lane] = max(-too_much, min(own[1 + index], too_much))
+def _give(script: Script, reserve: Room, given: Numbers) -> None:
+    """Put in each lane what its fight brings from an earlier encounter."""
+    for lane in range(LANES):
+        own = given[reserve.meters[FIGHT, lane]]
+        reserve.meters[ROUND, lane] = own[0]
+        for index in range(len(script.given)):
+            held = max(-script.too_much, min(own[1 + index], script.too_much))
+            reserve.rows[script.given[index], lane] = held
 
 
 @jitted
-def _play(code: Any, address: int, rows: Any, meters: Any, kept: Any) -> int:
-    return call(address, rows, meters, kept) if address else execute(code, int64(0), rows, meters, kept)
-
-
-@jitted
-def _enter(reserve: Any, sources: Any, column: Any, lanes: Any, carried: int) -> None:
-    (fresh_rows, fresh_meters, _), (rows, meters, _) = reserve, column
+def _enter(script: Script, reserve: Room, sources: Numbers, column: Room, lanes: Numbers) -> None:
+    """Move a fight from the reserve into each of some lanes."""
     for index in range(len(lanes)):
-        move(fresh_meters, sources[index], meters, lanes[index], ROUND_KEY)
-        move(fresh_rows, sources[index], rows, lanes[index], carried)
+        move(reserve.meters, sources[index], column.meters, lanes[index], ROUND_KEY)
+        move(reserve.rows, sources[index], column.rows, lanes[index], script.carried)
 
 
 @jitted
-def _list(rows: Any, row: int, value: bool, count: int, lanes: Any) -> int:
-    """List which of the first so many lanes have a value in a row."""
+def _make_idle(script: Script, reserve: Room, column: Room, lanes: Numbers) -> None:
+    """An idle lane has nobody standing. It holds some fight's other numbers, so that they are all in range."""
+    for lane in lanes:
+        move(reserve.rows, 0, column.rows, lane, script.carried)
+        for row in range(script.fighters):
+            column.rows[row, lane] = 0
+        column.meters[ROUND, lane] = IDLE
+
+
+@jitted
+def _play(code: Numbers, address: int, room: Room) -> int:
+    """Run a routine once. Gives 0, or minus the number of a failed guard."""
+    if address:
+        return call(address, room.rows, room.meters, room.kept)
+    return execute(code, int64(0), room.rows, room.meters, room.kept)
+
+
+# Listing lanes. Each list goes at the front of `room.lanes`, and the function gives its length
+
+
+@jitted
+def _list_lanes(room: Room, row: int, value: bool, count: int) -> int:
+    """Those of the first so many lanes that have a value in a row."""
     listed = uint64(0)
     for first in range(0, count, 64):
-        found = uint64(0)
+        found = uint64(0)  # a bit for each of 64 lanes
         for at in range(0, 64, BLOCK):
-            found |= flags(get(rows, row, first + at) == int64(value)) << uint64(at)
+            found |= flags(get(room.rows, row, first + at) == int64(value)) << uint64(at)
         while found:
-            lanes[listed] = first + trailing_zeros(found)
-            listed, found = listed + uint64(first + trailing_zeros(found) < count), found & (found - uint64(1))
+            lane = first + trailing_zeros(found)
+            room.lanes[listed] = lane
+            listed += uint64(lane < count)
+            found &= found - uint64(1)  # which clears the lowest bit
     return int64(listed)
 
 
 @jitted
-def _has_outgrown(rows: Any, row: int) -> bool:
-    least = get(rows, row, 0)
-    for at in range(BLOCK, LANES, BLOCK):
-        least = min(least, get(rows, row, at))
-    return anywhere(least == OUTGROWN)
+def _list_ended(script: Script, column: Room, busy: int) -> int:
+    """Those whose fights ended in the last pass, or ran out of rounds. An idle lane never ends."""
+    rows = column.rows
+    going = int64(script.results[IS_GOING])
+    if busy < LANES or _is_anyone_past(column.meters, script.max_rounds):
+        spare = len(rows) - 1
+        for at in range(0, LANES, BLOCK):
+            round = get(column.meters, ROUND, at)
+            is_going = where(round < 0, 1, get(rows, going, at))
+            put(rows, spare, at, where(round > script.max_rounds, 0, is_going))
+        going = spare
+    return _list_lanes(column, going, False, len(column.lanes))
 
 
 @jitted
-def _is_anyone_past(meters: Any, max_rounds: int) -> bool:
+def _is_anyone_past(meters: Numbers, max_rounds: int) -> bool:
     latest = get(meters, ROUND, 0)
     for at in range(BLOCK, LANES, BLOCK):
         latest = max(latest, get(meters, ROUND, at))
     return anywhere(latest > max_rounds)
 
 
+# Fights that leave
+
+
 @jitted
-def _count(rows: Any, meters: Any, lanes: Any, max_rounds: int, results: Any, totals: Any, records: Any) -> None:
-    a, b, next_round, breaths = rows[results[1]], rows[results[2]], meters[ROUND], meters[PAUSES]
-    stand_a = stand_b = both = rounds = rounds_squared = pauses = pauses_squared = 0
+def _put_outgrown_last(script: Script, column: Room, lanes: Numbers) -> int:
+    """Move to the end of a list the lanes whose fights need wider columns. Gives how many others there are."""
+    marks = script.results[A_STANDS]
+    fitting = len(lanes)
+    if not _has_any_outgrown(column.rows, marks):
+        return fitting
+    for index in range(len(lanes) - 1, -1, -1):
+        if column.rows[marks, lanes[index]] == OUTGROWN:
+            fitting -= 1
+            lanes[index], lanes[fitting] = lanes[fitting], lanes[index]
+    return fitting
+
+
+@jitted
+def _has_any_outgrown(rows: Numbers, marks: int) -> bool:
+    least = get(rows, marks, 0)
+    for at in range(BLOCK, LANES, BLOCK):
+        least = min(least, get(rows, marks, at))
+    return anywhere(least == OUTGROWN)
+
+
+@jitted
+def _pass_on(room: Room, lanes: Numbers, fights: Fights, passed: int) -> int:
+    """Add the fights in some lanes to those at the front of the offsets. Gives how many are there now."""
+    for index in range(len(lanes)):
+        fights.offsets[passed + index] = room.meters[FIGHT, lanes[index]]
+    return passed + len(lanes)
+
+
+@jitted
+def _count_endings(script: Script, column: Room, lanes: Numbers, outputs: Outputs) -> None:
+    """Total the outcomes, rounds and pauses of the fights in some lanes, and fill in their records."""
+    a_stands = column.rows[script.results[A_STANDS]]
+    b_stands = column.rows[script.results[B_STANDS]]
+    next_rounds = column.meters[ROUND]
+    all_pauses = column.meters[PAUSES]
+    with_a = with_b = with_both = 0
+    rounds_sum = rounds_squares = 0
+    pauses_sum = pauses_squares = 0
     for lane in lanes:
-        length, paused = min(next_round[lane] - 1, max_rounds), int64(breaths[lane])
-        stand_a, stand_b, both = stand_a + a[lane], stand_b + b[lane], both + (a[lane] & b[lane])
-        rounds, rounds_squared = rounds + length, rounds_squared + length * length
-        pauses, pauses_squared = pauses + paused, pauses_squared + paused * paused
-        if len(records):
-            record = records[meters[FIGHT, lane]]
-            record[0], record[1], record[2] = a[lane] + 2 * b[lane], length, paused
-            for result in range(ENDING, len(record)):
-                record[result] = rows[results[result], lane]
-    outcomes = len(lanes) - stand_a - stand_b + both, stand_a - both, stand_b - both, both
-    for index, total in enumerate((*outcomes, rounds, rounds_squared, pauses, pauses_squared)):
-        totals[index] += total
-    for measure in range(ENDING, 1 + (len(totals) - SUMS) // 2):
+        rounds = min(next_rounds[lane] - 1, script.max_rounds)
+        pauses = int64(all_pauses[lane])
+        with_a += a_stands[lane]
+        with_b += b_stands[lane]
+        with_both += a_stands[lane] & b_stands[lane]
+        rounds_sum += rounds
+        rounds_squares += rounds * rounds
+        pauses_sum += pauses
+        pauses_squares += pauses * pauses
+        if len(outputs.records):
+            record = outputs.records[column.meters[FIGHT, lane]]
+            record[0] = _outcome_of(a_stands[lane], b_stands[lane])
+            record[1] = rounds
+            record[2] = pauses
+            for place in range(ENDING, len(record)):
+                record[place] = column.rows[script.results[place], lane]
+
+    totals = outputs.totals
+    totals[_outcome_of(0, 0)] += len(lanes) - with_a - with_b + with_both
+    totals[_outcome_of(1, 0)] += with_a - with_both
+    totals[_outcome_of(0, 1)] += with_b - with_both
+    totals[_outcome_of(1, 1)] += with_both
+    for index, total in enumerate((rounds_sum, rounds_squares, pauses_sum, pauses_squares)):
+        totals[OUTCOME_COUNT + index] += total
+
+
+@jitted
+def _count_measures(script: Script, column: Room, lanes: Numbers, totals: Numbers) -> None:
+    first = OUTCOME_COUNT + 2 * (ENDING - 1)
+    for measure in range((len(totals) - first) // 2):
+        values = column.rows[script.results[ENDING + measure]]
         for lane in lanes:
-            value = float64(rows[results[measure], lane])
-            totals[SUMS + 2 * measure - 2] += value
-            totals[SUMS + 2 * measure - 1] += value * value
-
-
-def new_totals(measures: int) -> NDArray[np.float64]:
-    return np.zeros(SUMS + 2 * (ENDING - 1 + measures))
+            value = float64(values[lane])
+            totals[first + 2 * measure] += value
+            totals[first + 2 * measure + 1] += value * value
 
 
 def compile_for(bits: int) -> None:
-    table, rows = types.int32[:, ::1], getattr(types, f"int{bits}")[:, ::1]
-    taking = types.Tuple([types.uint32[::1], int64])
-    program = types.Tuple([table, int64, table, types.uint32[::1], int64, int64, int64, int64[::1], table, taking])
-    column = types.Tuple([rows, table, types.uint16[::1]])
-    fights = types.Tuple([int64, int64, types.int32[::1], table])
+    rows = rows_type(bits)
+    row_numbers = types.uint32[::1]
+    script = Script(
+        setup=TABLE,
+        round=TABLE,
+        generated=int64[::1],
+        admitted=int64,
+        results=row_numbers,
+        carried=int64,
+        fighters=int64,
+        max_rounds=int64,
+        given=row_numbers,
+        too_much=int64,
+    )
+    room = Room(rows=rows, meters=TABLE, kept=TABLE, lanes=types.uint16[::1])
+    fights = Fights(seed=int64, first=int64, offsets=types.int32[::1], given=TABLE)
+    outputs = Outputs(totals=float64[::1], records=TABLE, halt=types.boolean[::1])
     step.compile(step_signature(bits))
-    execute.compile((table, int64, rows, table, table))
-    run.compile((program, column, column, fights, float64[::1], table, types.boolean[::1]))
+    execute.compile((TABLE, int64, rows, TABLE, TABLE))
+    run.compile(tuple(map(record_type, (script, room, room, fights, outputs))))

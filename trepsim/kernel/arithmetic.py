@@ -11,44 +11,47 @@ from trepsim.kernel.rows import BLOCK, LANES, get, get_many, many, put
 
 @jitted
 def calculate(op: int, word: Any, rows: Any, lanes: int) -> None:
-    a, b, c, d, blocks = word[1], word[2], word[3], word[4], range(0, lanes, BLOCK)
+    out = word[1]
+    a, b, c = word[2], word[3], word[4]
     if op == Op.COPY:
-        each(_same, rows, a, (b,), lanes)
+        each(_same, rows, out, (a,), lanes)
     elif op == Op.ADD:
-        each(capped_sum, rows, a, (b, c), lanes)
+        each(capped_sum, rows, out, (a, b), lanes)
     elif op == Op.SUBTRACT:
-        each(capped_difference, rows, a, (b, c), lanes)
+        each(capped_difference, rows, out, (a, b), lanes)
     elif op == Op.MULTIPLY:
-        for at in blocks:
-            put(rows, a, at, capped_product(*get(rows, (b, c), at)))
+        for at in range(0, lanes, BLOCK):
+            put(rows, out, at, capped_product(*get(rows, (a, b), at)))
     elif op == Op.DIVIDE:
-        for at in blocks:
-            put(rows, a, at, get(rows, b, at) // get(rows, c, at))
+        for at in range(0, lanes, BLOCK):
+            put(rows, out, at, get(rows, a, at) // get(rows, b, at))
     elif op == Op.REMAINDER:
-        for at in blocks:
-            value, divisor = get(rows, (b, c), at)
-            put(rows, a, at, value - value // divisor * divisor)  # whatever wraps round here wraps back
+        for at in range(0, lanes, BLOCK):
+            value, divisor = get(rows, (a, b), at)
+            put(rows, out, at, value - value // divisor * divisor)  # whatever wraps round here wraps back
     elif op == Op.MIN:
-        each(min, rows, a, (b, c), lanes)
+        each(min, rows, out, (a, b), lanes)
     elif op == Op.MAX:
-        each(max, rows, a, (b, c), lanes)
+        each(max, rows, out, (a, b), lanes)
     elif op == Op.EQUAL:
-        each(operator.eq, rows, a, (b, c), lanes)
+        each(operator.eq, rows, out, (a, b), lanes)
     elif op == Op.UNEQUAL:
-        each(operator.ne, rows, a, (b, c), lanes)
+        each(operator.ne, rows, out, (a, b), lanes)
     elif op == Op.ABOVE:
-        each(operator.gt, rows, a, (b, c), lanes)
+        each(operator.gt, rows, out, (a, b), lanes)
     elif op == Op.AT_LEAST:
-        each(operator.ge, rows, a, (b, c), lanes)
+        each(operator.ge, rows, out, (a, b), lanes)
     elif op == Op.SCALE:
-        for at in blocks:
-            put(rows, a, at, scale(get(rows, b, at), c) + d)
+        fraction = b
+        offset = c
+        for at in range(0, lanes, BLOCK):
+            put(rows, out, at, scale(get(rows, a, at), fraction) + offset)
     elif op == Op.SELECT:
-        each(_select, rows, a, (b, c, d), lanes)
+        each(_select, rows, out, (a, b, c), lanes)
     elif op == Op.ADD_THREE:
-        each(_add_three, rows, a, (b, c, d), lanes)
+        each(_add_three, rows, out, (a, b, c), lanes)
     elif op == Op.CLAMP:
-        each(_clamp, rows, a, (b, c, d), lanes)
+        each(_clamp, rows, out, (a, b, c), lanes)
 
 
 @jitted

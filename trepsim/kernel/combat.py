@@ -35,14 +35,17 @@ def level(rows: Any, stats: Any, lane: int, damage: Lanes, bits: int) -> tuple[L
 
     `stats` lists the rows. The search settles one bit of the cut's depth at a time.
     """
-    height, spare = get_like(damage, rows, stats[0], lane), damage
+    height = get_like(damage, rows, stats[0], lane)
     for stat in range(1, len(stats)):
         height = max(height, get_like(damage, rows, stats[stat], lane))
+    spare = damage
     for bit in range(bits - 1, -1, -1):
-        lower, left = excess(height, 1 << bit), damage
+        lower = excess(height, 1 << bit)
+        left = damage
         for stat in range(len(stats)):
             left = capped_difference(left, excess(get_like(damage, rows, stats[stat], lane), lower))
-        height, spare = where(left < 0, height, lower), where(left < 0, spare, left)
+        height = where(left < 0, height, lower)
+        spare = where(left < 0, spare, left)
     return height, spare
 
 
@@ -66,7 +69,9 @@ def tire(turn: Lanes, fatigue: Lanes, resting: Lanes, limit: Lanes) -> tuple[Lan
 @jitted
 def rest(turn: Lanes, pauses: Lanes, fatigue: Lanes, resting: Lanes, pause: Lanes) -> tuple[Lanes, Lanes]:
     """Fatigue and the turns of rest to come. A pause counts the turn in which it begins."""
-    return where(pauses == 0, fatigue, 0), where(pauses == 0, excess(resting, turn), max(pause - 1, 0))
+    fatigue = where(pauses == 0, fatigue, 0)
+    resting = where(pauses == 0, excess(resting, turn), max(pause - 1, 0))
+    return fatigue, resting
 
 
 # Poison

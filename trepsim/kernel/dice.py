@@ -4,7 +4,7 @@ SplitMix64 (Steele, Lea and Flood) gives each fight a 64-bit key. One half count
 picks one of 2**32 variants of the mixer, which is the best two-round one from Wellons's hash prospector.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from numba import uint64
 
@@ -18,6 +18,17 @@ TOO_MUCH = limits.VALUE + 1  # a guard refuses it
 AGAIN_SALT = 0x165667B1  # for a die's second roll
 BITS = 26  # of a hash, as a fraction: the other 6 hold the total of two small dice
 PART = (1 << BITS) - 1
+
+
+class How(NamedTuple):
+    """How a pool is rolled and read."""
+
+    salt: int
+    keep: int  # how many of the highest dice, or minus how many of the lowest
+    twists: int
+    successes: int  # a bit each for whether a die below, at or above the mark is one
+    reroll_from: int
+    reroll_to: int
 
 
 @jitted
@@ -50,7 +61,8 @@ def round_key(counter: Lanes, round: Lanes) -> Lanes:
 @jitted
 def turn_key(key: Lanes, fighter: Lanes, target: Lanes, action: Lanes) -> Lanes:
     key ^= like(key, fighter) * FIGHTER_SALT
-    return key ^ like(key, target) * TARGET_SALT ^ like(key, action) * ACTION_SALT
+    key ^= like(key, target) * TARGET_SALT
+    return key ^ like(key, action) * ACTION_SALT
 
 
 @jitted
@@ -71,64 +83,83 @@ def pair(key: Lanes, variant: Lanes, faces: int, has_second: bool) -> Lanes:
 @jitted
 def small(most: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes) -> Lanes:
     """The total of some small dice, of a number and a size that differ from fight to fight."""
-    total, size = count, like(key, faces)
+    size = like(key, faces)
+    total = count  # since each die is counted from 0
     for number in range(0, most, 2):
         if number and not anywhere(count > number):
             break
         x = _fraction(key ^ number * GOLDEN, variant) * size
-        first, second = like(count, x >> BITS), like(count, (x & PART) * size >> BITS)
+        first = like(count, x >> BITS)
+        second = like(count, (x & PART) * size >> BITS)
         total = capped_sum(total, where(count > number, first, 0) + where(count > number + 1, second, 0))
     return total
 
 
 @jitted
-def pool(how: Any, kept: Any, lane: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes) -> Lanes:
+def pool(how: How, kept: Any, lane: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes, mark: Lanes) -> Lanes:
     """Any other dice, rolled one by one. `kept` is rows in which to sort them. A die that is not rolled is 0."""
-    salt, keep, twists, successes, reroll_from, reroll_to = how
-    zero, size = like(key, 0), like(key, faces)
-    total = die = rolling = zero
+    zero = like(key, 0)
+    size = like(key, faces)
+    total = die = is_rolling = zero
     number = explosions = places = 0
     while explosions or anywhere(count > number):
-        rolling = rolling if explosions else like(key, count > number)
-        face = _face(key ^ salt, variant, number + explosions * limits.DICE, size, twists, reroll_from, reroll_to)
-        die += where(rolling == 0, 0, face)
-        rolling = where(face == size, rolling, 0)
-        goes_on = twists & Twist.EXPLODES and explosions < limits.REROLLS and anywhere(rolling != 0)
-        if twists & Twist.ADDS or not goes_on:
-            total = min(total + _worth(die, mark, successes), TOO_MUCH)
-            places = _sort_in(kept, places, abs(keep), lane, die if keep > 0 else _flip(die))
+        if not explosions:
+            is_rolling = like(key, count > number)
+        face = _face(how, key ^ how.salt, variant, number + explosions * limits.DICE, size)
+        die += where(is_rolling == 0, 0, face)
+        is_rolling = where(face == size, is_rolling, 0)
+        explodes = how.twists & Twist.EXPLODES and explosions < limits.REROLLS and anywhere(is_rolling != 0)
+        if how.twists & Twist.ADDS or not explodes:
+            total = min(total + _worth(die, mark, how.successes), TOO_MUCH)
+            places = _sort_in(kept, places, abs(how.keep), lane, die if how.keep > 0 else _flip(die))
             die = zero
-        number, explosions = (number, explosions + 1) if goes_on else (number + 1, 0)
-    if not keep:
-        return total
-
-    result = run = before = zero
-    for place in range(places):
-        die = get(kept, place, lane) if keep > 0 else _flip(get(kept, place, lane))
-        if twists & Twist.MATCHES:
-            run, before = where(die == before, run, 0) + (die > 0), die
-            result = max(result, run)
-        elif twists & Twist.HIGHEST:
-            result = max(result, die)
-        elif twists & Twist.LOWEST:
-            result = _flip(max(_flip(result), _flip(die)))
+        if explodes:
+            explosions += 1
         else:
-            result = min(result + _worth(die, mark, successes), TOO_MUCH)
-    return where(total < TOO_MUCH, total - result, total) if twists & Twist.DROPS else result
+            explosions = 0
+            number += 1
+    if not how.keep:
+        return total
+    result = _read_kept(how, kept, lane, places, mark, zero)
+    if how.twists & Twist.DROPS:
+        return where(total < TOO_MUCH, total - result, total)
+    return result
 
 
 @jitted
-def _face(
-    key: Lanes, variant: Lanes, number: int, faces: Lanes, twists: int, reroll_from: int, reroll_to: int
-) -> Lanes:
-    if twists & Twist.UNTIL:  # which is one roll among the other faces
-        skipped = max(min(faces, reroll_to) - reroll_from + 1, 0)
+def _read_kept(how: How, kept: Any, lane: int, places: int, mark: Lanes, zero: Lanes) -> Lanes:
+    """What the dice come to that have been sorted into the first so many places."""
+    result = alike = before = zero
+    for place in range(places):
+        die = get(kept, place, lane) if how.keep > 0 else _flip(get(kept, place, lane))
+        if how.twists & Twist.MATCHES:
+            alike = where(die == before, alike, 0) + (die > 0)
+            before = die
+            result = max(result, alike)
+        elif how.twists & Twist.HIGHEST:
+            result = max(result, die)
+        elif how.twists & Twist.LOWEST:
+            result = _flip(max(_flip(result), _flip(die)))
+        else:
+            result = min(result + _worth(die, mark, how.successes), TOO_MUCH)
+    return result
+
+
+@jitted
+def _face(how: How, key: Lanes, variant: Lanes, number: int, faces: Lanes) -> Lanes:
+    """What one of a pool's dice shows, after any reroll."""
+    if how.twists & Twist.UNTIL:  # which is one roll among the other faces
+        skipped = max(min(faces, how.reroll_to) - how.reroll_from + 1, 0)
         face = _die(key, variant, number, faces - skipped)
-        return where(face < reroll_from, face, face + skipped)
+        return where(face < how.reroll_from, face, face + skipped)
     face = _die(key, variant, number, faces)
-    if reroll_to:
-        face = where((face < reroll_from) | (face > reroll_to), face, _die(key ^ AGAIN_SALT, variant, number, faces))
-    return 10 + face + 4 * ((face - 1) * 43 >> 8) if twists & Twist.TENS else face  # 43 / 256 divides by 6
+    if how.reroll_to:
+        again = _die(key ^ AGAIN_SALT, variant, number, faces)
+        face = where((face < how.reroll_from) | (face > how.reroll_to), face, again)
+    if how.twists & Twist.TENS:  # the faces 1 to 36 stand for 11 to 66
+        sixes = (face - 1) * 43 >> 8  # 43 / 256 divides by 6
+        return 10 + face + 4 * sixes
+    return face
 
 
 @jitted
@@ -143,11 +174,13 @@ def _die(key: Lanes, variant: Lanes, number: int, faces: Lanes) -> Lanes:
 
 @jitted
 def _worth(die: Lanes, mark: Lanes, successes: int) -> Lanes:
-    """What a die adds to the total. `successes` has a bit each for dice below, at and above the mark."""
+    """What a die adds to the total: its face, or 1 for a success."""
     if not successes:
         return die
-    success = (die < mark) & successes | (die == mark) & successes >> 1 | (die > mark) & successes >> 2
-    return like(die, success & (die > 0))
+    below = (die < mark) & successes
+    at = (die == mark) & successes >> 1
+    above = (die > mark) & successes >> 2
+    return like(die, (below | at | above) & (die > 0))
 
 
 @jitted

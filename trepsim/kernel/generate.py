@@ -61,11 +61,12 @@ def _module_of(program: Program, routine: Routine, target: llvm.TargetMachine, o
 def _step(bits: int) -> tuple[str, str]:
     """Its name and its code, without the notes that its loops have been unrolled as far as they should be."""
     step = machine.step.overloads[machine.step_signature(bits)]
-    return step.fndesc.mangled_name, str(step.library._get_module_for_linking()).replace("llvm.loop.unroll.", "")
+    code = str(step.library._get_module_for_linking())
+    return step.fndesc.mangled_name, code.replace("llvm.loop.unroll.", "")
 
 
 def _optimise(module: llvm.ModuleRef, target: llvm.TargetMachine, wanted: str, *names: str) -> None:
-    """Run some passes, and keep just the functions whose names start so."""
+    """Run some passes, and keep just the functions whose names start with `wanted`."""
     for thing in (*module.functions, *module.global_variables):
         if not thing.name.startswith(wanted) and not thing.is_declaration:
             thing.linkage = "internal"

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import njit
+from numba import njit, types
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
@@ -81,15 +81,24 @@ def entry(function: Callable[..., Any], inline: bool = False) -> Any:
     return compiled
 
 
+def record_type(record: tuple[Any, ...]) -> Any:
+    """Numba's type for a kind of named tuple, from one that holds the type of each field."""
+    return types.BaseTuple.from_types(record, type(record))
+
+
 class _FirstRun(event.Listener):  # type: ignore[misc]
     """Numba announces a compilation only when its cache has nothing."""
 
     def __init__(self, what: str):
-        self.what, self.noticed, self.is_kept = what, False, False
+        self.what = what
+        self.has_said = False
+        self.is_kept = False  # whether what is compiled goes into the cache
 
     def on_start(self, started: Any) -> None:
-        if not self.noticed and started.data["dispatcher"].py_func.__module__.startswith(__package__):
-            self.noticed, self.is_kept = True, isinstance(started.data["dispatcher"]._cache, _QuickCache)
+        function = started.data["dispatcher"]
+        if not self.has_said and function.py_func.__module__.startswith(__package__):
+            self.has_said = True
+            self.is_kept = isinstance(function._cache, _QuickCache)
             print(f"trepsim: compiling {self.what}. {ONCE if self.is_kept else EACH_TIME}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
@@ -101,9 +110,11 @@ def prepare(what: str, compile_for: Callable[[int], None], bits: int) -> None:
     """Load code for one width of column. If it is compiled to be kept, compile all, so that no tweak ever waits."""
 
     def load() -> None:
-        with event.install_listener("numba:compile", first_run := _FirstRun(what)):
+        first_run = _FirstRun(what)
+        with event.install_listener("numba:compile", first_run):
             compile_for(bits)
-            for width in program.LARGEST if first_run.is_kept else ():
-                compile_for(width)
+            if first_run.is_kept:
+                for width in program.LARGEST:
+                    compile_for(width)
 
     in_background(load).result()

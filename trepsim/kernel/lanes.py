@@ -4,6 +4,8 @@ Rules written on it read like rules for one fight, and always compile to vector 
 widened to 64 bits, and nothing depends on what LLVM's loop vectoriser makes of a loop. Arithmetic keeps the
 width of its widest operand, a plain integer stands for itself in every lane, and a comparison gives a mask.
 Use a mask before the next branch or loop: LLVM takes one apart lane by lane to carry it across.
+
+An `intrinsic` is given the types of its arguments. It returns its signature, and `lower`, which writes its code.
 """
 
 import operator
@@ -21,31 +23,47 @@ intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 class LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, count: int, bits: int):
-        self.count, self.bits, self.vector = count, bits, ir.VectorType(ir.IntType(bits), count)
+        self.count = count
+        self.bits = bits
+        self.vector = ir.VectorType(ir.IntType(bits), count)
         super().__init__(f"Lanes{count}x{bits}")
 
 
-extending.register_model(LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, kind.vector))
+def _model(manager: Any, kind: LanesType) -> Any:
+    return extending.models.PrimitiveModel(manager, kind, kind.vector)
+
+
+extending.register_model(LanesType)(_model)
 
 
 def _widest(*kinds: Any) -> Any:
-    return max((kind for kind in kinds if isinstance(kind, LanesType)), key=lambda k: k.bits, default=None)
+    vectors = [kind for kind in kinds if isinstance(kind, LanesType)]
+    return max(vectors, key=lambda kind: kind.bits, default=None)
 
 
 def _cast(builder: Any, value: Any, like: Any, bits: int = 0) -> Any:
     """Lanes, a mask or a plain integer as a vector like another, or with as many lanes of other bits."""
-    element, is_vector = ir.IntType(bits or like.element.width), isinstance(value.type, ir.VectorType)
-    vector, had = ir.VectorType(element, like.count), (value.type.element if is_vector else value.type).width
-    if had != element.width:
-        resize = builder.trunc if had > element.width else builder.sext if had > 1 else builder.zext
-        value = resize(value, vector if is_vector else element)
-    if is_vector:
+    element = ir.IntType(bits or like.element.width)
+    vector = ir.VectorType(element, like.count)
+    if isinstance(value.type, ir.VectorType):
+        return _resize(builder, value, value.type.element.width, vector, element.width)
+    number = _resize(builder, value, value.type.width, element, element.width)
+    in_first_lane = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+    all_from_first = ir.VectorType(ir.IntType(32), like.count)(None)
+    return builder.shuffle_vector(in_first_lane, in_first_lane, all_from_first)
+
+
+def _resize(builder: Any, value: Any, old_bits: int, kind: Any, new_bits: int) -> Any:
+    if old_bits == new_bits:
         return value
-    first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), like.count)(None))
+    if old_bits > new_bits:
+        return builder.trunc(value, kind)
+    is_mask = old_bits == 1
+    return builder.zext(value, kind) if is_mask else builder.sext(value, kind)
 
 
 def _call(name: str, builder: Any, *values: Any) -> Any:
+    """One of LLVM's own functions, such as `smin`, on vectors of one kind."""
     kind = values[0].type
     name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * len(values)), name)
@@ -53,6 +71,7 @@ def _call(name: str, builder: Any, *values: Any) -> Any:
 
 
 def saturate(builder: Any, value: Any, bits: int) -> Any:
+    """A vector as lanes of so many bits, held at the ends of their range."""
     if value.type.element.width > bits:
         top = _cast(builder, ir.IntType(64)(2 ** (bits - 1) - 1), value.type)
         value = _call("smax", builder, _call("smin", builder, value, top), builder.not_(top))
@@ -67,7 +86,8 @@ def _binary(build: Callable[..., Any], gives_mask: bool = False) -> Callable[[An
         return LanesType(kind.count, 1) if kind and gives_mask else kind
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return build(builder, *(_cast(builder, value, _widest(*signature.args).vector) for value in values))
+        vector = _widest(*signature.args).vector
+        return build(builder, *(_cast(builder, value, vector) for value in values))
 
     def register(function: Any) -> Any:
         extending.type_callable(function)(lambda context: result)
@@ -87,23 +107,28 @@ def _floor_divide(builder: Any, a: Any, b: Any) -> Any:
 
 def _capped(name: str, builder: Any, a: Any, b: Any) -> Any:
     """The widest lanes have room for any two values, and processors can't cap theirs cheaply."""
-    return _call(f"s{name}.sat", builder, a, b) if a.type.element.width < 32 else getattr(builder, name)(a, b)
+    if a.type.element.width == 32:
+        return getattr(builder, name)(a, b)
+    return _call(f"s{name}.sat", builder, a, b)
 
 
 def _capped_product(builder: Any, a: Any, b: Any) -> Any:
     bits = a.type.element.width
-    return saturate(builder, builder.mul(*(_cast(builder, value, a.type, 2 * bits) for value in (a, b))), bits)
+    wide_a, wide_b = (_cast(builder, value, a.type, 2 * bits) for value in (a, b))
+    return saturate(builder, builder.mul(wide_a, wide_b), bits)
 
 
 def _high_product(builder: Any, a: Any, b: Any) -> Any:
     """Each pair of lanes is one wide lane: multiplying its halves where they lie saves all shuffling."""
     bits = a.type.element.width
     pairs = ir.VectorType(ir.IntType(2 * bits), a.type.count // 2)
-    shift, low = (_cast(builder, ir.IntType(64)(number), pairs) for number in (bits, 2**bits - 1))
+    shift = _cast(builder, ir.IntType(64)(bits), pairs)
+    low = _cast(builder, ir.IntType(64)(2**bits - 1), pairs)
     x, y = builder.bitcast(a, pairs), builder.bitcast(b, pairs)
     evens = builder.mul(builder.and_(x, low), builder.and_(y, low))
     odds = builder.mul(builder.lshr(x, shift), builder.lshr(y, shift))
-    return builder.bitcast(builder.or_(builder.lshr(evens, shift), builder.and_(odds, builder.not_(low))), a.type)
+    high_halves = builder.or_(builder.lshr(evens, shift), builder.and_(odds, builder.not_(low)))
+    return builder.bitcast(high_halves, a.type)
 
 
 def _compare(sign: str, builder: Any, a: Any, b: Any) -> Any:
@@ -111,8 +136,9 @@ def _compare(sign: str, builder: Any, a: Any, b: Any) -> Any:
 
 
 for _name in ("add", "sub", "mul", "and_", "or_", "xor"):
-    _binary(getattr(ir.IRBuilder, _name))(getattr(operator, _name))
-    _binary(getattr(ir.IRBuilder, _name))(getattr(operator, f"i{_name}".rstrip("_")))
+    _teach = _binary(getattr(ir.IRBuilder, _name))
+    _teach(getattr(operator, _name))
+    _teach(getattr(operator, f"i{_name}".rstrip("_")))  # as in `a += b`
 for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
     _binary(partial(_compare, _sign), gives_mask=True)(getattr(operator, _name))
 _binary(ir.IRBuilder.lshr)(operator.rshift)  # unsigned, for hashes
@@ -148,6 +174,7 @@ def scale(a: Lanes, fraction: Lanes) -> Lanes:
 
 @intrinsic
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """`yes` in the lanes where a mask is on, and `no` in the others."""
     kind = _widest(yes, no)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -159,11 +186,17 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
 @intrinsic
 def like(typing: Any, other: Any, value: Any) -> Any:
     """A value as lanes of the same width as others. It must fit."""
-    return other(other, value), lambda context, builder, _, values: _cast(builder, values[1], other.vector)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _cast(builder, values[1], other.vector)
+
+    return other(other, value), lower
 
 
 @intrinsic
 def anywhere(typing: Any, mask: Any) -> Any:
+    """Whether a mask is on in any lane."""
+
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.bitcast(values[0], ir.IntType(mask.count))
         return builder.icmp_unsigned("!=", bits, bits.type(0))

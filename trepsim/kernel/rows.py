@@ -13,12 +13,18 @@ LANES = 256  # fights in a column: a small game's rows all fit in the processor'
 PROCESSOR = config.CPU_NAME or llvm.get_host_cpu_name()
 FEATURES = llvm.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
 BLOCK = 64 if "+avx512bw" in FEATURES else 32  # lanes to work on at once: a vector register of the narrowest numbers
+TABLE = types.int32[:, ::1]  # numba's type for code, meters and records
+
+
+def rows_type(bits: int) -> Any:
+    return getattr(types, f"int{bits}")[:, ::1]
 
 
 def _address(context: Any, builder: Any, kind: Any, rows: Any, row: Any, lane: Any, count: int) -> Any:
     """Of so many lanes. Unlike numba's indexing, this knows how far apart rows are."""
     rows = context.make_array(kind)(context, builder, rows)
-    row, lane = builder.sext(row, cgutils.intp_t), builder.sext(lane, cgutils.intp_t)
+    row = builder.sext(row, cgutils.intp_t)
+    lane = builder.sext(lane, cgutils.intp_t)
     if context.enable_boundscheck:
         height, width = cgutils.unpack_tuple(builder, rows.shape)
         cgutils.do_boundscheck(context, builder, row, height)
@@ -46,8 +52,12 @@ def get_many(typing: Any, rows: Any, row: Any, lane: Any) -> Any:
 @intrinsic
 def get_like(typing: Any, other: Any, rows: Any, row: Any, lane: Any) -> Any:
     """Likewise, but as many lanes as another value has."""
-    signature, lower = _load(other.count, rows, row, lane)
-    return signature.return_type(other, rows, row, lane), lambda c, b, s, values: lower(c, b, s, values[1:])
+    loading, lower_load = _load(other.count, rows, row, lane)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return lower_load(context, builder, signature, values[1:])
+
+    return loading.return_type(other, rows, row, lane), lower
 
 
 @intrinsic
@@ -61,16 +71,20 @@ def _many(rows: Any) -> int:
 
 
 def _load(count: int, rows: Any, row: Any, lane: Any) -> Any:
-    one, are_several = LanesType(count, rows.dtype.bitwidth), isinstance(row, types.BaseTuple)
+    """The signature and the code of reading so many lanes."""
+    one = LanesType(count, rows.dtype.bitwidth)
+    are_several = isinstance(row, types.BaseTuple)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array, numbers, first_lane = values
         loaded = [
-            builder.load(_address(context, builder, rows, values[0], number, values[2], count), align=1)
-            for number in _parts(builder, row, values[1])
+            builder.load(_address(context, builder, rows, array, number, first_lane, count), align=1)
+            for number in _parts(builder, row, numbers)
         ]
         return context.make_tuple(builder, signature.return_type, loaded) if are_several else loaded[0]
 
-    return (types.UniTuple(one, len(row)) if are_several else one)(rows, row, lane), lower
+    result = types.UniTuple(one, len(row)) if are_several else one
+    return result(rows, row, lane), lower
 
 
 @intrinsic
@@ -78,21 +92,23 @@ def put(typing: Any, rows: Any, row: Any, lane: Any, value: Any) -> Any:
     """Write a block, or a tuple of them. A mask becomes 0 or 1, and a value too wide is held at the row's ends."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        for number, part in zip(_parts(builder, row, values[1]), _parts(builder, value, values[3]), strict=True):
-            to = _address(context, builder, rows, values[0], number, values[2], part.type.count)
-            builder.store(saturate(builder, part, rows.dtype.bitwidth), to, align=1)
+        array, numbers, first_lane, blocks = values
+        for number, block in zip(_parts(builder, row, numbers), _parts(builder, value, blocks), strict=True):
+            to = _address(context, builder, rows, array, number, first_lane, block.type.count)
+            builder.store(saturate(builder, block, rows.dtype.bitwidth), to, align=1)
 
     return types.none(rows, row, lane, value), lower
 
 
 @intrinsic
 def move(typing: Any, rows: Any, lane: Any, other_rows: Any, other_lane: Any, count: Any) -> Any:
-    """Copy one lane of the first so many rows."""
+    """Copy one lane of the first so many rows to a lane of some other rows."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        with cgutils.for_range(builder, values[4]) as loop:
-            source = _address(context, builder, rows, values[0], loop.index, values[1], 1)
-            to = _address(context, builder, other_rows, values[2], loop.index, values[3], 1)
+        from_array, from_lane, to_array, to_lane, height = values
+        with cgutils.for_range(builder, height) as loop:
+            source = _address(context, builder, rows, from_array, loop.index, from_lane, 1)
+            to = _address(context, builder, other_rows, to_array, loop.index, to_lane, 1)
             builder.store(builder.load(source), to)
 
     return types.none(rows, types.intp, other_rows, types.intp, types.intp), lower

@@ -5,20 +5,18 @@ import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trepsim.compiler.program import LARGEST, Program
 from trepsim.kernel import arena
+from trepsim.kernel.arena import ROUND_CODE, SETUP_CODE, Fights, Outputs, Script
 from trepsim.kernel.background import fork_safe_lock, in_background
 from trepsim.kernel.column import Column
 from trepsim.kernel.generate import Generated, seconds_to_generate
 from trepsim.kernel.rows import LANES
 
-Offsets = NDArray[np.int32]  # of some fights, from the first that was asked for
-NO_RECORDS = np.zeros((0, arena.ENDING), np.int32)
 SAVING = 0.5  # of the interpreter's time, at least, in a long routine
 LINE_SECONDS = 8e-9  # that an instruction takes on a whole column, roughly
 _starting = fork_safe_lock()
@@ -26,61 +24,55 @@ _starting = fork_safe_lock()
 
 class Runner:
     def __init__(self, program: Program):
-        self.program, self.routines, self.fought = program, (program.setup, program.round), 0
-        self.addresses = np.zeros(2, np.int64)  # of each routine's generated code. The kernel looks at every pass
+        self.program = program
+        self.script = script_of(program)
+        self.fought = 0  # how many fights it has seen through to their end
         self.generating: dict[tuple[int, int], Future[Generated]] = {}  # by process and routine
-        self.spent, self.local = np.zeros(2), threading.local()
+        self._routines = {SETUP_CODE: program.setup, ROUND_CODE: program.round}
+        self._spent = {SETUP_CODE: 0.0, ROUND_CODE: 0.0}  # seconds
+        self._this_thread = threading.local()
 
-    def run(
-        self, params: Mapping[str, int], fights: tuple[int, int, Offsets, Any], ahead: float, *outputs: NDArray[Any]
-    ) -> Offsets:
-        """Run the fights that a seed numbers `first + offsets`. Gives the offsets of those for another program.
+    def run(self, params: Mapping[str, int], fights: Fights, outputs: Outputs, ahead: float = 0) -> NDArray[np.int32]:
+        """Run some fights, and give the offsets of those that are for another program.
 
-        `fights` is the seed, the first, the offsets, and what each brings from an earlier encounter.
-        `ahead` is how many times as much is known to follow. `outputs` are the totals to add to, the records to
-        fill in if there are any, and a flag that halts the run.
+        `ahead` is how many times as many fights are known to follow.
         """
-        if not hasattr(self.local, "columns"):
-            self.local.columns = Column(self.program), Column(self.program)  # to fight in, and to set up in
-            self.local.arguments = self.arguments(*self.local.columns)
-        for column in self.local.columns if params else ():
-            column.set(params)
-        offsets, began = fights[2], time.thread_time()
-        passed = self.local.columns[0].checked(arena.run(*self.local.arguments, fights, *outputs))
-        self.fought += len(offsets) - passed
-        setting_up = len(offsets) / LANES * len(self.program.setup.lines) * LINE_SECONDS
-        self._consider_generating(np.array([setting_up, time.thread_time() - began - setting_up]), ahead)
-        return offsets[:passed]
+        column, reserve = self._columns()
+        if params:
+            column.set_params(params)
+            reserve.set_params(params)
 
-    def arguments(self, *columns: Column) -> tuple[Any, ...]:
-        program, results = self.program, np.array(list(self.program.round.results.values()), np.uint32)
-        code = program.setup.code, program.setup.results["is.admitted"], program.round.code, results
-        sizes = program.carried, program.fighters, program.max_rounds
-        handed = list(program.round.results)[arena.ENDING + program.measures + 1 :] if program.given else []
-        given = [program.given.get(name, program.rows) for name in handed]  # or else to the spare row
-        places = [(column.rows, column.meters, np.zeros(LANES, np.uint16)) for column in columns]
-        return (
-            *code,
-            *sizes,
-            self.addresses,
-            columns[0].kept,
-            (np.array(given, np.uint32), LARGEST[program.bits] + 1),
-        ), *places
+        began = time.thread_time()
+        passed = column.checked(arena.run(self.script, column.room, reserve.room, fights, outputs))
+        seconds = time.thread_time() - began
 
-    def _consider_generating(self, seconds: NDArray[np.float64], ahead: float) -> None:
+        self.fought += len(fights.offsets) - passed
+        setting_up = len(fights.offsets) / LANES * len(self.program.setup.lines) * LINE_SECONDS
+        self._consider_generating(ROUND_CODE, seconds - setting_up, ahead)
+        self._consider_generating(SETUP_CODE, setting_up, ahead)
+        return fights.offsets[:passed]
+
+    def _columns(self) -> tuple[Column, Column]:
+        """This thread's own: one to fight in, and one to set fights up in."""
+        if not hasattr(self._this_thread, "columns"):
+            self._this_thread.columns = Column(self.program), Column(self.program)
+        return self._this_thread.columns
+
+    def _consider_generating(self, which: int, seconds: float, ahead: float) -> None:
         """It pays if there is enough work to come; or, since that is not always known, once enough has been done."""
-        self.spent += seconds
-        for which in (1, 0):
-            saving = SAVING * max(self.spent[which], ahead * seconds[which])
-            if not self.addresses[which] and saving > seconds_to_generate(self.routines[which]):
-                self.generate(which)
+        if self.script.generated[which]:
+            return
+        self._spent[which] += seconds
+        saving = SAVING * max(self._spent[which], ahead * seconds)
+        if saving > seconds_to_generate(self._routines[which]):
+            self.generate(which)
 
     def generate(self, which: int) -> Future[Generated]:
-        """Start on the setup's code, or the round's. No fight waits for it."""
+        """Start on the setup's code, or the round's. No fight waits for it: the kernel looks for it at every pass."""
 
         def job() -> Generated:
-            code = Generated(self.program, self.routines[which])
-            self.addresses[which] = code.address
+            code = Generated(self.program, self._routines[which])
+            self.script.generated[which] = code.address
             return code
 
         key = os.getpid(), which  # a job that was still waiting at a fork never runs in the child
@@ -88,3 +80,22 @@ class Runner:
             if key not in self.generating:
                 self.generating[key] = in_background(job)
         return self.generating[key]
+
+
+def script_of(program: Program) -> Script:
+    results = program.round.results
+    # After its measures, an encounter gives whether it was cleared, and then what the next one is to be given.
+    handed_on = list(results)[arena.ENDING + program.measures + 1 :] if program.given else []
+    spare_row = program.rows
+    return Script(
+        setup=program.setup.code,
+        round=program.round.code,
+        generated=np.zeros(2, np.int64),
+        admitted=program.setup.results["is.admitted"],
+        results=np.array(list(results.values()), np.uint32),
+        carried=program.carried,
+        fighters=program.fighters,
+        max_rounds=program.max_rounds,
+        given=np.array([program.given.get(name, spare_row) for name in handed_on], np.uint32),
+        too_much=LARGEST[program.bits] + 1,
+    )

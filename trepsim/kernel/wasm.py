@@ -24,8 +24,8 @@ from trepsim.errors import TrepsimError
 from trepsim.files import write
 from trepsim.kernel import arena, machine
 from trepsim.kernel.column import Column
-from trepsim.kernel.jit import FINGERPRINT, ONCE
-from trepsim.kernel.runner import NO_RECORDS, Runner
+from trepsim.kernel.jit import EACH_TIME, FINGERPRINT, ONCE
+from trepsim.kernel.runner import script_of
 
 EXPORTS = {"run": arena.run, "execute": machine.execute}
 
@@ -37,12 +37,13 @@ def modules() -> dict[int, str]:
     paths = {bits: Path(folder or "", f"kernel-{FINGERPRINT}-{bits}.wasm") for bits in LARGEST}
     if folder and all(map(Path.is_file, paths.values())):
         return {bits: _packed(path.read_bytes()) for bits, path in paths.items()}
-    print(f"trepsim: compiling the kernel for the sandbox. {ONCE * bool(folder)}", file=sys.stderr)
+    print(f"trepsim: compiling the kernel for the sandbox. {ONCE if folder else EACH_TIME}", file=sys.stderr)
     with ThreadPoolExecutor() as children:
         compiled = dict(zip(LARGEST, children.map(_compile_in_child, LARGEST), strict=True))
-    for bits in compiled if folder else ():
+    if folder:
         with suppress(TrepsimError):  # a full disk only costs the next build its time
-            write(paths[bits], compiled[bits])
+            for bits, code in compiled.items():
+                write(paths[bits], code)
     return {bits: _packed(code) for bits, code in compiled.items()}
 
 
@@ -50,20 +51,15 @@ def _compile_in_child(bits: int) -> bytes:
     """LLVM aborts on what it can't translate, such as the blocks of a wide processor. So this is for a plain one."""
     with TemporaryDirectory() as scratch:
         plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": scratch}
-        child = subprocess.run([sys.executable, "-m", __name__, str(bits)], capture_output=True, env=plain)
+        script = f"import sys, {__name__} as wasm; sys.stdout.buffer.write(wasm._compile({bits}))"
+        child = subprocess.run([sys.executable, "-c", script], capture_output=True, env=plain)
     if child.returncode:
         raise TrepsimError(f"the sandbox's kernel can't be compiled: {child.stderr.decode(errors='replace')[-500:]}")
     return child.stdout
 
 
 def _compile(bits: int) -> bytes:
-    arena.compile_for(bits)
-    run, execute = (entry.overloads[entry.signatures[0]] for entry in EXPORTS.values())
-    text = re.sub(r'(?m)^target .*$|"target-(cpu|features)"="[^"]*"', "", str(run.library._get_module_for_linking()))
-    for name, compiled in zip(EXPORTS, (run, execute), strict=True):
-        text = re.sub(rf"@{re.escape(compiled.fndesc.mangled_name)}\b", f"@{name}", text)
-        text = re.sub(rf"(?m)^(define [^@]*@{name}\(.*\)[^()]*) \{{$", rf'\1 "wasm-export-name"="{name}" {{', text)
-    text = re.sub(r"(%\S+) = bitcast <(32|64|128) x i1> (%\S+) to i\d+", _in_sixteens, text)
+    text = _portable_text(bits)
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     # With any other code model, llvmlite on Windows asks LLVM for an ELF file, and LLVM crashes.
@@ -80,12 +76,27 @@ def _compile(bits: int) -> bytes:
     return web.emit_object(module)
 
 
+def _portable_text(bits: int) -> str:
+    """The kernel in LLVM's own language, for no processor in particular, with plain names for what it exports."""
+    arena.compile_for(bits)
+    compiled = {name: function.overloads[function.signatures[0]] for name, function in EXPORTS.items()}
+    text = str(compiled["run"].library._get_module_for_linking())  # which has all that it calls
+    text = re.sub(r'(?m)^target .*$|"target-(cpu|features)"="[^"]*"', "", text)
+    for name, function in compiled.items():
+        text = re.sub(rf"@{re.escape(function.fndesc.mangled_name)}\b", f"@{name}", text)
+        text = re.sub(rf"(?m)^(define [^@]*@{name}\(.*\)[^()]*) \{{$", rf'\1 "wasm-export-name"="{name}" {{', text)
+    return re.sub(r"(%\S+) = bitcast <(32|64|128) x i1> (%\S+) to i\d+", _in_sixteens, text)
+
+
 def _in_sixteens(cast: re.Match[str]) -> str:
     """LLVM can't cast a mask of over 16 lanes to an integer here, so do it a part at a time."""
-    name, lanes, mask = cast[1], int(cast[2]), cast[3]
-    lines, whole = [], "0"
+    name, width, mask = cast.groups()
+    lanes = int(width)
+    lines = []
+    whole = "0"
     for first in range(0, lanes, 16):
-        part, picks = f"%part{cast.start()}.{first}", ", ".join(f"i32 {lane}" for lane in range(first, first + 16))
+        part = f"%part{cast.start()}.{first}"
+        picks = ", ".join(f"i32 {lane}" for lane in range(first, first + 16))
         lines += [
             f"{part}.mask = shufflevector <{lanes} x i1> {mask}, <{lanes} x i1> poison, <16 x i32> <{picks}>",
             f"{part}.bits = bitcast <16 x i1> {part}.mask to i16",
@@ -102,7 +113,8 @@ def packed_program(program: Program) -> dict[str, Any]:
 
     An argument is a whole number, an array as its place, item size and shape, or a name for the caller to fill in.
     """
-    image, places, columns = bytearray(), dict[int, int](), (Column(program), Column(program))
+    image = bytearray()
+    places: dict[int, int] = {}  # in the image, by an array's id
 
     def described(value: Any) -> Any:
         if isinstance(value, tuple):
@@ -115,9 +127,11 @@ def packed_program(program: Program) -> dict[str, Any]:
             image.extend(value.tobytes())
         return {"at": places[id(value)], "size": value.itemsize, "shape": value.shape}
 
+    rooms = Column(program).room, Column(program).room
+    fights = "seed", "first", "offsets", arena.NO_RECORDS
     outputs = arena.new_totals(program.measures), "records", np.zeros(1, np.bool_)
-    run = *Runner(program).arguments(*columns), ("seed", "first", "offsets", NO_RECORDS), *outputs
-    prologues = tuple((program.prologue.code, 0, column.rows, column.meters, column.kept) for column in columns)
+    run = script_of(program), *rooms, fights, outputs
+    prologues = tuple((program.prologue.code, 0, room.rows, room.meters, room.kept) for room in rooms)
     return {
         "bits": program.bits,
         "params": dict(program.params),
@@ -130,7 +144,3 @@ def packed_program(program: Program) -> dict[str, Any]:
 
 def _packed(content: bytes | bytearray) -> str:
     return b64encode(gzip.compress(content, 6, mtime=0)).decode()
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(_compile(int(sys.argv[1])))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from trepsim.engine.plan import Halt
+from trepsim.engine.cells import Halt
 from trepsim.formulas.handfuls import TooMuchWork
 
 
@@ -17,7 +17,8 @@ class Allowance:
     bytes: int = 0
 
     def spend(self, work: int = 0, bytes: int = 0) -> None:
-        self.work, self.bytes = self.work + work, self.bytes + bytes
+        self.work += work
+        self.bytes += bytes
         if self.work > self.most_work or self.bytes > self.most_bytes or self.halt[0]:
             raise TooMuchWork
 
@@ -29,6 +30,7 @@ class Allowance:
     @contextmanager
     def part(self, most_work: int) -> Iterator[None]:
         """A tighter limit on one part of the job."""
-        whole, self.most_work = self.most_work, min(self.most_work, self.work + most_work)
+        whole = self.most_work
+        self.most_work = min(whole, self.work + most_work)
         yield
         self.most_work = whole

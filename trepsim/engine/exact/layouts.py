@@ -13,12 +13,12 @@ OUTCOME = ("is.admitted", "is.going", "stands.a", "stands.b")
 
 def layouts(program: Program) -> tuple[list[int], Layout, Layout]:
     """The state between rounds, and the layouts of the setup and the round. At their ends, that state comes first."""
-    changing = {row for part in (program.setup, program.round) for _, rows in part.access for row in rows}
+    changing = {row for part in (program.setup, program.round) for line in part.lines for row in line.outputs}
     carried, setup, round = _live_rows(program, _all_reads)
     between = sorted(carried & changing)
 
     def layout(routine: Routine, live: list[set[int]]) -> Layout:
-        ending = [*between, *sorted(live[-1] & changing - carried)]
+        ending = [*between, *sorted((live[-1] & changing) - carried)]
         return {0: ending} | {line + 1: sorted(live[line] & changing) for line in routine.events}
 
     return between, layout(program.setup, setup), layout(program.round, round)
@@ -34,8 +34,8 @@ def deciding_rows(program: Program) -> tuple[Layout, Layout, bool]:
     def layout(routine: Routine, live: list[set[int]]) -> Layout:
         return {0: sorted(carried)} | {line + 1: sorted(live[line]) for line in routine.events}
 
-    clocks = (line for line, (op, *_) in enumerate(program.round.code) if op == Op.ROUND)
-    reads_round = any(round[line + 1].intersection(program.round.access[line][1]) for line in clocks)
+    clocks = {number: line for number, line in enumerate(program.round.lines) if line.op is Op.ROUND}
+    reads_round = any(round[number + 1].intersection(line.outputs) for number, line in clocks.items())
     return layout(program.setup, setup), layout(program.round, round), reads_round
 
 
@@ -56,15 +56,16 @@ def distinct_rounds(game: Game) -> int:
 
 
 def _all_reads(routine: Routine, line: int, later: set[int]) -> Collection[int]:
-    if event := routine.events.get(line):  # what only describes a choice is no reason to tell two states apart
+    event = routine.events.get(line)
+    if event:  # what only describes a choice is no reason to tell two states apart
         return [row for name, row in event.rows.items() if name != "answer" and not name.startswith("seen.")]
-    return routine.results.values() if line == len(routine.code) else routine.access[line][0]
+    return routine.results.values() if line == len(routine.code) else routine.lines[line].inputs
 
 
 def _deciding_reads(routine: Routine, line: int, later: set[int]) -> Collection[int]:
     if line == len(routine.code):
         return [row for name, row in routine.results.items() if name in OUTCOME]
-    written = routine.access[line][1]
+    written = routine.lines[line].outputs
     is_needed = line in routine.events or not written or later.intersection(written)
     return _all_reads(routine, line, later) if is_needed else ()
 
@@ -72,18 +73,27 @@ def _deciding_reads(routine: Routine, line: int, later: set[int]) -> Collection[
 def _live_rows(program: Program, reads: Reads) -> tuple[set[int], list[set[int]], list[set[int]]]:
     """The rows that matter between rounds; and before each line, and last at the end, of the setup and the round."""
     carried: set[int] = set()
-    while (round := _live_in(program.round, carried, reads))[0] - carried:
+    round = _live_in(program.round, carried, reads)
+    while round[0] - carried:
         carried |= round[0]
+        round = _live_in(program.round, carried, reads)
     return carried, _live_in(program.setup, carried, reads), round
 
 
 def _live_in(routine: Routine, afterwards: set[int], reads: Reads) -> list[set[int]]:
-    code, changed = routine.code.tolist(), True
-    live = [set[int]() for _ in code] + [afterwards.union(reads(routine, len(code), afterwards))]
-    while changed:
-        changed = False
-        for line in reversed(range(len(code))):
-            later = live[line + 1] | (live[code[line][2]] if code[line][0] in (Op.SKIP, Op.AGAIN) else set())
-            now = later.difference(routine.access[line][1]).union(reads(routine, line, later))
-            changed, live[line] = changed or now != live[line], now
+    """The rows that matter before each line of a routine, and at its end, given those that matter after it."""
+    lines = routine.lines
+    live = [set[int]() for _ in lines]
+    live.append(afterwards.union(reads(routine, len(lines), afterwards)))
+    has_changed = True
+    while has_changed:
+        has_changed = False
+        for number in reversed(range(len(lines))):
+            line = lines[number]
+            later = live[number + 1]
+            if line.op in (Op.SKIP, Op.AGAIN):
+                later = later | live[line.numbers[0]]
+            now = later.difference(line.outputs).union(reads(routine, number, later))
+            has_changed |= now != live[number]
+            live[number] = now
     return live

@@ -17,9 +17,8 @@ from scipy.sparse import coo_array
 from trepsim import limits
 from trepsim.engine.exact.layouts import deciding_rows
 from trepsim.engine.exact.states import Branches, Indices, Numbering, States
-from trepsim.engine.exact.walk import ELSEWHERE, Chain, Walk
-from trepsim.kernel import states as kernel
-from trepsim.kernel.jit import prepare
+from trepsim.engine.exact.walk import ELSEWHERE, MarkovChain, Walk
+from trepsim.kernel import solver
 
 AT_ONCE = 2**14  # positions whose moves are followed together
 POSITION_BYTES, MOVE_BYTES, EDGE_BYTES = 80, 50, 24  # that each will take at most, by the time that it is solved
@@ -41,14 +40,17 @@ class Stop:
     positions: Indices = field(default_factory=lambda: np.zeros(0, np.int32))  # by number, with room for more
 
     def number(self, states: States) -> Indices:
-        layout, word = self.walk.layout[self.line], 8 // states.itemsize
-        keys = np.zeros((len(states), (len(self.rows) // word + 1) * word), states.dtype)
+        layout = self.walk.layout[self.line]
+        rows_a_word = 8 // states.itemsize
+        words = len(self.rows) // rows_a_word + 1
+        keys = np.zeros((len(states), words * rows_a_word), states.dtype)
         keys[:, : len(self.rows)] = states[:, [layout.index(row) for row in self.rows]]
         return self.walk.chain.number(self.numbering, keys)
 
     def shown(self, numbers: Any) -> dict[str, Any]:
         """The rows of its choice in some positions, but for those that describe it and decide nothing."""
-        column, rows = self.walk.chain.column.rows, self.walk.routine.events[self.line - 1].rows
+        column = self.walk.chain.column.rows
+        rows = self.walk.routine.events[self.line - 1].rows
         keys = self.numbering.known(column.dtype)[numbers]
         return {
             name: keys[:, self.rows.index(row)] if row in self.rows else np.full(len(keys), column[row, 0])
@@ -70,28 +72,36 @@ class Round:
 
 
 class Positions:
-    def __init__(self, chain: Chain, distinct_rounds: int, longest_round: int | None):
+    def __init__(self, chain: MarkovChain, distinct_rounds: int, longest_round: int | None):
         """With a `longest_round`, in actions, the program doesn't count them, and this checks that it needn't."""
-        prepare("perfect play", kernel.compile_moves, chain.program.bits)
+        solver.prepare_moves(chain.program.bits)
         setup, round, reads_round = deciding_rows(chain.program)
-        self.chain, self.deciding, self.longest_round = chain, {chain.setup: setup, chain.round: round}, longest_round
+        self.chain = chain
+        self.deciding = {chain.setup: setup, chain.round: round}
+        self.longest_round = longest_round
         self.distinct_rounds = distinct_rounds if reads_round else 1
         self.stops: dict[tuple[Walk, int, int], Stop] = {}
-        self.count, self.explored = OPENING + 1, 0
+        self.count = OPENING + 1
+        self.explored = 0  # how many have their moves
+        self.met_before = [0]  # for each round, how many positions the earlier ones met
         self._waiting = defaultdict[Stop, list[tuple[Indices, States]]](list)  # new positions, each with one state
         self._found = defaultdict[str, list[Any]](list)  # the pieces of each of the arrays below
         self._explore()
 
         owners = self._join("owners")
-        self.options, self.pauses = self._join("options"), self._join("pauses")
+        self.options = self._join("options")
+        self.pauses = self._join("pauses")
         moves = np.zeros((self.count, 2), np.int32)
         moves[owners, 1] = np.arange(1, len(owners) + 1)  # the last that is written stays
         moves[:, 0] = moves[:, 1] - np.bincount(owners, minlength=self.count)
         edges = np.concatenate([[0], np.cumsum(self._join("edges"))]).astype(np.int32)
-        self.graph = moves, edges, self._join("leads_to"), self._join("chances")
-        self.signs, is_mid_turn = np.ones(self.count, np.int8), np.full(self.count, -1, np.int8)
-        self.signs[owners], is_mid_turn[owners] = self._join("signs"), self._join("is_mid_turn")
-        self.entrances, self.starts = self._join("entrances"), self._join("starts")
+        self.graph = solver.MoveGraph(moves, edges, self._join("leads_to"), self._join("chances"))
+        self.signs = np.ones(self.count, np.int8)
+        self.signs[owners] = self._join("signs")
+        self.entrances = self._join("entrances")
+        self.starts = self._join("starts")
+        is_mid_turn = np.full(self.count, -1, np.int8)
+        is_mid_turn[owners] = self._join("is_mid_turn")
         self._sort(is_mid_turn)
 
     def stop(self, walk: Walk, line: int, round: int) -> Stop:
@@ -102,17 +112,20 @@ class Positions:
 
     def round(self, number: int) -> Round:
         """Round 0 is the setup."""
-        met = self.met_before[min(number, self.distinct_rounds)], self.met_before[min(number + 1, self.rounds + 1)]
-        order, starts = slice(*np.searchsorted(self.movers, met)), slice(*np.searchsorted(self.starts, met))
+        first = self.met_before[min(number, self.distinct_rounds)]
+        end = self.met_before[min(number, self.rounds) + 1]
+        order = slice(*np.searchsorted(self.movers, [first, end]))
+        starts = slice(*np.searchsorted(self.starts, [first, end]))
         return Round(self.order[order], self.entrances[starts], self.starts[starts])
 
     def _explore(self) -> None:
         """Round by round, so as to meet nothing that only a fight past the last round could."""
-        chain, self.met_before = self.chain, [0]  # for each round, how many positions the earlier ones met
+        chain = self.chain
         self._waiting[self.stop(chain.setup, 0, 0)].append((np.array([OPENING], np.int32), chain.opening()))
         for self.rounds in range(chain.program.max_rounds + 1):
             chain.now = min(max(1, self.rounds), self.distinct_rounds)
-            ends, actions = self.stop(chain.round, 0, self.rounds + 1), 0
+            ends = self.stop(chain.round, 0, self.rounds + 1)
+            actions = 0
             self._ended: list[tuple[Indices, States]] = []
             while self._waiting:
                 stop = min(self._waiting, key=lambda stop: stop.line)
@@ -130,7 +143,8 @@ class Positions:
                 break
             entrances, states = map(np.concatenate, zip(*self._ended, strict=True))
             self._found["entrances"].append(entrances)
-            self._found["starts"].append(starts := self._new(len(entrances)))
+            starts = self._new(len(entrances))
+            self._found["starts"].append(starts)
             self.explored += len(entrances)
             self._waiting[ends].append((starts, states))
         self.distinct_rounds = min(self.distinct_rounds, self.rounds)
@@ -141,16 +155,19 @@ class Positions:
             self.chain.allowance.foresee(self.count / self.explored)
 
     def _add_moves(self, stop: Stop, positions: Indices, states: States, ends: Stop) -> None:
-        walk, line = stop.walk, stop.line
+        walk = stop.walk
+        line = stop.line
         self.explored += len(positions)
-        here, event = Branches(line, positions, np.zeros(0), states), walk.routine.events.get(line - 1)
+        here = Branches(line, positions, np.zeros(0), states)
+        event = walk.routine.events.get(line - 1)
 
         def shown(name: str, otherwise: int) -> Any:
             value = walk.read(here, event.rows[name]) if event and name in event.rows else otherwise
             return np.broadcast_to(value, len(states))
 
         choice = walk.choice_at(line)
-        allowed = [shown(f"can.{option}", 1) for option in range(len(choice.facts["options"]) if choice else 1)]
+        most_options = len(choice.facts["options"]) if choice else 1
+        allowed = [shown(f"can.{option}", 1) for option in range(most_options)]
         movers, options = np.nonzero(np.column_stack(allowed))
         pauses = np.zeros(len(movers))
         edges = [self._edges(walk, branches, ends) for branches in walk.spread(line, states[movers], pauses, options)]
@@ -181,15 +198,20 @@ class Positions:
 
     def _meet(self, stop: Stop, states: States) -> Indices:
         """The position of each state. Those that are new wait for their moves."""
-        known, numbers = stop.numbering.count, stop.number(states)
-        if (count := stop.numbering.count) > known:
+        known = stop.numbering.count
+        numbers = stop.number(states)
+        count = stop.numbering.count
+        if count > known:
             if count > len(stop.positions):
                 stop.positions = np.resize(stop.positions, 2 * count)
-            stop.positions[known:count] = new = self._new(count - known)
-            (fresh,), examples = np.nonzero(numbers >= known), np.empty(count - known, np.intp)
+            new = self._new(count - known)
+            stop.positions[known:count] = new
+            fresh = np.flatnonzero(numbers >= known)
+            examples = np.empty(len(new), np.intp)  # one of the states for each new position
             examples[numbers[fresh] - known] = fresh
             self.chain.spend(bytes=len(new) * self.chain.state_bytes // 4)  # only some wait at any one time
-            (self._waiting[stop] if stop.line else self._ended).append((new, states[examples]))
+            waiting = self._waiting[stop] if stop.line else self._ended
+            waiting.append((new, states[examples]))
         return stop.positions[numbers]
 
     def _new(self, count: int) -> Indices:
@@ -201,14 +223,14 @@ class Positions:
         return np.concatenate(self._found.pop(name))
 
     def _sort(self, is_mid_turn: Any) -> None:
-        moves, _, leads_to, _ = self.graph
-        parents = np.bincount(leads_to, minlength=self.count).astype(np.int32)
+        parents = np.bincount(self.graph.leads_to, minlength=self.count).astype(np.int32)
         actions, order = np.zeros((2, self.count), np.int32)
-        has_loops = kernel.sort_positions(self.graph, is_mid_turn, parents, actions, order) < self.count
+        has_loops = solver.sort_positions(self.graph, is_mid_turn, parents, actions, order) < self.count
         if has_loops or (self.longest_round and actions.max() >= limits.ACTIONS):
             raise LongTurn
-        has_moves = moves[:, 1] > 0
-        order, (self.movers,) = order[has_moves[order]], np.nonzero(has_moves)
+        has_moves = self.graph.moves[:, 1] > 0
+        self.movers = np.flatnonzero(has_moves)
+        order = order[has_moves[order]]
         # Each round's positions stay together. They can lead to an earlier round's, and those don't lead back.
         rounds = np.searchsorted(self.met_before, order, "right")
         self.order = order[::-1][np.argsort(rounds[::-1], kind="stable")]

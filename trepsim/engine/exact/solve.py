@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim import limits
-from trepsim.compiler.program import Watch
+from trepsim.compiler.program import Program, Watch
+from trepsim.engine.cells import Cell, Halt
 from trepsim.engine.exact.allowance import Allowance
-from trepsim.engine.exact.carry import ROUNDS, Sums, carry
+from trepsim.engine.exact.carry import ROUNDS, Expectations, carry
 from trepsim.engine.exact.layouts import distinct_rounds
 from trepsim.engine.exact.perfect import Decisions, PerfectPlayers
 from trepsim.engine.exact.positions import LongTurn, Positions
-from trepsim.engine.exact.walk import Chain
-from trepsim.engine.plan import Cell, Halt, plan
+from trepsim.engine.exact.walk import MarkovChain
+from trepsim.engine.plan import plan
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
@@ -26,7 +27,8 @@ from trepsim.formulas.handfuls import TooMuchWork
 
 T = TypeVar("T")
 Totals = NDArray[np.float64]
-SCRIPTED, PERFECT = Watch(outside_dice=True), Watch(outside_dice=True, choices=True)
+SCRIPTED = Watch(outside_dice=True)
+PERFECT = Watch(outside_dice=True, choices=True)
 SCRIPTED_LIMITS = limits.EXACT_WORK, 2**27  # the work, and the bytes kept
 PERFECT_LIMITS = 8 * limits.EXACT_WORK, 2**30
 SHRINK = "Or shrink it: fix any rolled stats, and let a named roll hold its result, as in parried = 'd% <= 40'"
@@ -52,9 +54,10 @@ def solve_with_decisions(cell: Cell, workers: Workers) -> tuple[Totals, list[Dec
     return _totals(sums)[None], decisions
 
 
-def _totals(sums: Sums) -> Totals:
+def _totals(sums: Expectations) -> Totals:
     totals = np.zeros(len(OUTCOMES) + 2 * len(sums[ROUNDS:]))
-    totals[: len(OUTCOMES)], totals[len(OUTCOMES) :: 2] = sums[: len(OUTCOMES)], sums[ROUNDS:]
+    totals[: len(OUTCOMES)] = sums[: len(OUTCOMES)]
+    totals[len(OUTCOMES) :: 2] = sums[ROUNDS:]  # and no sums of squares
     return totals
 
 
@@ -62,18 +65,19 @@ def _parts(cell: Cell) -> int:
     return len(plan(cell, SCRIPTED).programs)
 
 
-def _scripted_sums(halt: Halt, cell: Cell, part: int) -> Sums:
+def _scripted_sums(halt: Halt, cell: Cell, part: int) -> Expectations:
     return _attempt(halt, cell, SCRIPTED, part, lambda chain: carry(chain, distinct_rounds(cell.rules)))
 
 
-def _perfect_sums(halt: Halt, cell: Cell, part: int) -> Sums:
+def _perfect_sums(halt: Halt, cell: Cell, part: int) -> Expectations:
     return _play_perfectly(halt, cell)[0]
 
 
-def _play_perfectly(halt: Halt, cell: Cell) -> tuple[Sums, list[Decisions]]:
-    rules, rounds = cell.rules, distinct_rounds(cell.rules)
+def _play_perfectly(halt: Halt, cell: Cell) -> tuple[Expectations, list[Decisions]]:
+    rules = cell.rules
+    rounds = distinct_rounds(rules)
 
-    def play(chain: Chain, longest_round: int | None) -> tuple[Sums, list[Decisions]]:
+    def play(chain: MarkovChain, longest_round: int | None) -> tuple[Expectations, list[Decisions]]:
         players = PerfectPlayers(Positions(chain, rounds, longest_round))
         sums, decisions = players.play()
         if rules.measures:  # positions leave out the totals that they may need, so follow whole states
@@ -87,9 +91,14 @@ def _play_perfectly(halt: Halt, cell: Cell) -> tuple[Sums, list[Decisions]]:
     return _attempt(halt, cell, PERFECT, 0, lambda chain: play(chain, None))
 
 
-def _attempt(halt: Halt, cell: Cell, watch: Watch, part: int, job: Callable[[Chain], T]) -> T:
-    most, refusal = (PERFECT_LIMITS, TOO_MANY_CHOICES) if watch.choices else (SCRIPTED_LIMITS, TOO_MANY)
+def _attempt(halt: Halt, cell: Cell, watch: Watch, part: int, job: Callable[[MarkovChain], T]) -> T:
+    """Do a job on one of a cell's programs, in the narrowest columns that hold it."""
+    most_work, most_bytes = PERFECT_LIMITS if watch.choices else SCRIPTED_LIMITS
+
+    def on_chain(programs: list[Program]) -> T:
+        return job(MarkovChain(programs[part], cell.params, Allowance(most_work, most_bytes, halt)))
+
     try:
-        return plan(cell, watch).attempt(lambda parts: job(Chain(parts[part], cell.params, Allowance(*most, halt))))
+        return plan(cell, watch).attempt(on_chain)
     except (TooMuchWork, MemoryError):
-        raise TrepsimError(refusal + SHRINK) from None
+        raise TrepsimError((TOO_MANY_CHOICES if watch.choices else TOO_MANY) + SHRINK) from None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.kernel import states
+from trepsim.kernel import solver
 
 States = NDArray[Any]  # a row for each, padded to whole 64-bit words
 Indices = NDArray[np.int32]
@@ -18,17 +18,25 @@ class Numbering:
     """The distinct states met so far, in the order in which they were met."""
 
     def __init__(self) -> None:
-        self.words, self.table, self.count = np.zeros((0, 0), np.uint64), np.zeros(0, np.int32), 0
+        self.count = 0
+        self.words = np.zeros((0, 0), np.uint64)  # the states, with room for more
+        self.table = np.zeros(0, np.int32)  # for finding them by their hashes
 
     def __call__(self, met: States) -> Indices:
+        """The number of each state. A new one gets the next."""
         words = np.ascontiguousarray(met).view(np.uint64)
         if self.count + len(words) >= len(self.words):
-            old, room = self.words[: self.count], 1 << (self.count + len(words)).bit_length()
-            self.words, self.table = np.empty((room, words.shape[1]), np.uint64), np.full(2 * room, -1, np.int32)
-            self.count = states.number(old, self.words, 0, self.table, np.empty(len(old), np.int32))
+            self._make_room(self.count + len(words), words.shape[1])
         numbers = np.empty(len(words), np.int32)
-        self.count = states.number(words, self.words, self.count, self.table, numbers)
+        self.count = solver.number(words, self.words, self.count, self.table, numbers)
         return numbers
+
+    def _make_room(self, needed: int, width: int) -> None:
+        old = self.words[: self.count]
+        room = 1 << needed.bit_length()
+        self.words = np.empty((room, width), np.uint64)
+        self.table = np.full(2 * room, -1, np.int32)
+        self.count = solver.number(old, self.words, 0, self.table, np.empty(len(old), np.int32))
 
     def known(self, kind: Any) -> States:
         rows: States = self.words[: self.count].view(kind)
@@ -53,6 +61,8 @@ class Branches:
         """As one, those that have come from the same state to the same state."""
         numbering = Numbering()
         numbers = numbering(np.column_stack([self.origins.astype(np.uint64), self.states.view(np.uint64)]))
-        distinct, chances = numbering.known(np.uint64), np.bincount(numbers, self.chances).astype(float)
-        origins, words = distinct[:, 0].astype(np.int32), distinct[:, 1:].copy()
-        return Branches(self.line, origins, chances, words.view(self.states.dtype))
+        chances = np.bincount(numbers, self.chances).astype(float)
+        distinct = numbering.known(np.uint64)
+        origins = distinct[:, 0].astype(np.int32)
+        states = distinct[:, 1:].copy().view(self.states.dtype)
+        return Branches(self.line, origins, chances, states)

@@ -17,27 +17,31 @@ from trepsim.engine.exact.states import Branches, Indices, Numbering, States
 from trepsim.engine.totals import OUTCOMES
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.handfuls import dice_total, hands, read
-from trepsim.kernel import states
-from trepsim.kernel.column import Column
-from trepsim.kernel.jit import prepare
+from trepsim.kernel import Column, outcome_of, solver
 
-PIECE, PIECE_BYTES = 32_768, 2**20  # the most branches followed at once, and the most that their states take
+PIECE = 32_768  # the most branches that are followed at once
+PIECE_BYTES = 2**20  # and the most that their states take
 ELSEWHERE = len(OUTCOMES)  # in place of an outcome, for a fight whose order of initiative is another program's
 
 
-class Chain:
+class MarkovChain:
     """Both routines of a program, each able to follow given states down every fall of the dice."""
 
     def __init__(self, program: Program, params: Mapping[str, int], allowance: Allowance):
-        self.program, self.column, self.allowance, self.spend = program, Column(program), allowance, allowance.spend
-        self.column.set(params)
-        prepare("the exact solver", states.compile_for, program.bits)
+        solver.prepare_states(program.bits)
+        self.program = program
+        self.allowance = allowance
+        self.spend = allowance.spend
+        self.column = Column(program)
+        self.column.set_params(params)
         self.now = 1  # the round
         self.carried, setup, round = layouts(program)
-        word = 64 // program.bits
-        self.width = math.ceil(max(map(len, [*setup.values(), *round.values()])) / word) * word
+        most_rows = max(map(len, [*setup.values(), *round.values()]))
+        rows_a_word = 64 // program.bits
+        self.width = math.ceil(most_rows / rows_a_word) * rows_a_word  # of a state
         self.state_bytes = self.width * program.bits // 8
-        self.setup, self.round = Walk(self, program.setup, setup), Walk(self, program.round, round)
+        self.setup = Walk(self, program.setup, setup)
+        self.round = Walk(self, program.round, round)
         self.too_much = LARGEST[program.bits] + 1  # any larger total would fail the same guard
 
     def opening(self) -> States:
@@ -46,7 +50,8 @@ class Chain:
 
     def number(self, numbering: Numbering, met: States) -> Indices:
         """Number some states, if there is room to keep those that are new."""
-        known, numbers = numbering.count, numbering(met)
+        known = numbering.count
+        numbers = numbering(met)
         self.spend(bytes=(numbering.count - known) * met.shape[1] * met.itemsize)
         return numbers
 
@@ -54,8 +59,10 @@ class Chain:
 class Walk:
     """One routine of a chain."""
 
-    def __init__(self, chain: Chain, routine: Routine, layout: Layout):
-        self.chain, self.routine, self.layout = chain, routine, layout
+    def __init__(self, chain: MarkovChain, routine: Routine, layout: Layout):
+        self.chain = chain
+        self.routine = routine
+        self.layout = layout
         self.pauses = np.zeros(0)  # of each state that is being spread
         self.live = np.zeros((len(routine.code) + 1, 1 + chain.width), np.uint32)
         for line, rows in layout.items():
@@ -74,9 +81,11 @@ class Walk:
         """At the routine's end: each branch's outcome so far, which go on, and the states that those go on in."""
         results = {name: self.read(branches, row) for name, row in self.routine.results.items()}
         if self is self.chain.setup:
-            going, outcomes = results["is.admitted"], ELSEWHERE
+            going = results["is.admitted"]
+            outcomes = ELSEWHERE
         else:
-            going, outcomes = results["is.going"], results["stands.a"] + 2 * results["stands.b"]
+            going = results["is.going"]
+            outcomes = outcome_of(results["stands.a"], results["stands.b"])
         going = np.broadcast_to(going != 0, len(branches.origins))
         onward = branches.states.compress(going, axis=0)
         for place in range(len(self.chain.carried), len(self.layout[0])):
@@ -88,32 +97,44 @@ class Walk:
 
         If the line is a choice, `options` has the one that each state takes.
         """
-        self.pauses, everyone = pauses, np.arange(len(starts), dtype=np.int32)
-        branches, certain = Branches(line, everyone, np.ones(len(starts)), starts), np.ones(1)
-        if choice := self.choice_at(line):
-            row, groups = choice.rows["answer"], {n: everyone[options == n] for n in np.unique(options).tolist()}
+        self.pauses = pauses
+        everyone = np.arange(len(starts), dtype=np.int32)
+        branches = Branches(line, everyone, np.ones(len(starts)), starts)
+        choice = self.choice_at(line)
+        if choice:
+            takers = {option: everyone[options == option] for option in np.unique(options).tolist()}
+            work = [self._answer(branches, some, choice.rows["answer"], option) for option, some in takers.items()]
         else:
-            row, groups = self.chain.program.rows, {0: everyone}  # the spare row
-        work = [self._advance(branches, some, row, np.array([n], np.int32), certain) for n, some in groups.items()]
+            spare_row = self.chain.program.rows
+            work = [self._answer(branches, everyone, spare_row, 0)]
+
         while work:  # depth first
-            if (reached := next(work[-1], None)) is None:
+            reached = next(work[-1], None)
+            if reached is None:
                 work.pop()
-            elif not reached.line:
+                continue
+            event = self.routine.events.get(reached.line - 1)
+            if not event:  # the routine's end
                 yield reached
-            elif (event := self.routine.events[reached.line - 1]).kind == "ask":
+            elif event.kind == "ask":
                 work.append(self._roll(reached, event))
             else:
-                if (on := self._is_on(reached, event)).any():
-                    yield reached[on]
-                work.append(self._pass(reached, event, ~on))
+                is_on = self._is_on(reached, event)
+                if is_on.any():
+                    yield reached[is_on]
+                work.append(self._pass(reached, event, ~is_on))
 
     def _is_on(self, branches: Branches, event: Event) -> NDArray[np.bool_]:
         return np.broadcast_to(self.read(branches, event.rows["mask"]) != 0, len(branches.origins))
 
     def _pass(self, branches: Branches, event: Event, some: NDArray[np.bool_]) -> Iterator[Branches]:
         """Move on the fights that an event doesn't concern."""
-        least = np.array([min(event.facts.get("least", 0), self.chain.too_much)], np.int32)
-        return self._advance(branches, np.flatnonzero(some), event.rows["answer"], least, np.ones(1))
+        least = min(event.facts.get("least", 0), self.chain.too_much)
+        return self._answer(branches, np.flatnonzero(some), event.rows["answer"], least)
+
+    def _answer(self, branches: Branches, parents: Any, row: int, answer: int) -> Iterator[Branches]:
+        """Run some branches to the next stop, with one certain answer in a row."""
+        return self._advance(branches, parents, row, np.array([answer], np.int32), np.ones(1))
 
     def _roll(self, branches: Branches, ask: Event) -> Iterator[Branches]:
         """Branch on every total of a dice term, in the fights that roll it."""
@@ -121,40 +142,54 @@ class Walk:
         if len(branches.origins) > 2 * starts:  # earlier dice may have come to the same thing
             branches = branches.merged()
         terms = [self.read(branches, ask.rows[name]) for name in ("count", "faces", "mark", "lying")]
-        rolling = np.flatnonzero(on := self._is_on(branches, ask))
-        yield from self._pass(branches, ask, ~on)
-        kinds, numbers = np.column_stack(np.broadcast_arrays(*terms)), np.zeros(1, int)
+        is_on = self._is_on(branches, ask)
+        yield from self._pass(branches, ask, ~is_on)
+        rolling = np.flatnonzero(is_on)
+        if not len(rolling):
+            return
+
+        kinds = np.column_stack(np.broadcast_arrays(*terms))  # of dice
+        kind_of_each = np.zeros(1, int)
         if len(kinds) > 1:  # the dice differ from fight to fight
             numbering = Numbering()
-            numbers, kinds = numbering(kinds[rolling].astype(np.int64)), numbering.known(np.int64)
-        for kind, term in enumerate(kinds.tolist() if len(rolling) else ()):
+            kind_of_each = numbering(kinds[rolling].astype(np.int64))
+            kinds = numbering.known(np.int64)
+        for kind, term in enumerate(kinds.tolist()):
             totals, chances = _outcomes(ask.facts["what"], ask.facts["pool"], *term)
-            self.chain.spend(len(totals) ** (1 if ask.facts["what"] == "lying" else 2) + 500 + len(numbers) // 8)
-            parents = rolling[numbers == kind] if len(kinds) > 1 else rolling
-            yield from self._advance(
-                branches, parents, ask.rows["answer"], totals.clip(max=self.chain.too_much), chances
-            )
+            finding_odds = len(totals) if ask.facts["what"] == "lying" else len(totals) ** 2
+            self.chain.spend(finding_odds + 500 + len(kind_of_each) // 8)
+            parents = rolling[kind_of_each == kind] if len(kinds) > 1 else rolling
+            totals = totals.clip(max=self.chain.too_much)
+            yield from self._advance(branches, parents, ask.rows["answer"], totals, chances)
 
     def _advance(self, branches: Branches, parents: Any, answer: int, totals: Any, odds: Any) -> Iterator[Branches]:
         """Run some branches to the next stop, each with each of some totals in the row `answer`."""
-        chain, column, line = self.chain, self.chain.column, branches.line
+        chain = self.chain
+        column = chain.column
+        line = branches.line
         loaded = np.array(self.layout[line] if line else chain.carried, np.uint32)
         size = max(1, min(PIECE, PIECE_BYTES // chain.state_bytes) // len(totals))
         for first in range(0, len(parents), size):
             some = parents[first : first + size].astype(np.int32)
             count = len(some) * len(totals)
             chain.spend(count * (len(loaded) + 8) + 20_000)
-            results, (stops, paused) = np.zeros((count, chain.width), column.rows.dtype), np.empty((2, count), np.int32)
-            before, after = (branches.states, some, loaded, answer, totals), (self.live, results, stops, paused)
-            status = states.advance(self.routine.code, line, chain.now, column.rows, column.meters, before, after)
+            before = solver.Departures(branches.states, some, loaded, answer, totals)
+            after = solver.Arrivals(
+                self.live,
+                states=np.zeros((count, chain.width), column.rows.dtype),
+                lines=np.empty(count, np.int32),
+                pauses=np.empty(count, np.int32),
+            )
+            status = solver.advance(self.routine.code, line, chain.now, column.rows, column.meters, before, after)
             column.checked(status)
+
             origins = np.repeat(branches.origins[some], len(totals))
             chances = np.outer(branches.chances[some], odds).ravel()
-            if paused.any():
-                np.add.at(self.pauses, origins, chances * paused)
-            lines = [int(stops[0])] if stops.min() == stops.max() else np.unique(stops).tolist()
-            for stop in lines:
-                yield Branches(stop, origins, chances, results)[stops == stop]
+            if after.pauses.any():
+                np.add.at(self.pauses, origins, chances * after.pauses)
+            is_one_line = after.lines.min() == after.lines.max()  # which is far quicker to see than the distinct ones
+            for stop in [int(after.lines[0])] if is_one_line else np.unique(after.lines).tolist():
+                yield Branches(stop, origins, chances, after.states)[after.lines == stop]
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,38 @@
+"""What the engine is asked to run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trepsim.compiler.ir.value import Range
+from trepsim.rules.rules import Rules
+
+Halt = NDArray[np.bool_]  # one flag, which any thread may set to stop some fights
+Spans = tuple[tuple[str, Range], ...]  # the least and the most of each param that a program takes as an input
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One rule set to run. Cells that differ only in `params`, within the same `spans`, compile once."""
+
+    rules: Rules
+    params: Mapping[str, int] = field(default_factory=dict)
+    spans: Spans = ()
+
+    @property
+    def pinned(self) -> Spans:
+        """Spans that hold this cell alone."""
+        return tuple((name, (value, value)) for name, value in self.params.items())
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some fights of one cell, for one thread."""
+
+    cell: Cell
+    seed: int
+    fights: range
+    halt: Halt
+    ahead: int = 0  # how many more fights are known to follow with the same plan
