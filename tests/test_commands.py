@@ -12,7 +12,7 @@ import pytest
 from conftest import CASES, ROOT
 
 import trepsim
-from trepsim.study import store, sweep
+from trepsim.study import results_csv, sweep
 
 NAMES = "fights wins_a wins_b draws unresolved win_a win_a_low win_a_high edge edge_low edge_high out_of_balance"
 NAMES = {*NAMES.split(), "verdict", "mean_rounds", "mean_pauses"}
@@ -133,7 +133,9 @@ def test_an_interrupted_sweep_resumes_unless_it_is_stale(tmp_path, monkeypatch, 
 
 
 def test_a_spreadsheet_would_run_nothing_in_an_exported_table():
-    written = store.to_csv(pd.DataFrame({"=name": ["=1+1", "@x", "-1d6", "-3", "fine"], "edge": [-1.5] * 5})).decode()
+    written = results_csv.to_csv(
+        pd.DataFrame({"=name": ["=1+1", "@x", "-1d6", "-3", "fine"], "edge": [-1.5] * 5})
+    ).decode()
     assert written.split() == ["'=name,edge", "'=1+1,-1.5", "'@x,-1.5", "'-1d6,-1.5", "-3,-1.5", "fine,-1.5"]
 
 

@@ -95,7 +95,7 @@ def test_worth_ranks_by_the_measure_asked_for(file, command):
     by_default, asked = (trepsim.worth(DRILL, exact=True, measure=name).table for name in (None, "flawless"))
     assert (by_default.name[0], by_default.dealt[0]) == ("power", pytest.approx(1.5))
     assert (asked.name[0], asked.flawless[0]) == ("need", pytest.approx(1 / 27 - 1 / 8))
-    assert "moves flawless by −8.7963 points" in command("worth", file, "--measure", "flawless", "--exact")[1]
+    assert "flawless by −8.7963 percentage points" in command("worth", file, "--measure", "flawless", "--exact")[1]
     assert "Did you mean 'dealt'" in command("worth", file, "--measure", "delt")[2]
 
 

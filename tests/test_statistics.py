@@ -6,7 +6,7 @@ from conftest import ROOT, case
 from scipy.stats import binomtest
 
 import trepsim
-from trepsim.study import statistics
+from trepsim.study import statistics, stopping
 
 SEEDS = range(1_000)
 # Poison on both sides: quick to solve, with wins, losses and draws.
@@ -42,7 +42,7 @@ def test_verdicts():
 
 
 def test_pococks_published_constants_for_two_looks():
-    assert statistics.boundary(2, 2.0) == pytest.approx(2.178, abs=0.002)  # equally spaced looks
+    assert stopping.boundary(2, 2.0) == pytest.approx(2.178, abs=0.002)  # equally spaced looks
 
 
 def test_fixed_runs_cover_the_exact_answer():

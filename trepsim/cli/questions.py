@@ -45,7 +45,7 @@ def sweep(given: Given) -> None:
     from trepsim.study.classic import classic
     from trepsim.study.grid import Grid
     from trepsim.study.options import Effort
-    from trepsim.study.store import to_csv
+    from trepsim.study.results_csv import to_csv
     from trepsim.study.sweep import results_for, stored_sweep
 
     if given.classic and (given.json or given.exact):

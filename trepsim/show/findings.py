@@ -12,7 +12,7 @@ from trepsim.show.blocks import Html, download, say, tag
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
 from trepsim.study.answer import fair_band
-from trepsim.study.store import to_csv
+from trepsim.study.results_csv import to_csv
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
 PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no help with

@@ -10,9 +10,9 @@ from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.study.answer import Answer, counted, frame, points, sentence, side
 from trepsim.study.choices import chosen_among
+from trepsim.study.differences import differences_of
 from trepsim.study.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.study.options import Effort, Options, manner
-from trepsim.study.pairs import differences_of
 from trepsim.study.simulate import Result, stall_advice
 
 if TYPE_CHECKING:

@@ -10,10 +10,11 @@ from trepsim.engine.workers import Workers
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect
 from trepsim.study.choices import Choices, Decision
+from trepsim.study.differences import differences_of
 from trepsim.study.equilibrium import ROUNDING, Strategy
 from trepsim.study.measures import Estimate
 from trepsim.study.options import Effort
-from trepsim.study.pairs import Difference, differences_of
+from trepsim.study.pairs import Difference
 from trepsim.study.play import Search
 from trepsim.study.sampling import work
 from trepsim.study.sides import ON_SIDE_B, SIDES_MARKED, kinds_on

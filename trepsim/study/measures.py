@@ -13,10 +13,10 @@ from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import unknown
 from trepsim.rules.figures import ENDS
 from trepsim.study import statistics
-from trepsim.study.answer import estimate
 from trepsim.study.mixes import Mix
 from trepsim.study.nobody import measures_of_nobody
 from trepsim.study.statistics import Columns, Numbers
+from trepsim.words.numbers import plain, with_interval
 
 BUILT_IN = {"mean_rounds": "rounds", "mean_pauses": "pauses"}  # each with what it counts
 UNBOUNDED = 1_000_000  # a bound so large only says that the rules give none
@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
 
     def as_change(self) -> str:
         """With its sign, and for a share in percentage points."""
-        return self._text(sign="+") + (" points" if self.is_share and self.has_value else "")
+        return self._text(sign="+") + (" percentage points" if self.is_share and self.has_value else "")
 
     @property
     def has_value(self) -> bool:
@@ -48,9 +48,10 @@ class Estimate(NamedTuple):
         return not math.isnan(self.value)
 
     def briefly(self) -> str:
+        """Without its interval."""
         if not self.has_value:
             return str(self)
-        return f"{self.value:.1%}" if self.is_share else f"{self.value:z.2f}".replace("-", "−")
+        return f"{self.value:.1%}" if self.is_share else plain(self.value, 2)
 
     def is_clear(self) -> bool:
         """Whether it can be told from zero."""
@@ -61,7 +62,8 @@ class Estimate(NamedTuple):
         return Estimate(0.0 - self.value, 0.0 - self.high, 0.0 - self.low, self.is_share)  # never -0.0
 
     def _text(self, **style: str) -> str:
-        return estimate(statistics.named("it", self[:3]), "it", 100 if self.is_share else 1, **style)
+        scale = 100 if self.is_share else 1
+        return with_interval(scale * self.value, scale * self.low, scale * self.high, **style)
 
 
 class Measured:
@@ -71,7 +73,7 @@ class Measured:
 
     def __post_init__(self) -> None:
         for name, found in self.measures.items():
-            vars(self).update(statistics.named(name, found[:3]))
+            vars(self).update(statistics.named(name, (found.value, found.low, found.high)))
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(unknown("figure", name, self.figures()))
@@ -90,8 +92,10 @@ class Measures:
     def __init__(self, mixes: Sequence[Mix]):
         self.names = measure_names(mixes[0].cells[0].rules)
         self.width = len(OUTCOMES) + 2 * len(self.names)  # of a row of totals
-        facts = np.array([[(one.low, one.high, one.is_share) for one in mix.measures()] for mix in mixes], float)
-        self.low, self.high, self.is_share = facts[..., 0], facts[..., 1], facts[..., 2] == 1
+        each = [mix.measures() for mix in mixes]
+        self.low = np.array([[measure.low for measure in measures] for measures in each], float)
+        self.high = np.array([[measure.high for measure in measures] for measures in each], float)
+        self.is_share = np.array([[measure.is_share for measure in measures] for measures in each])
         of_nobody = [measures_of_nobody(mix.cells[0]) for mix in mixes]
         self.is_of_nobody = np.array([[name in names for name in self.names] for names in of_nobody])
         self.has_verdict = np.array([mix.cells[0].rules.turn.rounds is None for mix in mixes])
@@ -107,17 +111,20 @@ class Measures:
         """The result columns, from a row of totals for each cell. `cautious` allows for stalls that no fight met."""
         columns = statistics.summarise(totals, tolerance, z, exact)
         columns["verdict"] = np.where(self.has_verdict, columns["verdict"], "none")
-        fights, sums, squares = parts(totals)
-        if exact:
-            found = np.array([sums] * len(ENDS))
-        else:
-            reach = np.where(cautious | self.met_a_stall(totals), np.inf, statistics.usual_reach(sums, squares, fights))
-            found = np.array(statistics.average(sums, squares, fights, z, self.bounds(totals), reach))
-            found[:, self.is_share] = statistics.share(sums[self.is_share], (fights + 0 * sums)[self.is_share], z)
+        _, sums, _ = parts(totals)
+        found = np.array([sums] * len(ENDS)) if exact else self._with_intervals(totals, z, cautious)
         found[:, self.is_of_nobody] = np.nan
         for place, name in enumerate(self.names):
             columns |= statistics.named(name, found[..., place])
         return columns
+
+    def _with_intervals(self, totals: NDArray[Any], z: float, cautious: bool) -> Numbers:
+        """Every measure's mean, then the low ends of their intervals, and then the high ends."""
+        fights, sums, squares = parts(totals)
+        reach = np.where(cautious | self.met_a_stall(totals), np.inf, statistics.usual_reach(sums, squares, fights))
+        means = statistics.average(sums, squares, fights, z, self.bounds(totals), reach)
+        shares = statistics.share(sums * self.is_share, fights, z)
+        return np.where(self.is_share, shares, means)
 
     def met_a_stall(self, totals: NDArray[Any]) -> NDArray[np.bool_]:
         """A column that says whether some fight ran out of rounds, in a game whose fights are meant to end."""
@@ -131,12 +138,15 @@ class Measures:
         """
         fights, sums, squares = parts(totals)
         length = self.names.index("mean_rounds")
-        rounds, most_rounds = sums[:, [length]] / fights, self.high[:, [length]]
+        rounds = sums[:, [length]] / fights
+        most_rounds = self.high[:, [length]]
         usual = np.maximum(np.sqrt(squares / fights), 1)
-        freak = np.maximum(most_rounds, usual * np.maximum(FREAK, most_rounds / np.maximum(rounds, 1)))
-        is_open = np.array([name not in BUILT_IN for name in self.names])
-        low = np.where(is_open & (self.low <= -UNBOUNDED), np.maximum(self.low, -freak), self.low)
-        return low, np.where(is_open & (self.high >= UNBOUNDED), np.minimum(self.high, freak), self.high)
+        times_usual = np.maximum(FREAK, most_rounds / np.maximum(rounds, 1))
+        freak = np.maximum(most_rounds, usual * times_usual)
+        is_own = np.array([name not in BUILT_IN for name in self.names])
+        low = np.where(is_own & (self.low <= -UNBOUNDED), np.maximum(self.low, -freak), self.low)
+        high = np.where(is_own & (self.high >= UNBOUNDED), np.minimum(self.high, freak), self.high)
+        return low, high
 
 
 def parts(totals: NDArray[Any]) -> tuple[Numbers, Numbers, Numbers]:

@@ -25,8 +25,9 @@ from trepsim.study.grid import Grid
 from trepsim.study.mixes import Mix
 from trepsim.study.options import FIGHTS, SEED, Effort
 from trepsim.study.play import played, played_in
-from trepsim.study.sampling import results_of, schedule, work, workers_for
+from trepsim.study.sampling import results_of, work, workers_for
 from trepsim.study.statistics import Columns
+from trepsim.study.stopping import schedule
 from trepsim.study.unused import Unused, unused_in
 
 if TYPE_CHECKING:

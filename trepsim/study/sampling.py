@@ -1,9 +1,7 @@
 """Results for some rule sets: from a fixed number of fights, from as many as it takes, or exactly."""
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,28 +12,12 @@ from trepsim.study.measures import Measures
 from trepsim.study.mixes import Mix
 from trepsim.study.options import Effort
 from trepsim.study.statistics import Columns, Numbers
-
-VERDICT_GROWTH = 1.5  # verdicts and paired changes settle anywhere from the first look to the last, so look often
-PRECISION_GROWTH, PRECISION_LOOKS = 3.0, 3  # only a lopsided fight can stop early, so look seldom
-
-
-def schedule(effort: Effort, paired: bool = False) -> tuple[list[range], float]:
-    """The fights to add before each look at the results, and the z that keeps the intervals of all looks at 95%."""
-    if not effort.precision and not effort.adaptive:
-        return [range(effort.fights)], statistics.Z
-    growth, most = (VERDICT_GROWTH, 99) if effort.adaptive or paired else (PRECISION_GROWTH, PRECISION_LOOKS)
-    z, deviation = statistics.Z, 100 if paired else 50  # the most that one fight can vary, in points
-    while True:  # the cap depends on z, and z on how many looks fit under the cap
-        cap = math.ceil((deviation * z / effort.precision) ** 2) if effort.precision else effort.fights
-        looks = statistics.looks(cap, growth)[-most:]
-        if (needed := statistics.boundary(len(looks), growth)) <= z:
-            return [range(*ends) for ends in pairwise([0, *looks])], z
-        z = needed
+from trepsim.study.stopping import is_precise, schedule
 
 
 def work(effort: Effort, paired: bool = False) -> int:
     """The most that one rule set adds to the progress bar."""
-    return 1 if effort.exact else schedule(effort, paired)[0][-1].stop
+    return 1 if effort.exact else schedule(effort, paired).most_fights
 
 
 def workers_for(effort: Effort, total: int) -> AbstractContextManager[Workers]:
@@ -45,18 +27,22 @@ def workers_for(effort: Effort, total: int) -> AbstractContextManager[Workers]:
 def totals_of(mixes: Sequence[Mix], effort: Effort, workers: Workers, fights: range) -> Numbers:
     """A row of totals for each: over some fights, or the expected values for one."""
     if effort.exact:
-        from trepsim.engine.exact.solve import solve
-
-        cells = [cell for mix in mixes for cell in mix.cells]
-        rows = iter(solve(cells, workers, perfect=effort.play == "perfect"))
-        return np.array([sum(share * next(rows) for share in mix.shares) for mix in mixes])
-    plain = [mix.cells[0] for mix in mixes if len(mix.cells) == 1]
-    rows = iter(workers.tally(plain, effort.seed, fights) if plain else ())
+        return _expected_totals(mixes, effort, workers)
+    unmixed = [mix.cells[0] for mix in mixes if len(mix.cells) == 1]  # which can all go in one batch
+    rows = iter(workers.tally(unmixed, effort.seed, fights) if unmixed else ())
 
     def mixed(mix: Mix) -> Any:
         return sum(workers.tally([cell], effort.seed, part)[0] for cell, part in mix.parts(fights))
 
     return np.array([next(rows) if len(mix.cells) == 1 else mixed(mix) for mix in mixes])
+
+
+def _expected_totals(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Numbers:
+    from trepsim.engine.exact.solve import solve
+
+    cells = [cell for mix in mixes for cell in mix.cells]
+    rows = iter(solve(cells, workers, perfect=effort.play == "perfect"))
+    return np.array([sum(share * next(rows) for share in mix.shares) for mix in mixes])
 
 
 def results_of(
@@ -66,29 +52,33 @@ def results_of(
     is_settled: Callable[[Columns], Any] | None = None,
     cautious: bool = False,
 ) -> Columns:
-    """`is_settled` says which need no further look; by default, those that are as clear as was asked."""
+    """The result columns, with a row for each mix.
+
+    `is_settled` says which need no further look; by default, those that are as clear as was asked.
+    `cautious` makes the intervals on means allow for stalls that no fight met.
+    """
     measures = Measures(mixes)
     if effort.exact:
-        return measures.summarise(totals_of(mixes, effort, workers, range(1)), effort.tolerance, exact=True)
+        return measures.summarise(_expected_totals(mixes, effort, workers), effort.tolerance, exact=True)
 
-    looks, z = schedule(effort)
-    counts, still_open = np.zeros((len(mixes), measures.width)), np.arange(len(mixes))
-    for fights in looks:
-        counts[still_open] += totals_of([mixes[index] for index in still_open.tolist()], effort, workers, fights)
-        columns = measures.summarise(counts, effort.tolerance, z, cautious=cautious)
-        settled = (is_settled(columns) if is_settled else _is_clear(columns, effort, z))[still_open]
-        workers.progress.advance(int(settled.sum()) * (looks[-1].stop - fights.stop))
-        if not len(still_open := still_open[~settled]):
-            break
+    plan = schedule(effort)
+    totals = np.zeros((len(mixes), measures.width))
+    columns: Columns = {}
+
+    def look(still_open: list[int], fights: range) -> Any:
+        totals[still_open] += totals_of([mixes[row] for row in still_open], effort, workers, fights)
+        columns.update(measures.summarise(totals, effort.tolerance, plan.z, cautious=cautious))
+        if is_settled:
+            return is_settled(columns)
+        return is_precise(columns, effort) | (effort.adaptive and _has_clear_verdict(columns, plan.z))
+
+    plan.follow(len(mixes), look, workers.progress)
     return columns
 
 
-def _is_clear(columns: Columns, effort: Effort, z: float) -> np.ndarray:
-    settled = np.zeros(len(columns["verdict"]), bool)
-    if effort.precision:
-        settled |= 100 * statistics.reach(columns, "win_a") <= effort.precision
-    if effort.adaptive:
-        _, fewest, most = statistics.share(columns["unresolved"], columns["fights"], z)
-        is_clear = (most <= statistics.STALLING) & (columns["verdict"] != "undecided")
-        settled |= (is_clear | (fewest > statistics.STALLING)) & (columns["verdict"] != "none")
-    return settled
+def _has_clear_verdict(columns: Columns, z: float) -> Any:
+    """For each row, whether it clearly stalls, or clearly doesn't and is fair or unfair."""
+    _, fewest_stalls, most_stalls = statistics.share(columns["unresolved"], columns["fights"], z)
+    is_decided = (most_stalls <= statistics.STALLING) & (columns["verdict"] != "undecided")
+    stalls = fewest_stalls > statistics.STALLING
+    return (is_decided | stalls) & (columns["verdict"] != "none")

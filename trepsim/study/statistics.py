@@ -1,8 +1,10 @@
-"""From counts to shares, intervals and verdicts. docs/statistics.md gives the reasoning."""
+"""From counts to shares, intervals and verdicts. docs/statistics.md gives the reasoning.
+
+Each estimator gives a figure and the two ends of its interval. It takes numbers, or arrays of them.
+"""
 
 import math
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,30 +12,34 @@ from numpy.typing import NDArray
 
 Z = 1.959963984540054  # a single look, at 95%
 STALLING = 0.01  # the share of unresolved fights past which rules are not ranked
-FIRST_LOOK = 1_000
 SKEW = 6  # the skewness, either way, that the ordinary interval on a mean allows for
 FEW_FIGHTS = 30  # fewer say too little of how far fights vary, so they get the cautious interval
 Numbers = NDArray[np.float64]
-Columns = dict[str, NDArray[Any]]
+Columns = dict[str, NDArray[Any]]  # results by name, with a row for each rule set
 
 
 def wilson(mean: Any, variance: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers]:
     """The score interval for the mean of scores from 0 to 1. It is Wilson's when they are all 0 or 1."""
     weight = z * z / fights
+    middle = mean + weight / 2
     arm = np.sqrt(weight * np.maximum(variance, 0) + weight * weight / 4)
-    low, high = ((mean + weight / 2 + sign * arm) / (1 + weight) for sign in (-1, 1))
+    low = (middle - arm) / (1 + weight)
+    high = (middle + arm) / (1 + weight)
     return np.clip(low, 0, mean), np.clip(high, mean, 1)
 
 
 def share(count: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
+    """The share of fights in which something happened."""
     mean = count / fights
-    return mean, *wilson(mean, mean * (1 - mean), fights, z)
+    low, high = wilson(mean, mean * (1 - mean), fights, z)
+    return mean, low, high
 
 
 def lead(ups: Any, downs: Any, fights: Any, z: float = Z) -> tuple[Numbers, Numbers, Numbers]:
-    """The mean of scores of +1, -1 and 0, with its interval: an edge, or a paired change in wins."""
+    """The mean of scores of +1, -1 and 0: an edge, or a paired change in a share."""
     mean = (ups - downs) / fights
-    low, high = wilson((1 + mean) / 2, ((ups + downs) / fights - mean * mean) / 4, fights, z)
+    variance = (ups + downs) / fights - mean * mean
+    low, high = wilson((1 + mean) / 2, variance / 4, fights, z)  # as scores of 1, 0 and a half
     return mean, np.minimum(2 * low - 1, mean), np.maximum(2 * high - 1, mean)
 
 
@@ -65,43 +71,45 @@ def average(
         half = weight * np.minimum(room, reach) / 2
         return np.clip(half + np.sqrt(half * half + weight * variance), 0, np.maximum(room, 0))
 
-    return mean, mean - arm(mean - bounds[0]), mean + arm(bounds[1] - mean)
+    least, most = bounds
+    return mean, mean - arm(mean - least), mean + arm(most - mean)
 
 
 def ratio(parts: Numbers, wholes: Numbers) -> tuple[float, float, float]:
     """The ratio of two totals, such as hits to attacks. Fights are independent, but the blows in one are not."""
-    mean = parts.sum() / wholes.sum()
     if not parts.any():  # no spread to measure, so go by how many fights had the chance
-        return 0.0, 0.0, float(share(0, np.count_nonzero(wholes))[2])
+        _, _, high = share(0, np.count_nonzero(wholes))
+        return 0.0, 0.0, float(high)
+    mean = parts.sum() / wholes.sum()
     arm = Z * math.sqrt(((parts - mean * wholes) ** 2).sum()) / wholes.sum()
     return mean, max(0.0, mean - arm), mean + arm
 
 
 def named(name: str, estimate: Iterable[Any]) -> dict[str, Any]:
+    """A figure and its interval, as NAME, NAME_low and NAME_high."""
     return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=True))
 
 
 def row(columns: Columns, index: int = 0) -> dict[str, Any]:
-    return {name: column.tolist()[index] for name, column in columns.items()}
-
-
-def reach(columns: Any, name: str) -> Any:
-    """The longer arm of an interval."""
-    return np.maximum(columns[f"{name}_high"] - columns[name], columns[name] - columns[f"{name}_low"])
+    """One rule set's results, as plain Python values."""
+    return {name: column.item(index) for name, column in columns.items()}
 
 
 def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool = False) -> Columns:
     """The columns on who wins, from a row of totals for each rule set. Exact totals are shares."""
     draws, wins_a, wins_b, unresolved, *_ = totals.T
-    fights = draws + wins_a + wins_b + unresolved
-    counts = {"fights": fights, "wins_a": wins_a, "wins_b": wins_b, "draws": draws, "unresolved": unresolved}
+    counts = {"wins_a": wins_a, "wins_b": wins_b, "draws": draws, "unresolved": unresolved}
     if exact:
-        fights, z, counts["fights"] = 1, 0, np.full(len(totals), None)
-    edge, low, high = (100 * part for part in lead(wins_a, wins_b, fights, z))
-    if not exact:
-        edge = 100 * (wins_a - wins_b) / fights  # so that 92 in 2,000 is 4.6 to the last digit
-        low, high = np.minimum(low, edge), np.maximum(high, edge)
-    nearest, furthest = np.maximum(0, np.maximum(low, -high)), np.maximum(high, -low)
+        z = 0
+        fights = 1
+        counts = {"fights": np.full(len(totals), None), **counts}
+    else:
+        fights = draws + wins_a + wins_b + unresolved
+        counts = {name: count.astype(np.int64) for name, count in {"fights": fights, **counts}.items()}
+
+    edge, low, high = _edge(wins_a, wins_b, fights, z)
+    nearest = np.maximum(0, np.maximum(low, -high))  # to an even fight, of all that the interval allows
+    furthest = np.maximum(high, -low)
     slack = 1e-9 if exact else 0  # for rounding, when an exact edge lies on the tolerance
     verdicts = {
         "stalls": unresolved > STALLING * fights,
@@ -109,7 +117,7 @@ def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool 
         "unfair": nearest > tolerance,
     }
     return {
-        **{name: count if exact else count.astype(np.int64) for name, count in counts.items()},
+        **counts,
         **named("win_a", share(wins_a, fights, z)),
         **named("edge", (edge, low, high)),
         **named("out_of_balance", (abs(edge), nearest, furthest)),
@@ -117,29 +125,8 @@ def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool 
     }
 
 
-def looks(cap: int, growth: float) -> list[int]:
-    """The numbers of fights at which a sequential run looks at its results: fixed before it begins."""
-    steps = max(0, math.floor(math.log(cap / FIRST_LOOK, growth)))
-    return [math.ceil(cap / growth**step) for step in range(steps, -1, -1)]
-
-
-@cache
-def boundary(count: int, growth: float) -> float:
-    """Pocock's constant: the z that a running mean strays past at *any* of these looks 5% of the time."""
-
-    def inside(z: float) -> float:
-        """Carry the density of the z-score from look to look, dropping what crosses the boundary."""
-        edges = np.linspace(-z, z, 401)
-        x, width = (edges[1:] + edges[:-1]) / 2, 2 * z / 400
-        kept, fresh = growth**-0.5, 1 - 1 / growth
-        step = np.exp(-((x[:, None] - kept * x) ** 2) / (2 * fresh)) * width / math.sqrt(2 * math.pi * fresh)
-        mass = np.exp(-x * x / 2) * width / math.sqrt(2 * math.pi)
-        for _ in range(count - 1):
-            mass = step @ mass
-        return float(mass.sum())
-
-    low, high = Z, 4.0
-    while high - low > 1e-3 and count > 1:
-        middle = (low + high) / 2
-        low, high = (low, middle) if inside(middle) > 0.95 else (middle, high)
-    return high if count > 1 else Z
+def _edge(wins_a: Any, wins_b: Any, fights: Any, z: float) -> tuple[Numbers, Numbers, Numbers]:
+    """Side a's wins less its losses, in 100 fights."""
+    edge = 100 * (wins_a - wins_b) / fights  # in this order, 92 in 2,000 is 4.6 to the last digit
+    _, low, high = lead(wins_a, wins_b, fights, z)
+    return edge, np.minimum(100 * low, edge), np.maximum(100 * high, edge)

@@ -5,24 +5,95 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError, unknown
-from trepsim.rules.rules import Rules, Source, load
-from trepsim.study import answer
-from trepsim.study.answer import Answer, counted, frame, listing, points
-from trepsim.study.compare import compare
+from trepsim.rules.rules import Source, load
+from trepsim.study.answer import Answer, frame
+from trepsim.study.differences import differences_of
 from trepsim.study.measures import Estimate, Measured
-from trepsim.study.options import Options
-from trepsim.study.sides import kinds_on, with_fighters_apart
+from trepsim.study.options import Effort, Options
+from trepsim.study.pairs import Difference
 from trepsim.study.simulate import Result, stall_advice
-from trepsim.study.values import dotted
+from trepsim.study.stakes import stakes_of
+from trepsim.study.steps import Step, step_of, usual_names
+from trepsim.words import sides
+from trepsim.words.numbers import counted, percentage_points
+from trepsim.words.sentences import listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 CEILING = 0.9  # of the way to 0% or 100%. A share that moves so far has too little room left to show a price
+
+
+def worth(
+    rules: Source,
+    names: Sequence[str] = (),
+    side: str = "a",
+    fights: float | None = None,
+    *,
+    measure: str | None = None,
+    **options: Unpack[Options],
+) -> Worth:
+    """Price traits, or one more point of stats, fields or params; by default, all but the counters that effects keep.
+
+    They are ranked by `measure`: by default `win_a`, or with `turn.rounds` the file's first measure.
+    A switch that is on, with 0 and 1 for its `[grid]` values, is priced for the point that turned it on.
+    A trait is priced for those on the side who hold it, or else for all; `wizard.tough` is for one kind of fighter.
+    """
+    rules = load(rules)
+    if side not in ("a", "b"):
+        raise TrepsimError(unknown("side", str(side), "ab"))
+    measure = measure or stakes_of(rules).figure
+    figures = ["win_a", *measure_names(rules)]
+    if measure not in figures:
+        raise TrepsimError(unknown("measure", str(measure), figures))
+    if options.get("adaptive"):
+        raise TrepsimError("prices take fights, precision or exact, but not adaptive")
+
+    asked = [names] if isinstance(names, str) else list(names)
+    steps = {}
+    unpriced = {}
+    for name in asked or usual_names(rules):
+        try:
+            steps[name] = step_of(rules, name, side)
+        except RuleError as error:
+            if asked or name not in rules.traits:
+                raise
+            unpriced[name] = f"{error.key}: {error.problem}"
+
+    rule_sets = [rules, *(step.rules for step in steps.values())]
+    (before, *_), differences = differences_of(rule_sets, Effort.of(fights, options))
+    each = zip(steps.items(), differences, strict=True)
+    priced = [_price(name, step, difference, before, measure) for (name, step), difference in each]
+    priced.sort(key=lambda price_and_size: -price_and_size[1])
+    return Worth(before, side, measure, tuple(price for price, _ in priced), unpriced)
+
+
+def _price(name: str, step: Step, difference: Difference, before: Result, measure: str) -> tuple[Price, float]:
+    """A price, and the size to rank it by. All at one ceiling have the same size, and so keep the file's order."""
+    moved = {"win_a": difference.win_a, **difference.measures}
+    change = moved[measure]
+    room = _room(before, measure, change.value)
+    is_at_ceiling = change.is_clear() and abs(change.value) >= CEILING * room
+    if step.is_loss:
+        moved = {figure: found.reversed() for figure, found in moved.items()}
+    wins = moved.pop("win_a")
+    price = Price(name, step.kind, step.text, wins.value, wins.low, wins.high, change.is_clear(), is_at_ceiling, moved)
+    return price, room if is_at_ceiling else abs(change.value)
+
+
+def _is_share(result: Result, figure: str) -> bool:
+    return figure == "win_a" or result.measures[figure].is_share
+
+
+def _room(before: Result, figure: str, change: float) -> float:
+    """How far a figure could move in the direction of a change."""
+    if not _is_share(before, figure):
+        return math.inf
+    return float(1 - before[figure] if change > 0 else before[figure])
 
 
 @dataclass(frozen=True)
@@ -49,9 +120,13 @@ class Worth(Answer):
     unpriced: Mapping[str, str]  # each trait that this side can't gain or lose, and why
 
     def to_dict(self) -> dict[str, Any]:
-        prices = [price.figures() for price in self.prices]
-        asked = {"before": self.before.to_dict(), "side": self.side, "measure": self.measure}
-        return asked | {"prices": prices, "unpriced": dict(self.unpriced)}
+        return {
+            "before": self.before.to_dict(),
+            "side": self.side,
+            "measure": self.measure,
+            "prices": [price.figures() for price in self.prices],
+            "unpriced": dict(self.unpriced),
+        }
 
     @property
     def table(self) -> pd.DataFrame:
@@ -59,158 +134,63 @@ class Worth(Answer):
         return frame(price.figures() for price in self.prices)
 
     def lines(self) -> list[str]:
-        top, is_wins = self.prices[0], self.measure == "win_a"
-        what = f"{answer.side(self.before.rules, 'a')}'s win share" if is_wins else self.measure
-        amount = f"{self._amount(top)}{' percentage points' if is_wins else ''}"
-        subject = "The trait" if top.kind == "trait" else "One point of"
-        lines = [f"{subject} {top.name} counts most: it moves {what} by {amount}."]
-        level = [
-            price.name for price in self.prices if price.is_at_ceiling and price[self.measure] * top[self.measure] > 0
-        ]
-        if top.is_at_ceiling and len(level) > 1:
-            lines = [f"{listing(level)} each move {what} nearly as far as it can go, so they can't be ranked."]
+        return [self._headline(), *self._price_list(), *self._ceiling(), *self._stalls(), *self._method()]
+
+    @property
+    def _figure(self) -> str:
+        """What the prices are in."""
+        return f"the win share of {sides.side(self.before.rules, 'a')}" if self.measure == "win_a" else self.measure
+
+    def _headline(self) -> str:
         if not any(price.is_clear for price in self.prices):
-            lines = [f"No single point has an effect on {what} that can be told from zero."]
-        width, steps = (max(len(price[part]) for price in self.prices) for part in ("name", "step"))
-        for price in self.prices:
-            doubt = "" if price.is_clear or self.before.effort.exact else ", which may be zero"
-            lines.append(f"  {price.name:{width}}  {price.kind:5}  {price.step:{steps}}  {self._amount(price)}{doubt}")
-        fights = self.before.fights
-        how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
-        hint = [] if is_wins else stall_advice([self.before])
-        lines += self._ceiling(what)
-        if self.before.verdict == "stalls":
-            lines.append(f"These rules stall: {self.before.unresolved / (fights or 1):.1%} of fights are unresolved.")
-        if any(price.kind == "trait" for price in self.prices):
-            lines.append("A held trait is priced against losing it, and any other as gained.")
-        lines += [f"{name} is not priced. {problem}." for name, problem in self.unpriced.items()]
-        return [*lines, f"Stats and fields go to every fighter on side {self.side}. {how}.", *hint]
+            return f"No single point has an effect on {self._figure} that can be told from zero."
+        top = self.prices[0]
+        same_way = [price for price in self.prices if price[self.measure] * top[self.measure] > 0]
+        at_ceiling = [price.name for price in same_way if price.is_at_ceiling]
+        if top.is_at_ceiling and len(at_ceiling) > 1:
+            return f"{listing(at_ceiling)} each move {self._figure} nearly to its limit, so they can't be ranked."
+        subject = "The trait" if top.kind == "trait" else "One point of"
+        return f"{subject} {top.name} counts most: it moves {self._figure} by {self._amount(top)}{self._unit}."
+
+    @property
+    def _unit(self) -> str:
+        return " percentage points" if _is_share(self.before, self.measure) else ""
 
     def _amount(self, price: Price) -> str:
-        amount = points(price) if self.measure == "win_a" else price.measures[self.measure].as_change()
+        amount = percentage_points(price, self.measure) if self._unit else price.measures[self.measure].as_change()
         return f"at least {amount}" if price.is_at_ceiling else amount
 
-    def _ceiling(self, what: str) -> list[str]:
+    def _price_list(self) -> list[str]:
+        name_width = max(len(price.name) for price in self.prices)
+        step_width = max(len(price.step) for price in self.prices)
+        lines = []
+        for price in self.prices:
+            what = f"{price.name:{name_width}}  {price.kind:5}  {price.step:{step_width}}"
+            doubt = "" if price.is_clear or self.before.effort.exact else ", which may be zero"
+            lines.append(f"  {what}  {self._amount(price)}{doubt}")
+        return lines
+
+    def _ceiling(self) -> list[str]:
         """Advice, if a share has too little room to move."""
         advice = "Price it in a closer fight, or by an average such as mean_rounds, with --measure."
         share = self.before[self.measure]
         if _is_share(self.before, self.measure) and min(share, 1 - share) < 0.001:
-            return [f"With no change, {what} is already {share:.0%}, which can hide what a point is worth. {advice}"]
+            return [f"With no change, {self._figure} is already {share:.0%}, which can hide a price. {advice}"]
         if any(price.is_at_ceiling for price in self.prices):
             return [f"A share stops at 0% and 100%, so a price that says “at least” may be worth far more. {advice}"]
         return []
 
+    def _stalls(self) -> list[str]:
+        if self.before.verdict == "stalls":
+            unresolved = self.before.unresolved / (self.before.fights or 1)
+            return [f"These rules stall: {unresolved:.1%} of fights are unresolved."]
+        return [] if self._unit else stall_advice([self.before])
 
-class _Step(NamedTuple):
-    kind: str
-    text: str
-    rules: Rules
-    is_loss: bool  # so its price is the change reversed
-
-
-def worth(
-    rules: Source,
-    names: Sequence[str] = (),
-    side: str = "a",
-    fights: float | None = None,
-    *,
-    measure: str | None = None,
-    **options: Unpack[Options],
-) -> Worth:
-    """Price traits, or one more point of stats, fields or params; by default, all but the counters that effects keep.
-
-    They are ranked by `measure`: by default `win_a`, or with `turn.rounds` the file's first measure.
-    A switch that is on, with 0 and 1 for its `[grid]` values, is priced for the point that turned it on.
-    A trait is priced for those on the side who hold it, or else for all; `wizard.tough` is for one kind of fighter.
-    """
-    rules = load(rules)
-    if side not in ("a", "b"):
-        raise TrepsimError(unknown("side", str(side), "ab"))
-    measure = measure or next(iter(rules.measures if rules.turn.rounds else ()), "win_a")
-    if measure not in (known := ["win_a", *measure_names(rules)]):
-        raise TrepsimError(unknown("measure", str(measure), known))
-    asked = [names] if isinstance(names, str) else list(names)
-    steps, unpriced = dict[str, _Step](), dict[str, str]()
-    for name in asked or [name for name in _kinds(rules) if not _is_counter(rules, name)]:
-        try:
-            steps[name] = _step(rules, name, side)
-        except RuleError as error:
-            if asked or name not in rules.traits:
-                raise
-            unpriced[name] = f"{error.key}: {error.problem}"
-    comparison = compare(rules, *(step.rules for step in steps.values()), fights=fights, **options)
-    prices = []
-    sizes = {}
-    for (name, step), change in zip(steps.items(), comparison.changes, strict=True):
-        moved = {figure: change.of(figure).reversed() if step.is_loss else change.of(figure) for figure in known}
-        win_a, low, high, _ = moved.pop("win_a")
-        is_clear = change.is_clear(measure)
-        room = _room(comparison.before, measure, change[measure])
-        is_at_ceiling = is_clear and abs(change[measure]) >= CEILING * room
-        prices.append(Price(name, step.kind, step.text, win_a, low, high, is_clear, is_at_ceiling, moved))
-        sizes[name] = room if is_at_ceiling else abs(change[measure])  # so those at the ceiling keep the file's order
-    prices.sort(key=lambda price: -sizes[price.name])
-    return Worth(comparison.before, side, measure, tuple(prices), unpriced)
-
-
-def _is_share(result: Result, figure: str) -> bool:
-    return figure == "win_a" or result.measures[figure].is_share
-
-
-def _room(before: Result, figure: str, change: float) -> float:
-    """How far a figure could move in the direction of a change."""
-    if not _is_share(before, figure):
-        return math.inf
-    return float(1 - before[figure] if change > 0 else before[figure])
-
-
-def _kinds(rules: Rules) -> dict[str, str]:
-    tables = {"stat": rules.stats, "field": rules.fields, "param": rules.params, "trait": rules.traits}
-    return {name: kind for kind, table in tables.items() for name in table}
-
-
-def _is_counter(rules: Rules, name: str) -> bool:
-    """A field such as `stunned`, which starts at 0 for everyone and is only ever set by effects."""
-    if name not in rules.fields or any(rules.numbers_of(f)[name].text != "0" for f in rules.fighters.values()):
-        return False
-    settings = tuple(f".set.{whose}{name}" for whose in ("", "target.", "attacker."))
-    return any(key.endswith(settings) for key, _ in rules.every_formula)
-
-
-def _is_switched_on(rules: Rules, name: str) -> bool:
-    return rules.params.get(name) == 1 and tuple(rules.grid.get(name, ())) in ((0, 1), (1, 0))
-
-
-def _step(rules: Rules, name: str, side: str) -> _Step:
-    kinds = _kinds(rules)
-    if name in rules.traits or (rules.traits and "." in name):
-        return _trait_step(rules, name, side)
-    if name not in kinds:
-        raise TrepsimError(unknown("stat, field, param or trait", name, kinds))
-    if _is_switched_on(rules, name):
-        return _Step("param", "0 → 1", rules.tweak({name: 0}), is_loss=True)
-    if name in rules.params:
-        start = rules.params[name]
-        return _Step("param", f"{start} → {start + 1}", rules.tweak({name: start + 1}), is_loss=False)
-    key = f"matchup.boost.{side}.{name}"
-    boosted = rules.tweak({key: 1 if (boost := rules.written(key)) is None else f"({boost}) + 1"})
-    return _Step(kinds[name], "+1", boosted, is_loss=False)
-
-
-def _trait_step(rules: Rules, name: str, side: str) -> _Step:
-    who, _, trait = name.rpartition(".")
-    apart = with_fighters_apart(rules)
-    on_side = dict(zip(kinds_on(rules, side), kinds_on(apart, side), strict=True))
-    if trait not in rules.traits:
-        raise TrepsimError(unknown("trait", trait, rules.traits))
-    if who and who not in on_side:
-        if who in kinds_on(rules, other := "b" if side == "a" else "a"):
-            raise TrepsimError(f"{who} fights for side {other}, so ask about that side, as with --side {other}")
-        raise TrepsimError(f"side {side}: {unknown('fighter', who, on_side)}")
-    had = {kind: apart.fighters[kind].traits for kind in ([on_side[who]] if who else on_side.values())}
-    is_held = any(trait in traits for traits in had.values())
-    changes = {
-        dotted("fighters", kind, "traits"): [other for other in traits if other != trait] + [trait] * (not is_held)
-        for kind, traits in had.items()
-    }
-    return _Step("trait", "held" if is_held else "gained", apart.tweak(changes), is_loss=is_held)
+    def _method(self) -> list[str]:
+        lines = [f"{name} is not priced. {problem}." for name, problem in self.unpriced.items()]
+        if any(price.kind == "trait" for price in self.prices):
+            lines.append("A held trait is priced against losing it, and any other as gained.")
+        fights = self.before.fights
+        how = f"{counted(fights, 'fight')} each on the same dice" if fights else "Solved exactly"
+        unit = f" Prices are in{self._unit}." if self._unit else ""
+        return [*lines, f"Stats and fields go to every fighter on side {self.side}.{unit} {how}."]

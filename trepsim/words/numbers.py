@@ -8,6 +8,8 @@ MOST_PLACES = 6
 
 def with_interval(value: float, low: float, high: float, *, unit: str = "", sign: str = "") -> str:
     """Such as `51.7% (51.4% to 52.0%)`. An exact number has no interval. `sign="+"` is for a change."""
+    if math.isnan(value):
+        return "no value"
     if math.isclose(low, high, abs_tol=1e-12):
         return _with_true_minus(f"{value:{sign}.{MOST_PLACES}g}{unit}")
     places = _places_to_show((high - low) / 2)
