@@ -8,7 +8,7 @@ else
 PYTHON := .venv/bin/python
 INSTALLED := .venv/installed
 endif
-include trepsim/site/project/reports.mk
+include trepsim/project/template/reports.mk
 
 .venv/installed: pyproject.toml
 	$(VENV)

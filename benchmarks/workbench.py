@@ -12,7 +12,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import trepsim
-from trepsim.site.sandbox.page import sandbox
+from trepsim.site.sandbox_page import sandbox
 
 SKIRMISH = Path(__file__).parent.parent / "tests" / "cases" / "d20-skirmish.toml"
 GAMES = {"Trep": "trep", "skirmish": SKIRMISH, "trolls": "examples/srd-trolls"}

@@ -5,7 +5,7 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["trepsim.rules", "trepsim.compiler", "trepsim.study", "lark"]):
+with atheris.instrument_imports(include=["trepsim.rules", "trepsim.compiler", "trepsim.questions", "lark"]):
     import trepsim
     from trepsim.compiler.build import compile_fight
     from trepsim.compiler.program import Watch

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import trepsim
 from trepsim import limits
 from trepsim.rules.document import flatten, nested
+from trepsim.search.grid import Grid
 from trepsim.shipped import built_ins
-from trepsim.study.grid import Grid
 
 TREP = trepsim.load("trep")
 

@@ -12,7 +12,8 @@ import pytest
 from conftest import CASES, ROOT
 
 import trepsim
-from trepsim.study import results_csv, sweep
+from trepsim.estimates import results_csv
+from trepsim.questions import sweep
 
 NAMES = "fights wins_a wins_b draws unresolved win_a win_a_low win_a_high edge edge_low edge_high out_of_balance"
 NAMES = {*NAMES.split(), "verdict", "mean_rounds", "mean_pauses"}

@@ -10,10 +10,10 @@ import trepsim
 from trepsim import show
 from trepsim.cli.command import COMMANDS
 from trepsim.engine.plan import Cell
+from trepsim.estimates import statistics
+from trepsim.estimates.measures import Measures
+from trepsim.estimates.mixes import Mix
 from trepsim.shipped import built_ins
-from trepsim.study import statistics
-from trepsim.study.measures import Measures
-from trepsim.study.mixes import Mix
 
 STARTER = trepsim.load("examples/starter")
 EXAMPLES = [name for name in built_ins() if name.startswith("examples/")]

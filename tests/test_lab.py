@@ -15,7 +15,7 @@ from conftest import ROOT
 from playwright.sync_api import expect
 
 import trepsim
-from trepsim.study.answer import percent
+from trepsim.words.answer import percent
 
 pytestmark = IN_A_BROWSER
 TREP = trepsim.load("trep")

@@ -9,8 +9,8 @@ import pytest
 
 import trepsim
 from trepsim import limits
-from trepsim.study.values import axis, typed
-from trepsim.study.variants import Variants
+from trepsim.arguments.values import axis, typed
+from trepsim.search.variants import Variants
 
 TREP = trepsim.load("trep")
 STARTER = trepsim.load("examples/starter")

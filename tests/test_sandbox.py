@@ -13,9 +13,9 @@ from playwright.sync_api import expect
 
 import trepsim
 from trepsim import show
+from trepsim.site import sandbox_page as building
 from trepsim.site.index import front_page
-from trepsim.site.sandbox import page as building
-from trepsim.site.sandbox.page import sandbox
+from trepsim.site.sandbox_page import sandbox
 
 pytestmark = IN_A_BROWSER
 FIGHTS, SEED = 5_000, 2**62 + 1
@@ -277,5 +277,5 @@ def test_a_grids_cell_opens_with_its_settings(page, visit, tmp_path):
 
 def test_another_process_does_not_compile_the_kernel_again():
     building.modules()
-    build = "import subprocess, trepsim.site.sandbox.page as p; subprocess.run = None; p.modules()"
+    build = "import subprocess, trepsim.site.sandbox_page as p; subprocess.run = None; p.modules()"
     assert subprocess.run([sys.executable, "-c", build], capture_output=True, check=True).stderr == b""

@@ -4,7 +4,7 @@ import pytest
 from conftest import case
 
 import trepsim
-from trepsim.study.grid import Grid
+from trepsim.search.grid import Grid
 
 GOBLINS = {"params.goblins": 4, "matchup.b": ["boss", {"goblin": "goblins"}, "owlbear"]}
 AXES = [

@@ -6,7 +6,7 @@ from conftest import ROOT, case
 from scipy.stats import binomtest
 
 import trepsim
-from trepsim.study import statistics, stopping
+from trepsim.estimates import statistics, stopping
 
 SEEDS = range(1_000)
 # Poison on both sides: quick to solve, with wins, losses and draws.

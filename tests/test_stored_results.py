@@ -8,7 +8,7 @@ import pytest
 from conftest import CASES
 
 import trepsim
-from trepsim.study import sweep
+from trepsim.questions import sweep
 
 RISUS, AXES = CASES / "risus.toml", {"a_dice": [3, 4, 5]}
 

@@ -9,7 +9,7 @@ from strategies import games
 
 import trepsim
 from trepsim.rules.schema import formulas
-from trepsim.study.grid import Grid
+from trepsim.search.grid import Grid
 
 
 def assert_same_fights(rules, fights, seed=1):

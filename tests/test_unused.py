@@ -68,7 +68,7 @@ def test_check_names_what_no_promised_fight_uses(command, tmp_path):
 
 
 def test_nothing_is_fought_again_until_it_is_read(monkeypatch):
-    monkeypatch.setattr("trepsim.study.simulate.unused_in", lambda *_: pytest.fail("it was worked out"))
+    monkeypatch.setattr("trepsim.questions.simulate.unused_in", lambda *_: pytest.fail("it was worked out"))
     assert trepsim.simulate(STARTER, 100).figures()["fights"] == 100
 
 

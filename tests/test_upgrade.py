@@ -10,7 +10,7 @@ from conftest import ROOT
 from notebook_runs import Run
 
 import trepsim
-from trepsim.site import starter
+from trepsim.project import starter
 
 
 @pytest.fixture

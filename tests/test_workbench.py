@@ -8,12 +8,12 @@ import pytest
 from conftest import ROOT
 
 import trepsim
+from trepsim.arguments.options import fresh
 from trepsim.errors import TrepsimError
 from trepsim.shipped import built_ins
-from trepsim.show.workbench import answers
-from trepsim.show.workbench.fairness import make_fair
-from trepsim.show.workbench.form import Form
-from trepsim.study.options import fresh
+from trepsim.workbench import answers
+from trepsim.workbench.fairness import make_fair
+from trepsim.workbench.form import Form
 
 GAME, TWEAK = Path("../data/game.toml"), Path("../data/mine.toml")
 

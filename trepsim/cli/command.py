@@ -7,11 +7,11 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from trepsim.arguments.values import setting, typed
 from trepsim.errors import TrepsimError
-from trepsim.study.values import setting, typed
 
 if TYPE_CHECKING:
-    from trepsim.study.answer import Answer
+    from trepsim.words.answer import Answer
 
 Given = Namespace
 Command = Callable[[Given], int | None]  # which may give an exit status

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from trepsim.study.options import FIGHTS, SEED, TOLERANCE
+from trepsim.arguments.options import FIGHTS, SEED, TOLERANCE
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "rules": {"help": "a built-in's name, such as trep, or a rule file's path"},

@@ -48,7 +48,7 @@ def index(given: Given) -> None:
 @command("folder --from")
 def init(given: Given) -> None:
     """Start a project for your own game."""
-    from trepsim.site.starter import start_project
+    from trepsim.project.starter import start_project
 
     print(start_project(given.folder, given.base))
 

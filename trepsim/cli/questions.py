@@ -6,9 +6,9 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trepsim
+from trepsim.arguments.values import axis
 from trepsim.cli.command import Given, as_json, command, read_pairs, show
 from trepsim.errors import TrepsimError
-from trepsim.study.values import axis
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ def _rules(given: Given) -> Rules:
 
 
 def _axes(given: Given) -> dict[str, Any]:
-    from trepsim.study.grid import chosen_axes
+    from trepsim.search.grid import chosen_axes
 
     return chosen_axes(_rules(given), read_pairs(given.axis, str), read_pairs(given.set))
 
@@ -42,11 +42,11 @@ def fight(given: Given) -> None:
 @command(f"rules --axis --set {EFFORT} --play --adaptive --cluster --out --classic --json")
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""
-    from trepsim.study.classic import classic
-    from trepsim.study.grid import Grid
-    from trepsim.study.options import Effort
-    from trepsim.study.results_csv import to_csv
-    from trepsim.study.sweep import results_for, stored_sweep
+    from trepsim.arguments.options import Effort
+    from trepsim.estimates.results_csv import to_csv
+    from trepsim.questions.classic import classic
+    from trepsim.questions.sweep import results_for, stored_sweep
+    from trepsim.search.grid import Grid
 
     if given.classic and (given.json or given.exact):
         raise TrepsimError("--classic goes with neither --json nor --exact")
@@ -69,7 +69,7 @@ def sweep(given: Given) -> None:
 
 def _briefly(table: pd.DataFrame) -> pd.DataFrame:
     """The columns of a sweep that fit on a terminal: the measures go without their intervals."""
-    from trepsim.study.measures import own
+    from trepsim.estimates.measures import own
 
     names = list(table.columns)
     measures = names[names.index("verdict") + 1 :: 3]

@@ -7,7 +7,10 @@ from trepsim.shipped import PACKAGE
 
 DECIDING = (
     "limits.py",
-    *(f"{part}/**/*.py" for part in ("formulas", "rules", "compiler", "kernel", "engine", "study")),
+    *(
+        f"{part}/**/*.py"
+        for part in ("formulas", "rules", "compiler", "kernel", "engine", "estimates", "search", "questions")
+    ),
 )
 
 

@@ -10,10 +10,10 @@ from urllib.parse import quote, urlencode
 import tomlkit
 
 from trepsim.rules.rules import Rules
+from trepsim.search.grid import Grid, chosen_axes
 from trepsim.show.blocks import Html, tag
 from trepsim.show.names import page_name
-from trepsim.show.workbench.edits import key_of
-from trepsim.study.grid import Grid, chosen_axes
+from trepsim.workbench.edits import key_of
 
 
 def grid_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, list[Any]]:

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from trepsim import __version__
+from trepsim.estimates.results_csv import to_csv
 from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
 from trepsim.show.blocks import Html, download, say, tag
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
-from trepsim.study.answer import fair_band
-from trepsim.study.results_csv import to_csv
+from trepsim.words.answer import fair_band
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
 PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no help with

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from trepsim.study import odds as study
-from trepsim.study.answer import settings
+from trepsim.questions import odds as study
+from trepsim.words.answer import settings
 
 
 class Odds(study.Odds):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from trepsim.estimates.mixes import Choice
 from trepsim.rules.rules import Rules
+from trepsim.search.choices import usual_targets
 from trepsim.show.blocks import Html
 from trepsim.show.words import label, setting
-from trepsim.study.answer import listing
-from trepsim.study.choices import usual_targets
-from trepsim.study.mixes import Choice
+from trepsim.words.answer import listing
 
 
 def choice(rules: Rules, some: Sequence[Choice]) -> str:

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from trepsim.estimates.measures import BUILT_IN
+from trepsim.estimates.statistics import Z, share
+from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Published
 from trepsim.show.words import listing, percent, sides
-from trepsim.study.measures import BUILT_IN
-from trepsim.study.simulate import Result
-from trepsim.study.statistics import Z, share
 
 ROUNDING = 0.005  # how far off a figure given as "about" may be
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from trepsim import limits
+from trepsim.arguments.options import SEED, valid_seed
+from trepsim.arguments.values import whole
 from trepsim.engine.events import events_of
 from trepsim.engine.totals import OUTCOMES
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.show.story import Teller
-from trepsim.study.answer import Answer, side
-from trepsim.study.options import SEED, valid_seed
-from trepsim.study.values import whole
+from trepsim.words.answer import Answer, side
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from trepsim.engine.totals import OUTCOMES
-from trepsim.study import statistics
+from trepsim.estimates import statistics
 from trepsim.words.numbers import with_interval
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from trepsim.study.simulate import Result
+from trepsim.questions.simulate import Result
 from trepsim.words.keys import label, setting
 from trepsim.words.numbers import counted, estimate, percent, signed
 from trepsim.words.numbers import percentage_points as points

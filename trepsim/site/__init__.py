@@ -1,1 +1,1 @@
-"""From notebooks to a static site, and from nothing to a designer's own project."""
+"""Notebooks as the pages of a static site."""

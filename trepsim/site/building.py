@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from trepsim import limits
+from trepsim.arguments.options import SEED, Effort
+from trepsim.arguments.values import whole
 from trepsim.errors import TrepsimError
 from trepsim.rules.rules import load
 from trepsim.site import orders
 from trepsim.site.contents import digest
 from trepsim.site.folder import FRONT, Folder, Record, opened
 from trepsim.site.orders import Failure, Order
-from trepsim.study.answer import Answer, listing
-from trepsim.study.options import SEED, Effort
-from trepsim.study.values import whole
+from trepsim.words.answer import Answer, listing
 
 MOST_AT_ONCE = 6  # by default. Each kernel takes a few hundred megabytes
 

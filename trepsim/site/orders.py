@@ -7,14 +7,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from trepsim.arguments.options import Effort
+from trepsim.arguments.values import axis
 from trepsim.errors import TrepsimError, unknown
 from trepsim.files import read_text
 from trepsim.rules.rules import Rules, load
 from trepsim.show.names import page_name
 from trepsim.site import notebooks
 from trepsim.site.contents import digest, from_project, is_hidden
-from trepsim.study.options import Effort
-from trepsim.study.values import axis
 
 RULE_FILES = Path("data")
 SITE = Path("site.toml")
@@ -130,7 +130,7 @@ def of_rules(
     file: Rules, settings: Mapping[str, Any], notebook: str | None, given: Mapping[str, Any], every_cell: bool
 ) -> list[Order]:
     """A notebook's page; or a dossier of each cell; or else the grid, dossier and tweak, as suit the rules."""
-    from trepsim.study.grid import Grid, chosen_axes
+    from trepsim.search.grid import Grid, chosen_axes
 
     rules = file.tweak(settings)
     axes = given.get("axes", {})

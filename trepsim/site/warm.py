@@ -82,7 +82,7 @@ start = cache(Start)
 
 
 def print_sandbox(rules: str, **effort: Any) -> None:
-    from trepsim.site.sandbox.page import sandbox
+    from trepsim.site.sandbox_page import sandbox
 
     print(sandbox(trepsim.load(rules), **effort), end="")
 

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from trepsim import limits
+from trepsim.arguments.options import SEED, valid_seed
+from trepsim.arguments.values import whole
 from trepsim.errors import TrepsimError, unknown
 from trepsim.games.trep.gear import TABLES
 from trepsim.games.trep.picks import Picks
 from trepsim.games.trep.traits import FIELDS, STATS, read_packages, read_traits
-from trepsim.study.options import SEED, valid_seed
-from trepsim.study.values import whole
 
 AGEING = 32  # when it starts, for a character with no trait points
 EARLY = 18

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from trepsim.arguments.options import SEED
 from trepsim.games.trep.characters import make_characters
 from trepsim.games.trep.gear import STYLES
 from trepsim.games.trep.traits import FIELDS, STATS
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.study.answer import Answer
-from trepsim.study.options import SEED
+from trepsim.words.answer import Answer
 
 
 @dataclass(frozen=True, repr=False)

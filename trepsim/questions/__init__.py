@@ -1,0 +1,1 @@
+"""A designer's questions: one to a file, with its answer."""

@@ -1,0 +1,198 @@
+"""Who wins one rule set's fights."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from trepsim import __version__, limits
+from trepsim.arguments.options import SEED, Effort, Options, manner
+from trepsim.compiler.program import Watch
+from trepsim.engine.jobs import record
+from trepsim.engine.plan import Cell, plan
+from trepsim.engine.totals import OUTCOMES, measure_names
+from trepsim.errors import TrepsimError
+from trepsim.estimates import statistics
+from trepsim.estimates.measures import BUILT_IN, Estimate, Measured, own
+from trepsim.estimates.mixes import Chosen, Mix
+from trepsim.estimates.nobody import measures_of_nobody
+from trepsim.estimates.sampling import results_of, work, workers_for
+from trepsim.estimates.statistics import Columns
+from trepsim.questions.unused import Unused, unused_in
+from trepsim.rules.figures import ENDS
+from trepsim.rules.rules import Rules, Source, load
+from trepsim.search.play import played
+from trepsim.search.policy import Policy, play_perfectly
+from trepsim.words.answer import FORMAT, Answer, counted, fair_band, listing, percent, sentence, side
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? Stats stop at 0."
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Measured, Answer):
+    """Shares run from 0 to 1, and edges are in points. An exact result has shares in place of counts."""
+
+    rules: Rules
+    effort: Effort
+    fights: int | None
+    wins_a: float
+    wins_b: float
+    draws: float
+    unresolved: float
+    win_a: float
+    win_a_low: float
+    win_a_high: float
+    edge: float
+    edge_low: float
+    edge_high: float
+    out_of_balance: float
+    out_of_balance_low: float
+    out_of_balance_high: float
+    verdict: str
+    measures: Mapping[str, Estimate]
+    choices: Chosen | None  # with best play
+    _mix: Mix = field(compare=False)
+    policy: Policy | None = None  # with perfect play
+
+    @classmethod
+    def of(cls, rules: Rules, effort: Effort, mix: Mix, columns: Columns, row: int = 0) -> Result:
+        figures = statistics.row(columns, row)
+        measures = {one.name: Estimate.of(figures, one.name, one.is_share) for one in mix.measures()}
+        measured = {name + end for name in measures for end in ENDS}
+        others = {name: figure for name, figure in figures.items() if name not in measured}
+        return cls(rules, effort, **others, measures=measures, choices=mix.chosen, _mix=mix)
+
+    @cached_property
+    def unused(self) -> Unused:
+        """What never came into play. It is worked out when it is first read."""
+        return self._unused
+
+    @cached_property
+    def _unused(self) -> Unused:
+        """The same, even in a game with a measure called `unused`."""
+        return unused_in([self._mix], self.effort)
+
+    def figures(self) -> dict[str, Any]:
+        return {name: figure for name, figure in super().figures().items() if name not in ("choices", "policy")}
+
+    def to_dict(self) -> dict[str, Any]:
+        effort = self.effort
+        method: dict[str, Any] = {"exact": effort.exact, "seed": None if effort.exact else effort.seed}
+        method |= {"tolerance": effort.tolerance}
+        method |= {"play": effort.play} | ({"choices": self.choices.to_dict()} if self.choices else {})
+        method |= {"policy": self.policy.to_dict()} if self.policy else {}
+        method |= {} if "unused" in self.measures else {"unused": self._unused.to_dict()}
+        return self.figures() | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
+
+    def lines(self) -> list[str]:
+        return [*self._findings(), *self._unused.warning()]
+
+    def _findings(self) -> list[str]:
+        effort = self.effort
+        how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
+        how = "Solved exactly, with both sides playing perfectly." if effort.play == "perfect" else how
+        measured = [self._measure(name) for name in own(self.measures)]
+        play = self.choices.lines(self.rules) if self.choices else self.policy.lines() if self.policy else []
+        if self.verdict == "none":
+            return [*measured, *self._stopped(), *play, how]
+        stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
+        return [*self._balance(), self._length(), *measured, *(stuck or stall_advice([self])), *play, how]
+
+    def _measure(self, name: str) -> str:
+        found = self.measures[name]
+        if not found.has_value:
+            kinds = sorted(measures_of_nobody(self._mix.cells[0])[name])
+            return f"{name}: no value, since no {listing(kinds, 'or')} fights."
+        return f"{name}: {found} {'of fights' if found.is_share else 'on average'}."
+
+    def _wins(self) -> str:
+        wins = f"exactly {percent(self)}" if self.effort.exact else percent(self)
+        fights = counted(self.fights, "fight") if self.fights else "fights"
+        return f"{side(self.rules, 'a')} wins {wins} of {fights}{manner(self.effort)}"
+
+    def _other_outcomes(self, unresolved: str) -> str:
+        others = {f"{side(self.rules, 'b')} wins": self.wins_b, "drawn": self.draws, unresolved: self.unresolved}
+        shares = {what: 100 * part / (self.fights or 1) for what, part in others.items() if part or "wins" in what}
+        return sentence("; ".join(f"{what} {share:.3g}%" for what, share in shares.items()) + ".")
+
+    def _balance(self) -> list[str]:
+        fights = self.fights or 1
+        drawn = self.draws / fights
+        if math.isclose(drawn, 1):
+            return ["Every fight is a draw: both sides fall together, and nobody wins."]
+        aside = f", but {drawn:.1%} of fights are draws" if drawn > 0.5 else ""
+        lines = [sentence(f"{self._wins()}: {self.verdict}{aside}."), self._other_outcomes("unresolved")]
+        if self.verdict != "stalls":
+            lines.append(fair_band(self.effort.tolerance, (self.wins_a + self.wins_b) / fights))
+        return lines
+
+    def _stopped(self) -> list[str]:
+        rounds = counted(self.rules.turn.rounds or 0, "round")
+        if math.isclose(self.unresolved, self.fights or 1, rel_tol=1e-12):
+            counts = [f"It has {self.measures[name]} {noun} on average." for name, noun in self._counts()]
+            return [f"Every fight is still going after the {rounds} allowed.", *counts]
+        return [f"Within the {rounds} allowed, {self._wins()}.", self._other_outcomes("still going"), self._length()]
+
+    def _length(self) -> str:
+        counts = "".join(f", with {self.measures[name]} {noun}" for name, noun in self._counts())
+        return f"A fight lasts {self.measures['mean_rounds']} rounds on average{counts}."
+
+    def _counts(self) -> list[tuple[str, str]]:
+        """The built-in measures, other than its length, that this game has any of."""
+        return [(name, noun) for name, noun in BUILT_IN.items() if self[name] and name != "mean_rounds"]
+
+
+def stall_advice(results: Sequence[Result]) -> list[str]:
+    """A line on why the means have wide intervals, if a few fights stalled."""
+    for result in results:
+        if result.fights and result.unresolved and result.verdict not in ("none", "stalls"):
+            rounds = counted(result.rules.turn.max_rounds, "round")
+            advice = "More fights, or a lower turn.max_rounds, narrow them."
+            return [f"Some fights were still going after {rounds}, so averages have wide intervals. {advice}"]
+    return []
+
+
+def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
+    """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
+    return result_of(load(rules), Effort.of(fights, options))
+
+
+def result_of(rules: Rules, effort: Effort) -> Result:
+    with workers_for(effort, work(effort)) as workers:
+        mix = played(rules, effort, workers)
+        if effort.play == "perfect":
+            columns, policy = play_perfectly(rules, effort, workers)
+            return replace(Result.of(rules, effort, mix, columns), policy=policy)
+        return Result.of(rules, effort, mix, results_of([mix], effort, workers))
+
+
+def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, workers: int | None = None) -> pd.DataFrame:
+    """One row for each of the fights that `simulate` counts, indexed by the number that `replay` takes.
+
+    It has `winner`, `rounds`, `pauses` and each measure, and then each fighter's numbers and totals.
+    """
+    import pandas as pd
+
+    rules, effort = load(rules), Effort.of(fights, {"seed": seed, "workers": workers})
+    cell, watch = Cell(rules), Watch(table=True)
+    names = ["winner", *(BUILT_IN.get(name, name) for name in measure_names(rules))]
+    names += list(plan(cell, watch).programs[0].round.results)[len(names) :]
+    if effort.fights * len(names) > limits.TABLE_VALUES:
+        raise TrepsimError(f"a table of these fights may have at most {limits.TABLE_VALUES // len(names):,} rows")
+    with workers_for(effort, effort.fights) as started:
+        parts = []
+        jobs = ((cell, effort.seed, chunk, watch) for chunk in started.chunks(rules, range(effort.fights)))
+        for _, part in started.map(record, jobs):
+            parts.append(part)
+            started.progress.advance(len(part))
+    table = pd.DataFrame(np.concatenate(parts, dtype=np.int64), columns=names, copy=False).rename_axis("fight")
+    table["winner"] = pd.Categorical.from_codes(table["winner"], pd.Index(OUTCOMES))
+    return table

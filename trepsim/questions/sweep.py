@@ -1,0 +1,96 @@
+"""Results for every cell of a grid."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from trepsim import __version__
+from trepsim.arguments.options import Effort, Options
+from trepsim.engine.fingerprint import code_fingerprint
+from trepsim.errors import TrepsimError
+from trepsim.estimates.mixes import Mix
+from trepsim.estimates.sampling import results_of, work, workers_for
+from trepsim.estimates.statistics import Columns
+from trepsim.estimates.store import read_results, results_path, stamped, write_results
+from trepsim.files import claimed, write
+from trepsim.rules.rules import Source, load
+from trepsim.search.grid import Axes, Grid
+from trepsim.search.play import played_in
+from trepsim.words.answer import FORMAT
+
+BATCH_CELLS, BATCH_FIGHTS = 2048, 100_000_000  # the most that an interrupted sweep has to do again
+
+
+def sweep(
+    rules: Source,
+    axes: Axes | None = None,
+    fights: float | None = None,
+    *,
+    out: str | Path | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """A row of results for each combination of the axes' values; by default, the rule file's `[grid]`.
+
+    `axes` may instead be a DataFrame with a row of settings for each cell.
+    Every cell fights with the same dice. With `out`, the rows also go to a .csv or .parquet file as they
+    are made, and an interrupted sweep picks up where it stopped.
+    """
+    return results_for(Grid(load(rules), axes), Effort.of(fights, options), out)
+
+
+def results_for(grid: Grid, effort: Effort, out: str | Path | None = None) -> pd.DataFrame:
+    if out is not None:
+        with stored_sweep(grid, effort, out) as path:
+            return read_results(path)
+    return pd.concat(map(pd.DataFrame, _results(grid, effort, _batches(grid, effort))), ignore_index=True)
+
+
+@contextmanager
+def stored_sweep(grid: Grid, effort: Effort, out: str | Path) -> Iterator[Path]:
+    """Sweep into a file, which no other sweep can replace until the block ends."""
+    path = results_path(out)
+    if os.path.exists(path) and any(file.exists() and path.samefile(file) for file in grid.rules.files):
+        raise TrepsimError(f"{path}: these rules are read from this file. Store the results in another")
+    method = asdict(effort) | {"workers": None, "cluster": None}  # neither changes a result
+    about = {"format": FORMAT, "version": __version__, "rules": grid.rules.to_toml(), **method}
+    # Batches are kept under a hash of all that goes into them, so that a stale one is never reused.
+    cells = grid.axes, None if grid.listed is None else grid.listed.tolist()
+    key = sha256(repr([about, cells, code_fingerprint()]).encode()).hexdigest()[:16]
+    unfinished = path.with_name(f"{path.name}.unfinished")
+    files = {batch: unfinished / key / f"{batch.start:08}.parquet" for batch in _batches(grid, effort)}
+    with claimed(path):
+        todo = [batch for batch, file in files.items() if not file.exists()]
+        for columns, batch in zip(_results(grid, effort, todo), todo, strict=True):
+            write(files[batch], stamped(pd.DataFrame(columns), effort).to_parquet())
+        write_results(path, files.values(), about)
+        shutil.rmtree(unfinished, ignore_errors=True)
+        yield path
+
+
+def _batches(grid: Grid, effort: Effort) -> list[range]:
+    """The grid's cells, a few at a time."""
+    size = max(1, min(BATCH_CELLS, 16 if effort.exact or effort.play == "best" else BATCH_FIGHTS // work(effort)))
+    return [range(grid.size)[first : first + size] for first in range(0, grid.size, size)]
+
+
+def _results(grid: Grid, effort: Effort, batches: Sequence[range]) -> Iterator[Columns]:
+    with workers_for(effort, sum(map(len, batches)) * work(effort)) as workers:
+        for batch in batches:
+            places = grid.places(batch)
+            mixes = played_in(grid, effort, workers, places)
+            yield grid.columns(places) | _choices(mixes) | results_of(mixes, effort, workers)
+
+
+def _choices(mixes: Sequence[Mix]) -> Columns:
+    chosen = [mix.chosen for mix in mixes if mix.chosen]
+    return {f"play_{letter}": np.array([one.text(letter) for one in chosen]) for letter in "ab" if chosen}

@@ -1,0 +1,1 @@
+"""Looking through many rule sets: grids, races, equilibria and good play."""

@@ -1,1 +1,0 @@
-"""A designer's questions, answered by running or solving fights."""
