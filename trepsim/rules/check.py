@@ -10,6 +10,7 @@ from trepsim.formulas.dice import DIE, NOT_JUST_DICE
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
 from trepsim.rules.figures import check_figures
+from trepsim.rules.misspellings import refuse_idle_poison
 from trepsim.rules.names import RESERVED, budget_order, declarations, written_out
 from trepsim.rules.references import check_references
 from trepsim.rules.schema import Game, effects
@@ -17,11 +18,13 @@ from trepsim.rules.traps import refuse_traps
 from trepsim.rules.unchecked import Unchecked
 from trepsim.rules.visibility import check_visibility
 
+TOO_LARGE = f"a game may have {limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
 
-def check(game: Game, unchecked: Unchecked | None = None) -> None:
+
+def check_game(game: Game, unchecked: Unchecked) -> None:
     """Each step may rely on those before it."""
-    unchecked = unchecked or Unchecked.all_of(game)
-    _check_size(game)
+    if max(len(game.fighters), len(game.weapons)) > limits.ENTRIES:
+        raise RuleError(TOO_LARGE)
     if unchecked.all_else:
         _check_declarations(game)
     check_references(game, unchecked)
@@ -29,22 +32,20 @@ def check(game: Game, unchecked: Unchecked | None = None) -> None:
         in_order(game.define, {})
     check_visibility(game, unchecked)
     _check_loops(game, unchecked)
-    _check_pools(game)
+    if unchecked.all_else or unchecked.weapons or unchecked.fighters:
+        _check_pools(game)
     _check_poison(game)
     refuse_traps(game, unchecked)
     check_figures(game)
-
-
-def _check_size(game: Game) -> None:
-    has_too_many_names = len(declarations(game)) + len(game.measures) > limits.NAMES
-    if has_too_many_names or max(len(game.fighters), len(game.weapons)) > limits.ENTRIES:
-        most = f"{limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
-        raise RuleError(f"a game may have {most}")
+    refuse_idle_poison(game)
 
 
 def _check_declarations(game: Game) -> None:
+    names = declarations(game)
+    if len(names) + len(game.measures) > limits.NAMES:
+        raise RuleError(TOO_LARGE)
     declared: dict[str, str] = {}
-    for name, table in declarations(game):
+    for name, table in names:
         key = table if table == "stats" else f"{table}.{name}"
         is_a_fighters_key = table in ("stats", "fields") and name in ("weapon", "order", "spread")
         if name in declared:

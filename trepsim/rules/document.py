@@ -1,7 +1,7 @@
 """Rule files as plain nested tables: dotted keys, and laying one file over another."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, time
 from hashlib import sha256
 from typing import Any
@@ -138,6 +138,15 @@ def flatten(value: Any, *path: str) -> Document:
     if not isinstance(value, dict):
         return {".".join(path): value}
     return {key: leaf for name, item in value.items() for key, leaf in flatten(item, *path, name).items()}
+
+
+def leaves(table: Document, *path: str) -> Iterator[tuple[Key, Any]]:
+    """Every value that has no keys of its own, with its key."""
+    for name, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, *path, name)
+        else:
+            yield Key.of(*path, name), value
 
 
 def digest(document: Document) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from trepsim import limits
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.files import read_text
-from trepsim.rules.document import Document, find, merge, tidy
+from trepsim.rules.document import Document, merge, tidy
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.files import split_sheet
 from trepsim.rules.spreadsheets.tables import read_tables
@@ -18,7 +18,7 @@ from trepsim.rules.toml import read_toml
 from trepsim.shipped import built_ins
 
 FORMAT = 1
-Chain = tuple[tuple[Path, str], ...]  # the files that led here, each with its label
+Variants = dict[Path, str]  # the files that extend the one being read, each with its label, the first loaded first
 
 
 @dataclass(frozen=True)
@@ -37,62 +37,70 @@ class Layer:
         return cls("tweak", keys, kind="tweak")
 
 
-def read(name: str, folder: Path = Path(), chain: Chain = ()) -> list[Layer]:
+def read(name: str, folder: Path = Path(), variants: Variants | None = None) -> list[Layer]:
     """The layers of a file, from its furthest base to itself."""
-    known, labels = built_ins(), [label for _, label in chain]
-    path, label = (known[name], name) if name in known else (folder / name, str(folder / name))
+    variants = variants or {}
+    built_in = built_ins().get(name)
+    path = built_in or folder / name
+    label = name if built_in else str(path)
+    labels = list(variants.values())
 
     def refusal(problem: str) -> RuleError:
-        return RuleError(problem, "extends", file=labels[-1]) if chain else RuleError(problem)
+        return RuleError(problem, "extends", file=labels[-1]) if variants else RuleError(problem)
 
     try:
         text = read_text(path)
     except RuleError as error:
         if not isinstance(error.__context__, FileNotFoundError):
             raise
-        raise refusal(_not_found(name, path, chain)) from None
-    if path.resolve() in dict(chain):
+        raise refusal(_not_found(name, path, variants)) from None
+    if path.resolve() in variants:
         raise refusal(f"these files extend each other: {' → '.join([*labels, label])}")
-    if len(chain) >= limits.EXTENDS:
+    if len(variants) >= limits.EXTENDS:
         raise refusal(f"a file may extend at most {limits.EXTENDS} files in a row")
-    return parse(text, label, path, (*chain, (path.resolve(), label)))
+    return parse(text, label, path, variants | {path.resolve(): label})
 
 
-def _not_found(name: str, path: Path, chain: Chain) -> str:
-    others = [other for other in path.parent.glob("*.toml") if other.resolve() not in dict(chain)]
+def _not_found(name: str, path: Path, variants: Variants) -> str:
+    others = [other for other in path.parent.glob("*.toml") if other.resolve() not in variants]
     nearby = [str(Path(name).with_name(other.name)) for other in others]
-    if not chain or path.suffix != ".toml":
+    if not variants or path.suffix != ".toml":
         return unknown("rule file or built-in", name, [*built_ins(), *nearby])
-    slip = nearest(name, nearby, 0.8) or nearest(name.removesuffix(".toml"), built_ins(), 0.9)
-    return (
+    problem = (
         f"this file is a variant of '{name}', and there is no {path}. "
         "Move this file into the folder that holds its base, which in a project is data/."
-        + (f" Or did you mean '{slip}'?" if slip else "")
     )
+    meant = nearest(name, nearby, 0.8) or nearest(name.removesuffix(".toml"), built_ins(), 0.9)
+    return f"{problem} Or did you mean '{meant}'?" if meant else problem
 
 
-def parse(text: str, label: str, file: Path | None = None, chain: Chain = ()) -> list[Layer]:
+def parse(text: str, label: str, file: Path | None = None, variants: Variants | None = None) -> list[Layer]:
+    """The layers of a file's text. `label` is what messages call it."""
     folder = file.parent if file else Path()
     with blame([Layer(label)]):
-        try:
-            written = read_toml(text)
-        except (ValueError, RecursionError) as error:
-            if text.lstrip().startswith("{") or (file and file.suffix.lower() == ".json"):
-                raise RuleError("this is JSON, which isn't read. A rule file is TOML") from None
-            raise RuleError(f"this is not valid TOML: {error}{_hint(text, str(error))}") from None
-        document = tidy(written)
+        document = tidy(_as_toml(text, file))
         version = document.get("format", FORMAT)
         if isinstance(version, int) and version > FORMAT:
             raise RuleError(f"this file is in format {version}. Upgrade trepsim to read it", "format")
-        base, tables = document.pop("extends", None), document.pop("tables", {})
+        base = document.pop("extends", None)
+        tables = document.pop("tables", {})
         if not isinstance(base, str | None):
             raise RuleError("expected a built-in's name or a path, in quotes", "extends")
-        layers = [] if base is None else read(base, folder, chain)
+        layers = [] if base is None else read(base, folder, variants)
         if tables != {}:
             extended = reduce(merge, (layer.keys for layer in layers), Document())
             for path, keys, rows, is_foreign in read_tables(tables, folder, extended, document):
                 layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows, is_foreign))
         return [*layers, Layer(label, document, str(file or ""))]
+
+
+def _as_toml(text: str, file: Path | None) -> Document:
+    try:
+        return read_toml(text)
+    except (ValueError, RecursionError) as error:
+        if text.lstrip().startswith("{") or (file and file.suffix.lower() == ".json"):
+            raise RuleError("this is JSON, which isn't read. A rule file is TOML") from None
+        raise RuleError(f"this is not valid TOML: {error}{_hint(text, str(error))}") from None
 
 
 def _hint(text: str, complaint: str) -> str:
@@ -117,8 +125,17 @@ def blame(layers: Sequence[Layer]) -> Iterator[None]:
     try:
         yield
     except RuleError as error:
-        path = error.key.split(".")
-        prefixes = [path[:depth] for depth in range(1, len(path) + 1)]
-        writers = [layer for prefix in prefixes for layer in layers if find(layer.keys, prefix) is not None]
-        error.file = error.file or (writers or layers)[-1].source
+        key = error.key
+        writer = max(reversed(layers), key=lambda layer: _length_written(key, layer.keys))
+        error.file = error.file or writer.source
         raise
+
+
+def _length_written(key: str, table: Document) -> int:
+    """How much of an error's key is in a table. Such a key has no quotes, though a name may have a dot."""
+    lengths = [0]
+    for name, value in table.items():
+        if f"{key}.".startswith(f"{name}."):
+            rest = _length_written(key[len(name) + 1 :], value) if isinstance(value, dict) else 0
+            lengths.append(len(name) + 1 + rest)
+    return max(lengths)

@@ -16,10 +16,13 @@ FROM_A_FIELD = "this is in turn.budget, which sets it each turn. Let turn.budget
 
 
 def check_references(game: Game, unchecked: Unchecked) -> None:
+    if unchecked.all_else:
+        _check_shared_rules(game)
     for name, weapon in unchecked.weapons.items():
         _check_weapon(game, weapon, f"weapons.{name}")
     if unchecked.all_else:
-        _check_shared_rules(game)
+        for key, effect in effects(game):
+            _check_effect(game, effect, key)
     for name, fighter in unchecked.fighters.items():
         _check_fighter(game, fighter, f"fighters.{name}")
     for name, published in game.published.items():
@@ -44,8 +47,6 @@ def _check_shared_rules(game: Game) -> None:
     for name, condition in game.conditions.items():
         _check_additions(game, condition.adds, f"conditions.{name}.adds")
     _check_changed(game, game.attack.cost, "attack.cost")
-    for key, effect in effects(game):
-        _check_effect(game, effect, key)
     for name, trait in game.traits.items():
         _known("weapon", trait.weapon, game.weapons, f"traits.{name}.weapon")
         _check_own_numbers(game, trait.adds, f"traits.{name}.adds")

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -16,18 +16,20 @@ from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.cautions import cautions
-from trepsim.rules.check import check
-from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, split, tidy
+from trepsim.rules.check import check_game
+from trepsim.rules.document import SIDES, Document, digest, find, graft, leaves, nested, revise, tidy
 from trepsim.rules.idle.refuse import refuse_idle_rules
+from trepsim.rules.keys import Key
 from trepsim.rules.messages import explain
-from trepsim.rules.misspellings import refuse_idle_poison, refuse_misspellings
+from trepsim.rules.misspellings import refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
+from trepsim.rules.reuse import leaves_shared_rules_alone, new_parts, with_sound_parts
 from trepsim.rules.schema import NAMED, About, Game
+from trepsim.rules.schema import NOT_RULES as NOT_RULES
 from trepsim.rules.spreadsheets.entries import refuse_namesakes, validated
 from trepsim.rules.toml import write_toml
+from trepsim.rules.unchecked import Unchecked
 from trepsim.shipped import built_ins
-
-NOT_RULES = ("format", "name", "description", "grid", "choices", "about", "published", "promises")
 
 
 class Rules(Game):
@@ -36,22 +38,24 @@ class Rules(Game):
     _document: Document = PrivateAttr()
     _merged: Document = PrivateAttr()  # with the faulty rows of tables, which are set aside until used
     _layers: tuple[Layer, ...] = PrivateAttr()
-    _digest: str = PrivateAttr()
 
     def tweak(self, changes: Mapping[str, Any] | None = None, /, **params: Any) -> Rules:
         """A copy with params or dotted keys changed: `tweak({"exhaustion.pause": "1d6"}, str_bonus=2)`."""
         if not isinstance(changes, Mapping | None) or not all(isinstance(key, str) for key in changes or ()):
             raise RuleError('give changes as {"dotted.key": value}, or params as keywords')
+        keys: Document = {}
         with blame([Layer(self.source)]):
-            pairs = [*(changes or {}).items(), *params.items()]
-            keys = reduce(graft, (tidy(nested(self.path(key), value)) for key, value in pairs), Document())
-        return _build([*self._layers, Layer.tweak(keys)], self._merged, is_new=True) if keys else self
+            for key, value in [*(changes or {}).items(), *params.items()]:
+                keys = graft(keys, tidy(nested(self.path(key), value)))
+        if not keys:
+            return self
+        return _build([*self._layers, Layer.tweak(keys)], earlier=self, is_new=True)
 
     def path(self, key: str) -> list[str]:
         """Where in the file a param or a dotted key points."""
         if key in self.params:
             return ["params", key]
-        path = split(key)
+        path = list(Key.read(key))
         if path[2:] and tuple(path[:2]) in SIDES:
             whole = f"matchup.{path[1]} = [{{ {path[2]} = 3 }}]"
             raise RuleError(f"a side is set whole, as in {whole}. To vary one head count, make it a param", key)
@@ -73,15 +77,12 @@ class Rules(Game):
 
     def differences(self, other: Rules) -> dict[str, tuple[Any, Any]]:
         """Each rule that differs, by param or dotted key: this value and the other's, or None if it has none."""
-        ours, theirs = (
-            flatten({key: value for key, value in rules._document.items() if key not in NOT_RULES})
-            for rules in (self, other)
-        )
-        for one, other_one in [(ours, theirs), (theirs, ours)]:  # a bare formula is `normal` damage
-            for key in [key for key in one if key.endswith(".damage") and f"{key}.normal" in other_one]:
-                one[f"{key}.normal"] = one.pop(key)
+        ours = _each_rule(self._document)
+        theirs = _each_rule(other._document)
+        _name_normal_damage(ours, theirs)
+        _name_normal_damage(theirs, ours)
         changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
-        return {key.removeprefix("params."): (ours.get(key), theirs.get(key)) for key in changed}
+        return {key.short: (ours.get(key), theirs.get(key)) for key in changed}
 
     def label(self, table: str, name: str) -> str:
         """What reports call a fighter or a field."""
@@ -138,6 +139,10 @@ class Rules(Game):
         """Eight characters that change whenever any key does."""
         return self._digest[:8]
 
+    @cached_property
+    def _digest(self) -> str:
+        return digest(self._document)
+
     def to_toml(self) -> str:
         """These rules as one rule file that extends nothing."""
         return write_toml(self._document)
@@ -169,6 +174,24 @@ class Rules(Game):
         return _build, (self._layers,)
 
 
+def _each_rule(document: Document) -> dict[Key, Any]:
+    found = {}
+    for key, value in leaves({name: table for name, table in document.items() if name not in NOT_RULES}):
+        if key[-2:-1] in [("set",), ("hurt",)]:  # `target.HP` is stored as one part, and written as two
+            key = Key.of(*key[:-1], *key[-1].split("."))
+        if value != {}:
+            found[key] = value
+    return found
+
+
+def _name_normal_damage(rules: dict[Key, Any], others: dict[Key, Any]) -> None:
+    """A bare formula is `normal` damage, so call it that where the other rules do."""
+    for key in list(rules):
+        typed = Key.of(*key, "normal")
+        if key[-1] == "damage" and typed in others:
+            rules[typed] = rules.pop(key)
+
+
 Source = Rules | str | Path
 
 
@@ -177,7 +200,9 @@ def load(source: Source) -> Rules:
     if not isinstance(source, Rules | str | os.PathLike):
         expected = f"expected rules, a built-in's name or a path, not {source!r:.60}"
         raise RuleError(f"{expected}. Is a keyword missing, as in fights=?")
-    return source if isinstance(source, Rules) else _build(read(str(source), _starting_folder(source)), is_new=True)
+    if isinstance(source, Rules):
+        return source
+    return _build(read(str(source), _starting_folder(source)), is_new=True)
 
 
 def _starting_folder(path: str | Path) -> Path:
@@ -192,25 +217,47 @@ def loads(text: str) -> Rules:
     return _build(parse(text, "<text>"), is_new=True)
 
 
-def _build(layers: Sequence[Layer], all_but_last: Document | None = None, is_new: bool = False) -> Rules:
+def _build(layers: Sequence[Layer], earlier: Rules | None = None, is_new: bool = False) -> Rules:
+    """Merge and check some layers. `earlier` is the rules of all but the last, if they have been built.
+
+    Rules that aren't new were accepted once, so they are spared the search for slips.
+    """
     with blame(layers):
-        unmerged = layers[-1:] if all_but_last else layers
-        *earlier, document = accumulate((layer.keys for layer in unmerged), revise, initial=all_but_last or {})
-        for old, layer in zip(earlier, unmerged, strict=True):
-            if is_new and old and not layer.is_foreign:
-                refuse_misspellings(old, layer.keys, document, layer.kind == "table")
+        added = layers[-1:] if earlier else layers
+        start = earlier._merged if earlier else {}
+        *befores, document = accumulate((layer.keys for layer in added), revise, initial=start)
+        for before, layer in zip(befores, added, strict=True):
+            if is_new and before and not layer.is_foreign:
+                refuse_misspellings(before, layer.keys, document, layer.kind == "table")
+        sound = earlier if earlier and leaves_shared_rules_alone(layers[-1].keys, earlier) else None
         rows = [row for layer in layers for row in layer.rows]
-        rules = validated(document, rows, _validate)
+        rules = validated(document, rows, partial(_validate, sound=sound))
+        rules._merged = document
+        rules._layers = tuple(layers)
         refuse_namesakes(rules, rows, lambda key: next(one.source for one in layers if find(one.keys, key) is not None))
-        rules._merged, rules._layers = document, tuple(layers)
-        for key in rules.about:
-            if rules.written(key) is None:
-                raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
+        _check_about(rules)
         if is_new:
-            refuse_idle_rules(rules, layers, new_layers=len(unmerged))
+            refuse_idle_rules(rules, layers, new_layers=len(added))
         if is_new and "choices" in layers[-1].keys:
             _check_choices(rules)
         return rules
+
+
+def _validate(document: Document, sound: Rules | None) -> Rules:
+    """`sound` has the same shared rules, and whatever else the two have in common needs no second look."""
+    try:
+        rules = Rules.model_validate(with_sound_parts(document, sound._document, sound) if sound else document)
+    except ValidationError as error:
+        raise explain(error) from None
+    rules._document = document
+    check_game(rules, new_parts(rules, sound) if sound else Unchecked.all_of(rules))
+    return rules
+
+
+def _check_about(rules: Rules) -> None:
+    for key in rules.about:
+        if find(rules._document, rules.path(key)) is None:
+            raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
 
 
 def _check_choices(rules: Rules) -> None:
@@ -218,17 +265,8 @@ def _check_choices(rules: Rules) -> None:
     for side, choices in rules.choices:
         try:
             new = {key: values[0] for key, values in choices.items() if rules.written(key) is None}
-            rules.tweak(new | {"choices": False} if new else None)
+            if new:
+                rules.tweak(new | {"choices": False})
         except RuleError as error:
-            raise RuleError(error.problem, ".".join(filter(None, ["choices", side, error.key]))) from None
-
-
-def _validate(document: Document) -> Rules:
-    try:
-        rules = Rules.model_validate(document)
-    except ValidationError as error:
-        raise explain(error) from None
-    rules._document, rules._digest = document, digest(document)
-    check(rules)
-    refuse_idle_poison(rules)
-    return rules
+            key = f"choices.{side}.{error.key}" if error.key else f"choices.{side}"
+            raise RuleError(error.problem, key) from None

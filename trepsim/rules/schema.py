@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -33,7 +34,7 @@ from trepsim.rules.shapes import (
     Listed,
     Names,
     Rounds,
-    Side,
+    SideList,
     Spread,
     Stacking,
     Stats,
@@ -49,6 +50,7 @@ from trepsim.rules.shapes import (
 from trepsim.rules.shorthand import Group, each_listed, groups_of, with_likenesses
 
 NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
+NOT_RULES = ("format", "name", "description", "grid", "choices", "about", "published", "promises")  # of a fight
 OWN = "own "  # before a fighter's key, where the game has a stat or a field called `like` or `traits`
 
 
@@ -141,8 +143,9 @@ class Weapon(Section):
     @cached_property
     def all_effects(self) -> dict[str, Effect]:
         """Its `set` is a hit effect with no name."""
-        short = {"": Effect.model_validate({"on": "hit"}).model_copy(update={"set": self.set})} if self.set else {}
-        return short | dict(self.effects)
+        if not self.set:
+            return dict(self.effects)
+        return {"": Effect.model_validate({"on": "hit", "set": self.set}), **self.effects}
 
 
 class Trait(Section):
@@ -182,9 +185,9 @@ class Boost(Section):
 
 
 class Matchup(Section):
-    a: Side
-    b: Side
-    then: Annotated[tuple[Side, ...], Field(max_length=limits.ENCOUNTERS - 1)] = ()
+    a: SideList
+    b: SideList
+    then: Annotated[tuple[SideList, ...], Field(max_length=limits.ENCOUNTERS - 1)] = ()
     boost: Boost = default({})
     _groups: tuple[tuple[Group, ...], ...] = PrivateAttr(())
     _counting: frozenset[str] = PrivateAttr(frozenset())
@@ -205,11 +208,13 @@ class Matchup(Section):
         return self._counting
 
     def written_out(self, params: Mapping[str, int], defines: Mapping[str, parse.Formula]) -> Matchup:
+        """With a name for each fighter, in place of the head counts."""
         groups = tuple(map(groups_of, (self.a, *self.waves)))
         a, b, *then = each_listed(groups, params, defines)
+        counts = [group.heads for side in groups for group in side if group.heads]
         matchup = self.model_copy(update={"a": a, "b": b, "then": tuple(then)})
-        counts = [count for side in groups for _, count in side if count]
-        matchup._groups, matchup._counting = groups, frozenset(n for c in counts for n in mentions(c, defines))
+        matchup._groups = groups
+        matchup._counting = frozenset(name for count in counts for name in mentions(count, defines))
         return matchup
 
 
@@ -282,13 +287,8 @@ class Game(Section):
     def _complete_fighters(cls, fighters: Any, info: ValidationInfo) -> Any:
         if not isinstance(fighters, dict):
             return fighters
-        own = {*info.data.get("stats", ()), *info.data.get("fields", ())} & {"like", "traits"}
-        return with_likenesses(
-            {
-                name: {OWN * (k in own) + k: v for k, v in keys.items()} if own and isinstance(keys, dict) else keys
-                for name, keys in fighters.items()
-            }
-        )
+        declared = {*info.data.get("stats", ()), *info.data.get("fields", ())} & {"like", "traits"}
+        return with_likenesses({name: _with_own_keys(keys, declared) for name, keys in fighters.items()})
 
     @field_validator("matchup")
     @classmethod
@@ -302,7 +302,7 @@ class Game(Section):
 
     @cached_property
     def every_formula(self) -> list[tuple[str, parse.Formula]]:
-        return list(formulas(self))
+        return formulas(self)
 
     def rolls_of(self, weapon: Weapon) -> dict[str, parse.Formula]:
         return {**self.attack.rolls, **weapon.rolls}
@@ -327,13 +327,15 @@ class Game(Section):
         firsts = [[weapon for weapon in granted if weapon not in kit] for kit in kits]
         return param, [tuple(dict.fromkeys([*first, *kit])) for first, kit in zip(firsts, kits, strict=True)]
 
-    def tactics(self) -> list[parse.Formula]:
-        """Every formula that scores candidates."""
-        own = [*(weapon.target for weapon in self.weapons.values()), *(f.target for f in self.fighters.values())]
-        return [tactic for one in (self.turn.target, *own) if one for tactic in one.options if not is_random(tactic)]
-
     def cost_of(self, weapon: Weapon) -> Mapping[str, parse.Formula]:
         return weapon.cost or self.attack.cost
+
+
+def _with_own_keys(fighter: Any, declared: set[str]) -> Any:
+    """Mark the keys that the game has declared as numbers of its own, so that they aren't taken for ours."""
+    if not declared or not isinstance(fighter, dict):
+        return fighter
+    return {OWN + key if key in declared else key: value for key, value in fighter.items()}
 
 
 def effects(game: Game) -> Iterator[tuple[str, Effect]]:
@@ -343,19 +345,35 @@ def effects(game: Game) -> Iterator[tuple[str, Effect]]:
             yield f"weapons.{name}.effects.{own}" if own else f"weapons.{name}", effect
     for table in ("traits", "conditions"):
         for name, holder in getattr(game, table).items():
-            yield from ((f"{table}.{name}.effects.{own}", effect) for own, effect in holder.effects.items())
-    yield from ((f"effects.{name}", effect) for name, effect in game.effects.items())
+            for own, effect in holder.effects.items():
+                yield f"{table}.{name}.effects.{own}", effect
+    for name, effect in game.effects.items():
+        yield f"effects.{name}", effect
 
 
-def formulas(part: object, *path: str) -> Iterator[tuple[str, parse.Formula]]:
+def formulas(part: object, *path: str) -> list[tuple[str, parse.Formula]]:
     """Every formula in this part of a game, with its dotted key."""
-    if isinstance(part, parse.Formula):
-        yield ".".join(path), part
-    elif isinstance(part, Section | Mapping):
-        keys = [*type(part).model_fields, *(part.model_extra or ())] if isinstance(part, Section) else part
-        for key in keys:
-            value = getattr(part, key) if isinstance(part, Section) else part[key]
-            yield from formulas(value, *path, key.removeprefix(OWN) if isinstance(part, Fighter) else key)
+    found: list[tuple[str, parse.Formula]] = []
+
+    def gather(part: Any, key: str) -> None:
+        if type(part) is parse.Formula:
+            found.append((key, part))
+        elif part and type(part) not in (str, int, bool, tuple):
+            for name, value in _entries(part):
+                gather(value, f"{key}.{name}" if key else name)
+
+    gather(part, ".".join(path))
+    return found
+
+
+def _entries(part: object) -> Iterable[tuple[str, Any]]:
+    """The keys of a section or a table, with their values."""
+    if isinstance(part, MappingProxyType | dict):
+        return part.items()
+    if not isinstance(part, Section):
+        return ()
+    entries = [(name, getattr(part, name)) for name in type(part).__pydantic_fields__]
+    return [*entries, *part.numbers.items()] if isinstance(part, Fighter) else entries
 
 
 def is_random(tactic: parse.Formula) -> bool:

@@ -22,6 +22,8 @@ from trepsim.rules.shorthand import HeadCount
 
 
 def _formula(value: object) -> parse.Formula:
+    if isinstance(value, parse.Formula):
+        return value
     if isinstance(value, bool):
         raise RuleError("expected a whole number: write 1 for yes and 0 for no")
     if not isinstance(value, int | str):
@@ -30,6 +32,7 @@ def _formula(value: object) -> parse.Formula:
 
 
 def listed(value: object) -> object:
+    """One name is short for a list of one."""
     return [value] if isinstance(value, str) else value
 
 
@@ -38,9 +41,12 @@ def unless_false(value: object) -> object:
 
 
 def _spanned(values: object) -> object:
-    if isinstance(values, str) and not span(values):
+    if not isinstance(values, str):
+        return values
+    numbers = span(values)
+    if not numbers:
         raise RuleError(f'expected a list in square brackets, or a span such as "1..10", not {values!r:.60}')
-    return span(values) if isinstance(values, str) else values
+    return numbers
 
 
 def dotted(axes: object) -> object:
@@ -48,6 +54,7 @@ def dotted(axes: object) -> object:
 
 
 def _typed(damage: object) -> object:
+    """A bare formula is `normal` damage."""
     return damage if isinstance(damage, dict) else {"normal": damage}
 
 
@@ -84,7 +91,7 @@ Listed = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_ty
 Whole = Annotated[StrictInt, Field(ge=-limits.VALUE, le=limits.VALUE)]
 Rounds = Annotated[StrictInt, Field(ge=1, le=limits.ROUNDS)]
 Stats = Annotated[tuple[str, ...], Field(min_length=1, max_length=limits.STATS), AfterValidator(distinct)]
-Side = Annotated[  # `Game` writes its head counts out, so that each entry is a name
+SideList = Annotated[  # `Game` writes its head counts out, so that each entry is a name
     tuple[Annotated[str, PlainValidator(_entry)], ...],
     BeforeValidator(_entries, json_schema_input_type=str | Counts | list[str | Counts]),
 ]

@@ -1,0 +1,58 @@
+"""A tweak that reuses what is known to be sound must come out as a fresh load of the same keys does."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import trepsim
+from trepsim.rules.document import nested, revise, tidy
+from trepsim.rules.toml import read_toml, write_toml
+
+DRAGON = trepsim.load("examples/srd-dragon").tweak({"choices": False})
+VALUES = {
+    "params.zombies": [0, 3, -1, 70, "two"],
+    "params.trolls": [1],
+    "fields.DEX": [3, "dex_save", True],
+    "fighters.troll.DEX": [5, "1d4", "dex_save", "round", "nobody", 1.5],
+    "fighters.troll.weapon": [["bite", "tail"], "second_wind", "club"],
+    "fighters.rogue.like": ["wizard", "rogue"],
+    "fighters.wizard.like": ["rogue"],
+    "fighters.zombie.target": ["-HP", "-target.HP"],
+    "fighters.zombie.main": [2],
+    "fighters.cleric.traits": [["legendary"], ["brave"]],
+    "fighters.imp": [{"like": "goblin", "HP": 3}, {"HP": 3}],
+    "fighters.zombie": [False],
+    "weapons.mace.damage": ["2d6", "blast", "highest(score)"],
+    "weapons.breath.damage.fire": ["blast", "amount"],
+    "weapons.slam.damage.cold": [1],
+    "matchup.b": [[{"goblin": "zombies + 1"}], ["imp"], [{"troll": 0}]],
+    "matchup.boost.a.AC": [1, "HP"],
+}
+CHANGES = st.lists(st.sampled_from([(key, value) for key, values in VALUES.items() for value in values]), max_size=4)
+
+
+def outcome(rules):
+    return rules.to_toml(), repr(dict(rules)), [(key, formula.key) for key, formula in rules.every_formula]
+
+
+@given(CHANGES)
+def test_a_tweak_agrees_with_a_fresh_load(changes):
+    rules = DRAGON
+    for key, value in changes:
+        try:
+            document = revise(read_toml(rules.to_toml()), tidy(nested(key.split("."), value)))
+            fresh = trepsim.loads(write_toml(document))
+        except trepsim.RuleError:
+            with pytest.raises(trepsim.RuleError):
+                rules.tweak({key: value})
+            continue
+        rules = rules.tweak({key: value})
+        assert outcome(rules) == outcome(fresh)
+
+
+def test_a_tweak_of_numbers_reuses_all_that_it_leaves_alone():
+    rules = DRAGON.tweak({"fighters.zombie.HP": 30}, zombies=5)
+    assert rules.matchup.b.count("zombie") == 5
+    assert rules.weapons["breath"] is DRAGON.weapons["breath"]
+    assert rules.fighters["rogue"] is DRAGON.fighters["rogue"]
+    assert rules.fighters["zombie"] is not DRAGON.fighters["zombie"]
