@@ -6,16 +6,15 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any
+from typing import cast
 
 from trepsim import limits
 from trepsim.compiler.ir.dice import Handful
 from trepsim.compiler.ir.graph import TooLarge, Variable
 from trepsim.compiler.ir.value import Value, choose, select
 from trepsim.compiler.program import Op
-from trepsim.compiler.roster import Fighter
-from trepsim.compiler.view import OUTGROWN, View
-from trepsim.formulas.dice import FUDGE, Pool
+from trepsim.compiler.view import PAST_THE_LIMIT, View
+from trepsim.formulas.dice import FUDGE, Pool, Reading
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import (
     ARITHMETIC,
@@ -43,14 +42,28 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 }
 
 
-def first_plain_dice(formula: Formula, node: Node | None = None) -> Dice | None:
+def first_plain_dice(formula: Formula) -> Dice | None:
     """Its first dice, if they are plain and only added or multiplied."""
-    match node := node or formula.tree:
-        case Dice((count, faces, _), _, pool) if pool == Pool() and formula.places[node] == "d#1":
-            return None if any(isinstance(part, Dice) for size in (count, faces) for part in walk(size)) else node
-        case Call("+" | "-" | "*", parts):
-            return next(filter(None, (first_plain_dice(formula, part) for part in parts)), None)
+    for term in _terms(formula.tree):
+        if isinstance(term, Dice) and formula.places[term] == "d#1":
+            is_sized_by_dice = any(isinstance(part, Dice) for size in term.arguments for part in walk(size))
+            return term if term.pool == Pool() and not is_sized_by_dice else None
     return None
+
+
+def _terms(node: Node) -> list[Node]:
+    """The parts of a formula that are only added, subtracted or multiplied, and so always worked out."""
+    if isinstance(node, Call) and node.function in ("+", "-", "*"):
+        return [term for part in node.arguments for term in _terms(part)]
+    return [node]
+
+
+def _look_up(index: Value, entries: Sequence[Value]) -> Value:
+    found = entries[0]
+    for position in range(1, min(len(entries), index.high + 1)):
+        if entries[position] is not entries[position - 1]:
+            found = select(index >= position, entries[position], found)
+    return found
 
 
 @dataclass(frozen=True)
@@ -64,21 +77,23 @@ class Evaluation:
     rolled: Mapping[Node, Value] = field(default_factory=dict)  # dice that have been rolled already
 
     def value(self, node: Node, view: View) -> Value:
-        graph = view.graph
         try:
             return self.held(self.unchecked(node, view), node, view)
         except TooLarge:
-            if graph.largest < limits.VALUE:
+            if view.graph.largest < limits.VALUE:  # wider columns will be tried
                 raise
-            raise self.formula.error(OUTGROWN.replace("went", "goes"), node) from None
+            raise self.formula.error(PAST_THE_LIMIT.replace("went", "goes"), node) from None
 
     def identity(self, node: Dice | Name) -> str:
+        """What tells these dice, or the dice behind this name, from all others on the same occasion."""
         return f"{self.path}/{self.formula.places[node]}"
 
     def held(self, value: Value, node: Node, view: View) -> Value:
+        """The value, with a guard if it might not fit the columns."""
         graph = view.graph
-        fits = max(-value.low, value.high) <= graph.largest
-        return value if fits else graph.guard(value, view.mask, self.formula.error(OUTGROWN, node))
+        if max(-value.low, value.high) <= graph.largest:
+            return value
+        return graph.guard(value, view.mask, self.formula.error(PAST_THE_LIMIT, node))
 
     def unchecked(self, node: Node, view: View) -> Value:
         match node:
@@ -88,39 +103,50 @@ class Evaluation:
                 return self.name(node, view)
             case Dice() if self.rolled and node in self.rolled:
                 return self.rolled[node]
-            case Dice():
-                return self.total(self.handful(node, view), node.arguments[2], node, view)
+            case Dice((_, _, mark)):
+                return self.total(self.handful(node, view), mark, node, view)
             case Call(function, (Name(_, roll), *_)) if function in READINGS:
                 return self.read_again(roll, node, view)
             case Call("if", (condition, yes, no)):
-                test = self.value(condition, view)
-                if (truth := test.differs(0).number) is not None:
-                    return self.value(yes if truth else no, view)
-                return select(test, self.value(yes, view.when(test)), self.value(no, view.when(~test)))
+                return self.either(condition, yes, no, view)
             case Call("and" | "or" as word, (left, right)):
-                first = self.value(left, view).differs(0)
-                if first.number == (word == "or"):
-                    return first
-                second = self.value(right, view.when(~first if word == "or" else first))
-                return first | second if word == "or" else first & second
+                return self.logic(word, left, right, view)
             case Call("option"):
                 return self.option(view)
             case Call("allies" | "foes"):
-                return self.side_total(node, view)
+                return self.allies_or_foes(node, view)
             case Call("sum", (Name(_, whom), each)):
                 return self.sum_over(whom, each, view)
             case Call(function, arguments):
                 return self.apply(node, [self.value(part, view) for part in arguments])
 
+    # Calls
+
+    def either(self, condition: Node, yes: Node, no: Node, view: View) -> Value:
+        test = self.value(condition, view)
+        truth = test.as_mask().number
+        if truth is not None:
+            return self.value(yes if truth else no, view)
+        return select(test, self.value(yes, view.when(test)), self.value(no, view.when(~test)))
+
+    def logic(self, word: str, left: Node, right: Node, view: View) -> Value:
+        """The right side counts only in the fights where the left doesn't settle it."""
+        first = self.value(left, view).as_mask()
+        if word == "or":
+            return first if first.number == 1 else first | self.value(right, view.when(~first))
+        return first if first.number == 0 else first & self.value(right, view.when(first))
+
     def option(self, view: View) -> Value:
-        """All fights in a column have the same one, so the others are skipped."""
-        graph, options = view.graph, view.options(self.formula)
-        found, ends = Variable(graph, 0, (0, 0)), list[int]()
+        """The formula that a sweep has picked. All fights in a column have the same one, so the others are skipped."""
+        graph = view.graph
+        options = view.options(self.formula)
+        found = Variable(graph, 0, (0, 0))
+        values = []
         for is_it, formula in options:
             with graph.provided(is_it):
-                found.write(value := replace(self, formula=formula).value(formula.tree, view))
-                ends += value.low, value.high
-        found.span = min(ends), max(ends)
+                values.append(replace(self, formula=formula).value(formula.tree, view))
+                found.write(values[-1])
+        found.span = min(value.low for value in values), max(value.high for value in values)
         return found.read()
 
     def apply(self, call: Call, values: list[Value]) -> Value:
@@ -128,101 +154,120 @@ class Evaluation:
             links = zip(call.signs, values, values[1:], strict=False)
             return reduce(operator.and_, (FUNCTIONS[sign](left, right) for sign, left, right in links))
         if call.function == "lookup":
-            index, found, *later = values
-            for position, entry in enumerate(later, 1):
-                if entry is not values[position] and position <= index.high:
-                    found = select(index >= position, entry, found)
-            return found
+            return _look_up(values[0], values[1:])
         if call.function in ("//", "%") and values[1].low <= 0 <= values[1].high:
             raise self.formula.error(DIVIDES_BY_ZERO, call)
         return FUNCTIONS[call.function](*values)
 
+    def sum_over(self, whom: str, each: Node, view: View) -> Value:
+        """For a measure: over all of one kind or side who have entered."""
+        total = view.graph.value(0)
+        for fighter in view.stage.fighters:
+            if fighter.role.is_among(whom, view.game):
+                has_entered = (view.stage.encounter() >= fighter.encounter) & fighter["is.listed"]
+                share = self.value(each, view.of(fighter).when(has_entered))
+                total = self.held(total + has_entered * share, each, view)
+        return total
+
+    def allies_or_foes(self, call: Call, view: View) -> Value:
+        other_side = {"a": "b", "b": "a"}
+        sides = {f: f.side if call.function == "allies" else other_side[f.side] for f in view.me.masks}
+        totals = {side: self.side_total(side, call, view) for side in dict.fromkeys(sides.values())}
+        return view.me.pick(lambda fighter: totals[sides[fighter]])
+
+    def side_total(self, side: str, call: Call, view: View) -> Value:
+        stage = view.stage
+        # The caller's mask is left out, so that all who ask about a side share one sum.
+        everyone = view.but(mask=stage.stands("a") | stage.stands("b"))
+        total = stage.graph.value(0)
+        for fighter in stage.on_side(side):
+            share = self.value(call.arguments[0], everyone.of(fighter).when(fighter.standing))
+            total = self.held(total + fighter.standing * share, call, everyone)
+        return total
+
+    # Names
+
     def name(self, node: Name, view: View) -> Value:
-        stage, graph, name, owner = view.stage, view.graph, node.name, node.owner
-        if owner == "taken":
+        if node.owner == "taken":
             return self.taken(node, view)
-        if owner.startswith("total"):
-            return view.me.pick(lambda fighter: fighter[key] if (key := f"{owner}.{name}") in fighter.state else 0)
-        if owner.startswith("target") or (owner.startswith("attacker") and view.is_reaction):
+        if node.owner.startswith("total"):
+            return view.me.or_0(f"{node.owner}.{node.name}")
+        is_other_partys = node.owner.startswith("target") or (node.owner.startswith("attacker") and view.is_reaction)
+        if is_other_partys:
             view = view.but(me=view.target, target=view.me)
-        if define := view.game.define.get(name):
+        return self.own_name(node, view)
+
+    def own_name(self, node: Name, view: View) -> Value:
+        """A name as the view's own fighter knows it."""
+        stage = view.stage
+        name = node.name
+        if name in stage.game.define:
+            define = stage.game.define[name]
             return Evaluation(define, self.key, self.identity(node), self.occasion).value(define.tree, view)
         if name in view.names:
             return view.names[name]
-        if name in stage.shared:
-            return stage.shared[name].read()
-        if owner.endswith("start"):
+        if name in stage.state:
+            return stage.state[name].read()
+        if node.owner.endswith("start"):
             return view.me[f"start.{name}"]
-        if name in view.game.fields:
+        if name in stage.game.fields:
             return self.with_conditions(node, view)
-        if name == "hit" and not any(name in fighter.state for fighter in view.me.masks):
+        if name == "hit" and not view.me.keeping(name).masks:
             return view.blow.hit
         if name == "round":
-            last = view.game.turn.last_round
-            return graph.emit(Op.ROUND, [], (1, last), numbers=[last])[0]
-        if name in ("down", "dead") and name not in stage.declared:
-            return view.me.pick(lambda fighter: ~fighter.standing if name == "down" else fighter.dead)
+            last = stage.game.turn.last_round
+            return stage.graph.emit(Op.ROUND, [], (1, last), numbers=[last])[0]
+        if name == "down" and name not in stage.declared:
+            return view.me.pick(lambda fighter: ~fighter.standing)
+        if name == "dead" and name not in stage.declared:
+            return view.me.pick(lambda fighter: fighter.dead)
         return view.me[name]
 
     def taken(self, node: Name, view: View) -> Value:
+        is_all = node.name not in view.game.damage.types
         total = view.graph.value(0)
         for kind, damage in view.blow.taken.items():
-            if node.name == kind or node.name not in view.game.damage.types:
+            if is_all or kind == node.name:
                 total = self.held(total + damage, node, view)
         return total
 
     def with_conditions(self, node: Name, view: View) -> Value:
-        """With what the fighter's conditions add."""
+        """A field, with what the fighter's conditions add."""
         value = view.me[node.name]
         for name, condition in view.game.conditions.items():
-            if (more := condition.adds.get(node.name)) and (has := view.me[name].differs(0)).high:
+            if node.name not in condition.adds:
+                continue
+            more = condition.adds[node.name]
+            has_it = view.me[name].as_mask()
+            if has_it.high:
                 own = Evaluation(more, self.key, f"{self.identity(node)}/{name}", self.occasion)
-                value = self.held(value + has * own.value(more.tree, view.when(has)), node, view)
+                value = self.held(value + has_it * own.value(more.tree, view.when(has_it)), node, view)
         return value
 
-    def sum_over(self, whom: str, each: Node, view: View) -> Value:
-        """For a measure: over all of one kind or side who have entered."""
-
-        def is_one(fighter: Fighter) -> bool:
-            return whom == (fighter.kind if whom in view.game.fighters else fighter.side)
-
-        total = view.graph.value(0)
-        for fighter in filter(is_one, view.stage.fighters):
-            entered = view.stage.shared["encounter"].read() >= fighter.encounter
-            entered &= fighter["is.listed"]
-            total = self.held(total + entered * self.value(each, view.of(fighter).when(entered)), each, view)
-        return total
-
-    def side_total(self, call: Call, view: View) -> Value:
-        stage = view.stage
-
-        def total(side: str) -> Value:
-            # The caller's mask is left out, so that all who ask about a side share one sum.
-            everyone, value = view.but(mask=stage.stands("a") | stage.stands("b")), stage.graph.value(0)
-            for fighter in (fighter for fighter in stage.fighters if fighter.side == side):
-                share = self.value(call.arguments[0], everyone.of(fighter).when(fighter.standing))
-                value = self.held(value + fighter.standing * share, call, everyone)
-            return value
-
-        other = {"a": "b", "b": "a"}
-        sides = {f: f.side if call.function == "allies" else other[f.side] for f in view.me.masks}
-        totals = {side: total(side) for side in dict.fromkeys(sides.values())}
-        return view.me.pick(lambda fighter: totals[sides[fighter]])
+    # Dice
 
     def handful(self, node: Dice, view: View) -> Handful:
-        graph, pool = view.graph, node.pool
-        count, faces = (self.value(argument, view) for argument in node.arguments[:2])
-        count, faces = count.max(0) * (faces > 0), faces.max(1)
-        for value, most, problem in pool.faults(count, faces):
-            held = graph.guard(value, view.mask, self.formula.error(f"this rolled {problem}", node), (0, most))
-            count, faces = held if value is count else count, held if value is faces else faces
+        """A term's dice, not yet rolled."""
+        count = self.value(node.arguments[0], view)
+        faces = self.value(node.arguments[1], view)
+        count = count.max(0) * (faces > 0)
+        faces = faces.max(1)
+        for limited, most, problem in node.pool.faults(count, faces):
+            held = view.graph.guard(limited, view.mask, self.formula.error(f"this rolled {problem}", node), (0, most))
+            if limited is count:
+                count = held
+            if limited is faces:
+                faces = held
         if count.number is None and count.high > 1:  # the kernel rolls for as long as any fight has dice left
             count *= view.mask
-        return Handful(self.identity(node), self.occasion, pool, count, faces)
+        return Handful(self.identity(node), self.occasion, node.pool, count, faces)
 
     def total(self, handful: Handful, mark_node: Node, node: Node, view: View) -> Value:
-        pool, mark = handful.pool, self.value(mark_node, view)
-        mark += FUDGE * (pool.fudge and pool.reading == "count")
+        """What dice come to. The kernel rolls a Fudge die as a d3, so this allows for the difference."""
+        pool = handful.pool
+        mark = self.value(mark_node, view)
+        if pool.fudge and pool.reading == "count":
+            mark += FUDGE
         total = self.held(view.roll(handful, mark), node, view)
         if pool.fudge:
             summed = pool.summed(handful.count, Value.min, Value.max)
@@ -233,21 +278,29 @@ class Evaluation:
 
     def lay_out(self, view: View) -> tuple[Handful, Value]:
         """For a roll that is read several ways: its dice, and their total."""
-        node: Any = self.formula.tree
-        handful, graph = self.handful(node, view), view.graph
+        node = self.formula.tree
+        assert isinstance(node, Dice)
+        graph = view.graph
+        handful = self.handful(node, view)
         if view.stage.watch.outside_dice:
             lying = view.ask("lying", handful, graph.value(0), (0, graph.largest + 1))
             handful = replace(handful, lying=self.held(lying, node, view))
         return handful, self.held(self.total(handful, node.arguments[2], node, view), node, view)
 
-    def read_again(self, roll: str, call: Any, view: View) -> Value:
-        cases, mark = view.handfuls.get(roll), call.arguments[1] if call.signs else Number(0, 0)
-        if cases is None:  # one of [rolls], which were made in the first round
-            identity, pool, terms = view.stage.handfuls[roll]
-            count, faces, lying = (term.read() for term in terms)
-            is_asked = view.stage.watch.outside_dice
-            cases = [
-                (view.graph.value(1), Handful(identity, (), pool, count, faces, lying=lying if is_asked else None))
-            ]
-        readings = ((mask, replace(dice, pool=dice.pool.read_as(call.function, *call.signs))) for mask, dice in cases)
-        return choose((mask, self.total(dice, mark, call, view.when(mask))) for mask, dice in readings)
+    def read_again(self, roll: str, call: Call, view: View) -> Value:
+        """Such as `highest(pool)`, of dice that were rolled under a name."""
+        mark = call.arguments[1] if call.signs else Number(0, 0)
+        cases = view.handfuls[roll] if roll in view.handfuls else [(view.graph.value(1), _opening_roll(roll, view))]
+
+        def reading(dice: Handful, mask: Value) -> Value:
+            pool = dice.pool.read_as(cast(Reading, call.function), *call.signs)
+            return self.total(replace(dice, pool=pool), mark, call, view.when(mask))
+
+        return choose((mask, reading(dice, mask)) for mask, dice in cases)
+
+
+def _opening_roll(name: str, view: View) -> Handful:
+    """The dice of one of `[rolls]`, which were rolled in the first round."""
+    kept = view.stage.opening_rolls[name]
+    handful = Handful(kept.identity, (), kept.pool, kept.how_many.read(), kept.faces.read())
+    return replace(handful, lying=kept.lying.read()) if view.stage.watch.outside_dice else handful

@@ -6,7 +6,7 @@ from functools import reduce
 from trepsim import limits
 from trepsim.compiler.fight.choices import counts_actions, forget_budget
 from trepsim.compiler.fight.free_actions import FreeAction, with_free_action
-from trepsim.compiler.fight.order import Point
+from trepsim.compiler.fight.order import AT_A_TURNS_END, Point
 from trepsim.compiler.fight.weapons import Use, may_have_a_weapon, users_of
 from trepsim.compiler.ir.graph import Variable
 from trepsim.compiler.ir.value import Operand, Step, Value, any_of, select
@@ -35,20 +35,28 @@ def _has_a_turn(scope: Scope) -> Scope:
     return scope.when(scope.stage.fighting()).when(scope.me.pick(lambda fighter: fighter.present))
 
 
+def _as_action(scope: Scope, number: Value) -> Scope:
+    return scope.but(serial=number).knowing({"action": number})
+
+
 class InStep:
     """A whole round at a time, for fights that all have the same order. It never has to ask whose turn it is."""
 
     def __init__(self, scope: Scope, places: Sequence[int]):
-        self.scope = self.everyone = scope
-        self.places, self.pauses = places, scope.graph.value(0)
+        self.everyone = scope
+        self.scope = scope  # as whoever's turn it is
+        self.places = places  # each fighter's in the initiative
+        self.pauses = scope.graph.value(0)  # that are yet to be counted
 
     def reach(self, point: Point) -> Scope:
         return self.scope
 
     def turns(self) -> Iterator[None]:
-        everyone, last = self.everyone, len(self.places)
+        everyone = self.everyone
+        last = len(self.places)
         for place in range(1, last + 1):
-            self.scope = _has_a_turn(everyone.of(everyone.stage.fighters[self.places.index(place)]))
+            fighter = everyone.stage.fighters[self.places.index(place)]
+            self.scope = _has_a_turn(everyone.of(fighter))
             yield
             if place == last or everyone.stage.watch.outside_dice:  # counting is slow, so it waits if it can
                 everyone.graph.count(Meter.PAUSES, self.pauses)
@@ -61,7 +69,7 @@ class InStep:
         self.pauses += pauses
         own = self.everyone.of(self.scope.me)
         for number in own.graph.count_to(count):
-            yield own.when(number <= count).able_to_act().but(serial=number).knowing({"action": number}), None
+            yield _as_action(own.when(number <= count).able_to_act(), number), None
 
     def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
         return scope
@@ -75,16 +83,21 @@ class OwnPace:
 
     def __init__(self, scope: Scope):
         """Made during the setup, so that its variables last from one pass to the next."""
-        graph, self.stage = scope.graph, scope.stage
+        graph = scope.graph
+        self.stage = scope.stage
+        self.everyone = scope
+        self.scope = scope  # as whoever's turn it is
         self.point = Variable(graph, 0, (0, max(Point)))
         self.place = Variable(graph, 1, (1, self.stage.turns))  # whose turn it is
-        self.done, self.left = (Variable(graph, 0, (0, limits.ACTIONS)) for _ in range(2))
-        self.waited = Variable(graph, 0, (0, LONGEST_WAIT))
-        self.scope = self.everyone = scope
+        self.done = Variable(graph, 0, (0, limits.ACTIONS))  # of this turn's actions
+        self.left = Variable(graph, 0, (0, limits.ACTIONS))
+        self.waits = graph.value(0)  # the fights that have put off this action, to take it together with others
+        self.waited = Variable(graph, 0, (0, LONGEST_WAIT))  # for so many passes
         self.loop: Step | None = None
 
     def _is_at(self, point: Point) -> Value:
-        return self.point.read().equals(point) > self.stage.shared["free.due"].read()
+        """The fights that have reached a point, and have no free action to take first."""
+        return self.point.read().equals(point) > self.stage.state["free.due"].read()
 
     def reach(self, point: Point) -> Scope:
         if point is Point.NEXT_ROUND:
@@ -94,7 +107,7 @@ class OwnPace:
         if point is not Point.BEGIN_TURN:
             return here
         own = _has_a_turn(here)
-        if {"end", "after_foe"} & (self.stage.moments | self.stage.fading):  # which don't ask if the fighter stands
+        if self.stage.has_work_at(*AT_A_TURNS_END):  # which don't ask if the fighter stands
             self.point.write(Point.NEXT_TURN, here.mask > own.mask)
         return own
 
@@ -102,53 +115,60 @@ class OwnPace:
         self.point.write((self.point.read() + mask).within(0, max(Point)))
 
     def turns(self) -> Iterator[None]:
-        stage, graph = self.stage, self.stage.graph
+        stage = self.stage
+        graph = stage.graph
         # Every pass pays for beginning a round. Where that sets a new order, it is cheaper for some fights to wait.
         actions = 1 if has_one_order(stage) or stage.watch.stops else max(2, stage.turns // 3)
         self.loop = graph.begin_loop() if stage.watch.stops else None  # whoever watches needs whole rounds
         for _ in graph.count_to(graph.value(actions)):
             place = self.place.read()
-            self.scope = self.everyone.of(Who.among(graph, {f: f["turn.place"].equals(place) for f in stage.fighters}))
+            whose_turn = {fighter: fighter["turn.place"].equals(place) for fighter in stage.fighters}
+            self.scope = self.everyone.of(Who.among(graph, whose_turn))
             yield
             self._next_turn(place)
         self.scope = self.everyone
 
     def actions(self, count: Value, pauses: Value) -> Actions:
-        graph, turn = self.stage.graph, self.stage.game.turn
-        graph.count(Meter.PAUSES, pauses)
+        self.stage.graph.count(Meter.PAUSES, pauses)
         self.left.write(self.left.read().max(count))
         own = self._next_action(self.scope.when(self._is_at(Point.ACT)))
-        self.waits = graph.value(0)
-
         yield with_free_action(own) if self.stage.granted else (own, None)
+        self._count_action(own)
+        self._end_actions_if_done()
 
+    def _next_action(self, scope: Scope) -> Scope:
+        scope = scope.when(self.left.read()).able_to_act()
+        return _as_action(scope, (self.done.read() + 1).min(limits.ACTIONS))
+
+    def _count_action(self, own: Scope) -> None:
         acted = own.mask > self.waits
         if counts_actions(self.stage):
             self.done.write(own.serial, acted)
-        if turn.is_open_ended:
+        if self.stage.game.turn.is_open_ended:
             self.left.write(0, acted & (own.serial >= limits.ACTIONS))
         else:
             self.left.write((self.left.read() - acted).max(0))
+
+    def _end_actions_if_done(self) -> None:
+        """Look ahead, so that no pass is spent on finding that a fighter has nothing left to do."""
         here = self.scope.when(self._is_at(Point.ACT))
         again = self._next_action(here)
-        is_over = here.mask > (may_have_a_weapon(again) if turn.budget else again.mask)
+        goes_on = may_have_a_weapon(again) if self.stage.game.turn.budget else again.mask
+        is_over = here.mask > goes_on
         self._move_on(is_over)
         self.done.write(0, is_over)
         self.left.write(0, is_over)
         forget_budget(self.scope.when(is_over))
 
-    def _next_action(self, scope: Scope) -> Scope:
-        scope = scope.when(self.left.read()).able_to_act()
-        number = (self.done.read() + 1).min(limits.ACTIONS)
-        return scope.but(serial=number).knowing({"action": number})
-
     def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
         """A weapon with many targets holds up all the fights beside it. If few have one, their fights go together."""
-        graph, slow = scope.graph, [use for use in uses if use.has_many_targets]
-        if not slow or self.stage.watch.stops or len(users_of(scope, slow).masks) > FEW_CARRIERS * self.stage.turns:
+        slow = [use for use in uses if use.has_many_targets]
+        is_rare = len(users_of(scope, slow).masks) <= FEW_CARRIERS * self.stage.turns
+        if not slow or not is_rare or self.stage.watch.stops:
             return scope
-        wants, is_time = any_of(use.mask for use in slow) > scope.is_free, Variable(graph, 0, (0, 1))
-        with graph.provided(self.waited.read() >= LONGEST_WAIT):
+        wants = any_of(use.mask for use in slow) > scope.is_free
+        is_time = Variable(scope.graph, 0, (0, 1))
+        with scope.graph.provided(self.waited.read() >= LONGEST_WAIT):
             is_time.write(1)  # in every fight that isn't skipped, and so in all those beside the one
         self.waits = wants > is_time.read()
         self.waited.write(self.waits * (self.waited.read() + 1).min(LONGEST_WAIT))
@@ -158,7 +178,10 @@ class OwnPace:
         self.left.write(0, mask)
 
     def _next_turn(self, place: Value) -> None:
-        stage, here, none = self.stage, self._is_at(Point.NEXT_TURN), self.stage.turns + 1
+        """Go on to the next place in the initiative that anyone still has, or to the round's end."""
+        stage = self.stage
+        here = self._is_at(Point.NEXT_TURN)
+        none = stage.turns + 1
         later = (select(f.present & (f["turn.place"] > place), f["turn.place"], none) for f in stage.fighters)
         following = reduce(Value.min, later)
         goes_on = stage.fighting() & (following < none)

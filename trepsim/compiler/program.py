@@ -19,7 +19,9 @@ OUTGROWN = -1  # in place of whether side a stands, as a fight ends that needs w
 SMALL_DIE = 32  # faces
 GOLDEN = 0x9E3779B9  # the stride from one of a term's dice to the next
 # Odd constants that mix the fighter, the target and the action into a die's key.
-FIGHTER_SALT, TARGET_SALT, ACTION_SALT = 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F
+FIGHTER_SALT = 0x85EBCA6B
+TARGET_SALT = 0xC2B2AE35
+ACTION_SALT = 0x27D4EB2F
 
 
 class Op(IntEnum):
@@ -83,9 +85,16 @@ class Meter(IntEnum):
 class Twist(IntEnum):
     """The bits that say how a pool is rolled and read. formulas/dice.py explains most."""
 
-    SUM = COUNT = 0
-    HIGHEST, LOWEST, MATCHES = 1, 2, 4
-    TENS, UNTIL, EXPLODES, ADDS, DROPS = 8, 16, 32, 64, 128
+    SUM = 0
+    COUNT = 0
+    HIGHEST = 1
+    LOWEST = 2
+    MATCHES = 4
+    TENS = 8
+    UNTIL = 16
+    EXPLODES = 32
+    ADDS = 64
+    DROPS = 128
     OPENING = 256  # rolled in the first round, and read again now
 
 
@@ -137,22 +146,23 @@ class Instruction(NamedTuple):
 
 @dataclass(frozen=True)
 class Routine:
+    """One of a program's three lists of instructions."""
+
     lines: Sequence[Instruction]
     results: Mapping[str, int]  # rows to read when it ends
     events: Mapping[int, Event]  # by the line that stops
 
     @cached_property
     def code(self) -> NDArray[np.int32]:
-        words = [line.word[: 1 if line.op is Op.STOP else None] for line in self.lines]
+        """The lines as the kernel reads them. A stop's rows are for Python, so they are left out."""
+        words = [(Op.STOP,) if line.op is Op.STOP else line.word for line in self.lines]
         width = max([WIDTH, *map(len, words)])
-        return (
-            np.array([word + (0,) * (width - len(word)) for word in words], np.int64)
-            .astype(np.int32)
-            .reshape(-1, width)
-        )
+        padded = [word + (0,) * (width - len(word)) for word in words]
+        return np.array(padded, np.int64).astype(np.int32).reshape(-1, width)  # a salt may wrap around
 
     @cached_property
     def access(self) -> list[tuple[Sequence[int], Sequence[int]]]:
+        """The rows that each line reads, and those that it writes."""
         return [(line.inputs, line.outputs) for line in self.lines]
 
 

@@ -12,6 +12,7 @@ from typing import TypeVar
 from trepsim import limits
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.value import Operand, Range, Value, any_of, choose
+from trepsim.compiler.needs import Role
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.rules import schema
@@ -22,6 +23,8 @@ Key = TypeVar("Key")
 
 @dataclass(eq=False)
 class Fighter:
+    """One who takes part. Its `sheet` is what the rule file says of its kind."""
+
     number: int  # from 1, in listed order
     kind: str
     name: str  # such as "goblin 2"
@@ -34,6 +37,10 @@ class Fighter:
 
     def __getitem__(self, name: str) -> Value:
         return self.state[name].read()
+
+    @property
+    def role(self) -> Role:
+        return Role(self.side, self.kind)
 
     @property
     def key(self) -> Value:
@@ -59,7 +66,8 @@ class Fighter:
 
     @property
     def dead(self) -> Value:
-        return self["is.dead"] if self.can_lie_fallen and "is.dead" in self.state else ~self.present
+        can_leave_alive = self.can_lie_fallen and "is.dead" in self.state
+        return self["is.dead"] if can_leave_alive else ~self.present
 
     def can_meet(self, other: Fighter) -> bool:
         return "a" in (self.side, other.side) or self.encounter == other.encounter
@@ -67,33 +75,54 @@ class Fighter:
 
 def roster(game: schema.Game, spans: Mapping[str, Range] | None = None) -> list[Fighter]:
     """Everyone in the matchup, in listed order. Where a sweep moves a head count, the most that it comes to."""
-    fighters = [
-        Fighter(0, kind, kind, "b" if wave else "a", wave or 1, game.fighters[kind], count, copy)
-        for wave, groups in enumerate(game.matchup.groups)
-        for kind, count in groups
-        for copy in range(_most(game, count, spans or {}) if count else 1)
-    ]
-    copies, seen = Counter(fighter.kind for fighter in fighters), Counter[str]()
-    for fighter in fighters:
-        seen[kind := fighter.kind] += 1
-        fighter.number, fighter.name = seen.total(), f"{kind} {seen[kind]}" if copies[kind] > 1 else kind
-        while fighter.name != kind and fighter.name in game.fighters:  # the file has a "rat 1" of its own
-            fighter.name += "'"
+    fighters: list[Fighter] = []
+    for wave, groups in enumerate(game.matchup.groups):  # side a, and then side b in each encounter
+        for kind, count in groups:
+            copies = _most(game, count, spans or {}) if count else 1
+            for copy in range(copies):
+                fighter = Fighter(
+                    number=len(fighters) + 1,
+                    kind=kind,
+                    name=kind,
+                    side="b" if wave else "a",
+                    encounter=wave or 1,
+                    sheet=game.fighters[kind],
+                    count=count,
+                    copy=copy,
+                )
+                fighters.append(fighter)
+    _name_copies(game, fighters)
     return fighters
 
 
+def _name_copies(game: schema.Game, fighters: list[Fighter]) -> None:
+    """Several of one kind are "goblin 1", "goblin 2" and so on."""
+    copies = Counter(fighter.kind for fighter in fighters)
+    seen = Counter[str]()
+    for fighter in fighters:
+        if copies[fighter.kind] > 1:
+            seen[fighter.kind] += 1
+            fighter.name = f"{fighter.kind} {seen[fighter.kind]}"
+            while fighter.name in game.fighters:  # the file has a "rat 1" of its own
+                fighter.name += "'"
+
+
 def most_turns(fighters: list[Fighter]) -> int:
-    """In one round."""
-    waves = Counter(fighter.encounter for fighter in fighters if fighter.side == "b")
-    return len(fighters) - waves.total() + max(waves.values(), default=0)
+    """The most turns that one round can have: side a's, and those of the largest encounter."""
+    on_side_a = sum(fighter.side == "a" for fighter in fighters)
+    in_each_encounter = Counter(fighter.encounter for fighter in fighters if fighter.side == "b")
+    return on_side_a + max(in_each_encounter.values(), default=0)
 
 
 def _most(game: schema.Game, count: Formula, spans: Mapping[str, Range]) -> int:
-    moved = {name: range(spans[name][0], spans[name][1] + 1) for name in mentions(count, game.define) & spans.keys()}
+    """The most that a head count comes to, at any setting of the params that a sweep moves."""
+    mentioned = mentions(count, game.define)
+    moved = {name: range(low, high + 1) for name, (low, high) in spans.items() if name in mentioned}
     if math.prod(map(len, moved.values())) > limits.HEAD_COUNTS:
         raise count.error("this head count has too many settings to compile together")
     settings = (dict(zip(moved, values, strict=True)) for values in product(*moved.values()))
-    return min(limits.SIDE, max(head_count(count, {**game.params, **each}, game.define) for each in settings))
+    counts = (head_count(count, {**game.params, **setting}, game.define) for setting in settings)
+    return min(limits.SIDE, max(counts))
 
 
 @dataclass(frozen=True)
@@ -109,13 +138,16 @@ class Who:
 
     @classmethod
     def among(cls, graph: Graph, masks: Mapping[Fighter, Value]) -> Who:
+        """For masks of which one is on in every fight that matters."""
         possible = {fighter: mask for fighter, mask in masks.items() if mask.high}
         if len(possible) == 1:
             return cls.only(graph, *possible)
-        return cls(possible, choose((mask, fighter.key) for fighter, mask in (possible or masks).items()))
+        key = choose((mask, fighter.key) for fighter, mask in (possible or masks).items())
+        return cls(possible, key)
 
     @property
     def mask(self) -> Value:
+        """The fights in which it is anyone."""
         return any_of([self.key.graph.value(0), *self.masks.values()])
 
     @property
@@ -124,15 +156,16 @@ class Who:
         return self.pick(lambda fighter: fighter.number)
 
     def is_foe_of(self, other: Who) -> Value:
-        def is_on_side_a(fighter: Fighter) -> int:
-            return int(fighter.side == "a")
+        return self.is_against("b").differs(other.is_against("b"))
 
-        return self.pick(is_on_side_a).differs(other.pick(is_on_side_a))
+    def is_against(self, side: str) -> Value:
+        return self.pick(lambda fighter: int(fighter.side != side))
 
     def those(self, test: Callable[[Fighter], object]) -> Who:
         return Who({fighter: mask for fighter, mask in self.masks.items() if test(fighter)}, self.key)
 
     def pick(self, value_of: Callable[[Fighter], Operand]) -> Value:
+        """In each fight, the value for the fighter that it is there."""
         if not self.masks:
             return self.key.graph.value(0)
         return choose((mask, value_of(fighter)) for fighter, mask in self.masks.items())
@@ -140,11 +173,19 @@ class Who:
     def __getitem__(self, name: str) -> Value:
         return self.pick(lambda fighter: fighter[name])
 
+    def or_0(self, name: str) -> Value:
+        """A number that only some fighters keep, and 0 for the others."""
+        return self.pick(lambda fighter: fighter[name] if name in fighter.state else 0)
+
+    def keeping(self, name: str) -> Who:
+        return self.those(lambda fighter: name in fighter.state)
+
     def write(self, name: str, value: Operand, mask: Operand = 1) -> None:
         for fighter, is_it in self.masks.items():
             fighter.state[name].write(value, is_it & mask)
 
     def grouped(self, key: Callable[[Fighter], Key]) -> dict[Key, Who]:
+        """Split into those who have the same key."""
         groups: dict[Key, dict[Fighter, Value]] = {}
         for fighter, mask in self.masks.items():
             groups.setdefault(key(fighter), {})[fighter] = mask

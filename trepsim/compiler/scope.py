@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from trepsim.compiler.evaluate import Evaluation, first_plain_dice
@@ -17,15 +17,38 @@ from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
 
 
+@dataclass(frozen=True, eq=False)
+class Alternative:
+    """One of several formulas for the same thing, such as each weapon's damage."""
+
+    mask: Value  # the fights in which it is the one
+    scope: Scope
+    formula: Formula
+
+
 @dataclass(frozen=True)
 class Scope(View):
     is_free: Value  # the fights in which this is part of a free action
 
     @classmethod
     def opening(cls, stage: Stage) -> Scope:
-        zero, one = stage.graph.value(0), stage.graph.value(1)
+        """In every fight, and as nobody."""
+        zero = stage.graph.value(0)
         nobody = Who({}, zero)
-        return cls(stage, one, nobody, nobody, {"action": zero}, {}, Blow(zero), False, zero, None, "", zero)
+        return cls(
+            stage=stage,
+            mask=stage.graph.value(1),
+            me=nobody,
+            target=nobody,
+            names={"action": zero},
+            handfuls={},
+            blow=Blow(zero),
+            is_reaction=False,
+            serial=zero,
+            pinned=None,
+            via="",
+            is_free=zero,
+        )
 
     def __call__(self, formula: Formula) -> Value:
         return self._evaluation(formula).value(formula.tree, self)
@@ -33,37 +56,42 @@ class Scope(View):
     def _evaluation(self, formula: Formula) -> Evaluation:
         return Evaluation(formula, formula.key, self.via + formula.key, self.occasion)
 
-    def one_of(self, cases: Sequence[tuple[Value, Scope, Formula]], dice: str) -> Value:
-        """Whichever formula's mask is on. Only one is ever wanted, so they all go by one name for their dice.
+    def one_of(self, alternatives: Sequence[Alternative], dice: str) -> Value:
+        """Whichever formula's mask is on. Only one is ever wanted, so they all go by one name for their dice."""
+        evaluations = {each: Evaluation(each.formula, each.formula.key, dice, self.occasion) for each in alternatives}
+        if not self.stage.watch.stops:
+            evaluations |= self._with_first_dice_rolled(evaluations)
+        return choose((each.mask, evaluations[each].value(each.formula.tree, each.scope)) for each in alternatives)
 
-        Hashing is much of a fight's work. If their first dice are plain, those are rolled in one go.
-        """
-        evaluations = [Evaluation(formula, formula.key, dice, self.occasion) for _, _, formula in cases]
-        firsts = {n: node for n, (_, _, formula) in enumerate(cases) if (node := first_plain_dice(formula))}
-        if len(firsts) > 1 and not self.stage.watch.stops:
-            handfuls = {n: evaluations[n].handful(node, cases[n][1]) for n, node in firsts.items()}
-            handfuls = {n: handful for n, handful in handfuls.items() if handful.faces.high <= SMALL_DIE}
-            if len({(handful.count, handful.faces) for handful in handfuls.values()}) > 1:
-                wanted = self.when(any_of(cases[n][1].mask for n in handfuls))
-                count = wanted.mask * choose((cases[n][0], handful.count) for n, handful in handfuls.items())
-                faces = choose((cases[n][0], handful.faces) for n, handful in handfuls.items())
-                total = wanted.roll(replace(handfuls[min(handfuls)], count=count, faces=faces), self.graph.value(0))
-                evaluations = [
-                    replace(e, rolled={firsts[n]: total}) if n in handfuls else e for n, e in enumerate(evaluations)
-                ]
-        return choose(
-            (mask, e.value(e.formula.tree, scope)) for e, (mask, scope, _) in zip(evaluations, cases, strict=True)
-        )
+    def _with_first_dice_rolled(self, evaluations: Mapping[Alternative, Evaluation]) -> dict[Alternative, Evaluation]:
+        """Hashing is much of a fight's work. So those whose first dice are plain, and differ, roll them in one go."""
+        firsts = {each: first_plain_dice(each.formula) for each in evaluations}
+        plain = {each: dice for each, dice in firsts.items() if dice}
+        if len(plain) < 2:
+            return {}
+        handfuls = {each: evaluations[each].handful(dice, each.scope) for each, dice in plain.items()}
+        small = {each: handful for each, handful in handfuls.items() if handful.faces.high <= SMALL_DIE}
+        if len({(handful.count, handful.faces) for handful in small.values()}) < 2:
+            return {}
+        wanted = self.when(any_of(each.scope.mask for each in small))
+        count = wanted.mask * choose((each.mask, handful.count) for each, handful in small.items())
+        faces = choose((each.mask, handful.faces) for each, handful in small.items())
+        whichever = replace(next(iter(small.values())), count=count, faces=faces)
+        total = wanted.roll(whichever, self.graph.value(0))
+        return {each: replace(evaluations[each], rolled={plain[each]: total}) for each in small}
 
-    def among(self, test: Callable[[Fighter], object]) -> Scope:
+    def among(self, fighters: Collection[Fighter]) -> Scope:
         """In the fights where this is one of some fighters, so that nobody else's numbers need be looked up."""
-        who = self.me.those(test)
+        who = self.me.those(lambda fighter: fighter in fighters)
         if len(who.masks) == 1:  # then the scope's mask says all that there is to say
             return self.when(who.mask).of(Who(dict.fromkeys(who.masks, self.graph.value(1)), who.key))
-        return self if len(who.masks) == len(self.me.masks) else self.of(who).when(who.mask)
+        if len(who.masks) == len(self.me.masks):
+            return self
+        return self.of(who).when(who.mask)
 
     def having(self, condition: str) -> Scope:
-        own = self.among(lambda fighter: condition in self.stage.needs(fighter).settable)
+        """In the fights where this fighter has a condition."""
+        own = self.among([fighter for fighter in self.me.masks if condition in self.stage.needs(fighter).settable])
         return own.when(own.me[condition])
 
     def each(self, is_one: Callable[[Fighter], Operand]) -> Iterator[Scope]:
@@ -72,6 +100,7 @@ class Scope(View):
         return (own for own in scopes if own.mask.high)
 
     def still_fighting(self) -> Scope:
+        """In the fights where this fighter and a foe both stand."""
         return self.when(self.stage.fighting()).when(self.me["is.standing"])
 
     def is_stunned(self) -> Value:
@@ -87,23 +116,29 @@ class Scope(View):
 
     def rolling(self, rolls: Mapping[str, Formula]) -> Scope:
         """With some rolls made, each after those that it needs."""
+        if not rolls:
+            return self
         scope = self
-        for name, formula in in_order(rolls, self.stage.written_out).items() if rolls else ():
+        for name, formula in in_order(rolls, self.stage.written_out).items():
             if name in self.stage.read_several_ways:
                 handful, total = scope._evaluation(formula).lay_out(scope)
                 scope = scope.but(handfuls={**scope.handfuls, name: [(scope.graph.value(1), handful)]})
             else:
                 total = scope(formula)
             scope = scope.knowing({name: total})
-            scope.tell("roll", {"value": scope.names[name]}, name=name, formula=formula)
+            scope.tell("roll", {"value": total}, name=name, formula=formula)
         return scope
 
-    def knowing_shared(self, cases: Sequence[tuple[Value, Scope]]) -> Scope:
+    def knowing_common_rolls(self, cases: Sequence[tuple[Value, Scope]]) -> Scope:
         """With the rolls that all of some scopes have made, each in the fights of its mask."""
-        names = [name for name in cases[0][1].names if all(name in scope.names for _, scope in cases)]
+        _, first = cases[0]
+        names = [name for name in first.names if all(name in scope.names for _, scope in cases)]
         values = {name: choose((mask, scope.names[name]) for mask, scope in cases) for name in names}
-        pools = [name for name in names if name in cases[0][1].handfuls]
-        handfuls = {name: [(m & n, h) for m, scope in cases for n, h in scope.handfuls[name]] for name in pools}
+        handfuls = {
+            name: [(mask & is_it, handful) for mask, scope in cases for is_it, handful in scope.handfuls[name]]
+            for name in names
+            if name in first.handfuls
+        }
         return self.knowing(values).but(handfuls=handfuls)
 
     def arising(self, key: str) -> Scope:
@@ -118,6 +153,6 @@ class Scope(View):
 
     def count(self, total: str, gain: Value) -> None:
         """Add to one of this fighter's totals, if anything asks for it."""
-        own = self.among(lambda fighter: total in fighter.state)
+        own = self.among(self.me.keeping(total).masks)
         if own.me.masks and gain.high:
             own.me.write(total, own.held(own.me[total] + own.mask * gain, "measures"))

@@ -1,6 +1,7 @@
 """What all parts of the compiler share while they lay out one fight."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.value import Range, Value, any_of
@@ -15,45 +16,82 @@ from trepsim.rules.names import declarations, mentioned, written_out
 from trepsim.rules.schema import Game
 
 
+class OpeningRoll(NamedTuple):
+    """The dice of one of `[rolls]`, kept so that formulas can read them in other ways later in the fight."""
+
+    identity: str
+    pool: Pool
+    how_many: Variable
+    faces: Variable
+    lying: Variable
+
+
 class Stage:
     def __init__(self, game: Game, bits: int, spans: Mapping[str, Range], watch: Watch):
-        self.game, self.graph, self.watch = game, Graph(bits, not watch.stops), watch
-        self.spans, everyone = spans, roster(game, spans)  # of the params that a sweep moves
-        self.has_waves = bool(game.matchup.then) and not watch.encounter
-        self.fighters = [f for f in everyone if f.side == "a" or watch.encounter in (0, f.encounter)]
-        self.turns = most_turns(self.fighters)
-        self.shared: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole
-        self.handfuls: dict[str, tuple[str, Pool, Sequence[Variable]]] = {}  # of [rolls] that are read several ways
-        self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
+        """`spans` has the params that a sweep moves."""
+        self.game = game
+        self.spans = spans
+        self.watch = watch
+        self.graph = Graph(bits, can_pass_on=not watch.stops)
 
-        self._needs = needs_of(game, dict.fromkeys((f.side, f.kind) for f in everyone), keeps_all_totals=watch.table)
+        # Who fights in this program
+        everyone = roster(game, spans)
+        self.fighters = [f for f in everyone if f.side == "a" or watch.encounter in (0, f.encounter)]
+        self.has_waves = bool(game.matchup.then) and not watch.encounter
+        self.turns = most_turns(self.fighters)
+
+        # What their rules can do
+        roles = dict.fromkeys(fighter.role for fighter in everyone)
+        self._needs = needs_of(game, roles, keeps_all_totals=watch.table)
         self.effects = [effect for needs in self._needs.values() for effect in needs.effects]
         self.moments = {effect.on for effect in self.effects}
         self.fading = {condition.fades for condition in game.conditions.values()}
-        weapons = [game.weapons[name] for needs in self._needs.values() for name in needs.weapons]
-        dealt = [*(w.damage for w in weapons), *(keys for e in self.effects for keys in (e.damage, e.hurt, e.set))]
-        has_poison = any(key.rpartition(".")[2] == "poison" for keys in dealt for key in keys)
-        self.stacks_poison = game.poison.stacking != "plain" and has_poison
-        self.granted = list({name: None for fighter in self.fighters for name in self.needs(fighter).granted})
+        self.granted = list(dict.fromkeys(name for f in self.fighters for name in self.needs(f).granted))
+        self.stacks_poison = game.poison.stacking != "plain" and self._anything_deals_poison()
 
-        self.mentioned, self.written_out = mentioned(game), written_out(game)
-        self.read_several_ways = {name for _, formula in game.every_formula for name in read_several_ways(formula)}
+        # What their formulas mention
+        self.written_out = written_out(game)
+        self.mentioned = mentioned(game)
         self.declared = {name for name, _ in declarations(game)}
-        self.vital = mentions(game.damage.down, self.written_out) | mentions(game.damage.dead, self.written_out)
-        self.measured = {name for measure in game.measures.values() for name in mentions(measure, self.written_out)}
+        self.read_several_ways = {name for _, formula in game.every_formula for name in read_several_ways(formula)}
+        self.vital = self._mentions(game.damage.down, game.damage.dead)
+        self.measured = self._mentions(*game.measures.values())
         self.tires = bool(game.exhaustion.limit) or "fatigue" in self.mentioned
 
+        # Filled in as the fight is laid out
+        self.state: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole
+        self.opening_rolls: dict[str, OpeningRoll] = {}
+        self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
+
+    def _anything_deals_poison(self) -> bool:
+        weapons = [self.game.weapons[name] for needs in self._needs.values() for name in needs.weapons]
+        keys = [key for weapon in weapons for key in weapon.damage]
+        keys += [key for effect in self.effects for key in (*effect.damage, *effect.hurt, *effect.set)]
+        return any(key.rpartition(".")[2] == "poison" for key in keys)
+
+    def _mentions(self, *formulas: Formula) -> set[str]:
+        return {name for formula in formulas for name in mentions(formula, self.written_out)}
+
     def needs(self, fighter: Fighter) -> Needs:
-        return self._needs[fighter.side, fighter.kind]
+        return self._needs[fighter.role]
+
+    def on_side(self, side: str) -> list[Fighter]:
+        return [fighter for fighter in self.fighters if fighter.side == side]
+
+    def has_work_at(self, *moments: str) -> bool:
+        """Whether any effect runs, or any condition fades, at one of these moments."""
+        return any(moment in self.moments or moment in self.fading for moment in moments)
 
     def nodes_of(self, formula: Formula) -> Iterator[Node]:
         """With its defines and whatever conditions add to its fields."""
-        behind = mentions(formula, self.written_out) & self.written_out.keys()
-        return (node for part in (formula, *map(self.written_out.__getitem__, behind)) for node in walk(part.tree))
+        behind = [self.written_out[name] for name in self._mentions(formula) if name in self.written_out]
+        return (node for part in (formula, *behind) for node in walk(part.tree))
 
     def may_roll(self, formula: Formula) -> bool:
         """Whether it has dice, or is damage, which may set off others."""
         return ".hurt." in formula.key or any(isinstance(node, Dice) for node in self.nodes_of(formula))
+
+    # How the fights stand at this point of the program
 
     def stands(self, side: str) -> Value:
         return any_of(fighter.standing for fighter in self.fighters if fighter.side == side)
@@ -61,5 +99,9 @@ class Stage:
     def fighting(self) -> Value:
         return self.stands("a") & self.stands("b")
 
+    def encounter(self) -> Value:
+        return self.state["encounter"].read()
+
     def foes_wait(self) -> Value:
-        return self.shared["encounter"].read() <= len(self.game.matchup.then)
+        """Whether a further encounter is still to come."""
+        return self.encounter() <= len(self.game.matchup.then)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from trepsim import limits
 from trepsim.compiler.ir import dice
@@ -19,7 +19,14 @@ from trepsim.rules.names import changeable
 from trepsim.rules.schema import Game
 
 T = TypeVar("T")
-OUTGROWN = f"this went past the limit of ±{limits.VALUE:,}"
+PAST_THE_LIMIT = f"this went past the limit of ±{limits.VALUE:,}"
+
+
+class Dealt(NamedTuple):
+    """A blow's damage of one type, before `taken`."""
+
+    where: Value  # the fights whose blow has that type
+    amount: Value
 
 
 @dataclass
@@ -27,14 +34,14 @@ class Blow:
     """An attack so far, which effects can read and change."""
 
     hit: Value
-    taken: dict[str, Value] = field(default_factory=dict)
-    added: dict[str, tuple[Value, Value]] = field(default_factory=dict)  # by type: in which fights, and how much
+    taken: dict[str, Value] = field(default_factory=dict)  # by type
+    added: dict[str, Dealt] = field(default_factory=dict)  # by `attack` effects
 
 
 @dataclass(frozen=True)
 class View:
     stage: Stage
-    mask: Value
+    mask: Value  # the fights in which this counts
     me: Who
     target: Who  # in a reaction, the attacker
     names: Mapping[str, Value]  # rolls, `action` and `amount`
@@ -44,8 +51,8 @@ class View:
 
     # No two dice of a fight have the same round, occasion, `via` and place in the rule file.
     serial: Value  # the action's number; or which free action of the round, from -1 down; or which fall
-    pinned: Sequence[Value] | None
-    via: str
+    pinned: Sequence[Value] | None  # the occasion of whatever set this off
+    via: str  # the keys of the rules that set this off
 
     @property
     def graph(self) -> Graph:
@@ -58,6 +65,8 @@ class View:
     @property
     def occasion(self) -> Sequence[Value]:
         return self.pinned or (self.me.key, self.target.key, self.serial)
+
+    # Other views
 
     def but(self, **changes: Any) -> Self:
         copy = object.__new__(type(self))  # as dataclasses.replace does, in a fifth of the time
@@ -79,17 +88,21 @@ class View:
     def _who(self, fighter: Fighter | Who) -> Who:
         return fighter if isinstance(fighter, Who) else Who.only(self.graph, fighter)
 
+    # Values
+
     def options(self, formula: Formula) -> list[tuple[Value, Formula]]:
         """What a formula may be in a sweep, each with whether it is."""
         return self.picked_by(formula.param, formula.options)
 
     def picked_by(self, param: str, options: Sequence[T]) -> list[tuple[Value, T]]:
-        picked = self.stage.shared[param].read() if param else self.graph.value(0)
-        return [(is_it, option) for place, option in enumerate(options) if (is_it := picked.equals(place)).high]
+        """The options that a sweep's param can pick, each with whether it does. With no param, the first."""
+        picked = self.stage.state[param].read() if param else self.graph.value(0)
+        cases = [(picked.equals(place), option) for place, option in enumerate(options)]
+        return [(is_it, option) for is_it, option in cases if is_it.high]
 
     def held(self, value: Value, key: str) -> Value:
         """A value that builds up, checked against the limit."""
-        return self.graph.guard(value, self.mask, RuleError(OUTGROWN, key))
+        return self.graph.guard(value, self.mask, RuleError(PAST_THE_LIMIT, key))
 
     def roll(self, handful: Handful, mark: Value) -> Value:
         """What some dice come to. They are the same dice however often they are read."""
@@ -97,21 +110,34 @@ class View:
             return dice.roll(self.graph, handful, mark, self.mask)
         return self.ask("read" if handful.lying else "total", handful, mark, dice.span(handful))
 
+    # Stops
+
     def ask(self, what: str, handful: Handful, mark: Value, span: Range) -> Value:
         """Have Python supply a `total`; or the number of the way that dice are `lying`, and then `read` them."""
-        shown = {"mask": self.mask, "count": handful.count, "faces": handful.faces, "mark": mark}
-        shown |= {"lying": handful.lying or self.graph.value(0)}
+        shown = {
+            "mask": self.mask,
+            "count": handful.count,
+            "faces": handful.faces,
+            "mark": mark,
+            "lying": handful.lying or self.graph.value(0),
+        }
         facts = {"what": what, "identity": handful.identity, "pool": handful.pool, "least": span[0]}
         return self.graph.stop("ask", shown, span, **facts)
 
     def tell(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
         """If the fight is being watched, say that something happened."""
         if kind in self.stage.watch.story and self.mask.high:
-            shown = {"mask": self.mask, "fighter": self.me.number, "target": self.target.number}
-            self.graph.stop(kind, {**shown, "action": self.names["action"], **(values or {})}, **facts)
+            shown = {
+                "mask": self.mask,
+                "fighter": self.me.number,
+                "target": self.target.number,
+                "action": self.names["action"],
+                **(values or {}),
+            }
+            self.graph.stop(kind, shown, **facts)
 
     def tell_change(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
-        """Likewise, with both parties' numbers after it."""
+        """Say that something happened, and show both parties' numbers after it."""
         if kind in self.stage.watch.story:
             parties = {"fighter": self.me, "target": self.target}
             numbers = {f"{role}.{name}": who[name] for role, who in parties.items() for name in changeable(self.game)}

@@ -124,7 +124,7 @@ def _rules_in_play(cell: Cell, last_encounter: int) -> dict[str, str]:
     """
     rules = cell.rules
     fighters = [fighter for fighter in roster(rules, dict(cell.pinned)) if fighter.encounter <= last_encounter]
-    roles = dict.fromkeys((fighter.side, fighter.kind) for fighter in fighters)
+    roles = dict.fromkeys(fighter.role for fighter in fighters)
     needs = needs_of(rules, roles, keeps_all_totals=False).values()
     weapons = dict.fromkeys(name for own in needs for name in own.weapons)
     settable = {name for own in needs for name in own.settable}

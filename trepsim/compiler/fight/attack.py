@@ -1,46 +1,54 @@
 """One attack, on one target."""
 
 from collections.abc import Collection, Mapping
-from functools import reduce
 
 from trepsim.compiler.fight.effects import react, react_to_wounds, run_effects, run_weapon_effects
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.fight.weapons import Use
 from trepsim.compiler.ir.value import Operand, Value, any_of, choose
-from trepsim.compiler.scope import Scope
-from trepsim.compiler.view import Blow
+from trepsim.compiler.scope import Alternative, Scope
+from trepsim.compiler.view import Blow, Dealt
 
 Swings = Mapping[Use, Scope]  # the attack as it goes with each weapon, knowing that weapon's rolls
 
 
 def attack(scope: Scope, once: Swings) -> None:
     """`once` has the weapons that may be in use, each with the rolls that it has already made."""
-    game, blow = scope.game, Blow(scope.graph.value(0))
+    blow = Blow(scope.graph.value(0))
     scope = scope.but(blow=blow)
-    swings, hits = {}, []
-    for use, using in once.items():
-        swing = scope.when(use.mask).but(names=using.names, handfuls=using.handfuls).rolling(game.rolls_of(use.weapon))
-        hits.append((use.mask, hit := swing(use.weapon.hit or game.attack.hit)))
-        swing.tell("attack", {"hit": hit}, weapon=use.name)
-        swings[use] = use.own(swing)  # only now, so that weapons with the same rolls and hit share their steps
-    blow.hit = choose(hits).differs(0)
-    scope = scope.knowing_shared([(use.mask, swing) for use, swing in swings.items()])
+    swings = _roll_to_hit(scope, once)
+    scope = scope.knowing_common_rolls([(use.mask, swing) for use, swing in swings.items()])
     at_foes = {use: swing for use, swing in swings.items() if use.weapon.at == "foes"}
     hostile = scope.when(_uses_one_of(at_foes, swings))
 
-    _run_all_effects(hostile, at_foes, "attack")
-    amounts = _amounts(scope, swings)
-    blow.taken = {
-        kind: gets_through(scope.when(has), kind, amount, blow.hit) for kind, (has, amount) in amounts.items()
-    }
+    _run_attackers_effects(hostile, at_foes, "attack")
+    dealt = _roll_damage(scope, swings)
+    for kind, damage in dealt.items():
+        blow.taken[kind] = gets_through(scope.when(damage.where), kind, damage.amount, blow.hit)
     react(hostile, "attacked")
-    _land(scope, swings, {kind: amount for kind, (_, amount) in amounts.items()})
+    _land(scope, swings, dealt)
+    _record(scope)
     react_to_wounds(scope, blow.taken)
-    _run_all_effects(hostile, swings, "hit", blow.hit)
-    _run_all_effects(hostile, swings, "miss", ~blow.hit)
+    _run_attackers_effects(hostile, swings, "hit", blow.hit)
+    _run_attackers_effects(hostile, swings, "miss", ~blow.hit)
 
 
-def _run_all_effects(hostile: Scope, swings: Swings, on: str, happened: Operand = 1) -> None:
+def _roll_to_hit(scope: Scope, once: Swings) -> Swings:
+    """Make each weapon's rolls, and note in the blow whether it hits."""
+    game = scope.game
+    swings: dict[Use, Scope] = {}
+    hits: dict[Use, Value] = {}
+    for use, using in once.items():
+        swing = scope.when(use.mask).but(names=using.names, handfuls=using.handfuls)
+        swing = swing.rolling(game.rolls_of(use.weapon))
+        hits[use] = swing(use.weapon.hit or game.attack.hit)
+        swing.tell("attack", {"hit": hits[use]}, weapon=use.name)
+        swings[use] = use.own(swing)  # only now, so that weapons with the same rolls and hit share their steps
+    scope.blow.hit = choose((use.mask, hit) for use, hit in hits.items()).as_mask()
+    return swings
+
+
+def _run_attackers_effects(hostile: Scope, swings: Swings, on: str, happened: Operand = 1) -> None:
     """The weapon's own, and then, if the attack is on a foe, its user's."""
     if on in hostile.stage.moments:
         for use, swing in swings.items():
@@ -48,50 +56,75 @@ def _run_all_effects(hostile: Scope, swings: Swings, on: str, happened: Operand 
         run_effects(hostile.when(happened), on)
 
 
-def _amounts(scope: Scope, swings: Swings) -> dict[str, tuple[Operand, Value]]:
-    """For each type of damage: the fights whose blow has it, and the weapon's and the effects' amounts together."""
+def _roll_damage(scope: Scope, swings: Swings) -> dict[str, Dealt]:
+    """For each type of damage, the weapon's amount and the effects' together."""
     blow = scope.blow
-    amounts: dict[str, tuple[Operand, Value]] = {}
+    zero = scope.graph.value(0)
+    dealt: dict[str, Dealt] = {}
     for kind in dict.fromkeys(kind for use in swings for kind in use.weapon.damage):
         dealers = [use for use in swings if kind in use.weapon.damage]
-        cases = [(use.mask, swings[use].when(blow.hit), use.weapon.damage[kind]) for use in dealers]
-        amounts[kind] = _uses_one_of(dealers, swings), scope.one_of(cases, dice=f"weapons.damage.{kind}")
-    for kind, (where, more) in blow.added.items():
-        has, amount = amounts.get(kind, (0, scope.graph.value(0)))
-        amounts[kind] = where | has, scope.when(blow.hit).held(amount * has + more, "effects")
-    return amounts
+        formulas = [Alternative(use.mask, swings[use].when(blow.hit), use.weapon.damage[kind]) for use in dealers]
+        where = scope.graph.value(_uses_one_of(dealers, swings))
+        dealt[kind] = Dealt(where, scope.one_of(formulas, dice=f"weapons.damage.{kind}"))
+    for kind, added in blow.added.items():
+        own = dealt.get(kind, Dealt(zero, zero))
+        where = added.where | own.where
+        dealt[kind] = Dealt(where, scope.when(blow.hit).held(own.amount * own.where + added.amount, "effects"))
+    return dealt
 
 
-def _land(scope: Scope, swings: Swings, amounts: Mapping[str, Value]) -> None:
+def _land(scope: Scope, swings: Swings, dealt: Mapping[str, Dealt]) -> None:
     """Each weapon's types land in its own order, and then those that effects brought in the file's order."""
-    blow, types = scope.blow, scope.game.damage.types
-    is_stacked = scope.stage.stacks_poison and "poison" in blow.taken
-    if len({types[kind].stats for kind in blow.taken}) == 1 and not is_stacked and not scope.stage.watch.story:
-        total = reduce(lambda a, b: scope.held(a + b, "damage"), blow.taken.values())  # then their order can't matter
+    blow = scope.blow
+    if _can_land_at_once(scope):
+        total, *others = blow.taken.values()
+        for taken in others:
+            total = scope.held(total + taken, "damage")
         inflict(scope, next(iter(blow.taken)), total, total)
-    else:
-        places: dict[tuple[int, str], list[Use]] = {}
-        for use in swings:
-            for place in enumerate(
-                dict.fromkeys([*use.weapon.damage, *(kind for kind in types if _may_be_brought(scope, kind))])
-            ):
-                places.setdefault(place, []).append(use)
-        for (_, kind), now in sorted(places.items()):
-            if (taken := blow.taken.get(kind)) is not None:
-                landing = scope.when(blow.hit & _uses_one_of(now, swings))
-                is_alone = sum(kind == other for _, other in places) == 1
-                inflict(landing, kind, taken * (1 if is_alone else _uses_one_of(now, swings)), amounts.get(kind, taken))
-    scope.count("total.attacks", scope.graph.value(1))
-    scope.count("total.hits", blow.hit)
-    for taken in blow.taken.values():
-        scope.count("total.damage", taken)
-    scope.tell("landed", {"hit": blow.hit})
+        return
+    landings = _landings(scope, swings)
+    for (_, kind), uses in sorted(landings.items()):
+        if kind not in blow.taken:
+            continue
+        is_now = _uses_one_of(uses, swings)
+        landing = scope.when(blow.hit & is_now)
+        lands_only_now = sum(kind == other for _, other in landings) == 1
+        taken = blow.taken[kind] if lands_only_now else blow.taken[kind] * is_now
+        inflict(landing, kind, taken, dealt[kind].amount if kind in dealt else blow.taken[kind])
+
+
+def _can_land_at_once(scope: Scope) -> bool:
+    """Whether the order of the blow's types can't matter, since all go to the same stats and nobody is watching."""
+    kinds = scope.blow.taken
+    is_stacked = scope.stage.stacks_poison and "poison" in kinds
+    routes = {scope.game.damage.types[kind].stats for kind in kinds}
+    return len(routes) == 1 and not is_stacked and not scope.stage.watch.story
+
+
+def _landings(scope: Scope, swings: Swings) -> dict[tuple[int, str], list[Use]]:
+    """For each place in the order and type of damage, the weapons with which that type lands in that place."""
+    brought = [kind for kind in scope.game.damage.types if _may_be_brought(scope, kind)]
+    landings: dict[tuple[int, str], list[Use]] = {}
+    for use in swings:
+        for place, kind in enumerate(dict.fromkeys([*use.weapon.damage, *brought])):
+            landings.setdefault((place, kind), []).append(use)
+    return landings
 
 
 def _may_be_brought(scope: Scope, kind: str) -> bool:
     return any(kind in effect.damage or f"taken.{kind}" in effect.set for effect in scope.stage.effects)
 
 
+def _record(scope: Scope) -> None:
+    scope.count("total.attacks", scope.graph.value(1))
+    scope.count("total.hits", scope.blow.hit)
+    for taken in scope.blow.taken.values():
+        scope.count("total.damage", taken)
+    scope.tell("landed", {"hit": scope.blow.hit})
+
+
 def _uses_one_of(some: Collection[Use], among: Collection[Use]) -> Operand:
     """The mask of the fights that use one of some weapons, given that they use one of a longer list."""
-    return 1 if len(some) == len(among) else any_of(use.mask for use in some) if some else 0
+    if len(some) == len(among):
+        return 1
+    return any_of(use.mask for use in some) if some else 0

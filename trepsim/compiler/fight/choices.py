@@ -5,9 +5,9 @@ and `seen.NAME` for the numbers that describe the moment. Python answers with th
 Without `Watch.choices`, nothing here adds a step.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from trepsim.compiler.ir.value import Operand, Value, any_of, choose, select
+from trepsim.compiler.ir.value import Operand, Value, choose, select
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
@@ -15,8 +15,12 @@ from trepsim.formulas.parse import Formula
 from trepsim.rules.names import changeable, mentioned
 from trepsim.rules.schema import Effect, Game, Weapon, effects
 
-PASS, NO_MORE, TAKE, LEAVE = "(nothing)", "(no more)", "take", "leave"
+PASS = "(nothing)"
+NO_MORE = "(no more)"
+TAKE = "take"
+LEAVE = "leave"
 Masks = Mapping[str, Value]
+Options = Sequence[tuple[str, Value]]  # each by its name, with the fights in which it can be taken
 
 
 def tests_of(scope: Scope, rule: Weapon | Effect) -> tuple[Formula, ...]:
@@ -29,23 +33,26 @@ def pick_weapon(scope: Scope, usable: Masks) -> Masks:
     if not scope.stage.watch.choices:
         return usable
     compulsory = [mask for name, mask in usable.items() if not _is_optional(scope.game.weapons[name])]
-    may_pass = ~any_of([scope.graph.value(0), *compulsory])
+    may_pass = ~scope.graph.any_of(compulsory)
     picked = _pick(scope, "weapon", [*usable.items(), (PASS, may_pass)])
     return dict(zip(usable, picked, strict=False))
 
 
-def rank_targets(scope: Scope, weapons: Masks, left: Mapping[Fighter, Value], count: Value) -> dict[Fighter, Value]:
+def rank_targets(scope: Scope, weapons: Options, left: Mapping[Fighter, Value], count: Value) -> dict[Fighter, Value]:
     """A score for each candidate, or 0 if it is spared. All are named before any die of the action is rolled."""
-    game, zero = scope.game, scope.graph.value(0)
-    may_stop = any_of([zero, *(mask for name, mask in weapons.items() if _is_optional(game.weapons[name]))])
-    weapon = choose((mask, list(game.weapons).index(name)) for name, mask in weapons.items())
-    scores, picking = dict.fromkeys(left, zero), scope
+    game = scope.game
+    zero = scope.graph.value(0)
+    may_stop = scope.graph.any_of(mask for name, mask in weapons if _is_optional(game.weapons[name]))
+    weapon = choose((mask, list(game.weapons).index(name)) for name, mask in weapons)
+    scores = dict.fromkeys(left, zero)
     for done in range(count.high):
-        picking = picking.when(count > done)
+        scope = scope.when(count > done)
         options = [(fighter.name, left[fighter] & ~score) for fighter, score in scores.items()]
-        *picked, stops = _pick(picking, "target", [*options, (NO_MORE, may_stop if done else zero)], weapon=weapon)
-        scores = {f: select(is_it, count.high - done, scores[f]) for f, is_it in zip(scores, picked, strict=True)}
-        picking = picking.when(~stops)
+        options.append((NO_MORE, may_stop if done else zero))
+        *picked, stops = _pick(scope, "target", options, weapon=weapon)
+        for fighter, is_it in zip(left, picked, strict=True):
+            scores[fighter] = select(is_it, count.high - done, scores[fighter])
+        scope = scope.when(~stops)
     return scores
 
 
@@ -53,8 +60,9 @@ def take_or_leave(scope: Scope, name: str, effect: Effect) -> Scope:
     """Of the fights in which an effect can run, those in which it does."""
     if not (scope.stage.watch.choices and _is_optional(effect)):
         return scope
-    yes = scope.graph.value(1)
-    return scope.when(_pick(scope, "effect", [(TAKE, yes), (LEAVE, yes)], name, target=scope.target.number)[0])
+    always = scope.graph.value(1)
+    takes, _ = _pick(scope, "effect", [(TAKE, always), (LEAVE, always)], name, target=scope.target.number)
+    return scope.when(takes)
 
 
 def counts_actions(stage: Stage) -> bool:
@@ -63,9 +71,10 @@ def counts_actions(stage: Stage) -> bool:
 
 
 def forget_budget(scope: Scope) -> None:
-    """After a turn, since leftovers would multiply the states."""
-    for name in turn_only_budget(scope.game) if scope.stage.watch.choices else ():
-        scope.me.write(name, 0, scope.mask)
+    """After a turn in perfect play, empty what only that turn could spend. Leftovers would multiply the states."""
+    if scope.stage.watch.choices:
+        for name in turn_only_budget(scope.game):
+            scope.me.write(name, 0, scope.mask)
 
 
 def turn_only_budget(game: Game) -> list[str]:
@@ -78,12 +87,15 @@ def _is_optional(rule: Weapon | Effect) -> bool:
     return "want" in rule.model_fields_set
 
 
-def _pick(scope: Scope, what: str, options: list[tuple[str, Value]], name: str = "", **about: Operand) -> list[Value]:
+def _pick(scope: Scope, what: str, options: Options, name: str = "", **about: Operand) -> list[Value]:
     """For each option, the mask of the fights that take it. Python is asked only where there are several."""
     masks = [scope.mask & mask for _, mask in options]
-    some = several = scope.graph.value(0)
+    some = scope.graph.value(0)
+    several = scope.graph.value(0)
     for mask in masks:
-        some, several = some | mask, several | (some & mask)
+        earlier = some
+        some |= mask
+        several |= earlier & mask
     if not several.high:
         return masks
     sign = scope.me.key % scope.graph.value(2) * 2 - 1  # side a's keys are odd
@@ -96,8 +108,10 @@ def _pick(scope: Scope, what: str, options: list[tuple[str, Value]], name: str =
 
 
 def _in_sight(scope: Scope) -> dict[str, Value]:
-    stage, names = scope.stage, [*changeable(scope.game), "fatigue", "resting"]
+    """The numbers that describe the moment to a player."""
+    stage = scope.stage
+    names = [*changeable(scope.game), "fatigue", "resting"]
     seen = {f"{fighter.name}.{name}": fighter[name] for fighter in stage.fighters for name in names}
-    seen |= {name: stage.shared[name].read() for name in (*scope.game.rolls, "encounter") if name in stage.shared}
+    seen |= {name: stage.state[name].read() for name in (*scope.game.rolls, "encounter") if name in stage.state}
     seen |= {f"taken.{kind}": taken for kind, taken in scope.blow.taken.items()}
     return {**seen, "hit": scope.blow.hit, **scope.names}

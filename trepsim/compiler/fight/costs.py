@@ -6,24 +6,33 @@ from trepsim.compiler.ir.value import Value
 from trepsim.compiler.scope import Scope
 from trepsim.formulas.parse import Formula
 
-Price = Mapping[str, Value]
+Payment = Mapping[str, Value]  # how much to take from each number
 
 
-def price_of(scope: Scope, cost: Mapping[str, Formula]) -> Price:
+def payment_for(scope: Scope, cost: Mapping[str, Formula]) -> Payment:
     return {name: scope(formula).max(0) for name, formula in cost.items()}
 
 
-def can_pay(scope: Scope, price: Price) -> Value:
-    enough = scope.graph.value(1)
-    for name, amount in price.items():
-        enough &= scope.me[name] >= amount
-    return enough
+def can_pay(scope: Scope, payment: Payment) -> Value:
+    has_enough = scope.graph.value(1)
+    for name, amount in payment.items():
+        has_enough &= scope.me[name] >= amount
+    return has_enough
 
 
-def pay(scope: Scope, price: Price) -> None:
-    for name, amount in price.items():
-        payers = {fighter for fighter in scope.me.masks if not fighter.state[name].constant}  # or it is too little
+def pay(scope: Scope, payment: Payment) -> None:
+    for name, amount in payment.items():
+        payers = [fighter for fighter in scope.me.masks if not fighter.state[name].constant]  # the rest have too little
         if payers and amount.high:
-            own = scope.among(payers.__contains__)
-            had = own.me[name]
-            own.me.write(name, (had - own.mask * amount).max(min(0, had.low)))
+            own = scope.among(payers)
+            own.me.write(name, _after_paying(own.me[name], own.mask * amount))
+
+
+def _after_paying(had: Value, amount: Value) -> Value:
+    """Nobody pays what it hasn't got, so the floor only tells the compiler the range."""
+    return (had - amount).max(min(0, had.low))
+
+
+def shown_as_paid(payment: Payment) -> dict[str, Value]:
+    """For a replay."""
+    return {f"paid.{name}": amount for name, amount in payment.items()}

@@ -30,7 +30,7 @@ def credits_kept(stage: Stage, victim: Fighter) -> list[str]:
 def note_condition(scope: Scope, bearer: Who, name: str, value: Value) -> None:
     """Before a condition is set. A bearer who changes one that it already has leaves the credit where it was."""
     key = for_condition(name)
-    keepers = bearer.those(lambda fighter: key in fighter.state)
+    keepers = bearer.keeping(key)
     if keepers.masks:
         is_own_change = scope.me.key.equals(bearer.key) & bearer[name]
         giver = scope.me.is_foe_of(bearer) * scope.me.number
@@ -39,27 +39,23 @@ def note_condition(scope: Scope, bearer: Who, name: str, value: Value) -> None:
 
 def note_dose(scope: Scope, joins: Value, condition: str) -> None:
     """A whole stack counts for whoever gave its last dose. `condition` is the one that the dose comes from, if any."""
-    keepers = scope.target.those(lambda fighter: FOR_POISON in fighter.state)
+    keepers = scope.target.keeping(FOR_POISON)
     if keepers.masks:
         is_foe = scope.me.is_foe_of(scope.target)
-        giver = select(is_foe, scope.me.number, _credited(scope.me, for_condition(condition)))
+        giver = select(is_foe, scope.me.number, scope.me.or_0(for_condition(condition)))
         keepers.write(FOR_POISON, giver, joins)
 
 
 def give_credit(scope: Scope, key: str, damage: Value, lost: Value) -> None:
     """Count harm to this fighter, or to its friend, in the totals of the foe that it remembers under this key."""
-    if not any(key in fighter.state for fighter in scope.me.masks):
+    if not scope.me.keeping(key).masks:
         return
-    credited = _credited(scope.me, key)
+    credited = scope.me.or_0(key)
     sides = {fighter.side for fighter in scope.me.masks}
     for foe in _counted_foes(scope.stage, *sides):
         theirs = scope.of(foe).when(credited.equals(foe.number))
         theirs.count("total.damage", damage)
         theirs.count("total.wounds", lost)
-
-
-def _credited(who: Who, key: str) -> Value:
-    return who.pick(lambda fighter: fighter[key] if key in fighter.state else 0)
 
 
 def _counted_foes(stage: Stage, *sides: str) -> list[Fighter]:

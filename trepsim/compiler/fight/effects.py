@@ -1,28 +1,40 @@
 """Effects: whose run, in which order, and what one does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
+from typing import NamedTuple
 
 from trepsim.compiler.fight.choices import take_or_leave, tests_of
-from trepsim.compiler.fight.costs import Price, can_pay, pay, price_of
-from trepsim.compiler.fight.credit import note_condition
+from trepsim.compiler.fight.costs import Payment, can_pay, pay, payment_for, shown_as_paid
 from trepsim.compiler.fight.free_actions import can_be_granted, grant
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.fight.marks import mark_effect
-from trepsim.compiler.ir.value import Value, any_of, select
-from trepsim.compiler.roster import Fighter, Who
+from trepsim.compiler.fight.setting import add_to_blow, change_blow, set_number, split_key
+from trepsim.compiler.ir.value import Value, any_of
+from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.view import Blow
 from trepsim.rules.schema import Effect, Weapon
 
 
+class Hurt(NamedTuple):
+    """One entry of an effect's `hurt`, before it lands."""
+
+    whose: str  # the prefix of its key, which is empty for the effect's owner
+    aimed: Scope
+    kind: str
+    amount: Value
+    taken: Value
+
+
 def run_for_all(scope: Scope, on: str) -> None:
-    for own in scope.each(lambda fighter: fighter.present) if on in scope.stage.moments else ():
-        run_effects(own, on)
+    if on in scope.stage.moments:
+        for own in scope.each(lambda fighter: fighter.present):
+            run_effects(own, on)
 
 
 def run_weapon_effects(scope: Scope, weapon: Weapon, on: str) -> None:
-    for name, effect in _on(on, weapon.all_effects):
+    for name, effect in _at(on, weapon.all_effects).items():
         _try(scope, name, effect)
 
 
@@ -31,15 +43,13 @@ def run_effects(scope: Scope, on: str) -> None:
     game = scope.game
     if on not in scope.stage.moments:
         return
-    traits = {f: [t for t in f.sheet.traits if any(_on(on, game.traits[t].effects))] for f in scope.me.masks}
-    for place, trait in sorted({pair for own in traits.values() for pair in enumerate(own)}):
-        holders = {fighter for fighter, own in traits.items() if own[place : place + 1] == [trait]}
-        for name, effect in _on(on, game.traits[trait].effects):
-            _try(scope.among(holders.__contains__), name, effect)
+    for trait, holders in _traits_in_order(scope, on):
+        for name, effect in _at(on, game.traits[trait].effects).items():
+            _try(scope.among(holders), name, effect)
     for title, condition in game.conditions.items():
-        for name, effect in _on(on, condition.effects):
+        for name, effect in _at(on, condition.effects).items():
             _try(scope.having(title), name, effect, condition=title)
-    for name, effect in _on(on, game.effects):
+    for name, effect in _at(on, game.effects).items():
         _try(scope, name, effect)
 
 
@@ -54,11 +64,22 @@ def react_to_wounds(scope: Scope, taken: dict[str, Value]) -> None:
         react(scope.when(is_wounded).but(blow=Blow(scope.blow.hit, taken)), "wounded")
 
 
-def _on(on: str, effects: Mapping[str, Effect]) -> Iterator[tuple[str, Effect]]:
-    return ((name, effect) for name, effect in effects.items() if effect.on == on)
+def _at(on: str, effects: Mapping[str, Effect]) -> dict[str, Effect]:
+    return {name: effect for name, effect in effects.items() if effect.on == on}
+
+
+def _traits_in_order(scope: Scope, on: str) -> list[tuple[str, list[Fighter]]]:
+    """Everyone's first trait with such effects, then everyone's second, and so on. Each comes with who has it there."""
+    holders: dict[tuple[int, str], list[Fighter]] = {}
+    for fighter in scope.me.masks:
+        traits = [trait for trait in fighter.sheet.traits if _at(on, scope.game.traits[trait].effects)]
+        for place, trait in enumerate(traits):
+            holders.setdefault((place, trait), []).append(fighter)
+    return [(trait, holders[place, trait]) for place, trait in sorted(holders)]
 
 
 def _try(scope: Scope, name: str, effect: Effect, condition: str = "") -> None:
+    """Run an effect in the fights where it may run, is wanted and can be paid for. `condition` holds it, if any."""
     if effect.use is not None:
         scope = scope.when(can_be_granted(scope))
     if not scope.mask.high:
@@ -67,82 +88,61 @@ def _try(scope: Scope, name: str, effect: Effect, condition: str = "") -> None:
     wanted = scope.rolling(effect.rolls)
     for test in tests_of(scope, effect):
         wanted = wanted.when(wanted(test))
-    price = price_of(wanted, effect.cost)
-    running = take_or_leave(wanted.when(can_pay(wanted, price)), name, effect)
+    payment = payment_for(wanted, effect.cost)
+    running = take_or_leave(wanted.when(can_pay(wanted, payment)), name, effect)
     scope.when(~running.mask).tell("no effect", name=name, effect=effect)
     if running.mask.high:
-        is_costly = effect.hurt and effect.on not in ("attack", "attacked")  # the blow's numbers can't be skipped
-        with scope.graph.provided(running.mask) if is_costly else nullcontext():
-            _run(running, name, effect, price, condition)
+        may_change_blow = effect.on in ("attack", "attacked")  # steps that do can't be skipped
+        with scope.graph.provided(running.mask) if effect.hurt and not may_change_blow else nullcontext():
+            _run(running, name, effect, payment, condition)
 
 
-def _run(scope: Scope, name: str, effect: Effect, price: Price, condition: str) -> None:
+def _run(scope: Scope, name: str, effect: Effect, payment: Payment, condition: str) -> None:
     """Work out every value, pay, set, and then hurt."""
     values = {key: scope(formula) for key, formula in effect.set.items()}
     damage = {kind: scope(formula) for kind, formula in effect.damage.items()}
     hurts = {key: scope(formula) for key, formula in effect.hurt.items()}
     mark_effect(scope, effect, values)
-    pay(scope, price)
+    pay(scope, payment)
     for key, value in values.items():
-        _set(scope, key, value)
-    _change_blow(scope, values, damage)
-    shown = {"hit": scope.blow.hit, **{f"paid.{k}": v for k, v in price.items()}}
+        set_number(scope, key, value)
+    add_to_blow(scope, damage)
+    change_blow(scope, values)
+
+    shown = {"hit": scope.blow.hit, **shown_as_paid(payment)}
     shown |= {f"added.{kind}": amount for kind, amount in damage.items()}
     shown |= {key: scope.blow.taken[key.removeprefix("taken.")] for key in values if key.startswith("taken.")}
     scope.tell_change("effect", shown, name=name, effect=effect)
-    _hurt(scope, effect, hurts, condition)
+
+    if hurts:
+        _hurt(scope, effect, hurts, condition)
     if effect.use is not None:
         grant(scope, effect.use, effect.on)
 
 
-def _whose(scope: Scope, key: str) -> tuple[Who, str]:
-    prefix, _, rest = key.partition(".")
-    return (scope.target, rest) if prefix in ("target", "attacker") and rest else (scope.me, key)
-
-
-def _set(scope: Scope, key: str, value: Value) -> None:
-    who, name = _whose(scope, key)
-
-    def can_change(fighter: Fighter) -> bool:
-        return name in fighter.state and name in scope.stage.needs(fighter).settable
-
-    note_condition(scope, who, name, value)
-    stops_at_0 = name in scope.game.stats or name in scope.game.conditions
-    who.those(can_change).write(name, value.max(0) if stops_at_0 else value, scope.mask)
-
-
-def _change_blow(scope: Scope, values: Mapping[str, Value], damage: Mapping[str, Value]) -> None:
-    blow, zero = scope.blow, scope.graph.value(0)
-    for kind, amount in damage.items():
-        where, so_far = blow.added.get(kind, (zero, zero))
-        blow.added[kind] = where | scope.mask, scope.held(so_far + scope.mask * amount, "effects")
-    if "hit" in values and not any("hit" in fighter.state for fighter in scope.me.masks):
-        hit = values["hit"].differs(0)
-        blow.hit = select(scope.mask, blow.hit & hit if scope.is_reaction else hit, blow.hit)
-        blow.taken = {kind: blow.hit * taken for kind, taken in blow.taken.items()}
-    for key, value in values.items():
-        if (kind := key.removeprefix("taken.")) != key:
-            blow.taken[kind] = select(scope.mask & blow.hit, value.max(0), blow.taken.get(kind, zero))
-
-
-def _hurt(scope: Scope, effect: Effect, hurts: Mapping[str, Value], condition: str) -> None:
+def _hurt(scope: Scope, effect: Effect, amounts: Mapping[str, Value], condition: str) -> None:
     """It is damage like any other, with the effect's owner as the attacker."""
-    blows = []
-    for key, amount in hurts.items():
-        victim, kind = _whose(scope, key)
+    hurts = []
+    for key, amount in amounts.items():
+        whose, victim, kind = split_key(scope, key)
         aimed = scope.arising(effect.hurt[key].key).at(victim)
-        blows.append((aimed, kind, gets_through(aimed, kind, amount), amount))
-    for aimed, kind, taken, amount in blows:
-        inflict(aimed, kind, taken, amount, condition)
-        if aimed.target is not scope.me:
-            aimed.count("total.damage", aimed.me.is_foe_of(aimed.target) * taken)
-    if not blows or effect.on == "wounded" or "wounded" not in scope.stage.moments:
-        return
-    own, theirs = ({k: t for aimed, k, t, _ in blows if (aimed.target is scope.me) == is_own} for is_own in (1, 0))
-    if own and theirs:  # the two may be one fighter, which is wounded once
+        hurts.append(Hurt(whose, aimed, kind, amount, gets_through(aimed, kind, amount)))
+    for hurt in hurts:
+        inflict(hurt.aimed, hurt.kind, hurt.taken, hurt.amount, condition)
+        if hurt.whose:
+            hurt.aimed.count("total.damage", scope.me.is_foe_of(hurt.aimed.target) * hurt.taken)
+    if effect.on != "wounded" and "wounded" in scope.stage.moments:
+        _react_to_hurts(scope, hurts, key=next(iter(effect.hurt.values())).key)
+
+
+def _react_to_hurts(scope: Scope, hurts: list[Hurt], key: str) -> None:
+    """Each victim is wounded once, the effect's owner first. `key` tells the dice of this from any other wound's."""
+    own = {hurt.kind: hurt.taken for hurt in hurts if not hurt.whose}
+    theirs = {hurt.kind: hurt.taken for hurt in hurts if hurt.whose}
+    if own and theirs:  # the two may be one fighter
         is_same = scope.me.key.equals(scope.target.key)
         for kind, taken in theirs.items():
-            own[kind], theirs[kind] = scope.held(own.get(kind, 0) + is_same * taken, "effects"), ~is_same * taken
-    key = next(iter(effect.hurt.values())).key
+            own[kind] = scope.held(own.get(kind, 0) + is_same * taken, "effects")
+            theirs[kind] = ~is_same * taken
     react_to_wounds(scope.arising(f"{key}/own").at(scope.me), own)
     react_to_wounds(scope.arising(f"{key}/other"), theirs)

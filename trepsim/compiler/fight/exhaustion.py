@@ -13,21 +13,27 @@ def tire(scope: Scope) -> None:
 
 def catch_breath(scope: Scope) -> tuple[Scope, Value]:
     """The scope of those who have the breath to act, and the mask of those who stop to catch it."""
-    graph, rules, me = scope.graph, scope.game.exhaustion, scope.me
-    if not rules.limit:
+    graph = scope.graph
+    exhaustion = scope.game.exhaustion
+    if not exhaustion.limit:
         return scope, graph.value(0)
-    fatigue, resting = me["fatigue"], me["resting"]
+    fatigue = scope.me["fatigue"]
+    resting = scope.me["resting"]
     scope.when(resting).tell("rest", {"turns": resting})
-    limit = scope.when(~resting)(rules.limit)
+    limit = scope.when(~resting)(exhaustion.limit)
     acts, pauses = graph.emit(Op.TIRE, [scope.mask, fatigue, resting, limit], (0, 1), (0, 1))
-    acts.implies = pauses.implies = scope.mask.implies | {scope.mask}
+    # Knowing that no fight does both lets the dice of a pause share a step with those of an attack.
+    acts.implies = scope.mask.implies | {scope.mask}
+    pauses.implies = acts.implies
     acts.excludes = frozenset([pauses])
-    pause = scope.when(pauses)(rules.pause)
-    spans = (0, fatigue.high), (0, max(resting.high, pause.high - 1))
-    after = graph.emit(Op.REST, [scope.mask, pauses, fatigue, resting, pause], *spans)
-    me.write("fatigue", after[0])
-    me.write("resting", after[1])
-    if counted := scope.stage.shared.get("total.pauses"):  # for a measure
-        counted.write(scope.held(counted.read() + pauses, "measures"))
-    scope.when(pauses).tell("pause", {"fatigue": fatigue, "limit": limit, "turns": pause})
+
+    turns = scope.when(pauses)(exhaustion.pause)
+    spans = (0, fatigue.high), (0, max(resting.high, turns.high - 1))
+    fatigue_after, resting_after = graph.emit(Op.REST, [scope.mask, pauses, fatigue, resting, turns], *spans)
+    scope.me.write("fatigue", fatigue_after)
+    scope.me.write("resting", resting_after)
+    if "total.pauses" in scope.stage.state:  # for a measure
+        total = scope.stage.state["total.pauses"]
+        total.write(scope.held(total.read() + pauses, "measures"))
+    scope.when(pauses).tell("pause", {"fatigue": fatigue, "limit": limit, "turns": turns})
     return scope.when(acts), pauses

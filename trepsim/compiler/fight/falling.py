@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from trepsim.compiler.fight.effects import run_effects
 from trepsim.compiler.fight.free_actions import release_free_actions
-from trepsim.compiler.fight.serials import next_serial
+from trepsim.compiler.fight.serials import FALLS, next_serial
 from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
@@ -14,7 +14,7 @@ from trepsim.formulas.parse import Formula
 from trepsim.rules.names import BREATH, CLOCK, STATE
 
 
-def check(scope: Scope) -> None:
+def check_who_is_down(scope: Scope) -> None:
     stage = scope.stage
     if not scope.mask.high:
         return
@@ -37,13 +37,14 @@ def check(scope: Scope) -> None:
 def _holds(
     scope: Scope, formula: Formula, fighters: list[Fighter], is_asked: Callable[[Fighter], Value]
 ) -> dict[Fighter, Value]:
-    """Worked out for all of them before anything comes of it."""
+    """Where a formula holds for each of some fighters. It is worked out for all before anything comes of it."""
     asked = {fighter: scope.of(fighter).when(is_asked(fighter)) for fighter in fighters}
     return {fighter: own.mask & own(formula) for fighter, own in asked.items()}
 
 
 def _let_die(scope: Scope, fighters: list[Fighter]) -> None:
-    for fighter, dies in _holds(scope, scope.game.damage.dead, fighters, lambda fighter: fighter.fallen).items():
+    dying = _holds(scope, scope.game.damage.dead, fighters, lambda fighter: fighter.fallen)
+    for fighter, dies in dying.items():
         fighter.state["is.fallen"].write(fighter.fallen & ~dies)
         if "is.dead" in fighter.state:
             fighter.state["is.dead"].write(fighter["is.dead"] | dies)
@@ -51,7 +52,8 @@ def _let_die(scope: Scope, fighters: list[Fighter]) -> None:
 
 
 def _let_rise(scope: Scope, fighters: list[Fighter]) -> None:
-    for fighter, stays in _holds(scope, scope.game.damage.down, fighters, lambda fighter: fighter.fallen).items():
+    staying_down = _holds(scope, scope.game.damage.down, fighters, lambda fighter: fighter.fallen)
+    for fighter, stays in staying_down.items():
         rises = scope.mask & fighter.fallen & ~stays
         fighter.state["is.fallen"].write(fighter.fallen & ~rises)
         fighter.state["is.standing"].write(fighter.standing | rises)
@@ -59,10 +61,11 @@ def _let_rise(scope: Scope, fighters: list[Fighter]) -> None:
 
 
 def _run_fall_effects(scope: Scope, fighters: list[Fighter]) -> None:
-    owners = [f for f in fighters if any(effect.on == "fall" for effect in scope.stage.needs(f).effects)]
-    for fighter, falls in _holds(scope, scope.game.damage.down, owners, lambda fighter: fighter.standing).items():
+    owners = [fighter for fighter in fighters if scope.stage.needs(fighter).has_effects_at("fall")]
+    falling = _holds(scope, scope.game.damage.down, owners, lambda fighter: fighter.standing)
+    for fighter, falls in falling.items():
         own = scope.of(fighter).when(falls)
-        run_effects(own.but(serial=next_serial(own, "round.falls")), "fall")
+        run_effects(own.but(serial=next_serial(own, FALLS)), "fall")
 
 
 def _let_fall(scope: Scope, fighters: list[Fighter]) -> None:
@@ -83,11 +86,13 @@ def _let_fall(scope: Scope, fighters: list[Fighter]) -> None:
 def _suspects(stage: Stage) -> list[Fighter]:
     """Those for whom this check may find something new."""
     changed = [fighter for fighter in stage.fighters if _writes(stage, fighter) != stage.checked.get(fighter)]
-    everyone = stage.game.turn.simultaneous or changes_by_itself(stage) or (changed and _depends_on_others(stage))
-    return stage.fighters if everyone else changed
+    if stage.game.turn.simultaneous or changes_by_itself(stage) or (changed and _depends_on_others(stage)):
+        return stage.fighters
+    return changed
 
 
 def _writes(stage: Stage, fighter: Fighter) -> int:
+    """How many steps of the program so far may change whether this fighter is down."""
     return sum(fighter.state[name].writes for name in fighter.state.keys() & {*stage.vital, "is.standing"})
 
 
@@ -97,5 +102,7 @@ def _depends_on_others(stage: Stage) -> bool:
 
 def changes_by_itself(stage: Stage) -> bool:
     """Whether a check can find something new though no stat or field has changed since the last."""
-    can_rise = any(fighter.can_lie_fallen for fighter in stage.fighters)
-    return not stage.vital.isdisjoint([*CLOCK, *BREATH, *({*STATE} - stage.declared), *(SIDES if can_rise else ())])
+    changing = {*CLOCK, *BREATH} | ({*STATE} - stage.declared)
+    if any(fighter.can_lie_fallen for fighter in stage.fighters):  # one who stands up changes its side's sums
+        changing |= {*SIDES}
+    return not stage.vital.isdisjoint(changing)

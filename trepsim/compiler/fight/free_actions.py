@@ -1,20 +1,26 @@
-"""Free actions: an effect grants one, it waits for the next check, and then it is the fight's next action."""
+"""Free actions: an effect grants one, it waits for the next check, and then it is the fight's next action.
+
+A fighter keeps `free.weapon`, which counts from 1 in `Stage.granted` and is 0 if none waits, and `free.only`.
+The fight keeps `free.due`: whether a check has come since a waiting one was granted.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from trepsim.compiler.fight.serials import next_serial
-from trepsim.compiler.ir.value import Value, any_of, select
+from trepsim.compiler.fight.serials import FREE_ACTIONS, next_serial
+from trepsim.compiler.ir.value import Operand, Value, any_of, select
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
 
-ANYONE, DYING = 0, -1  # in place of the number of its only candidate
+# What `free.only` holds, where it isn't the key of the only candidate.
+ANYONE = 0
+DYING = -1
 
 
 @dataclass(frozen=True)
 class FreeAction:
     weapons: Mapping[str, Who]  # with whoever uses each
-    only: Value  # the number of its only candidate, if above 0
+    only: Value  # the key of its only candidate, if above 0
 
 
 def can_be_granted(scope: Scope) -> Value:
@@ -22,38 +28,61 @@ def can_be_granted(scope: Scope) -> Value:
 
 
 def grant(scope: Scope, weapon: str, on: str) -> None:
+    only: Operand = DYING if on == "fall" else ANYONE
+    if scope.is_reaction:
+        only = scope.target.key
     who = scope.me.those(lambda fighter: weapon in scope.stage.needs(fighter).granted)
     who.write("free.weapon", 1 + scope.stage.granted.index(weapon), scope.mask)
-    who.write("free.only", scope.target.key if scope.is_reaction else DYING if on == "fall" else ANYONE, scope.mask)
+    who.write("free.only", only, scope.mask)
 
 
 def release_free_actions(scope: Scope) -> None:
     if scope.stage.granted:
-        waiting = any_of(fighter["free.weapon"].differs(0) for fighter in scope.stage.fighters)
-        scope.stage.shared["free.due"].write(waiting, scope.mask)
+        any_waits = any_of(fighter["free.weapon"].as_mask() for fighter in scope.stage.fighters)
+        scope.stage.state["free.due"].write(any_waits, scope.mask)
 
 
 def with_free_action(own: Scope) -> tuple[Scope, FreeAction]:
     """An ordinary action in some fights, joined by the first free action that is due in the others."""
-    stage, graph = own.stage, own.graph
-    due = unclaimed = stage.shared["free.due"].read()
-    first: dict[Fighter, Value] = {}
-    for fighter in (fighter for fighter in stage.fighters if stage.needs(fighter).granted):
-        first[fighter] = unclaimed & fighter["free.weapon"]
-        unclaimed &= ~first[fighter]
-    owner = Who(first, Who.among(graph, first).key)
+    due = own.stage.state["free.due"].read()
+    owner = _first_waiting(own, due)
     free = own.but(mask=due).of(owner)
-    weapon, only, serial = owner["free.weapon"], owner["free.only"], -next_serial(free, "round.free_actions")
+    weapon = owner["free.weapon"]
+    only = owner["free.only"]
+    serial = -next_serial(free, FREE_ACTIONS)
     owner.write("free.weapon", 0)
     owner.write("free.only", 0)
     release_free_actions(free)
 
     is_taken = due & (only.equals(DYING) | free.still_fighting().mask) & ~free.is_stunned()
-    users = {
-        name: Who({f: first[f] & weapon.equals(n) for f in first if name in stage.needs(f).granted}, owner.key)
-        for n, name in enumerate(stage.granted, 1)
-    }
-    masks = {f: select(due, first.get(f, 0), own.me.masks.get(f, 0)) for f in stage.fighters}
-    me = Who({fighter: mask for fighter, mask in masks.items() if mask.high}, select(due, owner.key, own.me.key))
+    users = _users_by_weapon(free, weapon)
+    me = _either(own, due, owner)
     both = own.but(mask=own.mask | is_taken, me=me, serial=select(due, serial, own.serial), is_free=due)
     return both.knowing({"action": ~due * own.names["action"]}), FreeAction(users, due * only)
+
+
+def _first_waiting(scope: Scope, due: Value) -> Who:
+    """The first listed who has a free action waiting, in the fights where one is due."""
+    masks: dict[Fighter, Value] = {}
+    unclaimed = due
+    for fighter in scope.stage.fighters:
+        if scope.stage.needs(fighter).granted:
+            masks[fighter] = unclaimed & fighter["free.weapon"]
+            unclaimed &= ~masks[fighter]
+    return Who(masks, Who.among(scope.graph, masks).key)
+
+
+def _users_by_weapon(free: Scope, weapon: Value) -> dict[str, Who]:
+    stage = free.stage
+    users = {}
+    for number, name in enumerate(stage.granted, 1):
+        able = [fighter for fighter in free.me.masks if name in stage.needs(fighter).granted]
+        users[name] = Who({fighter: free.me.masks[fighter] & weapon.equals(number) for fighter in able}, free.me.key)
+    return users
+
+
+def _either(own: Scope, due: Value, owner: Who) -> Who:
+    """The free action's owner where one is due, and elsewhere the fighter whose turn it is."""
+    masks = {f: select(due, owner.masks.get(f, 0), own.me.masks.get(f, 0)) for f in own.stage.fighters}
+    possible = {fighter: mask for fighter, mask in masks.items() if mask.high}
+    return Who(possible, select(due, owner.key, own.me.key))

@@ -10,7 +10,8 @@ from trepsim.compiler.scope import Scope
 
 def gets_through(scope: Scope, kind: str, amount: Value, hit: Operand = 1) -> Value:
     """How much of an amount of one type of damage the target takes."""
-    taken = scope.when(hit).but(is_reaction=False).knowing({"amount": amount})(scope.game.damage.types[kind].taken)
+    landing = scope.when(hit).but(is_reaction=False).knowing({"amount": amount})
+    taken = landing(scope.game.damage.types[kind].taken)
     (damage,) = scope.graph.emit(Op.STRIKE, [scope.mask, hit, taken], (0, max(0, taken.high)))
     return damage
 
@@ -29,6 +30,5 @@ def inflict(scope: Scope, kind: str, damage: Value, amount: Value, condition: st
     scope.count("total.wounds", is_foe * lost)
     if condition:
         give_credit(scope.when(~is_foe), for_condition(condition), damage, lost)
-    scope.tell_change(
-        "damage", {"amount": amount, "taken": damage, "wounds": wounds}, type=kind, is_hurt=bool(scope.via)
-    )
+    shown = {"amount": amount, "taken": damage, "wounds": wounds}
+    scope.tell_change("damage", shown, type=kind, is_hurt=bool(scope.via))

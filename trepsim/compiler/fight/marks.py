@@ -6,7 +6,7 @@ from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 from trepsim.rules.schema import Effect, Game, effects
 
-MARK = "mark of "  # before a rule's key, among the numbers that a fight shares
+MARK = "mark of "  # before a rule's key, in `Stage.state`
 
 
 def effect_keys(game: Game) -> dict[int, str]:
@@ -17,11 +17,12 @@ def effect_keys(game: Game) -> dict[int, str]:
 
 def clear_marks(stage: Stage) -> None:
     for key in stage.watch.marks or ():
-        stage.shared[MARK + key] = Variable(stage.graph, 0, (0, 1))
+        stage.state[MARK + key] = Variable(stage.graph, 0, (0, 1))
 
 
 def mark(scope: Scope, key: str) -> None:
-    if variable := scope.stage.shared.get(MARK + key):
+    variable = scope.stage.state.get(MARK + key)
+    if variable:
         variable.write(variable.read() | scope.mask)
 
 
@@ -39,4 +40,4 @@ def marks_row(stage: Stage) -> dict[str, Value]:
     if stage.watch.marks is None:
         return {}
     names = ["encounter", *(MARK + key for key in stage.watch.marks)]
-    return {f"last {name}": stage.shared[name].read() for name in names}
+    return {f"last {name}": stage.state[name].read() for name in names}

@@ -8,16 +8,18 @@ from trepsim import limits
 from trepsim.compiler.fight.action import act
 from trepsim.compiler.fight.conditions import fade
 from trepsim.compiler.fight.effects import run_effects, run_for_all
-from trepsim.compiler.fight.entering import give_first_budgets, let_in_next_foes, set_budget
+from trepsim.compiler.fight.entering import fill_budget, give_first_budgets, let_in_next_foes
 from trepsim.compiler.fight.exhaustion import catch_breath
-from trepsim.compiler.fight.falling import check
+from trepsim.compiler.fight.falling import check_who_is_down
 from trepsim.compiler.fight.free_actions import FreeAction
 from trepsim.compiler.fight.initiative import set_order
 from trepsim.compiler.fight.poison import age_poison, land_poison
 from trepsim.compiler.fight.serials import forget_serials
 from trepsim.compiler.fight.weapons import Use, choose_weapon
-from trepsim.compiler.ir.value import Value, any_of
+from trepsim.compiler.ir.value import Value
 from trepsim.compiler.scope import Scope
+
+AT_A_TURNS_END = ("end", "after_foe")
 
 
 class Point(IntEnum):
@@ -53,7 +55,8 @@ def play_round(pace: Pace) -> Scope:
     begin_round(pace.reach(Point.BEGIN_ROUND))
     for _ in pace.turns():
         begin_turn(pace.reach(Point.BEGIN_TURN))
-        for scope, free in pace.actions(*count_actions(pace.reach(Point.COUNT_ACTIONS))):
+        count, pauses = count_actions(pace.reach(Point.COUNT_ACTIONS))
+        for scope, free in pace.actions(count, pauses):
             take_action(scope, free, pace)
         end_turn(pace.reach(Point.END_TURN))
     end_round(pace.reach(Point.END_ROUND))
@@ -79,17 +82,17 @@ def begin_round(scope: Scope) -> None:
     if scope.game.turn.reorder:
         set_order(scope)
     land_poison(scope)
-    if "round" in scope.stage.moments | scope.stage.fading:
+    if scope.stage.has_work_at("round"):
         for own in scope.each(lambda fighter: fighter.present):
             fade(own, "round")
             run_effects(own, "round")
-    check(scope)
+    check_who_is_down(scope)
 
 
 def begin_turn(scope: Scope) -> None:
     scope.tell("turn")
     fade(scope, "turn")
-    set_budget(scope)
+    fill_budget(scope)
     run_effects(scope, "turn")
     _check_in_turn(scope)
 
@@ -99,13 +102,14 @@ def count_actions(scope: Scope) -> tuple[Value, Value]:
     turn = scope.game.turn
     scope, pauses = catch_breath(scope.still_fighting())
     too_many = turn.actions.error(f"a turn may have at most {limits.ACTIONS} actions")
-    return scope.mask * scope.graph.guard(scope(turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS)), pauses
+    count = scope.graph.guard(scope(turn.actions).max(0), scope.mask, too_many, (0, limits.ACTIONS))
+    return scope.mask * count, pauses
 
 
 def take_action(scope: Scope, free: FreeAction | None, pace: Pace) -> None:
     uses = choose_weapon(scope, free) if scope.mask.high else []
     scope = pace.go_ahead(scope, uses)
-    is_armed = any_of([scope.graph.value(0), *(use.mask for use in uses)])
+    is_armed = scope.graph.any_of(use.mask for use in uses)
     idle = scope.when(~is_armed & ~scope.is_free)
     if scope.game.turn.budget:  # a fighter with no weapon to use stops acting. Otherwise it only loses the action
         pace.stop_acting(idle.mask)
@@ -113,30 +117,30 @@ def take_action(scope: Scope, free: FreeAction | None, pace: Pace) -> None:
         idle.tell("idle")
     act(scope, uses)
     if scope.game.turn.simultaneous:  # free actions are simultaneous too: one check follows the last of them
-        was_last = scope.is_free & ~scope.stage.shared["free.due"].read()
-        check(scope.but(mask=was_last))
+        was_last = scope.is_free & ~scope.stage.state["free.due"].read()
+        check_who_is_down(scope.but(mask=was_last))
     else:
-        check(scope.when(is_armed if scope.game.turn.budget else is_armed | idle.mask))
+        check_who_is_down(scope.when(is_armed if scope.game.turn.budget else is_armed | idle.mask))
 
 
 def end_turn(scope: Scope) -> None:
     stage = scope.stage
-    if not {"end", "after_foe"} & (stage.moments | stage.fading):
+    if not stage.has_work_at(*AT_A_TURNS_END):
         return
     scope = scope.when(stage.fighting())
     run_effects(scope, "end")
     fade(scope, "end")
     if "after_foe" in stage.moments:
-        for foe in scope.each(lambda other: other.standing & scope.me.pick(lambda me: int(me.side != other.side))):
+        for foe in scope.each(lambda other: other.standing & scope.me.is_against(other.side)):
             run_effects(foe.but(pinned=(foe.me.key, scope.me.key, scope.serial)), "after_foe")
     _check_in_turn(scope)
 
 
 def end_round(scope: Scope) -> None:
     if scope.game.turn.simultaneous:
-        check(scope.when(scope.stage.fighting()))
+        check_who_is_down(scope.when(scope.stage.fighting()))
 
 
 def _check_in_turn(scope: Scope) -> None:
     if not scope.game.turn.simultaneous:
-        check(scope)
+        check_who_is_down(scope)

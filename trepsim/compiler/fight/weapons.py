@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from trepsim.compiler.fight.choices import pick_weapon, tests_of
-from trepsim.compiler.fight.costs import Price, can_pay, price_of
+from trepsim.compiler.fight.costs import Payment, can_pay, payment_for
 from trepsim.compiler.fight.free_actions import FreeAction
 from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.roster import Fighter, Who
@@ -13,6 +14,11 @@ from trepsim.compiler.scope import Scope
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Name
 from trepsim.rules.schema import Weapon
+
+
+class Kit(NamedTuple):
+    weapons: tuple[str, ...]  # in order of preference
+    mask: Value  # the fights in which the fighter chooses from these
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +29,7 @@ class Use:
     weapon: Weapon
     carriers: Who
     mask: Value
-    price: Price
+    payment: Payment
     reaches: Mapping[Fighter, Value]  # a candidate is on the right side,
     suits: Mapping[Fighter, Value]  # and fit to be a target
 
@@ -33,7 +39,8 @@ class Use:
 
     def own(self, scope: Scope) -> Scope:
         """The scope of the weapon's own formulas, which need look up only its carriers and those it can reach."""
-        return scope.but(me=self.carriers, target=scope.target.those(self.reaches.__contains__)).when(self.mask)
+        reached = scope.target.those(lambda fighter: fighter in self.reaches)
+        return scope.of(self.carriers).at(reached).when(self.mask)
 
 
 def users_of(scope: Scope, uses: list[Use]) -> Who:
@@ -42,20 +49,14 @@ def users_of(scope: Scope, uses: list[Use]) -> Who:
 
 def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
     """Each fighter takes its first weapon that it can pay for and that has a candidate."""
-    game, stage = scope.game, scope.stage
-    masks: dict[tuple[str, ...], list[Value]] = {}
-    for fighter, is_it in scope.me.masks.items():
-        for has_it, kit in scope.picked_by(*game.kits(fighter.sheet)):
-            masks.setdefault(kit, []).append(is_it & has_it)
-    kits = [(kit, any_of(some) & ~scope.is_free) for kit, some in masks.items()]
-    kits += [((name,), who.mask) for name, who in (free.weapons if free else {}).items()]
-    options = {}
-    for name in dict.fromkeys(name for kit, _ in kits for name in kit):
-        carriers = scope.me.those({f for f in scope.me.masks if name in stage.needs(f).weapons}.__contains__)
-        options[name] = _option(scope.of(carriers).when(carriers.mask), name, free)
+    kits = _kits(scope, free)
+    names = dict.fromkeys(name for kit in kits for name in kit.weapons)
+    options = {name: _option(_as_carriers(scope, name), name, free) for name in names}
     used = dict.fromkeys(options, scope.graph.value(0))
-    for kit, undecided in kits:
-        for name, is_usable in pick_weapon(scope.when(undecided), {name: options[name].mask for name in kit}).items():
+    for kit in kits:
+        undecided = kit.mask
+        usable = pick_weapon(scope.when(kit.mask), {name: options[name].mask for name in kit.weapons})
+        for name, is_usable in usable.items():
             used[name] |= undecided & is_usable
             undecided = undecided > used[name]
     return [replace(use, mask=used[name]) for name, use in options.items() if used[name].high and use.reaches]
@@ -63,42 +64,82 @@ def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
 
 def may_have_a_weapon(scope: Scope) -> Value:
     """Whether it is worth trying another action. This quick look rolls no dice and asks nothing of the candidates."""
-    game, found = scope.game, scope.graph.value(0)
-    kits = {fighter: game.kit(fighter.sheet) for fighter in scope.me.masks}
-    for name in dict.fromkeys(name for kit in kits.values() for name in kit):
-        weapon, own = game.weapons[name], scope.among({f for f, kit in kits.items() if name in kit}.__contains__)
+    game = scope.game
+    carriers: dict[str, list[Fighter]] = {}
+    for fighter in scope.me.masks:
+        for name in game.kit(fighter.sheet):
+            carriers.setdefault(name, []).append(fighter)
+    found = scope.graph.value(0)
+    for name, fighters in carriers.items():
+        weapon = game.weapons[name]
+        own = scope.among(fighters)
         certain = [test for test in _tests_of_user(own, weapon) if not own.stage.may_roll(test)]
-        found |= own.mask & _passes(own, certain) & can_pay(own, price_of(own, game.cost_of(weapon)))
+        found |= own.mask & _passes(own, certain) & can_pay(own, payment_for(own, game.cost_of(weapon)))
     return found
 
 
-def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
-    """Its mask is the fights in which it could be used."""
-    weapon, free = scope.game.weapons[name], free if free and name in free.weapons else None
-    price = price_of(scope.when(~scope.is_free), scope.game.cost_of(weapon))
-    usable = (can_pay(scope, price) | (scope.is_free if free else 0)) & _passes(scope, _tests_of_user(scope, weapon))
-    tests = [test for test in tests_of(scope, weapon) if _reads_target(scope, test)]
+def _kits(scope: Scope, free: FreeAction | None) -> list[Kit]:
+    """Fighters with the same list of weapons choose together. A free action is a list of one."""
+    masks: dict[tuple[str, ...], list[Value]] = {}
+    for fighter, is_it in scope.me.masks.items():
+        param, alternatives = scope.game.kits(fighter.sheet)
+        for has_it, weapons in scope.picked_by(param, alternatives):
+            masks.setdefault(weapons, []).append(is_it & has_it)
+    kits = [Kit(weapons, any_of(theirs) & ~scope.is_free) for weapons, theirs in masks.items()]
+    if free:
+        kits += [Kit((name,), who.mask) for name, who in free.weapons.items()]
+    return kits
 
+
+def _as_carriers(scope: Scope, name: str) -> Scope:
+    carriers = scope.me.those(lambda fighter: name in scope.stage.needs(fighter).weapons)
+    return scope.of(carriers).when(carriers.mask)
+
+
+def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
+    """A weapon, with the mask of the fights in which it could be used."""
+    weapon = scope.game.weapons[name]
+    only = free.only if free and name in free.weapons else None
+    payment = payment_for(scope.when(~scope.is_free), scope.game.cost_of(weapon))
+    is_paid = can_pay(scope, payment) | (scope.is_free if only else 0)
+    is_allowed = is_paid & _passes(scope, _tests_of_user(scope, weapon))
+    use = Use(name, weapon, scope.me, is_allowed, payment, reaches={}, suits={})
+    return _with_candidates(scope, use, _tests_of_target(scope, weapon), only)
+
+
+def _with_candidates(scope: Scope, use: Use, tests: list[Formula], only: Value | None) -> Use:
+    """The use with its candidates, in the fights where it has one. `only` is as a free action's."""
+    weapon = use.weapon
     sides = {side: scope.me.pick(partial(_reaches, weapon, side)) for side in "ab"}
-    reaches, suits = {}, {}
+    reaches = {}
+    suits = {}
     for other in scope.stage.fighters:
-        is_reached = sides[other.side]
-        if weapon.at == "self":
-            is_reached = scope.me.masks.get(other, scope.graph.value(0))
-        is_fit = (other.present if weapon.fallen else other.standing) if is_reached.high else is_reached
-        if free and is_fit.high:
-            is_fit &= (free.only <= 0) | free.only.equals(other.key)
+        is_reached = scope.me.masks.get(other) if weapon.at == "self" else sides[other.side]
+        if not is_reached or not is_reached.high:
+            continue
+        is_fit = other.present if weapon.fallen else other.standing
+        if only and is_fit.high:
+            is_fit &= (only <= 0) | only.equals(other.key)
         for test in tests:
-            is_fit &= scope.when(usable & is_reached & is_fit).at(other)(test) if is_fit.high else 0
+            if is_fit.high:
+                is_fit &= scope.when(use.mask & is_reached & is_fit).at(other)(test)
         if is_fit.high:
-            reaches[other], suits[other] = is_reached, is_fit
-    if tests or free:  # otherwise there is a candidate, since a fighter acts only while it and a foe stand
-        usable &= any_of([scope.graph.value(0), *(reaches[other] & suits[other] for other in reaches)])
-    return Use(name, weapon, scope.me, usable, price, reaches, suits)
+            reaches[other] = is_reached
+            suits[other] = is_fit
+    is_usable = use.mask
+    if tests or only:  # otherwise there is a candidate, since a fighter acts only while it and a foe stand
+        is_usable &= scope.graph.any_of(reaches[other] & suits[other] for other in reaches)
+    return replace(use, mask=is_usable, reaches=reaches, suits=suits)
 
 
 def _reaches(weapon: Weapon, side: str, user: Fighter) -> int:
-    return int((user.side != side) == (weapon.at == "foes"))
+    is_foe = user.side != side
+    return int(is_foe == (weapon.at == "foes"))
+
+
+def _tests_of_target(scope: Scope, weapon: Weapon) -> list[Formula]:
+    """Those of `when` and `want` that read the target, and so are worked out for each candidate."""
+    return [test for test in tests_of(scope, weapon) if _reads_target(scope, test)]
 
 
 def _tests_of_user(scope: Scope, weapon: Weapon) -> list[Formula]:

@@ -10,12 +10,15 @@ DICE = (Op.ROLL, Op.ROLL_SOME, Op.POOL)
 
 
 def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: int) -> Program:
+    """The rows go: who is `standing`, the other variables that are carried, the rest, what is fixed, and scratch."""
     prologue, setup, round = needed([graph.prologue, graph.setup, graph.round])
-    setup, round = fused(setup), fused(round)
+    setup = fused(setup)
+    round = fused(round)
     steps = [*prologue, *setup, *round]
-    variables = dict.fromkeys([*standing, *(step.subject for step in steps if step.op is Op.LOAD)])
+    loaded = [step.subject for step in steps if step.op is Op.LOAD]
+    variables = sorted(dict.fromkeys([*standing, *loaded]), key=lambda variable: not variable.carried)
     fixed = [value for step in steps for value in (*step.inputs, *step.outputs) if value.fixed]
-    lasting = dict.fromkeys([*sorted(variables, key=lambda variable: not variable.carried), *fixed])
+    lasting = dict.fromkeys([*variables, *fixed])
     rows: Rows = {thing: row for row, thing in enumerate(lasting)}
     for routine in (prologue, setup, round):
         allocate(routine, rows, first_free=len(lasting))
@@ -38,24 +41,36 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
 
 
 def _encode(steps: list[Step], rows: Rows) -> Routine:
-    has_dice = any(step.op in DICE for step in steps)
-    lines = [Instruction(Op.ROUND_KEY, (), (), (0,))] * has_dice
-    labels, jumps, events, results = {}, {}, {}, {}
+    """Steps on values as instructions on rows."""
+    lines: list[Instruction] = []
+    if any(step.op in DICE for step in steps):
+        lines.append(Instruction(Op.ROUND_KEY, (), (), (0,)))
+    labels: dict[Step, int] = {}
+    jumps: dict[int, Step] = {}  # the label that each line may jump to
+    events: dict[int, Event] = {}
+    results: dict[str, int] = {}
     for step in steps:
-        op, outputs, inputs = step.op, tuple(rows[v] for v in step.outputs), tuple(rows[v] for v in step.inputs)
-        if op is Op.LOAD or op is Op.STORE:
-            op, outputs, inputs = Op.COPY, outputs or (rows[step.subject],), inputs or (rows[step.subject],)
-        elif op is Op.LABEL:
+        outputs = tuple([rows[value] for value in step.outputs])
+        inputs = tuple([rows[value] for value in step.inputs])
+        if step.op is Op.LABEL:
             labels[step] = len(lines)
-        elif op is Op.END:
+        elif step.op is Op.END:
             results = dict(zip(step.subject, inputs, strict=True))
-        elif op is Op.SKIP or op is Op.AGAIN:
-            jumps[len(lines)] = step.subject
-        elif op is Op.STOP:
-            kind, names, facts = step.subject
-            events[len(lines)] = Event(kind, dict(zip(names, inputs + outputs, strict=True)), facts)
-        if op <= Op.STOP and (op is not Op.COPY or outputs != inputs):
-            lines.append(Instruction(op, outputs, inputs, tuple(step.numbers)))
+        elif step.op is Op.LOAD:
+            lines += _copy(outputs[0], rows[step.subject])
+        elif step.op is Op.STORE:
+            lines += _copy(rows[step.subject], inputs[0])
+        else:
+            if step.op is Op.SKIP or step.op is Op.AGAIN:
+                jumps[len(lines)] = step.subject
+            elif step.op is Op.STOP:
+                stop = step.subject
+                events[len(lines)] = Event(stop.kind, dict(zip(stop.names, inputs + outputs, strict=True)), stop.facts)
+            lines.append(Instruction(step.op, outputs, inputs, tuple(step.numbers)))
     for line, label in jumps.items():
         lines[line] = lines[line]._replace(numbers=(labels[label],))
     return Routine(lines, results, events)
+
+
+def _copy(to: int, source: int) -> list[Instruction]:
+    return [] if to == source else [Instruction(Op.COPY, (to,), (source,), ())]

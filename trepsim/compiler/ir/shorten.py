@@ -1,7 +1,7 @@
 """Making routines shorter, without changing what they do."""
 
 from collections import Counter, defaultdict
-from itertools import permutations
+from itertools import chain, permutations
 
 from trepsim.compiler.ir.graph import FLOW, Variable
 from trepsim.compiler.ir.value import Step, Value
@@ -15,35 +15,56 @@ def needed(routines: list[list[Step]]) -> list[list[Step]]:
     """Without the steps whose results nothing uses. Dice that nothing uses aren't asked for, either."""
     makers: dict[Value | Variable, list[Step]] = defaultdict(list)
     waiting = []
-    for step in (step for routine in routines for step in routine):
-        for made in [step.subject] if step.op is Op.STORE else step.outputs:
-            makers[made].append(step)
-        if step.op in ALWAYS_NEEDED and not (step.op is Op.STOP and step.subject[0] == "ask"):
+    for step in chain.from_iterable(routines):
+        results = [step.subject] if step.op is Op.STORE else step.outputs
+        for result in results:
+            makers[result].append(step)
+        if step.op in ALWAYS_NEEDED and not _asks_for_dice(step):
             waiting.append(step)
     kept = set()
     while waiting:
-        kept.add(step := waiting.pop())
-        for source in [step.subject] if step.op is Op.LOAD else step.inputs:
+        step = waiting.pop()
+        kept.add(step)
+        sources = [step.subject] if step.op is Op.LOAD else step.inputs
+        for source in sources:
             waiting += makers.pop(source, [])
     return [[step for step in routine if step in kept] for routine in routines]
 
 
+def _asks_for_dice(step: Step) -> bool:
+    return step.op is Op.STOP and step.subject.kind == "ask"
+
+
 def fused(steps: list[Step]) -> list[Step]:
-    """Do two operations in one pass, where only the second needs what the first gives."""
-    uses, merged = Counter(value for step in steps for value in step.inputs), set()
-    made = {value: line for line, step in enumerate(steps) for value in step.outputs}
-    for step in steps:
-        for value, other in permutations(step.inputs) if len(step.inputs) == 2 else ():
-            if not (first := value.step) or value.fixed or uses[value] > 1:
+    """Do two operations in one step, where only the second needs what the first gives."""
+    uses = Counter(value for step in steps for value in step.inputs)
+    made_at = {value: line for line, step in enumerate(steps) for value in step.outputs}
+    dropped = set()
+    for second in steps:
+        if len(second.inputs) != 2:
+            continue
+        for value, other in permutations(second.inputs):
+            first = value.step
+            if not first or value.fixed or uses[value] > 1:
                 continue
-            if op := FUSIONS.get((first.op, step.op)):
-                step.op, step.inputs = op, [*first.inputs, other]
-                merged.add(first)
+            if (first.op, second.op) in FUSIONS:
+                second.op = FUSIONS[first.op, second.op]
+                second.inputs = [*first.inputs, other]
+                dropped.add(first)
                 break
-            is_bare_roll = first.op is Op.ROLL and first.inputs[1].number == 0
-            if is_bare_roll and step.op is Op.ADD and made.get(other, -1) < made[value]:  # it adds as it rolls
-                first.inputs, first.outputs = [first.inputs[0], other, first.inputs[2]], step.outputs
-                step.outputs[0].step = first
-                merged.add(step)
+            if _is_bare_roll(first) and second.op is Op.ADD and made_at.get(other, -1) < made_at[value]:
+                _add_while_rolling(first, other, total=second.outputs[0])
+                dropped.add(second)
                 break
-    return [step for step in steps if step not in merged]
+    return [step for step in steps if step not in dropped]
+
+
+def _is_bare_roll(step: Step) -> bool:
+    return step.op is Op.ROLL and step.inputs[1].number == 0
+
+
+def _add_while_rolling(roll: Step, bonus: Value, total: Value) -> None:
+    key, _, mask = roll.inputs
+    roll.inputs = [key, bonus, mask]
+    roll.outputs = [total]
+    total.step = roll

@@ -2,6 +2,8 @@
 
 Ranges let the compiler drop whatever can't matter and choose the narrowest columns. A mask is a value
 that is 0 or 1. A range holds in every lane, even where the mask of the moment is off.
+
+Each operation first tries its shortcuts, which give the same number in fewer steps. Its last line is the plain way.
 """
 
 from __future__ import annotations
@@ -19,6 +21,8 @@ SYMMETRIC = (Op.ADD, Op.MULTIPLY, Op.MIN, Op.MAX, Op.EQUAL, Op.UNEQUAL)
 
 @dataclass(eq=False, slots=True)
 class Step:
+    """An operation on values, before they have been given rows."""
+
     op: Op
     inputs: Sequence[Value] = ()
     outputs: Sequence[Value] = ()
@@ -43,12 +47,15 @@ class Value:
     low: int
     high: int
     fixed: bool = False  # the same in every fight and round
-    step: Step | None = None
+    step: Step | None = None  # the one that works it out
     implies: frozenset[Value] = frozenset()  # the masks that are on wherever this one is
     excludes: frozenset[Value] = frozenset()  # and some that are off
 
+    # What is known of it while compiling
+
     @property
     def number(self) -> int | None:
+        """The one number that it always is, if there is one."""
         return self.low if self.low == self.high else None
 
     @property
@@ -57,91 +64,128 @@ class Value:
 
     def rules_out(self, other: Value) -> bool:
         """Whether two masks are known never to be on together."""
-        ours, theirs = self.implies | {self}, other.implies | {other}
+        ours = self.implies | {self}
+        theirs = other.implies | {other}
         return any(mask.excludes & theirs for mask in ours) or any(mask.excludes & ours for mask in theirs)
 
     def within(self, low: int, high: int) -> Value:
         """Narrow the range by what the caller knows to be so."""
-        self.low, self.high = max(self.low, low), min(self.high, high)
+        self.low = max(self.low, low)
+        self.high = min(self.high, high)
         return self
 
-    def _make(self, op: Op, other: Value, *ends: int) -> Value:
-        a, b = (other, self) if op in SYMMETRIC and self.number is not None else (self, other)
-        return self.graph.emit(op, [a, b], (min(ends), max(ends)))[0]
+    def _overlaps(self, other: Value) -> bool:
+        return self.low <= other.high and other.low <= self.high
+
+    def _compared_with_0(self, op: Op) -> Value | None:
+        """The `x`, if this mask is `x == 0` or `x != 0`, as `op` says, and `x` is never negative."""
+        if self.step is None or self.step.op is not op:
+            return None
+        tested, mark = self.step.inputs
+        return tested if mark.number == 0 and tested.low >= 0 else None
+
+    def _combine(self, op: Op, other: Value, *ends: int) -> Value:
+        """Add a step whose result lies between the least and the greatest of `ends`."""
+        is_swapped = op in SYMMETRIC and self.low == self.high  # so that `1 + x` and `x + 1` are one step
+        inputs = [other, self] if is_swapped else [self, other]
+        return self.graph.emit(op, inputs, (min(ends), max(ends)))[0]
+
+    # Arithmetic
 
     def __add__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
-        if self.number == 0 or other.number == 0:
-            return other if self.number == 0 else self
-        span = self.low + other.low, self.high + other.high
-        if other.number and self.step and self.step.op is Op.SCALE and max(map(abs, span)) <= self.graph.largest:
-            fraction, offset = self.step.numbers  # a modifier, such as STR // 3 - 2
-            return self.graph.emit(Op.SCALE, self.step.inputs, span, numbers=[fraction, offset + other.low])[0]
-        return self._make(Op.ADD, other, *span)
+        if self.number == 0:
+            return other
+        if other.number == 0:
+            return self
+        low = self.low + other.low
+        high = self.high + other.high
+        if self.step and self.step.op is Op.SCALE and other.number and max(-low, high) <= self.graph.largest:
+            fraction, offset = self.step.numbers  # a modifier, such as `STR // 3 - 2`, is one step
+            return self.graph.emit(Op.SCALE, self.step.inputs, (low, high), numbers=[fraction, offset + other.low])[0]
+        return self._combine(Op.ADD, other, low, high)
 
     __radd__ = __add__
 
     def __sub__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
         if other.number is not None:
-            return self + -other.low
-        return self._make(Op.SUBTRACT, other, self.low - other.high, self.high - other.low)
+            return self + -other.number
+        return self._combine(Op.SUBTRACT, other, self.low - other.high, self.high - other.low)
 
     def __neg__(self) -> Value:
         return self.graph.value(0) - self
 
     def __mul__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
-        if self.is_mask or other.is_mask:
-            return select(self, other, 0) if self.is_mask else select(other, self, 0)
+        if self.is_mask:
+            return select(self, other, 0)
+        if other.is_mask:
+            return select(other, self, 0)
         products = (a * b for a in (self.low, self.high) for b in (other.low, other.high))
-        return self._make(Op.MULTIPLY, other, *products)
+        return self._combine(Op.MULTIPLY, other, *products)
 
     def __floordiv__(self, divisor: Value) -> Value:
-        ends = [a // b for a in (self.low, self.high) for b in (divisor.low, divisor.high)]
-        by, whole = divisor.number or 0, 1 << self.graph.bits
-        if by == 1:
+        if divisor.number == 1:
             return self
-        if by > 1 and self.low >= 0 and self.high * (-whole % by) < whole:
-            # Multiplying by a fraction is far faster, and this shows that its rounding can't tell.
-            return self.graph.emit(Op.SCALE, [self], (min(ends), max(ends)), numbers=[-(-whole // by), 0])[0]
-        return self._make(Op.DIVIDE, divisor, *ends)
+        quotients = [a // b for a in (self.low, self.high) for b in (divisor.low, divisor.high)]
+        fraction = self._fraction_for(divisor)
+        if fraction:
+            return self.graph.emit(Op.SCALE, [self], (min(quotients), max(quotients)), numbers=[fraction, 0])[0]
+        return self._combine(Op.DIVIDE, divisor, *quotients)
+
+    def _fraction_for(self, divisor: Value) -> int | None:
+        """Multiplying by 1/divisor is far faster than dividing. This is that fraction, if its rounding can't tell."""
+        by = divisor.number
+        if by is None or by < 1 or self.low < 0:
+            return None
+        whole = 1 << self.graph.bits
+        excess = -whole % by  # from rounding the fraction up
+        return (whole + excess) // by if self.high * excess < whole else None
 
     def __mod__(self, divisor: Value) -> Value:
         if self.number is not None and divisor.number:
             return self.graph.value(self.number % divisor.number)
         ends = (0, divisor.high - 1) if divisor.low > 0 else (divisor.low + 1, 0)
         if self.low >= 0 and divisor.low > 0:  # then the product can't pass this value, and may be quick to find
-            return self._make(Op.SUBTRACT, self // divisor * divisor, *ends)
-        return self._make(Op.REMAINDER, divisor, *ends)
+            return self._combine(Op.SUBTRACT, self // divisor * divisor, *ends)
+        return self._combine(Op.REMAINDER, divisor, *ends)
 
     def min(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
-        if self is other or self.high <= other.low or other.high <= self.low:
-            return self if self.high <= other.low else other
-        return self._make(Op.MIN, other, min(self.low, other.low), min(self.high, other.high))
+        if self is other or self.high <= other.low:
+            return self
+        if other.high <= self.low:
+            return other
+        return self._combine(Op.MIN, other, min(self.low, other.low), min(self.high, other.high))
 
     def max(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
-        if self is other or self.low >= other.high or other.low >= self.high:
-            return self if self.low >= other.high else other
-        return self._make(Op.MAX, other, max(self.low, other.low), max(self.high, other.high))
+        if self is other or self.low >= other.high:
+            return self
+        if other.low >= self.high:
+            return other
+        return self._combine(Op.MAX, other, max(self.low, other.low), max(self.high, other.high))
+
+    # Comparisons. Each gives a mask, whose range runs from whether it always holds to whether it ever can.
 
     def __gt__(self, operand: Operand) -> Value:
+        """For two masks, `a > b` is `a and not b`."""
         other = self.graph.value(operand)
-        if self.is_mask and other.number == 0:
-            return self
-        if self.is_mask and other.step and other.step.op in (Op.ABOVE, Op.MIN) and other.step.inputs[0] is self:
-            test = other.step.inputs[1]
-            if test.low >= 0:  # `a and not (a and not x)` is `a and x`, and the other way round
-                return self.min(test) if other.step.op is Op.ABOVE else self > test
-        return self._make(Op.ABOVE, other, int(self.low > other.high), int(self.high > other.low))
+        if self.is_mask:
+            if other.number == 0:
+                return self
+            if other.step and other.step.op in (Op.ABOVE, Op.MIN):
+                first, x = other.step.inputs
+                if first is self and x.low >= 0:  # `a and not (a and not x)` is `a and x`, and the other way round
+                    return self.min(x) if other.step.op is Op.ABOVE else self > x
+        return self._combine(Op.ABOVE, other, int(self.low > other.high), int(self.high > other.low))
 
     def __ge__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
         if self.is_mask and other.number == 1:
             return self
-        return self._make(Op.AT_LEAST, other, int(self.low >= other.high), int(self.high >= other.low))
+        return self._combine(Op.AT_LEAST, other, int(self.low >= other.high), int(self.high >= other.low))
 
     def __lt__(self, operand: Operand) -> Value:
         return self.graph.value(operand) > self
@@ -153,44 +197,51 @@ class Value:
         other = self.graph.value(operand)
         if self.is_mask and other.number == 1:
             return self
-        return self._make(Op.EQUAL, other, int(self is other), int(self._overlaps(other)))
+        return self._combine(Op.EQUAL, other, int(self is other), int(self._overlaps(other)))
 
     def differs(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
         if self.is_mask and other.number == 0:
             return self
-        return self._make(Op.UNEQUAL, other, int(not self._overlaps(other)), int(self is not other))
+        return self._combine(Op.UNEQUAL, other, int(not self._overlaps(other)), int(self is not other))
 
-    def _overlaps(self, other: Value) -> bool:
-        return self.low <= other.high and other.low <= self.high
+    # Logic. Any number but 0 is true.
 
-    def _tested(self, op: Op) -> Value | None:
-        """The value, never negative, that this one compares with 0."""
-        step = self.step
-        return step.inputs[0] if step and step.op is op and step.inputs[1].number == 0 <= step.inputs[0].low else None
+    def as_mask(self) -> Value:
+        return self if self.low >= 0 and self.high <= 1 else self.differs(0)
 
     def __invert__(self) -> Value:
-        opposite = tested.differs(0) if (tested := self._tested(Op.EQUAL)) else self.equals(0)
+        tested = self._compared_with_0(Op.EQUAL)
+        opposite = tested.as_mask() if tested else self.equals(0)
         if opposite.number is None:
-            opposite.excludes |= {self.differs(0)}
+            opposite.excludes |= {self.as_mask()}
         return opposite
 
     def __and__(self, operand: Operand) -> Value:
-        a, b = self.differs(0), self.graph.value(operand).differs(0)
+        a = self.as_mask()
+        b = self.graph.value(operand).as_mask()
         if a.number is not None or b.number is not None:
             return a.min(b)
-        if b in a.implies or a in b.implies:
-            return a if b in a.implies else b
-        # `a and x` and `a and not x` each take one step, if x can't be negative.
-        both = a > x if (x := b._tested(Op.EQUAL)) else a.min(b._tested(Op.UNEQUAL) or b)
+        if b in a.implies:
+            return a
+        if a in b.implies:
+            return b
+        both = a._and_in_one_step(b)
         if both.number is None:
             both.implies |= a.implies | b.implies | {a, b}
         return both
 
     __rand__ = __and__
 
+    def _and_in_one_step(self, mask: Value) -> Value:
+        """`self and x == 0` is `self > x`, and `self and x != 0` is `min(self, x)`, so neither needs its test."""
+        must_be_0 = mask._compared_with_0(Op.EQUAL)
+        if must_be_0:
+            return self > must_be_0
+        return self.min(mask._compared_with_0(Op.UNEQUAL) or mask)
+
     def __or__(self, operand: Operand) -> Value:
-        return self.differs(0).max(self.graph.value(operand).differs(0))
+        return self.as_mask().max(self.graph.value(operand).as_mask())
 
 
 Operand = Value | int
@@ -198,14 +249,17 @@ Operand = Value | int
 
 def select(condition: Value, if_so: Operand, if_not: Operand) -> Value:
     graph = condition.graph
-    yes, no = graph.value(if_so), graph.value(if_not)
-    if yes is no or not condition.low <= 0 <= condition.high:
+    yes = graph.value(if_so)
+    no = graph.value(if_not)
+    always_holds = condition.low > 0 or condition.high < 0
+    if yes is no or always_holds:
         return yes
     if condition.number == 0:
         return no
     if yes.is_mask and no.number == 0:
         return condition & yes
-    return graph.emit(Op.SELECT, [condition, yes, no], (min(yes.low, no.low), max(yes.high, no.high)))[0]
+    span = min(yes.low, no.low), max(yes.high, no.high)
+    return graph.emit(Op.SELECT, [condition, yes, no], span)[0]
 
 
 def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
@@ -213,6 +267,7 @@ def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
     masks: dict[Value, list[Value]] = {}
     for mask, value in cases:
         masks.setdefault(mask.graph.value(value), []).append(mask)
+    # The value with the most masks comes first, since the first one's masks are never looked at.
     chosen, *others = sorted(masks, key=lambda value: -len(masks[value]))
     for value in others:
         chosen = select(any_of(masks[value]), value, chosen)
@@ -220,4 +275,5 @@ def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
 
 
 def any_of(masks: Iterable[Value]) -> Value:
+    """Of one mask or more. `Graph.any_of` takes none as well."""
     return reduce(Value.__or__, masks)
