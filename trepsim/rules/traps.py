@@ -45,10 +45,16 @@ def _refuse_free_weapons(game: Game, fighter: Fighter) -> None:
         return
     budget = game.turn.budget
     for name in game.kit(fighter):
-        if not budget.keys() & game.cost_of(game.weapons[name]):
-            first = next(iter(budget))
-            fix = f"Write cost.{first} = 1 here or under [attack]; or cost.{first} = 0 if it is meant to be free"
-            raise RuleError(f"this costs nothing from turn.budget, so it has no limit. {fix}", f"weapons.{name}")
+        weapon = game.weapons[name]
+        if budget.keys() & game.cost_of(weapon):
+            continue
+        first = next(iter(budget))
+        if weapon.cost:
+            fix = f"A weapon's own cost replaces attack.cost. Add cost.{first} = 1 to it"
+        else:
+            fix = f"Write cost.{first} = 1 here or under [attack]"
+        problem = f"this costs nothing from turn.budget, so it has no limit. {fix}; or cost.{first} = 0 if it is free"
+        raise RuleError(problem, f"weapons.{name}")
 
 
 def _refuse_undone_costs(game: Game) -> None:
