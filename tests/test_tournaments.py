@@ -9,7 +9,7 @@ from conftest import CASES, case
 
 import trepsim
 from trepsim.engine.workers import Workers
-from trepsim.questions.tournaments.standings import cycles_in
+from trepsim.search.tournaments.standings import cycles_in
 
 DICE = case("odd-dice")
 MIX = {"red": 3 / 13, "green": 7 / 13, "blue": 3 / 13, "grey": 0}

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from trepsim.engine.plan import Cell
 from trepsim.engine.totals import Measure, measures_of
 from trepsim.rules.rules import Rules
-from trepsim.words.answer import listing, sentence, settings, side
+from trepsim.words.keys import settings
+from trepsim.words.sentences import listing, sentence
+from trepsim.words.sides import side
 
 Parts = list[tuple[Cell, range]]  # some fights, shared out among rule sets
 

@@ -10,14 +10,17 @@ from trepsim.arguments.options import Effort, Options
 from trepsim.errors import TrepsimError
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, work, workers_for
+from trepsim.questions.forbidding import Option, options_of
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Source, load
 from trepsim.search.choices import choices_of, has_own
 from trepsim.search.equilibrium import ROUNDING
-from trepsim.search.forbidding import Option, options_of
 from trepsim.search.play import Search
 from trepsim.search.stakes import stakes_of
-from trepsim.words.answer import Answer, counted, estimate, frame, percent, sentence, side
+from trepsim.words.answer import Answer, frame
+from trepsim.words.numbers import counted, estimate, percent
+from trepsim.words.sentences import sentence
+from trepsim.words.sides import side
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,1 +1,1 @@
-"""Builds against each other, or in one seat of a party against the same foes."""
+"""Whether any build is dominant or useless. Each kind of tournament has its own answer."""

@@ -1,153 +1,220 @@
-"""Every build against every other, from both seats."""
+"""What came of every build meeting every other, as figures and as sentences."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trepsim.arguments.options import Effort, fresh, searching
-from trepsim.engine.totals import OUTCOMES
-from trepsim.engine.workers import Workers
+from trepsim.arguments.options import Effort, manner
 from trepsim.estimates import statistics
-from trepsim.estimates.sampling import work
 from trepsim.estimates.statistics import Columns, Numbers
-from trepsim.questions.tournaments.builds import Builds, new_fighter
 from trepsim.rules.rules import Rules
-from trepsim.search.equilibrium import Contest, Strategy, pairs_of
-from trepsim.search.grid import Grid, Places
-from trepsim.search.play import played_in
-from trepsim.search.racing import Ledger, race, stages_up_to
-from trepsim.search.stakes import Merit
+from trepsim.search.equilibrium import ROUNDING
+from trepsim.search.tournaments.duels import RoundRobin
+from trepsim.search.tournaments.standings import EVEN, cycles_in, shares_of
+from trepsim.words.answer import Answer, frame
+from trepsim.words.numbers import counted, percent
+from trepsim.words.sentences import listing
 
-EVERY_PAIR = 40  # with more builds than this, only the finalists all meet
-FINALISTS = 12
-FIRST_FIGHTS = 100  # from each seat, in the search for them
-COUNTED = [OUTCOMES.index(outcome) for outcome in ("a", "b", "unresolved")]  # in a row of totals
-FROM_THE_OTHER_SIDE = [1, 0, 2]  # wins and losses change places
+if TYPE_CHECKING:
+    import pandas as pd
 
-
-class Outcomes(NamedTuple):
-    """The shares of their fights that some builds win, lose and leave unresolved, each a row against each column."""
-
-    wins: Numbers
-    losses: Numbers
-    unresolved: Numbers
+LOOSE = 0.25  # a range of shares so wide doesn't pin the mix down
+SHOWN = 12  # builds in a printed matrix, or in a list
+CYCLES = 3  # that are spelt out
 
 
-class RoundRobin(NamedTuple):
-    """What came of some builds all meeting each other."""
+def how_fought(effort: Effort) -> dict[str, Any]:
+    """The part of a tournament's JSON that says how it was run."""
+    return {"exact": effort.exact, "seed": None if effort.exact else effort.seed, "play": effort.play}
 
+
+@dataclass(frozen=True, repr=False)
+class Tournament(Answer):
+    """A score runs from 0 to 1, and counts a draw or an unresolved fight as a half."""
+
+    rules: Rules
+    effort: Effort
+    fights: int | None  # for each pair
     names: list[str]
-    outcomes: Outcomes
-    fights: int  # for each pair
-    entered: Columns | None  # every build's score against the equilibrium, where `names` has only the finalists
+    matrix: Numbers  # of each row against each column
+    matrix_low: Numbers
+    matrix_high: Numbers
+    scores: Columns  # each build's mean against the others
+    mix: dict[str, float]
+    mix_low: dict[str, float]
+    mix_high: dict[str, float]
+    cycles: list[list[str]]
+    stalling: list[list[str]]  # the pairs
+    entered: Columns | None  # all builds, where `names` has only the finalists
 
+    @classmethod
+    def of(cls, rules: Rules, effort: Effort, met: RoundRobin) -> Tournament:
+        names = met.names
+        wins, losses, unresolved = met.outcomes
+        z = 0 if effort.exact else statistics.Z
 
-def round_robins(
-    rules: Rules, builds: Builds, over: Mapping[str, Any], effort: Effort, workers: Workers
-) -> list[RoundRobin]:
-    """A round robin for each cell of the axes `over`. Of many builds, only the finalists are in it."""
-    grid = _grid_of_duels(rules, builds, over)
-    cells = list(np.ndindex(grid.shape[: len(over)]))
-    everyone = np.arange(len(builds.names))[:, None]
-    is_small = len(everyone) <= EVERY_PAIR
-    final = _Meetings(grid, builds, effort, workers)
-    if is_small:
-        final.fight_all(cells, everyone)
-    found = []
-    for cell in cells:
-        finalists, entered = (everyone, None) if is_small else _qualify(grid, builds, cell, effort, workers)
-        names = [builds.names[build] for build in finalists[:, 0]]
-        found.append(RoundRobin(names, final.outcomes(cell, finalists, finalists, 0), final.stages[0], entered))
-    return found
+        def scored(wins: Numbers, losses: Numbers) -> Numbers:
+            edges = statistics.lead(wins * met.fights, losses * met.fights, met.fights, z)
+            return (1 + np.array(edges)) / 2
 
+        def by_name(values: Numbers) -> dict[str, float]:
+            return dict(zip(names, values.tolist(), strict=True))
 
-def _grid_of_duels(rules: Rules, builds: Builds, over: Mapping[str, Any]) -> Grid:
-    """Its axes are `over`, then those that say which build is side a, and then side b's."""
-    dropped = dict.fromkeys(["measures", "promises", "choices"], False)  # which are about the file's own two sides
-    rules = rules.tweak(dropped | {"matchup": {"a": builds.like, "b": builds.like, "then": []}})
-    axes = dict(over)
-    for side in "ab":
-        if builds.columns:
-            name = new_fighter(rules, f"build_{side}")
-            rules = rules.tweak({f"fighters.{name}.like": builds.like, f"matchup.{side}": [name]})
-            axes |= builds.axes_for(name)
-        else:
-            axes[f"matchup.{side}"] = [[name] for name in builds.names]
-    return Grid(rules, axes, most_cells=math.inf)
+        def named(groups: Sequence[Sequence[int]]) -> list[list[str]]:
+            return [[names[build] for build in group] for group in groups]
 
+        matrix, low, high = np.where(np.eye(len(names)), EVEN, scored(wins, losses))
+        # A build's pairs share their dice, so its mean is taken to be no surer than one of them.
+        others = len(names) - 1
+        means = scored(wins.sum(axis=1) / others, losses.sum(axis=1) / others)
+        shares = shares_of(matrix, high)
+        stalls = (unresolved > statistics.STALLING) & (not rules.turn.rounds)
+        return cls(
+            rules=rules,
+            effort=effort,
+            fights=None if effort.exact else met.fights,
+            names=names,
+            matrix=matrix,
+            matrix_low=low,
+            matrix_high=high,
+            scores=statistics.named("score", means),
+            mix=by_name(shares.mix),
+            mix_low=by_name(shares.low),
+            mix_high=by_name(shares.high),
+            cycles=named(cycles_in(low)),
+            stalling=named(np.argwhere(np.triu(stalls)).tolist()),
+            entered=met.entered,
+        )
 
-class _Meetings:
-    """Duels between pairs of builds. The two seats have different dice, so that all a pair's fights are independent."""
+    @property
+    def ranking(self) -> list[str]:
+        """By mean score against the others, best first."""
+        return [self.names[i] for i in np.argsort(-self.scores["score"].round(9), kind="stable")]
 
-    def __init__(self, grid: Grid, builds: Builds, effort: Effort, workers: Workers, in_stages: bool = False):
-        half = replace(effort, fights=math.ceil(work(effort) / 2), precision=None, adaptive=False)
-        stages = stages_up_to(half, FIRST_FIGHTS) if in_stages else [work(half)]
-        mixes = partial(played_in, grid, half, workers)
-        self.in_order = Ledger(mixes, half, workers, stages)  # with the earlier build as side a
-        self.swapped = Ledger(mixes, replace(half, seed=fresh(half.seed)), workers, stages)
-        self.builds = builds
-        self.stages = [2 * fights for fights in stages]
+    @property
+    def dominant(self) -> str | None:
+        """The build that clearly beats every other."""
+        beaten = (self.matrix_low > EVEN + ROUNDING).sum(axis=1)
+        return self.names[beaten.argmax()] if beaten.max() == len(self.names) - 1 else None
 
-    def fight_all(self, cells: Sequence[Sequence[int]], builds: Places) -> None:
-        """Each pair in all cells before the next pair, while its programs are at hand."""
-        pairs = builds[np.transpose(np.triu_indices(len(builds), 1)), 0]
-        pairs, places = pairs_of(pairs, np.array(cells, np.intp).reshape(len(cells), -1))
-        self._counts(places, pairs, 0)
+    @property
+    def useless(self) -> list[str]:
+        """The builds that clearly have no share in any equilibrium."""
+        return [name for name in self.ranking if not self.mix_high[name]]
 
-    def outcomes(self, cell: Sequence[int], rows: Places, columns: Places, stage: int) -> Outcomes:
-        pairs = np.hstack(pairs_of(rows, columns))
-        shares = np.zeros((len(pairs), len(Outcomes._fields)))
-        differ = pairs[:, 0] != pairs[:, 1]
-        if differ.any():
-            cells = np.tile(np.array(cell, np.intp), (differ.sum(), 1))
-            shares[differ] = self._counts(cells, np.sort(pairs[differ]), stage) / self.stages[stage]
-        is_reversed = pairs[:, 0] > pairs[:, 1]
-        shares[is_reversed] = shares[is_reversed][:, FROM_THE_OTHER_SIDE]
-        return Outcomes(*shares.T.reshape(-1, len(rows), len(columns)))
+    @property
+    def is_unique(self) -> bool | None:
+        """Whether there is just one equilibrium, or None where sampling can't tell."""
+        is_pinned = self._widest() < 1e-4
+        return is_pinned if is_pinned or self.effort.exact else None
 
-    def _counts(self, cells: Places, pairs: Places, stage: int) -> Numbers:
-        """For each pair, the fights that its first build wins, loses and leaves unresolved, from both seats."""
-        first = self.builds.places[pairs[:, 0]]
-        second = self.builds.places[pairs[:, 1]]
-        as_side_a = self.in_order.totals(np.c_[cells, first, second], stage)[:, COUNTED]
-        as_side_b = self.swapped.totals(np.c_[cells, second, first], stage)[:, COUNTED]
-        return as_side_a + as_side_b[:, FROM_THE_OTHER_SIDE]
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each build, best first."""
+        return frame(self.rows())
 
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each build against each other."""
+        scores = np.array([self.matrix, self.matrix_low, self.matrix_high])
+        return frame(
+            {"build": build, "against": other, **statistics.named("score", scores[:, i, j])}
+            for i, build in enumerate(self.names)
+            for j, other in enumerate(self.names)
+        )
 
-def _qualify(
-    grid: Grid, builds: Builds, cell: Sequence[int], effort: Effort, workers: Workers
-) -> tuple[Places, Columns]:
-    """The builds in the whole field's equilibrium and their nearest rivals; and every build's score against it."""
-    meetings = _Meetings(grid, builds, searching(effort), workers, in_stages=True)
-    everyone = np.arange(len(builds.names))[:, None]
+    @property
+    def field(self) -> pd.DataFrame:
+        """A row for each build that entered, in that order, with its score against the mix."""
+        import pandas as pd
 
-    def outcomes(rows: Places, columns: Places, stage: int) -> Numbers:
-        found = meetings.outcomes(cell, rows, columns, stage)
-        return np.array([found.wins, found.losses])
+        against = np.array([self.matrix, self.matrix_low, self.matrix_high]) @ list(self.mix.values())
+        return pd.DataFrame(self.entered or {"build": np.array(self.names), **statistics.named("score", against)})
 
-    def rivals(_: int, own: Places) -> Places:
-        return np.r_[own, np.delete(everyone, own[:, 0], axis=0)]
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"build": name, **statistics.row(self.scores, self.names.index(name))}
+            | statistics.named("mix", (self.mix[name], self.mix_low[name], self.mix_high[name]))
+            for name in self.ranking
+        ]
 
-    contest = Contest(outcomes, rivals, meetings.stages, effort.exact, is_symmetric=True)
-    start = Strategy.pure([len(everyone) // 2])
-    best, _ = contest.equilibrium(start, start)
-    scores = np.zeros((len(Merit._fields), len(everyone)))
-    reached = np.zeros(len(everyone), int)  # the last stage that each was in
+    def to_dict(self) -> dict[str, Any]:
+        matrices = [self.matrix.tolist(), self.matrix_low.tolist(), self.matrix_high.tolist()]
+        plain = ["mix", "mix_low", "mix_high", "is_unique", "ranking", "cycles", "dominant", "useless", "stalling"]
+        return {
+            "names": self.names,
+            **statistics.named("matrix", matrices),
+            **{name: getattr(self, name) for name in plain},
+            "builds": self.rows(),
+            "entered": len(self.entered["build"] if self.entered else self.names),
+            "fights": self.fights,
+            **how_fought(self.effort),
+        }
 
-    def judge(picks: Places, stage: int) -> Merit:
-        edges = contest.payoffs(0, best, picks, stage)
-        scores[:, picks[:, 0]] = (1 + np.array(edges)) / 2
-        reached[picks[:, 0]] = stage
-        return edges
+    def headline(self) -> str:
+        entrant = "finalist" if self.entered else "build"
+        play = manner(self.effort)
+        if self.dominant:
+            row = self.names.index(self.dominant)
+            lowest = np.delete(self.matrix[row], row).min()
+            return f"{self.dominant} is dominant{play}: its lowest score against another {entrant} is {lowest:.1%}."
+        picked = sorted((name for name in self.names if self.mix[name] >= 0.005), key=lambda name: -self.mix[name])
+        mix = listing((f"{name} {self.mix[name]:.0%}" for name in picked), most=SHOWN)
+        beats = "beats" if self.effort.exact else "clearly beats"
+        verb = "may be" if self._widest() > LOOSE else "is"
+        return f"No build {beats} every other {entrant}{play}. When everyone picks well, the mix {verb} {mix}."
 
-    race(everyone, judge, len(meetings.stages), spared=4 * FINALISTS, ranks=True)
-    by_merit = np.lexsort([-scores[0], -reached]).tolist()
-    in_order = list(dict.fromkeys([*best.picks[:, 0].tolist(), *by_merit]))
-    finalists = in_order[: max(FINALISTS, len(best.picks) + 2)]
-    return everyone[finalists], {"build": np.array(builds.names), **statistics.named("score", scores)}
+    def lines(self) -> list[str]:
+        lines = [self.headline(), *self._ranks()]
+        if len(self.names) <= SHOWN:
+            lines += self._matrix()
+        if self.useless and not self.dominant:
+            lines.append(f"Never worth picking: {listing(self.useless, most=SHOWN)}.")
+        lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in self.cycles[:CYCLES]]
+        if len(self.cycles) > CYCLES:
+            lines.append(f"There are {len(self.cycles) - CYCLES} more cycles.")
+        if self.is_unique is False:
+            lines.append("The mix is not unique: the brackets give each share's range over all that are as good.")
+        elif self._widest() > LOOSE:
+            lines.append("The mix is not pinned down: several may be as good, or it takes more fights to tell.")
+        if self.stalling:
+            pairs = listing(map(" against ".join, self.stalling), most=SHOWN)
+            lines.append(f"Fights stall, and count as draws, in {pairs}.")
+        if self.rules.turn.rounds:
+            rounds = counted(self.rules.turn.rounds, "round")
+            lines.append(f"A duel still going after {rounds} is a draw. To rank builds by a measure, give a seat.")
+        if self.entered:
+            field = f"the equilibrium of all {len(self.entered['build']):,} builds, and those that do best against it"
+            lines.append(f"The finalists are {field}. They met again on fresh dice.")
+        return [*lines, self.method()]
+
+    def method(self) -> str:
+        how = "Solved exactly"
+        if self.fights:
+            how = f"{counted(self.fights, 'fight')} a pair, seed {self.effort.seed}. Brackets are 95% intervals"
+        return f"A score counts a draw as a half, over both seats. {how}."
+
+    def _widest(self) -> float:
+        """The widest range of any build's share of the mix."""
+        return max(self.mix_high[name] - self.mix_low[name] for name in self.names)
+
+    def _ranks(self) -> list[str]:
+        rows = [("build", "mean score", "share of the mix")]
+        rows += [(row["build"], percent(row, "score"), percent(row, "mix")) for row in self.rows()]
+        name_width = max(len(name) for name, _, _ in rows)
+        score_width = max(len(score) for _, score, _ in rows)
+        return [f"  {name:{name_width}}  {score:{score_width}}  {share}" for name, score, share in rows]
+
+    def _matrix(self) -> list[str]:
+        order = list(map(self.names.index, self.ranking))
+        width = max(map(len, self.names))
+        lines = ["Each row's score against each column, in percent:"]
+        lines.append(" " * (width + 5) + "".join(f"{rank:6}" for rank in range(1, len(order) + 1)))
+        for rank, row in enumerate(order, 1):
+            scores = ["     ·" if row == column else f"{100 * self.matrix[row, column]:6.1f}" for column in order]
+            lines.append(f"  {rank:2} {self.names[row]:{width}}{''.join(scores)}")
+        return lines

@@ -9,14 +9,16 @@ from trepsim.arguments.options import Effort, Options
 from trepsim.arguments.values import axis
 from trepsim.errors import TrepsimError
 from trepsim.estimates.sampling import work, workers_for
-from trepsim.questions.tournaments.answers import Seating, Series, Tournament
-from trepsim.questions.tournaments.builds import Builds, Entrants
-from trepsim.questions.tournaments.duels import EVERY_PAIR, round_robins
-from trepsim.questions.tournaments.seats import refuse_wrong_seat, tryouts
+from trepsim.questions.tournaments.duels import Tournament
+from trepsim.questions.tournaments.seats import Seating
+from trepsim.questions.tournaments.series import Series
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.uses import names_in
 from trepsim.search.grid import Grid
 from trepsim.search.sides import kinds_on, with_only
+from trepsim.search.tournaments.builds import Builds, Entrants
+from trepsim.search.tournaments.duels import EVERY_PAIR, round_robins
+from trepsim.search.tournaments.seats import refuse_wrong_seat, tryouts
 
 
 def tournament(
