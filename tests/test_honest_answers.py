@@ -9,7 +9,7 @@ from conftest import ROOT, case
 import trepsim
 from trepsim import show
 from trepsim.cli.command import COMMANDS
-from trepsim.engine.plan import Cell
+from trepsim.engine.cells import Cell
 from trepsim.estimates import statistics
 from trepsim.estimates.measures import Measures
 from trepsim.estimates.mixes import Mix

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trepsim.arguments.options import Effort
+from trepsim.engine.cells import Halt
 from trepsim.engine.jobs import record
-from trepsim.engine.plan import Halt
 from trepsim.engine.totals import OUTCOMES, WINS, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.estimates import statistics

@@ -11,8 +11,8 @@ from trepsim.compiler.fight.marks import effect_keys
 from trepsim.compiler.needs import needs_of
 from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import roster
+from trepsim.engine.cells import Cell
 from trepsim.engine.jobs import record
-from trepsim.engine.plan import Cell
 from trepsim.engine.workers import Workers
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import workers_for

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trepsim.arguments.options import Effort, searching
-from trepsim.engine.plan import Cell
+from trepsim.engine.cells import Cell
 from trepsim.engine.workers import Workers
 from trepsim.estimates.mixes import Choice, Chosen, Mix
 from trepsim.estimates.statistics import Numbers
