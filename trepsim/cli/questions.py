@@ -11,8 +11,6 @@ from trepsim.cli.command import Given, as_json, command, read_pairs, show
 from trepsim.errors import TrepsimError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from trepsim.rules.rules import Rules
 
 EFFORT = "--fights --precision --exact --tolerance --seed --workers"
@@ -45,12 +43,13 @@ def sweep(given: Given) -> None:
     from trepsim.arguments.options import Effort
     from trepsim.estimates.results_csv import to_csv
     from trepsim.questions.classic import classic
-    from trepsim.questions.sweep import results_for, stored_sweep
+    from trepsim.questions.sweep import main_columns, results_for, stored_sweep
     from trepsim.search.grid import Grid
 
     if given.classic and (given.json or given.exact):
         raise TrepsimError("--classic goes with neither --json nor --exact")
-    grid, options = Grid(_rules(given), _axes(given)), _effort(given)
+    grid = Grid(_rules(given), _axes(given))
+    options = _effort(given)
     effort = Effort.of(options.pop("fights", None), options)
     if given.out and not (given.classic or given.json):
         with stored_sweep(grid, effort, given.out):
@@ -62,20 +61,9 @@ def sweep(given: Given) -> None:
     elif given.json:
         print(table.to_json(orient="records", double_precision=15, indent=2))
     elif sys.stdout.isatty():
-        print(_briefly(table).to_string(index=False))
+        print(main_columns(table).round(3).to_string(index=False))
     else:
-        sys.stdout.write(to_csv(table).decode("utf-8-sig"))
-
-
-def _briefly(table: pd.DataFrame) -> pd.DataFrame:
-    """The columns of a sweep that fit on a terminal: the measures go without their intervals."""
-    from trepsim.estimates.measures import own
-
-    names = list(table.columns)
-    measures = names[names.index("verdict") + 1 :: 3]
-    balance = ["win_a", "edge", "edge_low", "edge_high", "verdict"]
-    shown = [*own(measures), "win_a", "mean_rounds"] if set(table.verdict) == {"none"} else [*balance, *measures]
-    return table[[*names[: names.index("fights") + 1], *shown]].round(3)
+        sys.stdout.write(to_csv(main_columns(table)).decode("utf-8-sig"))
 
 
 @command("formulas --axis --set --json")

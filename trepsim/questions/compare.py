@@ -13,7 +13,10 @@ from trepsim.questions.differences import differences_of
 from trepsim.questions.simulate import Result, stall_advice
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.search.choices import chosen_among
-from trepsim.words.answer import Answer, counted, frame, points, sentence, side
+from trepsim.words.answer import Answer, frame
+from trepsim.words.numbers import counted
+from trepsim.words.sentences import sentence
+from trepsim.words.sides import side
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,11 +87,10 @@ class Comparison(Answer):
         if before.effort.exact and not change.is_clear():
             return f"With {change.label}, {wins} just as often: {after.win_a:.1%}."
         if not change.is_clear():
-            return (
-                f"With {change.label}, the change in how often {wins} can't be told from zero: {points(change)} points."
-            )
+            moved = change.of("win_a").as_change()
+            return f"With {change.label}, the change in how often {wins} can't be told from zero: {moved}."
         way = "more" if change.win_a > 0 else "less"
-        return f"With {change.label}, {wins} {way} often: {points(change)} points, {shares}."
+        return f"With {change.label}, {wins} {way} often: {change.of('win_a').as_change()}, {shares}."
 
     def lines(self) -> list[str]:
         lines, before = [], self.before
@@ -99,7 +101,7 @@ class Comparison(Answer):
         how, play = f"{counted(before.fights or 0, 'fight')} each on the same dice", manner(before.effort)
         how += f"{play}, seed {before.effort.seed}. Brackets are 95% intervals of the paired change"
         how = f"Solved exactly{play}" if before.effort.exact else how
-        return [*lines, f"{how}. Points are percentage points of a share of fights.", *self._stalls()]
+        return [*lines, f"{how}.", *self._stalls()]
 
     def _stalls(self) -> list[str]:
         return stall_advice([self.before, *(change.result for change in self.changes)])

@@ -17,7 +17,10 @@ from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.odds import distribution
 from trepsim.formulas.parse import Formula
 from trepsim.rules.document import span
-from trepsim.words.answer import Answer, frame, listing, settings
+from trepsim.rules.keys import column_name
+from trepsim.words.answer import Answer, frame
+from trepsim.words.keys import settings
+from trepsim.words.sentences import listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +30,7 @@ RARE = 1e-5  # of the likeliest value's chance. Rarer values aren't printed
 
 
 @dataclass(frozen=True)
-class Roll:
+class FormulaOdds:
     """One formula, at one setting of the axes."""
 
     formula: str
@@ -44,14 +47,18 @@ class Roll:
         return {value: 1 - chance for value, chance in zip(self.distribution, below, strict=False)}
 
     def to_dict(self) -> dict[str, Any]:
-        chances = {"distribution": self.distribution, "at_least": self.at_least}
-        floats = {name: {value: float(chance) for value, chance in some.items()} for name, some in chances.items()}
-        return {"formula": self.formula, "settings": self.settings, "mean": float(self.mean), **floats}
+        return {
+            "formula": self.formula,
+            "settings": self.settings,
+            "mean": float(self.mean),
+            "distribution": {value: float(chance) for value, chance in self.distribution.items()},
+            "at_least": {value: float(chance) for value, chance in self.at_least.items()},
+        }
 
 
 @dataclass(frozen=True, repr=False)
 class Odds(Answer):
-    each: Sequence[Roll]  # with the formulas changing fastest
+    each: Sequence[FormulaOdds]  # with the formulas changing fastest
 
     def __getattr__(self, name: str) -> Any:
         """With just one roll, its `formula`, `mean`, `distribution` and `at_least`."""
@@ -68,20 +75,26 @@ class Odds(Answer):
     @cached_property
     def tests(self) -> list[str]:
         """The formulas that are true or false, and not always the same."""
-        values = [{v for roll in self.each if roll.formula == one for v in roll.distribution} for one in self.formulas]
-        return [formula for formula, some in zip(self.formulas, values, strict=True) if some == {0, 1}]
+
+        def values_of(formula: str) -> set[int]:
+            return {value for roll in self._rolls_of(formula) for value in roll.distribution}
+
+        return [formula for formula in self.formulas if values_of(formula) == {0, 1}]
+
+    def _rolls_of(self, formula: str) -> list[FormulaOdds]:
+        return [roll for roll in self.each if roll.formula == formula]
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each value of each roll."""
-        taken = ("formula", "value", "chance", "at_least", "mean")
-        return frame(
-            {f"params.{key}" if key in taken else key: setting for key, setting in roll.settings.items()}
-            | dict(zip(taken, (roll.formula, value, float(roll.distribution[value]), float(tail), mean), strict=True))
-            for roll in self.each
-            for mean in [float(roll.mean)]
-            for value, tail in roll.at_least.items()
-        )
+        rows = []
+        for roll in self.each:
+            mean = float(roll.mean)
+            for value, at_least in roll.at_least.items():
+                chances = {"chance": float(roll.distribution[value]), "at_least": float(at_least)}
+                figures = {"formula": roll.formula, "value": value, **chances, "mean": mean}
+                rows.append({column_name(key, figures): setting for key, setting in roll.settings.items()} | figures)
+        return frame(rows)
 
     def to_dict(self) -> dict[str, Any]:
         return self.each[0].to_dict() if len(self.each) == 1 else {"each": [roll.to_dict() for roll in self.each]}
@@ -89,9 +102,10 @@ class Odds(Answer):
     def lines(self) -> list[str]:
         if self.each[0].settings:
             return [*map(self._trend, self.formulas), *self._over_axes()]
-        return [*map(self._summary, self.each), *([] if self.tests == self.formulas else self._by_value())]
+        summaries = list(map(self._summary, self.each))
+        return summaries if self.tests == self.formulas else [*summaries, *self._by_value()]
 
-    def _summary(self, roll: Roll) -> str:
+    def _summary(self, roll: FormulaOdds) -> str:
         if roll.formula in self.tests:
             fraction = f" ({roll.mean})" if roll.mean.denominator < 10**6 else ""
             return f"{roll.formula} is true {float(roll.mean):.4%} of the time{fraction}."
@@ -99,38 +113,43 @@ class Odds(Answer):
         return f"{roll.formula} averages {float(roll.mean):.6g}, from {least} to {most}."
 
     def _trend(self, formula: str) -> str:
-        rolls = sorted((roll for roll in self.each if roll.formula == formula), key=lambda roll: roll.mean)
+        rolls = sorted(self._rolls_of(formula), key=lambda roll: roll.mean)
         low, high = (f"{self._mean(roll)} at {settings(roll.settings)}" for roll in (rolls[0], rolls[-1]))
         return f"{formula} {'is true' if formula in self.tests else 'averages'} from {low} to {high}."
 
-    def _mean(self, roll: Roll) -> str:
+    def _mean(self, roll: FormulaOdds) -> str:
         return f"{float(roll.mean):.2%}" if roll.formula in self.tests else f"{float(roll.mean):.3f}"
 
     def _by_value(self) -> list[str]:
-        top = max(chance for roll in self.each for chance in roll.distribution.values())
-        values = sorted({v for roll in self.each for v, chance in roll.distribution.items() if chance >= top * RARE})
+        """A line for each value, with its chances under each formula."""
+        chances = [pair for roll in self.each for pair in roll.distribution.items()]
+        likeliest = max(chance for _, chance in chances)
+        values = sorted({value for value, chance in chances if chance >= likeliest * RARE})
         columns = [[f"{heading:>8}" for heading in ("", "value", *values)]]
         for roll in self.each:
-            tails, cells = roll.at_least, []
+            at_least = roll.at_least
+            column = [f"   {roll.formula}", f"{'chance':>9} {'at least':>9}"]
             for value in values:
-                chance = roll.distribution.get(value, 0)
-                cells.append(
-                    f"{float(chance):9.3%} {float(tails[value]):9.3%} {self._bar(chance / top)}" if chance else ""
-                )
-            columns.append([f"   {roll.formula}", f"{'chance':>9} {'at least':>9}", *cells])
-        return _side_by_side(columns)[len(self.each) == 1 :]
+                chance = roll.distribution.get(value)
+                bar = self._bar(chance / likeliest) if chance else ""
+                column.append(f"{float(chance):9.3%} {float(at_least[value]):9.3%} {bar}" if chance else "")
+            columns.append(column)
+        formulas, *lines = _side_by_side(columns)
+        return [formulas, *lines] if len(self.each) > 1 else lines
 
     def _over_axes(self) -> list[str]:
-        formulas = self.formulas
-        columns = [["", *(f"  {settings(roll.settings)}" for roll in self.each[:: len(formulas)])]]
-        top = max((abs(roll.mean) for roll in self.each if roll.formula not in self.tests), default=1)
-        for place, formula in enumerate(formulas):
-            rolls, full = self.each[place :: len(formulas)], 1 if formula in self.tests else top or 1
-            columns.append([f"  {formula}", *(f"{self._mean(r):>9} {self._bar(r.mean / full)}" for r in rolls)])
+        """A line for each setting, with each formula's mean."""
+        columns = [["", *(f"  {settings(roll.settings)}" for roll in self._rolls_of(self.formulas[0]))]]
+        largest = max((abs(roll.mean) for roll in self.each if roll.formula not in self.tests), default=1)
+        for formula in self.formulas:
+            full_bar = 1 if formula in self.tests else largest or 1
+            cells = [f"{self._mean(roll):>9} {self._bar(roll.mean / full_bar)}" for roll in self._rolls_of(formula)]
+            columns.append([f"  {formula}", *cells])
         return _side_by_side(columns)
 
     def _bar(self, share: float | Fraction) -> str:
-        return "#" * round(max(8, BARS // len(self.formulas) ** 2) * share)
+        longest = max(8, BARS // len(self.formulas) ** 2)
+        return "#" * round(longest * share)
 
 
 def _side_by_side(columns: Sequence[Sequence[str]]) -> list[str]:
@@ -138,19 +157,22 @@ def _side_by_side(columns: Sequence[Sequence[str]]) -> list[str]:
     return [" ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
 
 
-def odds_of(texts: Sequence[str | int], rolls: Mapping[str, Any]) -> tuple[Roll, ...]:
+def odds_of(texts: Sequence[str | int], rolls: Mapping[str, Any]) -> tuple[FormulaOdds, ...]:
     """Each formula at each setting of those `rolls` that have several values."""
     formulas = {one.text: one for one in (Formula(str(text)) for text in texts)}
     axes = {name: axis(name, values) for name, values in rolls.items() if _is_axis(values)}
-    if (count := len(formulas) * math.prod(map(len, axes.values()))) > limits.ODDS:
+    count = len(formulas) * math.prod(map(len, axes.values()))
+    if count > limits.ODDS:
         raise TrepsimError(f"odds takes at most {limits.ODDS:,} formulas and settings together, not {count:,}")
     each = []
     for values in product(*axes.values()):
         at = dict(zip(axes, values, strict=True))
         named = {name: Formula(str(text), name) for name, text in {**rolls, **at}.items()}
-        if idle := [name for name in axes if not any(name in mentions(one, named) for one in formulas.values())]:
+        mentioned = {name for formula in formulas.values() for name in mentions(formula, named)}
+        idle = [name for name in axes if name not in mentioned]
+        if idle:
             raise TrepsimError(f"no formula mentions {listing(idle, 'or')}, so it would change nothing")
-        each += [Roll(text, at, distribution(one, named)) for text, one in formulas.items()]
+        each += [FormulaOdds(text, at, distribution(one, named)) for text, one in formulas.items()]
     return tuple(each)
 
 

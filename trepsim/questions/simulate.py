@@ -13,8 +13,9 @@ import numpy as np
 from trepsim import __version__, limits
 from trepsim.arguments.options import SEED, Effort, Options, manner
 from trepsim.compiler.program import Watch
+from trepsim.engine.cells import Cell
 from trepsim.engine.jobs import record
-from trepsim.engine.plan import Cell, plan
+from trepsim.engine.plan import plan
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import TrepsimError
 from trepsim.estimates import statistics
@@ -28,7 +29,11 @@ from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.search.play import played
 from trepsim.search.policy import Policy, play_perfectly
-from trepsim.words.answer import FORMAT, Answer, counted, fair_band, listing, percent, sentence, side
+from trepsim.words.answer import FORMAT, Answer
+from trepsim.words.numbers import counted, percent
+from trepsim.words.sentences import listing, sentence
+from trepsim.words.sides import side
+from trepsim.words.verdicts import fair_band
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,9 +41,23 @@ if TYPE_CHECKING:
 STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? Stats stop at 0."
 
 
+def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
+    """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
+    return result_of(load(rules), Effort.of(fights, options))
+
+
+def result_of(rules: Rules, effort: Effort) -> Result:
+    with workers_for(effort, work(effort)) as workers:
+        mix = played(rules, effort, workers)
+        if effort.play == "perfect":
+            columns, policy = play_perfectly(rules, effort, workers)
+            return replace(Result.of(rules, effort, mix, columns), policy=policy)
+        return Result.of(rules, effort, mix, results_of([mix], effort, workers))
+
+
 @dataclass(frozen=True, repr=False)
 class Result(Measured, Answer):
-    """Shares run from 0 to 1, and edges are in points. An exact result has shares in place of counts."""
+    """Shares run from 0 to 1, and an edge from -100 to 100. An exact result has shares in place of counts."""
 
     rules: Rules
     effort: Effort
@@ -84,27 +103,67 @@ class Result(Measured, Answer):
         return {name: figure for name, figure in super().figures().items() if name not in ("choices", "policy")}
 
     def to_dict(self) -> dict[str, Any]:
-        effort = self.effort
-        method: dict[str, Any] = {"exact": effort.exact, "seed": None if effort.exact else effort.seed}
-        method |= {"tolerance": effort.tolerance}
-        method |= {"play": effort.play} | ({"choices": self.choices.to_dict()} if self.choices else {})
-        method |= {"policy": self.policy.to_dict()} if self.policy else {}
-        method |= {} if "unused" in self.measures else {"unused": self._unused.to_dict()}
-        return self.figures() | method | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
+        found = self.figures()
+        found["exact"] = self.effort.exact
+        found["seed"] = None if self.effort.exact else self.effort.seed
+        found["tolerance"] = self.effort.tolerance
+        found["play"] = self.effort.play
+        if self.choices:
+            found["choices"] = self.choices.to_dict()
+        if self.policy:
+            found["policy"] = self.policy.to_dict()
+        if "unused" not in self.measures:
+            found["unused"] = self._unused.to_dict()
+        return found | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
 
     def lines(self) -> list[str]:
-        return [*self._findings(), *self._unused.warning()]
-
-    def _findings(self) -> list[str]:
-        effort = self.effort
-        how = "Solved as a Markov chain." if effort.exact else f"Brackets are 95% intervals. Seed {effort.seed}."
-        how = "Solved exactly, with both sides playing perfectly." if effort.play == "perfect" else how
-        measured = [self._measure(name) for name in own(self.measures)]
-        play = self.choices.lines(self.rules) if self.choices else self.policy.lines() if self.policy else []
+        measures = [self._measure(name) for name in own(self.measures)]
         if self.verdict == "none":
-            return [*measured, *self._stopped(), *play, how]
-        stuck = [STUCK] if self.unresolved > 0.999 * (self.fights or 1) else []
-        return [*self._balance(), self._length(), *measured, *(stuck or stall_advice([self])), *play, how]
+            findings = [*measures, *self._when_stopped()]
+        else:
+            findings = [*self._balance(), self._length(), *measures, *self._stalls()]
+        return [*findings, *self._play(), self._method(), *self._unused.warning()]
+
+    def _share(self, count: float) -> float:
+        """Of all fights. An exact result's counts are shares already."""
+        return count / (self.fights or 1)
+
+    def _balance(self) -> list[str]:
+        drawn = self._share(self.draws)
+        if math.isclose(drawn, 1):
+            return ["Every fight is a draw: both sides fall together, and nobody wins."]
+        aside = f", but {drawn:.1%} of fights are draws" if drawn > 0.5 else ""
+        lines = [sentence(f"{self._wins()}: {self.verdict}{aside}."), self._other_outcomes("unresolved")]
+        if self.verdict != "stalls":
+            lines.append(fair_band(self.effort.tolerance, self._share(self.wins_a + self.wins_b)))
+        return lines
+
+    def _when_stopped(self) -> list[str]:
+        """For fights that `turn.rounds` stops on purpose."""
+        rounds = counted(self.rules.turn.rounds or 0, "round")
+        if not math.isclose(self._share(self.unresolved), 1, rel_tol=1e-12):
+            wins = f"Within the {rounds} allowed, {self._wins()}."
+            return [wins, self._other_outcomes("still going"), self._length()]
+        lines = [f"Every fight is still going after the {rounds} allowed."]
+        if self.mean_pauses:
+            lines.append(f"It has {self.measures['mean_pauses']} pauses on average.")
+        return lines
+
+    def _wins(self) -> str:
+        wins = f"exactly {percent(self)}" if self.effort.exact else percent(self)
+        fights = counted(self.fights, "fight") if self.fights else "fights"
+        return f"{side(self.rules, 'a')} wins {wins} of {fights}{manner(self.effort)}"
+
+    def _other_outcomes(self, unresolved: str) -> str:
+        outcomes = [f"{side(self.rules, 'b')} wins {100 * self._share(self.wins_b):.3g}%"]
+        for what, count in [("drawn", self.draws), (unresolved, self.unresolved)]:
+            if count:
+                outcomes.append(f"{what} {100 * self._share(count):.3g}%")
+        return sentence("; ".join(outcomes) + ".")
+
+    def _length(self) -> str:
+        pauses = f", with {self.measures['mean_pauses']} pauses" if self.mean_pauses else ""
+        return f"A fight lasts {self.measures['mean_rounds']} rounds on average{pauses}."
 
     def _measure(self, name: str) -> str:
         found = self.measures[name]
@@ -113,41 +172,20 @@ class Result(Measured, Answer):
             return f"{name}: no value, since no {listing(kinds, 'or')} fights."
         return f"{name}: {found} {'of fights' if found.is_share else 'on average'}."
 
-    def _wins(self) -> str:
-        wins = f"exactly {percent(self)}" if self.effort.exact else percent(self)
-        fights = counted(self.fights, "fight") if self.fights else "fights"
-        return f"{side(self.rules, 'a')} wins {wins} of {fights}{manner(self.effort)}"
+    def _stalls(self) -> list[str]:
+        return [STUCK] if self._share(self.unresolved) > 0.999 else stall_advice([self])
 
-    def _other_outcomes(self, unresolved: str) -> str:
-        others = {f"{side(self.rules, 'b')} wins": self.wins_b, "drawn": self.draws, unresolved: self.unresolved}
-        shares = {what: 100 * part / (self.fights or 1) for what, part in others.items() if part or "wins" in what}
-        return sentence("; ".join(f"{what} {share:.3g}%" for what, share in shares.items()) + ".")
+    def _play(self) -> list[str]:
+        if self.choices:
+            return self.choices.lines(self.rules)
+        return self.policy.lines() if self.policy else []
 
-    def _balance(self) -> list[str]:
-        fights = self.fights or 1
-        drawn = self.draws / fights
-        if math.isclose(drawn, 1):
-            return ["Every fight is a draw: both sides fall together, and nobody wins."]
-        aside = f", but {drawn:.1%} of fights are draws" if drawn > 0.5 else ""
-        lines = [sentence(f"{self._wins()}: {self.verdict}{aside}."), self._other_outcomes("unresolved")]
-        if self.verdict != "stalls":
-            lines.append(fair_band(self.effort.tolerance, (self.wins_a + self.wins_b) / fights))
-        return lines
-
-    def _stopped(self) -> list[str]:
-        rounds = counted(self.rules.turn.rounds or 0, "round")
-        if math.isclose(self.unresolved, self.fights or 1, rel_tol=1e-12):
-            counts = [f"It has {self.measures[name]} {noun} on average." for name, noun in self._counts()]
-            return [f"Every fight is still going after the {rounds} allowed.", *counts]
-        return [f"Within the {rounds} allowed, {self._wins()}.", self._other_outcomes("still going"), self._length()]
-
-    def _length(self) -> str:
-        counts = "".join(f", with {self.measures[name]} {noun}" for name, noun in self._counts())
-        return f"A fight lasts {self.measures['mean_rounds']} rounds on average{counts}."
-
-    def _counts(self) -> list[tuple[str, str]]:
-        """The built-in measures, other than its length, that this game has any of."""
-        return [(name, noun) for name, noun in BUILT_IN.items() if self[name] and name != "mean_rounds"]
+    def _method(self) -> str:
+        if self.effort.play == "perfect":
+            return "Solved exactly, with both sides playing perfectly."
+        if self.effort.exact:
+            return "Solved exactly, with no dice rolled."
+        return f"Brackets are 95% intervals. Seed {self.effort.seed}."
 
 
 def stall_advice(results: Sequence[Result]) -> list[str]:
@@ -160,20 +198,6 @@ def stall_advice(results: Sequence[Result]) -> list[str]:
     return []
 
 
-def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
-    """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
-    return result_of(load(rules), Effort.of(fights, options))
-
-
-def result_of(rules: Rules, effort: Effort) -> Result:
-    with workers_for(effort, work(effort)) as workers:
-        mix = played(rules, effort, workers)
-        if effort.play == "perfect":
-            columns, policy = play_perfectly(rules, effort, workers)
-            return replace(Result.of(rules, effort, mix, columns), policy=policy)
-        return Result.of(rules, effort, mix, results_of([mix], effort, workers))
-
-
 def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, workers: int | None = None) -> pd.DataFrame:
     """One row for each of the fights that `simulate` counts, indexed by the number that `replay` takes.
 
@@ -181,18 +205,22 @@ def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, work
     """
     import pandas as pd
 
-    rules, effort = load(rules), Effort.of(fights, {"seed": seed, "workers": workers})
-    cell, watch = Cell(rules), Watch(table=True)
+    rules = load(rules)
+    effort = Effort.of(fights, {"seed": seed, "workers": workers})
+    cell = Cell(rules)
+    watch = Watch(table=True)
     names = ["winner", *(BUILT_IN.get(name, name) for name in measure_names(rules))]
-    names += list(plan(cell, watch).programs[0].round.results)[len(names) :]
+    recorded = list(plan(cell, watch).programs[0].round.results)
+    names += recorded[len(names) :]
     if effort.fights * len(names) > limits.TABLE_VALUES:
         raise TrepsimError(f"a table of these fights may have at most {limits.TABLE_VALUES // len(names):,} rows")
+
+    parts = []
     with workers_for(effort, effort.fights) as started:
-        parts = []
         jobs = ((cell, effort.seed, chunk, watch) for chunk in started.chunks(rules, range(effort.fights)))
-        for _, part in started.map(record, jobs):
-            parts.append(part)
-            started.progress.advance(len(part))
+        for _, records in started.map(record, jobs):
+            parts.append(records)
+            started.progress.advance(len(records))
     table = pd.DataFrame(np.concatenate(parts, dtype=np.int64), columns=names, copy=False).rename_axis("fight")
     table["winner"] = pd.Categorical.from_codes(table["winner"], pd.Index(OUTCOMES))
     return table

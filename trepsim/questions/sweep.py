@@ -18,6 +18,7 @@ from trepsim import __version__
 from trepsim.arguments.options import Effort, Options
 from trepsim.engine.fingerprint import code_fingerprint
 from trepsim.errors import TrepsimError
+from trepsim.estimates.measures import BUILT_IN
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.estimates.statistics import Columns
@@ -28,7 +29,10 @@ from trepsim.search.grid import Axes, Grid
 from trepsim.search.play import played_in
 from trepsim.words.answer import FORMAT
 
-BATCH_CELLS, BATCH_FIGHTS = 2048, 100_000_000  # the most that an interrupted sweep has to do again
+# The most that an interrupted sweep has to do again.
+BATCH_CELLS = 2048
+BATCH_FIGHTS = 100_000_000
+BATCH_SLOW_CELLS = 16  # that are solved, or played at their best
 
 
 def sweep(
@@ -79,7 +83,8 @@ def stored_sweep(grid: Grid, effort: Effort, out: str | Path) -> Iterator[Path]:
 
 def _batches(grid: Grid, effort: Effort) -> list[range]:
     """The grid's cells, a few at a time."""
-    size = max(1, min(BATCH_CELLS, 16 if effort.exact or effort.play == "best" else BATCH_FIGHTS // work(effort)))
+    is_slow = effort.exact or effort.play == "best"
+    size = BATCH_SLOW_CELLS if is_slow else max(1, min(BATCH_CELLS, BATCH_FIGHTS // work(effort)))
     return [range(grid.size)[first : first + size] for first in range(0, grid.size, size)]
 
 
@@ -92,5 +97,27 @@ def _results(grid: Grid, effort: Effort, batches: Sequence[range]) -> Iterator[C
 
 
 def _choices(mixes: Sequence[Mix]) -> Columns:
+    """With best play, what each side does."""
     chosen = [mix.chosen for mix in mixes if mix.chosen]
-    return {f"play_{letter}": np.array([one.text(letter) for one in chosen]) for letter in "ab" if chosen}
+    if not chosen:
+        return {}
+    return {f"play_{letter}": np.array([one.text(letter) for one in chosen]) for letter in "ab"}
+
+
+def main_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """The few columns of a sweep that are worth printing. What never happens in it, such as a pause, is left out."""
+    names = list(table.columns)
+    settings = names[: names.index("fights")]
+    later = names[names.index("verdict") + 1 :]
+    interval_ends = {name + end for name in later for end in ("_low", "_high")}
+    others = [name for name in later if name not in interval_ends and name not in BUILT_IN]
+
+    is_exact = table["fights"].isna().all()
+    wins = ["win_a"] if is_exact else ["win_a", "win_a_low", "win_a_high"]
+    no_winner = [name for name in ("draws", "unresolved") if table[name].any()]
+    lengths = [name for name in BUILT_IN if table[name].any()]
+    if (table["verdict"] == "none").all():
+        figures = [*others, "win_a", *lengths]
+    else:
+        figures = [*wins, *no_winner, "verdict", *lengths, *others]
+    return table[[*settings, *([] if is_exact else ["fights"]), *figures]]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import permutations
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from trepsim.engine.plan import Cell, Spans
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.rules.figures import columns_of
+from trepsim.rules.keys import Key, column_name
 from trepsim.rules.rules import Rules
 from trepsim.rules.shorthand import each_listed
 from trepsim.search.variants import Variants
@@ -31,74 +32,55 @@ COUNTS_TOGETHER = 11  # such as 0 to 10
 
 def chosen_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
     """The axes asked for; or else the rule file's grid, with whatever has been set held still."""
-    still = {tuple(rules.path(key)): [value] for key, value in held.items()}
+    still = {Key(rules.path(key)): [value] for key, value in held.items()}
     for key in axes:
-        if tuple(rules.path(key)) in still:
+        if Key(rules.path(key)) in still:
             raise TrepsimError(f"{key} can't be both set and swept")
-    return dict(axes) or {key: still.get(tuple(rules.path(key)), values) for key, values in rules.grid.items()}
-
-
-def _listed(table: Any) -> tuple[dict[str, Any], Places]:
-    """The axes of a DataFrame whose rows are cells, and those cells."""
-    if table.empty:
-        raise TrepsimError("there is nothing to sweep: the table of cells is empty")
-    places, values = zip(*(table[key].factorize(use_na_sentinel=False) for key in table), strict=True)
-    return dict(zip(table, values, strict=True)), np.column_stack(places)
-
-
-def _param(rules: Rules, key: str) -> str | None:
-    match rules.path(key):
-        case ["params", name] if name in rules.params:
-            return name
-    return None
-
-
-def _refuse_overlaps(rules: Rules, keys: Iterable[str]) -> None:
-    for (key, path), (other, longer) in permutations(((key, rules.path(key)) for key in keys), 2):
-        if longer[: len(path)] == path:
-            raise TrepsimError(f"the axes {key} and {other} move the same key")
+    return dict(axes) or {key: still.get(Key(rules.path(key)), values) for key, values in rules.grid.items()}
 
 
 class Grid:
     """Every combination of some axes' values, with the last axis changing fastest; or a list of cells."""
 
     def __init__(self, rules: Rules, axes: Axes | None = None, most_cells: float = limits.CELLS):
-        given, listed = _listed(axes) if hasattr(axes, "columns") else (axes, None)
-        self.rules, self.listed = rules, listed
-        if not isinstance(given, Mapping | None):
-            raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
-        self.axes = {key: axis(key, values) for key, values in (given or rules.grid).items()}
-        if not self.axes:
-            raise RuleError("there is nothing to sweep: give an axis, or add a [grid]", file=rules.source)
+        self.rules = rules
+        self.axes, self.listed = _read_axes(rules, axes)
         self.shape = tuple(map(len, self.axes.values()))
         self.size = math.prod(self.shape) if self.listed is None else len(self.listed)
         if self.size > most_cells or len(self.shape) > limits.AXES:
             raise TrepsimError(f"a grid may have at most {limits.CELLS:,} cells and {limits.AXES} axes")
         _refuse_overlaps(rules, self.axes)
-        self.params = {key: name for key in self.axes if (name := _param(rules, key))}
+
+        self.params = _params_among(rules, self.axes)
         for key in self.params:
             self.axes[key] = [whole(key, value, -limits.VALUE, limits.VALUE) for value in self.axes[key]]
-        others = {key: values for key, values in self.axes.items() if key not in self.params}
-        self._variants = Variants(rules, others)
+        self._variants = Variants(rules, {key: values for key, values in self.axes.items() if key not in self.params})
+        self.first = self._variants.at(dict.fromkeys(self.axes, 0))
         self._refuse_uneven_measures()
-        # The axes that need no compiling: the param of each, and its value at each place.
-        self._inputs: dict[str, tuple[str, Sequence[Any]]] = {}
-        self._inputs |= {key: (name, self.axes[key]) for key, name in self.params.items()}
-        self._inputs |= {key: (stand_in.param, stand_in.values) for key, stand_in in self._variants.stand_ins.items()}
-        self._spans = {name: (min(values), max(values)) for name, values in self._inputs.values()}
-        self._counted = lru_cache(maxsize=4096)(self._count_heads)
-        if self.listed is None and self.size <= limits.HEAD_COUNTS and self.first.matchup.counting & self._spans.keys():
-            self.cells(self.places(range(self.size)))  # meet a side that is too large now
+
+        self._inputs = {key: _Input(name, self.axes[key]) for key, name in self.params.items()}
+        for key, stand_in in self._variants.stand_ins.items():
+            self._inputs[key] = _Input(stand_in.param, stand_in.values)
+        self._spans = {param: (min(values), max(values)) for param, values in self._inputs.values()}
+        self._spans_for = lru_cache(maxsize=4096)(self._spans_with_head_counts)
+        self._refuse_large_sides()
         self._plain = {key for key, values in self.axes.items() if set(map(type, values)) in ({int}, {bool})}
 
     def _refuse_uneven_measures(self) -> None:
         """Every row needs the same columns."""
         first = dict.fromkeys(self.axes, 0)
-        self.first = self._variants.at(first)
-        for key in (key for key in self._variants.keys if self.rules.path(key)[0] == "measures"):
+        for key in self._variants.keys:
+            if self.rules.path(key)[0] != "measures":
+                continue
             for place in range(len(self.axes[key])):
                 if measure_names(self._variants.at(first | {key: place})) != measure_names(self.first):
                     raise TrepsimError(f"{key}: every cell of a sweep must have the same measures")
+
+    def _refuse_large_sides(self) -> None:
+        """Meet a side that is too large now, and not partway through the sweep."""
+        moves_head_counts = not self.first.matchup.counting.isdisjoint(self._spans)
+        if moves_head_counts and self.listed is None and self.size <= limits.HEAD_COUNTS:
+            self.cells(self.places(range(self.size)))
 
     def places(self, indices: range) -> Places:
         if self.listed is not None:
@@ -109,32 +91,68 @@ class Grid:
         return {key: values[at] for (key, values), at in zip(self.axes.items(), place, strict=True)}
 
     def cells(self, places: Places) -> list[Cell]:
-        cells, spans = [], tuple(self._spans.items())
+        cells = []
+        whole_spans = tuple(self._spans.items())
         for place in places.tolist():
             at = dict(zip(self.axes, place, strict=True))
-            rules, params = (
-                self._variants.at(at),
-                {name: values[at[key]] for key, (name, values) in self._inputs.items()},
-            )
+            rules = self._variants.at(at)
+            params = {param: values[at[key]] for key, (param, values) in self._inputs.items()}
             counts = tuple((name, params[name]) for name in sorted(rules.matchup.counting) if name in params)
-            cells.append(Cell(rules, params, self._counted(rules, counts) if counts else spans))
+            cells.append(Cell(rules, params, self._spans_for(rules, counts) if counts else whole_spans))
         return cells
 
-    def _count_heads(self, rules: Rules, counts: tuple[tuple[str, int], ...]) -> Spans:
-        """Refuse an empty or oversized side. A program is as slow as its largest count, so only a few share one."""
-        with rules.blamed():
+    def _spans_with_head_counts(self, rules: Rules, counts: tuple[tuple[str, int], ...]) -> Spans:
+        """A program is as slow as its largest head count, so only nearby counts share one."""
+        with rules.blamed():  # which refuses an empty or oversized side
             each_listed(rules.matchup.groups, {**rules.params, **dict(counts)}, rules.define)
         spans = dict(self._spans)
-        for name, value in counts:
-            low, high = spans[name]
-            low = value - (value - low) % COUNTS_TOGETHER
-            spans[name] = low, min(high, low + COUNTS_TOGETHER - 1)
+        for name, count in counts:
+            least, most = spans[name]
+            start = count - (count - least) % COUNTS_TOGETHER
+            spans[name] = start, min(most, start + COUNTS_TOGETHER - 1)
         return tuple(spans.items())
 
     def columns(self, places: Places) -> dict[str, Any]:
         """Each axis as a column: of numbers or truths if it has nothing else, and otherwise of text."""
-        columns, taken = {}, columns_of(self.first)
+        taken = columns_of(self.first)
+        columns = {}
         for (key, values), rows in zip(self.axes.items(), places.T.tolist(), strict=True):
-            name = f"params.{key}" if key in taken else key
-            columns[name] = np.array([values[at] if key in self._plain else str(values[at]) for at in rows])
+            column = [values[at] if key in self._plain else str(values[at]) for at in rows]
+            columns[column_name(key, taken)] = np.array(column)
         return columns
+
+
+class _Input(NamedTuple):
+    """An axis that needs no compiling."""
+
+    param: str
+    values: Sequence[Any]  # the param's, at each place on the axis
+
+
+def _read_axes(rules: Rules, axes: Any) -> tuple[dict[str, list[Any]], Places | None]:
+    """Each axis's values; and the cells, if they were listed as the rows of a DataFrame."""
+    listed = None
+    if hasattr(axes, "columns"):
+        if axes.empty:
+            raise TrepsimError("there is nothing to sweep: the table of cells is empty")
+        places, distinct = zip(*(axes[key].factorize(use_na_sentinel=False) for key in axes), strict=True)
+        listed = np.column_stack(places)
+        axes = dict(zip(axes, distinct, strict=True))
+    if not isinstance(axes, Mapping | None):
+        raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
+    if not (axes or rules.grid):
+        raise RuleError("there is nothing to sweep: give an axis, or add a [grid]", file=rules.source)
+    return {key: axis(key, values) for key, values in (axes or rules.grid).items()}, listed
+
+
+def _params_among(rules: Rules, keys: Iterable[str]) -> dict[str, str]:
+    """The keys that are params of these rules, each with the param's name."""
+    names = {key: Key(rules.path(key)).param for key in keys}
+    return {key: name for key, name in names.items() if name and name in rules.params}
+
+
+def _refuse_overlaps(rules: Rules, keys: Iterable[str]) -> None:
+    paths = {key: Key(rules.path(key)) for key in keys}
+    for key, other in permutations(paths, 2):
+        if paths[other].is_under(paths[key]):
+            raise TrepsimError(f"the axes {key} and {other} move the same key")

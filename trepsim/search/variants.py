@@ -17,23 +17,25 @@ from trepsim.rules.schema import NAMED
 Axes = Mapping[str, Sequence[Any]]
 QUOTED = ("turn.actions", "poison.delay")  # a bad number in these gets an error that shows it
 MOST_OPTIONS = 32  # formulas or kits that share a program
+MOST_TRIED = 1000  # of an axis's values, before the sweep begins
 
 
 @dataclass(frozen=True)
 class StandIn:
+    """A new param that takes the place of an axis, so that all the axis's values share one program."""
+
     param: str
-    values: Sequence[int]
-    written: Any  # in the place of the axis's own values
+    values: Sequence[int]  # the param's, at each place on the axis
+    written: Any  # what the rules get for the axis's key
+    picks: bool  # among formulas or lists of weapons. Otherwise it holds the number itself, as for a fighter's HP
 
 
 class Variants:
-    """`stand_ins` names a new param for each axis over a formula or a fighter's weapons, with its value at each place.
-
-    It holds the number, as for a fighter's HP; or else it picks among the formulas, or the lists of weapons.
-    """
+    """`stand_ins` has the axes that a param can stand in for, and `keys` the others."""
 
     def __init__(self, rules: Rules, axes: Axes):
-        self.rules, self.axes = rules, axes
+        self.rules = rules
+        self.axes = axes
         self.first = {key: values[0] for key, values in axes.items()}
         first = rules.tweak(self.first)
         _refuse_unused_names(rules, first, axes)
@@ -41,8 +43,8 @@ class Variants:
         self.keys = [key for key in axes if key not in self.stand_ins]
         self._made = lru_cache(maxsize=1024)(self._make)
         for key, values in axes.items():  # meet a bad value now, and not hours into the sweep
-            if key not in self.stand_ins or self.stand_ins[key].values is not values:
-                for value in values[:1000]:
+            if key not in self.stand_ins or self.stand_ins[key].picks:
+                for value in values[:MOST_TRIED]:
                     rules.tweak(self.first | {key: value})
 
     def at(self, places: Mapping[str, int]) -> Rules:
@@ -62,30 +64,39 @@ def _refuse_unused_names(rules: Rules, tweaked: Rules, axes: Axes) -> None:
 
 
 def _stand_ins(rules: Rules, axes: Axes) -> dict[str, StandIn]:
-    written = dict(rules.every_formula).keys() - QUOTED
-    found = {key: _stand_in(rules, key, values, f"_{n}_", written) for n, (key, values) in enumerate(axes.items())}
-    every = {key: stand_in for key, stand_in in found.items() if stand_in}
-    for some in (every, {key: stand_in for key, stand_in in every.items() if stand_in.values is axes[key]}):
+    """All that are possible, if the rules allow them; or else those that hold numbers; or else none."""
+    formula_keys = dict(rules.every_formula).keys() - QUOTED
+    possible = {}
+    for number, (key, values) in enumerate(axes.items()):
+        stand_in = _stand_in(rules, key, values, number, formula_keys)
+        if stand_in:
+            possible[key] = stand_in
+    for_numbers = {key: stand_in for key, stand_in in possible.items() if not stand_in.picks}
+    for stand_ins in (possible, for_numbers):
         with suppress(RuleError):  # such as a roll that must be just dice, or rules with no room for more names
-            _standing_in(rules, some)
-            return some
+            _standing_in(rules, stand_ins)
+            return stand_ins
     return {}
 
 
-def _stand_in(rules: Rules, key: str, values: Sequence[Any], prefix: str, written: Set[str]) -> StandIn | None:
+def _stand_in(rules: Rules, key: str, values: Sequence[Any], number: int, formula_keys: Set[str]) -> StandIn | None:
     path = rules.path(key)
-    dotted, places = ".".join(path), range(len(values))
-    param = prefix + re.sub(r"\W", "_", dotted)
-    is_formula = dotted in written or f"{dotted}.normal" in written  # as bare damage is
+    dotted = ".".join(path)
+    param = re.sub(r"\W", "_", f"_{number}_{dotted}")
+    is_formula = dotted in formula_keys or f"{dotted}.normal" in formula_keys  # as bare damage is
     if is_formula and all(type(value) is int and abs(value) <= limits.VALUE for value in values):
-        return StandIn(param, values, param)
-    if not 1 < len(values) <= MOST_OPTIONS or rules.matchup.boost.a or rules.matchup.boost.b:
-        return None  # whether a boost passes on goes by a formula's text
+        return StandIn(param, values, param, picks=False)
+
+    has_boost = rules.matchup.boost.a or rules.matchup.boost.b  # whether one passes on goes by a formula's text
+    if has_boost or not 1 < len(values) <= MOST_OPTIONS:
+        return None
+    places = range(len(values))
     if is_formula and all(type(value) in (int, str) for value in values):
-        return StandIn(param, places, joined(param, values))
+        return StandIn(param, places, joined(param, values), picks=True)
+    is_weapon = (path[0], *path[2:]) == ("fighters", "weapon")
     kits = [[value] if isinstance(value, str) else value for value in values]
-    if (path[0], *path[2:]) == ("fighters", "weapon") and all(isinstance(kit, list) for kit in kits):
-        return StandIn(param, places, joined_kits(param, kits))
+    if is_weapon and all(isinstance(kit, list) for kit in kits):
+        return StandIn(param, places, joined_kits(param, kits), picks=True)
     return None
 
 

@@ -8,7 +8,7 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from trepsim.words.answer import sentence
+from trepsim.words.sentences import sentence
 
 STYLE = (files("trepsim.show") / "blocks.css").read_text("utf-8")
 

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from trepsim.show.blocks import Html, data_address, tag
-from trepsim.words.answer import sentence
+from trepsim.words.sentences import sentence
 
 # Okabe and Ito's colours for the sides, and Tol's for everything else: both safe for colour-blind readers.
 SIDES = {"a": "#D55E00", "b": "#0072B2", "draw": "#777777", "unresolved": "#C4C4C4"}

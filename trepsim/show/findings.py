@@ -12,7 +12,7 @@ from trepsim.shipped import built_ins
 from trepsim.show.blocks import Html, download, say, tag
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
-from trepsim.words.answer import fair_band
+from trepsim.words.verdicts import fair_band
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
 PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no help with

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from trepsim.questions import odds as study
-from trepsim.words.answer import settings
+from trepsim.questions import odds as question
+from trepsim.words.keys import settings
 
 
-class Odds(study.Odds):
+class Odds(question.Odds):
     def _repr_html_(self) -> str:
         import matplotlib
         from matplotlib.figure import Figure
@@ -34,18 +34,19 @@ class Odds(study.Odds):
 
     def _draw_means(self, drawing: Any) -> tuple[str, str]:
         """Across the last axis, with a line for each formula and setting of the others."""
-        axes, (*others, across) = drawing.subplots(), self.each[0].settings
-        scale, lines = 100 if self.tests == self.formulas else 1, dict[str, dict[Any, float]]()
+        *others, across = self.each[0].settings
+        are_tests = self.tests == self.formulas
+        scale = 100 if are_tests else 1
         is_numeric = all(isinstance(roll.settings[across], int) for roll in self.each)
+        lines: dict[str, dict[Any, float]] = {}
         for roll in self.each:
-            name, place = (
-                f"{roll.formula} {settings({key: roll.settings[key] for key in others})}",
-                roll.settings[across],
-            )
-            lines.setdefault(name, {})[place if is_numeric else str(place)] = scale * float(roll.mean)
-        for name, points in lines.items():
-            axes.plot(list(points), list(points.values()), ".-", label=name)
-        return across, "Chance (%)" if self.tests == self.formulas else "Mean"
+            name = f"{roll.formula} {settings({key: roll.settings[key] for key in others})}"
+            place = roll.settings[across] if is_numeric else str(roll.settings[across])
+            lines.setdefault(name, {})[place] = scale * float(roll.mean)
+        axes = drawing.subplots()
+        for name, means in lines.items():
+            axes.plot(list(means), list(means.values()), ".-", label=name)
+        return across, "Chance (%)" if are_tests else "Mean"
 
 
 def odds(formula: str | int, /, *others: str | int, **rolls: str | int | Iterable[str | int]) -> Odds:
@@ -53,4 +54,4 @@ def odds(formula: str | int, /, *others: str | int, **rolls: str | int | Iterabl
 
     Each keyword names a number or a roll, made once. One with several, as in `AC=range(10, 26)`, is an axis.
     """
-    return Odds(study.odds_of([formula, *others], rolls))
+    return Odds(question.odds_of([formula, *others], rolls))

@@ -8,7 +8,7 @@ from trepsim.rules.rules import Rules
 from trepsim.search.choices import usual_targets
 from trepsim.show.blocks import Html
 from trepsim.show.words import label, setting
-from trepsim.words.answer import listing
+from trepsim.words.sentences import listing
 
 
 def choice(rules: Rules, some: Sequence[Choice]) -> str:

@@ -12,7 +12,8 @@ from trepsim.engine.events import events_of
 from trepsim.engine.totals import OUTCOMES
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.show.story import Teller
-from trepsim.words.answer import Answer, side
+from trepsim.words.answer import Answer
+from trepsim.words.sides import side
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,8 @@ from trepsim.formulas.tree import Dice, Number
 from trepsim.rules.names import changeable
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect, formulas
-from trepsim.words.answer import counted, listing
+from trepsim.words.numbers import counted
+from trepsim.words.sentences import listing
 
 PURPOSES = {"hit": "to hit", "target": "for a target", "normal": "for damage"}  # by the end of a die's key
 BETWEEN_ACTIONS = ("start", "round", "turn", "end", "after_foe", "fall")  # effects that belong to no line above

@@ -15,7 +15,8 @@ from trepsim.site import orders
 from trepsim.site.contents import digest
 from trepsim.site.folder import FRONT, Folder, Record, opened
 from trepsim.site.orders import Failure, Order
-from trepsim.words.answer import Answer, listing
+from trepsim.words.answer import Answer
+from trepsim.words.sentences import listing
 
 MOST_AT_ONCE = 6  # by default. Each kernel takes a few hundred megabytes
 
