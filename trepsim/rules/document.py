@@ -13,9 +13,9 @@ from trepsim.rules.keys import Key
 Document = dict[str, Any]
 OPTIONAL_TABLES = (
     *("turn", "attack", "exhaustion", "poison", "effects", "traits", "conditions"),
-    *("measures", "grid", "choices", "about", "published", "promises"),
+    *("measures", "grid", "choices", "about", "published", "promises", "scenarios", "difficulty"),
 )
-OF_TABLES = ("effects", "weapons", "fighters", "types", "traits", "conditions")  # whose entries are tables
+OF_TABLES = ("effects", "weapons", "fighters", "types", "traits", "conditions", "scenarios")  # whose entries are tables
 OF_FORMULAS = ("measures", "cost", "budget", "adds")  # whose entries `false` removes, though they are not tables
 AXES = (("grid",), ("choices", "a"), ("choices", "b"))
 SIDES = (("matchup", "a"), ("matchup", "b"))
@@ -27,8 +27,16 @@ class SomeTypes(Document):
 
 
 def is_damage(path: Sequence[Any]) -> bool:
-    """Whether this is the damage that something deals, and not the game's `[damage]`, or a promise's change to it."""
-    return len(path) > 1 and path[-1] == "damage" and path[-2] != "set"
+    """Whether this is the damage that something deals, and not the game's `[damage]`, or a change to that."""
+    return len(path) > 1 and path[-1] == "damage" and path[-2] != "set" and not _holds_changes(path[:-1])
+
+
+def _holds_changes(path: Sequence[Any]) -> bool:
+    """Whether this is a scenario, or a promise's `set`: a table of changes that are made only when it is fought."""
+    match path:
+        case ("scenarios", _) | ("promises", _, "set"):
+            return True
+    return False
 
 
 def split(key: str) -> list[str]:
@@ -81,13 +89,14 @@ def tidy(value: Any, path: tuple[str, ...] = ()) -> Any:
     match path:
         case (*_, "effects" | "weapons", _, "set" | "hurt"):  # set.target.HP is set."target.HP"
             return _dotted(table, path, is_prefix=lambda key, item: key in PREFIXES)
-        case _ if path in SIDES:  # a lone head count is a side, which replaces the base's. As a table it would merge
+        case _ if path in SIDES or (path[-2:] in SIDES and _holds_changes(path[:-2])):
+            # A lone head count is a side, which replaces the base's. As a table it would merge
             return [table]
         case _ if path in AXES:  # grid.turn.actions is grid."turn.actions"
             return _dotted(table, path, is_prefix=lambda key, item: True, quotes=True)
         case ("about",):  # about.turn.actions.label is about."turn.actions".label
             return _dotted(table, path, is_prefix=lambda key, item: _holds_a_table(item))
-        case ("promises", _, "set"):  # as a quoted key, damage.fire outlives merging
+        case _ if _holds_changes(path):  # as a quoted key, damage.fire outlives merging
             return _dotted(table, path, is_prefix=lambda key, item: _names_types(item), quotes=True)
     return SomeTypes(table) if isinstance(value, SomeTypes) else table
 
@@ -165,7 +174,11 @@ def merge(base: Document, changes: Document, path: tuple[str, ...] = ()) -> Docu
     merged = dict(base)
     for key, value in changes.items():
         old = _added_to(base.get(key), value)
-        if isinstance(value, dict):
+        if not path and key == "difficulty" and isinstance(value, dict):
+            merged[key] = value  # whole, since the order of its bands matters
+        elif isinstance(value, dict) and _holds_changes((*path, key)):
+            merged[key] = graft(old if isinstance(old, dict) else {}, value, is_later=True)
+        elif isinstance(value, dict):
             merged[key] = merge(old if isinstance(old, dict) else {}, value, (*path, key))
         elif value is False and _is_removed_by_false(path, key, old):
             merged.pop(key, None)
@@ -207,6 +220,8 @@ def graft(layer: Document, more: Document, *path: str, is_later: bool = False) -
 def revise(base: Document, changes: Document) -> Document:
     """Merge, and keep the choices and what is said about each rule true to the rules as they now are."""
     merged = _without_lost_choices(base, merge(base, changes))
+    merged = _without_lost_scenarios(base, changes, merged)
+    merged = _without_lost_bands(base, changes, merged)
     if isinstance(merged.get("about"), dict) and isinstance(base.get("about"), dict):
         merged["about"] = _revised_about(base, changes, merged)
     return merged
@@ -220,6 +235,35 @@ def _without_lost_choices(base: Document, merged: Document) -> Document:
             if table_at(base, *owner) and find(merged, owner) is None:
                 merged = merge(merged, {"choices": {side: {key: False}}})
     return merged
+
+
+def _without_lost_scenarios(base: Document, changes: Document, merged: Document) -> Document:
+    """A fighter that is removed takes with it the inherited scenarios in which it fights."""
+    lost = {name for name, entry in table_at(changes, "fighters").items() if entry is False}
+    for name in table_at(base, "scenarios") if lost else ():
+        fighting = _words_in(find(merged, ["scenarios", name, "matchup"]))
+        if lost & fighting and name not in table_at(changes, "scenarios"):
+            merged = merge(merged, {"scenarios": {name: False}})
+    return merged
+
+
+def _words_in(value: Any) -> set[str]:
+    """All the text in a value, with the keys of its tables."""
+    if isinstance(value, dict):
+        return {*value, *_words_in(list(value.values()))}
+    if isinstance(value, list):
+        return {word for item in value for word in _words_in(item)}
+    return {value} if isinstance(value, str) else set()
+
+
+def _without_lost_bands(base: Document, changes: Document, merged: Document) -> Document:
+    """A measure that is removed takes with it an inherited `[difficulty]` that speaks of it."""
+    if "measures" not in changes or "difficulty" in changes:
+        return merged
+    lost = table_at(base, "measures").keys() - table_at(merged, "measures").keys()
+    statements = _words_in(list(table_at(merged, "difficulty").values()))
+    subjects = {word for statement in statements for word in statement.split()[:1]}
+    return merge(merged, {"difficulty": False}) if lost & subjects else merged
 
 
 def _revised_about(base: Document, changes: Document, merged: Document) -> Document:

@@ -38,10 +38,11 @@ KINDS = {
     "fighters": Kind(("weapon", "like")),
     "effects": Kind(("on",), needs_use=False),
     "promises": Kind(("that",), needs_use=False),
+    "scenarios": Kind(("matchup",), needs_use=False),
     "published": Kind(("win_a",), needs_use=False),
     "measures": Kind(needs_use=False),
 }
-SETTINGS = ("about", "grid", "choices", "set")  # these hold keys to change, and declare nothing
+SETTINGS = ("about", "grid", "choices", "set", "difficulty")  # these hold keys to change, and declare nothing
 
 
 def refuse_misspellings(old: Document, changes: Document, final: Document, is_table: bool = False) -> None:
@@ -84,7 +85,7 @@ def _tables(part: Document, *path: str) -> Iterator[tuple[tuple[str, ...], Kind,
             continue
         yield (*path, key), KINDS[key], table
         for name, entry in table.items():
-            if isinstance(entry, dict):
+            if isinstance(entry, dict) and key != "scenarios":  # which hold keys to change
                 yield from _tables(entry, *path, key, name)
 
 

@@ -30,6 +30,7 @@ class Promise:
     low: float
     high: float
     is_of_measure: bool = False  # one of the file's own
+    bands: str = ""  # in a promise about difficulty: a band, or a span such as `easy to hard`
 
     @classmethod
     def read(cls, written: object) -> Promise:
@@ -43,9 +44,16 @@ class Promise:
             unit = found["unit"]
             low, high = _range(text, found, unit, least=0 if unit else -math.inf)
             return cls(text, found["name"], unit, low, high, is_of_measure=True)
+        if found := re.fullmatch(r"it is (?P<bands>.+?)\.?", text, re.IGNORECASE):
+            return cls(text, "difficulty", "", -math.inf, math.inf, bands=found["bands"])
         forms = ", ".join(f"'{subject} …{unit}'" for subject, (_, unit) in SUBJECTS.items())
-        forms += " or 'MEASURE is …'"
+        forms += ", 'it is DIFFICULTY' or 'MEASURE is …'"
         raise RuleError(f"can't read '{text:.80}'. A promise is {forms}, with 'N to N', 'under N' or 'over N'")
+
+    def implies(self, other: Promise) -> bool:
+        """Whether every result that keeps this promise keeps the other too."""
+        is_alike = self.figure == other.figure and self.unit == other.unit
+        return is_alike and other.low <= self.low and self.high <= other.high
 
 
 def _range(text: str, span: re.Match[str], unit: str, least: float) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from functools import cached_property, partial, reduce
@@ -17,13 +17,14 @@ from pydantic import PrivateAttr, ValidationError
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.cautions import cautions
 from trepsim.rules.check import check_game
-from trepsim.rules.document import SIDES, Document, digest, find, graft, leaves, nested, revise, tidy
+from trepsim.rules.document import SIDES, Document, digest, find, graft, leaves, nested, revise, table_at, tidy
 from trepsim.rules.idle.refuse import refuse_idle_rules
 from trepsim.rules.keys import Key
 from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.reuse import leaves_shared_rules_alone, new_parts, with_sound_parts
+from trepsim.rules.scenarios import SCENARIO, ScenarioLayer, as_one_fight, blamed_on_scenario, under
 from trepsim.rules.schema import NAMED, About, Game
 from trepsim.rules.schema import NOT_RULES as NOT_RULES
 from trepsim.rules.spreadsheets.entries import refuse_namesakes, validated
@@ -43,13 +44,61 @@ class Rules(Game):
         """A copy with params or dotted keys changed: `tweak({"exhaustion.pause": "1d6"}, str_bonus=2)`."""
         if not isinstance(changes, Mapping | None) or not all(isinstance(key, str) for key in changes or ()):
             raise RuleError('give changes as {"dotted.key": value}, or params as keywords')
+        pairs = [*(changes or {}).items(), *params.items()]
+        rules = self
+        if SCENARIO not in self.params:
+            for name in (value for key, value in pairs if key == SCENARIO):
+                rules = rules.scenario(name)
+            pairs = [(key, value) for key, value in pairs if key != SCENARIO]
+        keys = rules._keys(pairs)
+        return rules._under(Layer.tweak(keys)) if keys else rules
+
+    def scenario(self, name: str) -> Rules:
+        """These rules for one of their `[scenarios]`, in place of any other. Tweaks stay on top of it."""
+        if self.scenario_name:
+            place = next(place for place, layer in enumerate(self._layers) if isinstance(layer, ScenarioLayer))
+            return reduce(Rules._under, self._layers[place + 1 :], _build(self._layers[:place]).scenario(name))
+        if not self.scenarios:
+            raise RuleError(f"there is no scenario '{name}', since these rules have no [scenarios]", file=self.source)
+        if str(name) not in self.scenarios:
+            raise RuleError(unknown("scenario", str(name), self.scenarios), file=self.source)
+        name = str(name)  # one that is called `1` comes from the command line as a number
+        with self.blamed(), blamed_on_scenario(name):
+            keys = reduce(under, self.tweaks, self._keys_of_fight(self.scenarios[name]))
+            return self._under(ScenarioLayer(f"{self.source}, scenario {name}", keys, kind="tweak", name=name))
+
+    @property
+    def scenario_name(self) -> str:
+        """The scenario that these rules are for; or empty, for the file's own matchup."""
+        return next((layer.name for layer in self._layers if isinstance(layer, ScenarioLayer)), "")
+
+    def for_fight(self, changes: Mapping[str, Any]) -> Rules:
+        """A tweak that is read as a scenario is: if it gives side b, that is the only encounter."""
+        keys = self._keys_of_fight(changes)
+        return self._under(Layer.tweak(keys)) if keys else self
+
+    def _keys_of_fight(self, changes: Mapping[str, Any]) -> Document:
+        keys = self._keys(changes.items())
+        return as_one_fight(keys) if self.matchup.then else keys
+
+    def _keys(self, changes: Iterable[tuple[str, Any]]) -> Document:
+        """Params and dotted keys, as the tables of a rule file."""
         keys: Document = {}
+        bands = {}
         with blame([Layer(self.source)]):
-            for key, value in [*(changes or {}).items(), *params.items()]:
-                keys = graft(keys, tidy(nested(self.path(key), value)))
-        if not keys:
-            return self
-        return _build([*self._layers, Layer.tweak(keys)], earlier=self, is_new=True)
+            for key, value in changes:
+                match self.path(key):
+                    case ["difficulty", band]:  # the table is replaced whole, so keep the other bands
+                        bands[band] = value
+                    case path:
+                        keys = graft(keys, tidy(nested(path, value)))
+            if bands:
+                whole = table_at(self._document, "difficulty") | tidy(bands)
+                keys = graft(keys, {"difficulty": {band: value for band, value in whole.items() if value is not False}})
+        return keys
+
+    def _under(self, layer: Layer) -> Rules:
+        return _build([*self._layers, layer], earlier=self, is_new=True)
 
     def path(self, key: str) -> list[str]:
         """Where in the file a param or a dotted key points."""
@@ -59,7 +108,7 @@ class Rules(Game):
         if path[2:] and tuple(path[:2]) in SIDES:
             whole = f"matchup.{path[1]} = [{{ {path[2]} = 3 }}]"
             raise RuleError(f"a side is set whole, as in {whole}. To vary one head count, make it a param", key)
-        if len(path) > 1 or key in Game.model_fields:
+        if len(path) > 1 or key in Game.model_fields or key == SCENARIO:
             return path
         for table in NAMED:
             if key in getattr(self, table):
@@ -68,6 +117,8 @@ class Rules(Game):
 
     def written(self, key: str) -> Any:
         """The value of a param or a dotted key as the file has it, or None where the file is silent."""
+        if self.path(key) == [SCENARIO]:
+            return self.scenario_name or None
         return deepcopy(find(self._document, self.path(key)))
 
     def describe(self, key: str) -> About:

@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from trepsim import limits
+from trepsim.errors import RuleError
 from trepsim.formulas import parse
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.options import kits_in
@@ -50,7 +51,10 @@ from trepsim.rules.shapes import (
 from trepsim.rules.shorthand import Group, each_listed, groups_of, with_likenesses
 
 NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
-NOT_RULES = ("format", "name", "description", "grid", "choices", "about", "published", "promises")  # of a fight
+NOT_RULES = (  # of a fight
+    *("format", "name", "description", "about", "published"),
+    *("grid", "choices", "promises", "scenarios", "difficulty"),
+)
 OWN = "own "  # before a fighter's key, where the game has a stat or a field called `like` or `traits`
 
 
@@ -244,12 +248,20 @@ class Published(Section):
     note: str = ""
 
 
+def _statements(band: object) -> object:
+    """A band that is `true` has nothing that must hold."""
+    if band is False or band == []:
+        raise RuleError("a band is a statement, a list of them, or true. To do without it, leave it out")
+    return [] if band is True else listed(band)
+
+
+Statements = tuple[Annotated[Promise, PlainValidator(Promise.read)], ...]
+Band = Annotated[Statements, BeforeValidator(_statements, json_schema_input_type=Names | bool)]
+
+
 class Promises(Section):
-    that: Annotated[
-        tuple[Annotated[Promise, PlainValidator(Promise.read)], ...],
-        Field(min_length=1),
-        BeforeValidator(listed, json_schema_input_type=Names),
-    ]
+    that: Annotated[Statements, Field(min_length=1), BeforeValidator(listed, json_schema_input_type=Names)]
+    scenario: Annotated[Listed, AfterValidator(distinct)] = ()
     set: Table[Any]
     over: Annotated[Axes, BeforeValidator(dotted)]
     play: Literal["scripted", "best", "perfect"] | None = None
@@ -276,6 +288,8 @@ class Game(Section):
     effects: Table[Effect]
     matchup: Matchup
     measures: Table[Formula]
+    scenarios: Table[Table[Any]]
+    difficulty: Table[Band]
     grid: Axes
     choices: Choices = default({})
     about: Table[About]

@@ -15,7 +15,7 @@ from trepsim.rules.schema import Game
 # A part of every key at which an idle rule can be written. Most tweaks have none, and cost nothing here.
 KEYS_OF_RULES = {
     *("when", "want", "cost", "set", "hurt", "effects", "fades"),
-    *("down", "dead", "define", "measures", "poison", "pause", "promises"),
+    *("down", "dead", "define", "measures", "poison", "pause", "promises", "difficulty"),
 }
 
 
@@ -54,6 +54,8 @@ def _is_mistake(idle: IdleRule, layers: Sequence[Layer], first_new: int) -> bool
 def _may_come_into_play(idle: IdleRule, game: Game) -> bool:
     """Whether the file itself names other settings, in which the rule may be on."""
     moved = [*game.grid, *game.choices.a, *game.choices.b]
+    for scenario in game.scenarios.values():
+        moved += flatten(dict(scenario))
     for promises in game.promises.values():
         moved += [*flatten(dict(promises.set)), *promises.over]
     if idle.error.key.startswith("promises."):  # which are checked as they stand

@@ -6,6 +6,7 @@ from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Name, walk
+from trepsim.rules.difficulty import misread_units
 from trepsim.rules.document import split
 from trepsim.rules.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.names import mentioned
@@ -25,8 +26,10 @@ def unread_rules(game: Game) -> Iterator[IdleRule]:
     if game.exhaustion.limit is None and "pause" in game.exhaustion.model_fields_set:
         problem = "nobody ever pauses, since there is no exhaustion.limit. Give one, or drop exhaustion.pause"
         yield IdleRule(RuleError(problem, "exhaustion.pause"), switch="exhaustion.limit", is_setting=True)
+    for band, problem in misread_units(game).items():
+        yield IdleRule(RuleError(problem, f"difficulty.{band}"), causes=("measures", "define"))
     for name, promises in game.promises.items():
-        if not promises.set:  # any other is about rules that are made only when it is checked
+        if not promises.set and not promises.scenario:  # any other is about rules that are made only when it is checked
             yield from _about_nobody(game, name, promises)
             yield from _over_nothing(game, name, promises)
 

@@ -17,7 +17,7 @@ from trepsim.rules.uses import entries, formula_names, names_in, used_names
 
 LISTS = {"weapon": "weapons", "order": "stats", "traits": "traits"}  # each with where its names are declared
 WORDS = {"at": ("foes", "allies", "self"), "spread": ("highest", "ordered")}
-LATER = ("grid", "choices", "promises")  # these use a row only when their settings are tried
+LATER = ("grid", "choices", "promises", "scenarios")  # these use a row only when their settings are tried
 PATIENCE = 10  # rows to set aside one at a time, before all that are unused go
 Key = tuple[str, ...]
 T = TypeVar("T")
