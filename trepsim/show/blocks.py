@@ -36,9 +36,15 @@ def _safe(part: Any) -> str:
 
 def tag(name: str, *parts: Any, **attributes: Any) -> Html:
     """An element. In attribute names `_` stands for `-`, and `class_` for `class`. None is left out."""
-    attributes = {name: value for name, value in attributes.items() if value is not None}
-    written = "".join(f' {k.rstrip("_").replace("_", "-")}="{escape(str(v))}"' for k, v in attributes.items())
-    return Html(f"<{name}{written}>" + ("" if name == "img" else f"{''.join(map(_safe, parts))}</{name}>"))
+    written = "".join(_attribute(key, value) for key, value in attributes.items() if value is not None)
+    if name == "img":
+        return Html(f"<img{written}>")
+    return Html(f"<{name}{written}>{''.join(map(_safe, parts))}</{name}>")
+
+
+def _attribute(keyword: str, value: Any) -> str:
+    name = keyword.rstrip("_").replace("_", "-")
+    return f' {name}="{escape(str(value))}"'
 
 
 def say(*sentences: str, kind: str = "said") -> Html:

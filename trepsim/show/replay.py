@@ -56,7 +56,9 @@ class Replay(Answer):
 
 def replay(rules: Source, fight: int = 0, *, seed: int = SEED) -> Replay:
     """Tell the very fight that a simulation with this seed counts under this number, from 0."""
-    rules, fight, seed = load(rules), whole("fight", fight, 0, limits.FIGHTS), valid_seed(seed)
+    rules = load(rules)
+    fight = whole("fight", fight, 0, limits.FIGHTS)
+    seed = valid_seed(seed)
     teller = Teller(rules)
     for moment in events_of(rules, range(fight, fight + 1), seed):
         teller.hear(moment)

@@ -1,94 +1,125 @@
 """The events of one fight, in words."""
 
-import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from trepsim.compiler.roster import roster
 from trepsim.engine.events import CHANGES, Happening
 from trepsim.formulas.dependencies import mentions
-from trepsim.formulas.tree import Dice, Number
 from trepsim.rules.names import changeable
 from trepsim.rules.rules import Rules
-from trepsim.rules.schema import Effect, formulas
+from trepsim.rules.schema import Effect, Weapon, formulas
+from trepsim.show.story_dice import Brackets
 from trepsim.words.numbers import counted
 from trepsim.words.sentences import listing
 
-PURPOSES = {"hit": "to hit", "target": "for a target", "normal": "for damage"}  # by the end of a die's key
 BETWEEN_ACTIONS = ("start", "round", "turn", "end", "after_foe", "fall")  # effects that belong to no line above
-Told = dict[str, Any]
+WITHIN_A_USE = ("dice", "roll", "attack", "try", "no effect")  # events that leave a weapon's use waiting for its line
+Told = dict[str, Any]  # all that an event shows
+
+
+class _Use(NamedTuple):
+    """The line about a use of a weapon, in two halves. An attack puts its target between them."""
+
+    what: str
+    how: str
 
 
 class Teller:
+    """It hears each event in turn, and writes the `story` and the `history` of the fighters' stats."""
+
     def __init__(self, rules: Rules):
-        self.rules, self.fighters = rules, {fighter.number: fighter for fighter in roster(rules)}
+        self.rules = rules
+        self.fighters = {fighter.number: fighter for fighter in roster(rules)}
         self.story: list[str] = []
         self.history: list[dict[str, Any]] = []
         self.numbers: dict[int, dict[str, int]] = {}  # each fighter's, as last seen
-        self.dice: list[tuple[str, str]] = []  # and rolls, which the next line shows; each with its key
-        self.set_aside: list[tuple[str, str]] = []  # while an effect rolls its own
+        self.dice = Brackets()  # which the next line shows
+        self.set_aside = Brackets()  # while an effect rolls its own
         self.entrances: dict[int, str] = {}  # of those who have yet to join the fight
-        self.using: tuple[str, str] | None = None  # how a line about the latest use of a weapon begins and ends
+        self.using: _Use | None = None  # the latest use of a weapon, until it has had a line
         self.is_hit = False
         self.down: set[int] = set()
         self.yet_to_act = 0  # the fighter whose turn it is, until it does something
-        self.encounter = self.round = 0
+        self.encounter = 0
 
     def hear(self, event: Happening) -> None:
-        if event.kind == "end":
+        kind = event.kind
+        if kind == "end":
             self.finish_use()
-            return self.record(event.round)
+            self.record(event.round)
+            return
         told = event.values() | dict(event.event.facts)
-        self.follow_turn(event, told)
-        if event.kind == "round" or (event.kind == "encounter" and self.encounter):
+        self.follow_turn(kind, told)
+        if kind == "round" or (kind == "encounter" and self.encounter):
             self.record(event.round - 1)
-        changes = self.changes(told) if event.kind in CHANGES else ""
-        if event.kind not in ("dice", "roll", "attack", "try", "no effect"):
+        changes = self.changes(told) if kind in CHANGES else ""
+        if kind not in WITHIN_A_USE:
             self.finish_use()
-        line = self.line(event, told, changes)
+
+        self.note(event, told)
+        line = self.line(kind, told, changes)
         if line is not None:
             self.finish_use()
-            said = f"{line}{self.rolled()}." if line.strip() else f"   {self.rolled()}"
-            self.story.append(line if line[:1].strip() else said + changes * (event.kind != "fade"))
-        if event.kind in ("effect", "no effect"):
+            self.write(line, "" if kind == "fade" else changes)
+        if kind in ("effect", "no effect"):
             self.dice = self.set_aside
 
-    def follow_turn(self, event: Happening, told: Told) -> None:
+    def write(self, line: str, changes: str) -> None:
+        """With its dice, and what it changed. An empty line has only those."""
+        dice = self.dice.take()
+        self.story.append(f"{line}{dice}.{changes}" if line else f"   {dice}{changes}")
+
+    def name(self, number: int) -> str:
+        return self.fighters[number].name if number else ""
+
+    def follow_turn(self, kind: str, told: Told) -> None:
         """A turn that is lost, as to a stun, has no event of its own. It shows when the turn is over."""
-        kind, number = event.kind, told["fighter"]
+        number = told["fighter"]
         if kind in ("down", "rise"):
             self.down ^= {number}
         if number == self.yet_to_act and kind in ("use", "rest", "pause", "idle") and not told.get("is_free"):
             self.yet_to_act = 0
-        moment = told["effect"].on if "effect" in told else kind == "fade" and self.rules.conditions[told["name"]].fades
-        if kind in ("turn", "round", "encounter") or moment in ("end", "after_foe"):
+        if self.is_turn_over(kind, told):
             if self.yet_to_act and self.yet_to_act not in self.down:
-                self.story.append(f"  {self.fighters[self.yet_to_act].name} takes no action.")
+                self.story.append(f"  {self.name(self.yet_to_act)} takes no action.")
             self.yet_to_act = number if kind == "turn" else 0
 
-    def line(self, event: Happening, told: Told, changes: str) -> str | None:
-        who, target = (self.fighters[n].name if (n := told[role]) else "" for role in ("fighter", "target"))
+    def is_turn_over(self, kind: str, told: Told) -> bool:
+        if "effect" in told:
+            return told["effect"].on in ("end", "after_foe")
+        if kind == "fade":
+            return self.rules.conditions[told["name"]].fades == "end"
+        return kind in ("turn", "round", "encounter")
+
+    def note(self, event: Happening, told: Told) -> None:
+        """For the events that are headings, or that a later line will tell."""
         match event.kind:
             case "dice":
-                self.dice.append((told["key"], _dice(told)))
-            case "roll" if not who:
-                return f"  {told['name']} is {told['value']}"
-            case "roll" if not isinstance(told["formula"].tree, Dice | Number):
-                own = [text for key, text in self.dice if key == told["formula"].key]
-                if len(own) != 1 or f" = {told['value']} for {told['name']}" not in own[0]:  # or its die says it all
-                    self.dice.append((told["formula"].key, f"{told['name']} is {told['value']}"))
+                self.dice.add_dice(told)
+            case "roll" if told["fighter"]:
+                self.dice.add_roll(told)
             case "try":
-                self.set_aside, self.dice = self.dice, []
+                self.set_aside = self.dice
+                self.dice = Brackets()
             case "enter":
                 self.enter(told["fighter"])
             case "encounter":
-                self.encounter += 1
-                if self.rules.matchup.then:
-                    self.story.append(f"Encounter {self.encounter}")
-                self.story += [self.entrances[n] for n, f in self.fighters.items() if f.encounter == self.encounter]
+                self.begin_encounter()
+            case "round":
+                self.story.append(f"Round {event.round}")
+            case "use":
+                how = " as a free action" if told["is_free"] else _paying(told)
+                self.using = _Use(f"  {self.name(told['fighter'])} uses {told['weapon']}", how)
+
+    def line(self, kind: str, told: Told, changes: str) -> str | None:
+        """The sentence for an event, if it has one."""
+        who = self.name(told["fighter"])
+        target = self.name(told["target"])
+        match kind:
+            case "roll" if not who:
+                return f"  {told['name']} is {told['value']}"
             case "initiative":
                 return f"  {who} has initiative {told['score']}"
-            case "round":
-                return f"Round {event.round}"
             case "budget" if self.dice:
                 budget = [f"{told[f'fighter.{name}']} {name}" for name in self.rules.turn.budget]
                 return f"  {who} has {listing(budget)}"
@@ -102,8 +133,6 @@ class Teller:
                 return f"  {who} has fatigue {told['fatigue']} against a limit of {told['limit']}, and loses {lost}"
             case "idle":
                 return f"  {who} has no weapon to use"
-            case "use":
-                self.using = f"  {who} uses {told['weapon']}", " as a free action" if told["is_free"] else _paying(told)
             case "attack":
                 return self.attack(told, who, target)
             case "damage" if told["amount"] or told["taken"] or self.dice:
@@ -125,37 +154,55 @@ class Teller:
         return None
 
     def enter(self, number: int) -> None:
-        fighter, numbers = self.fighters[number], self.numbers[number]
-        shown = [f"{name} {value}" for name, value in numbers.items() if value or name in self.rules.stats]
-        self.entrances[number] = f"  {fighter.name} enters with {', '.join([*shown, *fighter.sheet.traits])}"
-        self.entrances[number] += f"{self.rolled()}."
+        fighter = self.fighters[number]
+        shown = [f"{name} {value}" for name, value in self.numbers[number].items() if value or name in self.rules.stats]
+        shown += fighter.sheet.traits
+        self.entrances[number] = f"  {fighter.name} enters with {', '.join(shown)}{self.dice.take()}."
+
+    def begin_encounter(self) -> None:
+        self.encounter += 1
+        if self.rules.matchup.then:
+            self.story.append(f"Encounter {self.encounter}")
+        for number, fighter in self.fighters.items():
+            if fighter.encounter == self.encounter:
+                self.story.append(self.entrances[number])
 
     def attack(self, told: Told, who: str, target: str) -> str:
         """Only a blow at a foe is a hit or a miss. A step or a heal just works, or fails."""
-        weapon, self.is_hit = self.rules.weapons[told["weapon"]], bool(told["hit"])
-        is_blow = weapon.at == "foes" and (weapon.damage or (weapon.hit or self.rules.attack.hit).text != "1")
-        outcomes = (": a miss", ": a hit") if is_blow else (", and fails", "")
+        weapon = self.rules.weapons[told["weapon"]]
+        self.is_hit = bool(told["hit"])
+        always_hits = (weapon.hit or self.rules.attack.hit).text == "1"
+        if always_hits:  # then most of the usual rolls mean nothing
+            self.dice.drop(self.unread_rolls(weapon))
+        if weapon.at == "foes" and (weapon.damage or not always_hits):
+            outcome = ": a hit" if self.is_hit else ": a miss"
+        else:
+            outcome = "" if self.is_hit else ", and fails"
         whom = "" if weapon.at == "self" else f" on {'itself' if target == who else target}"
-        if (weapon.hit or self.rules.attack.hit).text == "1":  # then most of the usual rolls mean nothing
-            rolls = self.rules.rolls_of(weapon)
-            own = (formula for key, formula in formulas(weapon) if not key.startswith("rolls."))
-            used = {name for formula in own for name in mentions(formula, {**self.rules.define, **rolls})}
-            unused = {roll.key for name, roll in rolls.items() if name not in used}
-            self.dice = [(key, text) for key, text in self.dice if key not in unused]
-        (_, how), self.using = self.using or ("", ""), None
-        return f"  {who} uses {told['weapon']}{whom}{how}{outcomes[self.is_hit]}"
+        how = self.using.how if self.using else ""
+        self.using = None
+        return f"  {who} uses {told['weapon']}{whom}{how}{outcome}"
+
+    def unread_rolls(self, weapon: Weapon) -> set[str]:
+        """The keys of an attack's rolls that none of the weapon's own formulas reads."""
+        rolls = self.rules.rolls_of(weapon)
+        own = (formula for key, formula in formulas(weapon) if not key.startswith("rolls."))
+        read = {name for formula in own for name in mentions(formula, {**self.rules.define, **rolls})}
+        return {roll.key for name, roll in rolls.items() if name not in read}
 
     def finish_use(self) -> None:
         """Something comes between a weapon's use and its first attack, so the use gets a line of its own."""
         if self.using:
-            self.story.append("".join(self.using) + ".")
+            self.story.append(f"{self.using.what}{self.using.how}.")
         self.using = None
 
     def effect(self, told: Told, who: str, changes: str) -> str | None:
-        effect, paying = told["effect"], _paying(told)
+        effect = told["effect"]
+        paying = _paying(told)
         does = [f"it adds {amount} {kind} damage" for kind, amount in _starting("added.", told).items()]
         if effect.on in ("attack", "attacked") and self.is_hit != told["hit"]:
-            self.is_hit, self.set_aside = bool(told["hit"]), []  # a blow that is turned aside needs no damage dice
+            self.is_hit = bool(told["hit"])
+            self.set_aside = Brackets()  # a blow that is turned aside needs no damage dice
             does.append(f"it is a {'hit' if self.is_hit else 'miss'} after all")
         if self.is_hit:
             does += [f"{amount} {kind} damage is taken" for kind, amount in _starting("taken.", told).items()]
@@ -173,38 +220,49 @@ class Teller:
         tests = effect.when, effect.want
         tested = {name for test in tests for name in mentions(test, self.rules.define)}
         needed = [roll for name, roll in effect.rolls.items() if name in tested]
-        return any(key == formula.key for key, _ in self.dice for formula in (*tests, *needed))
-
-    def rolled(self) -> str:
-        shown, self.dice = "; ".join(text for _, text in self.dice), []
-        return f" [{shown}]" if shown else ""
+        return self.dice.has_any({formula.key for formula in (*tests, *needed)})
 
     def changes(self, told: Told) -> str:
         """Note both parties' numbers, and say what has changed but for what was paid."""
         said = []
-        for role, number in ((role, told[role]) for role in ("target", "fighter") if told[role]):
+        for role in ("target", "fighter"):
+            number = told[role]
+            if not number:
+                continue
             now = {name: told[f"{role}.{name}"] for name in changeable(self.rules)}
-            before, self.numbers[number] = dict(self.numbers.get(number, now)), now
-            for name, paid in _starting("paid.", told).items() if number == told["fighter"] else ():
-                before[name] -= paid
-            said.append(self.differences(self.fighters[number].name, before, now))
+            before = dict(self.numbers.get(number, now))
+            self.numbers[number] = now
+            if number == told["fighter"]:
+                for name, paid in _starting("paid.", told).items():
+                    before[name] -= paid
+            said.append(self.differences(self.name(number), before, now))
         return "".join(reversed(said))
 
     def differences(self, who: str, before: dict[str, int], now: dict[str, int]) -> str:
-        moved = [name for name in now if now[name] != before[name]]
-        conditions = [name for name in moved if name in self.rules.conditions and not (now[name] and before[name])]
-        numbers = ", ".join(f"{name} {before[name]} → {now[name]}" for name in moved if name not in conditions)
-        gains = [f"gains {name}" + (f" {now[name]}" if now[name] > 1 else "") for name in conditions if now[name]]
-        gains += [f"loses {name}" for name in conditions if not now[name]]
-        return (f" {who}: {numbers}." if numbers else "") + (f" {who} {listing(gains)}." if gains else "")
+        moved = []
+        gains = []
+        losses = []
+        for name, value in now.items():
+            if value == before[name]:
+                continue
+            if name in self.rules.conditions and not before[name]:
+                gains.append(f"gains {name} {value}" if value > 1 else f"gains {name}")
+            elif name in self.rules.conditions and not value:
+                losses.append(f"loses {name}")
+            else:
+                moved.append(f"{name} {before[name]} → {value}")
+        numbers = f" {who}: {', '.join(moved)}." if moved else ""
+        conditions = f" {who} {listing(gains + losses)}." if gains or losses else ""
+        return numbers + conditions
 
     def record(self, round: int) -> None:
+        """Add the stats of those in the fight to the history, once for each round."""
         if self.history and self.history[-1]["round"] == round:
             return
         for number, fighter in self.fighters.items():
             if fighter.side == "a" or fighter.encounter == self.encounter:
                 row = {"round": round, "fighter": fighter.name, "side": fighter.side}
-                self.history += [row | {"stat": s, "value": self.numbers[number][s]} for s in self.rules.stats]
+                self.history += [row | {"stat": stat, "value": self.numbers[number][stat]} for stat in self.rules.stats]
 
 
 def _starting(prefix: str, told: Told) -> dict[str, int]:
@@ -218,21 +276,3 @@ def _indent(effect: Effect) -> str:
 def _paying(told: Told) -> str:
     paid = [f"{amount} {name}" for name, amount in _starting("paid.", told).items() if amount]
     return f", paying {listing(paid)}" if paid else ""
-
-
-def _dice(told: Told) -> str:
-    dice = told["pool"].written(told["count"], told["faces"], told["mark"])
-    return f"{dice} = {told['total']} {_purpose(told['key'], told['written_in'])}"
-
-
-def _purpose(key: str, written_in: str) -> str:
-    """What a die is for. One of a roll or a stat goes by that name."""
-    if adding := re.match(r"conditions\.(\w+)\.adds\.", written_in):
-        return f"for {adding[1]}"
-    match key.split("."):
-        case [*_, name, "when" | "want"] | [*_, name, "set", "taken", _]:
-            return f"for {name}"
-        case [*_, "damage" | "hurt", kind] if kind != "normal":
-            return f"for {kind} damage"
-    last = key.rpartition(".")[2]
-    return PURPOSES.get(last, f"for {last}")

@@ -40,7 +40,10 @@ def _with_intervals(frame: pd.DataFrame) -> dict[str, Any]:
 def _cell(value: Any) -> Html:
     if isinstance(value, Html):
         return tag("td", value)
-    text = "" if value is None or value != value else f"{value:g}" if isinstance(value, float) else str(value)
-    if found := INTERVAL.fullmatch(text):
-        return tag("td", found[1], " ", tag("small", found[2]))
+    if value is None or value != value:  # NaN is the one value that isn't itself
+        return tag("td")
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    with_interval = INTERVAL.fullmatch(text)
+    if with_interval:
+        return tag("td", with_interval[1], " ", tag("small", with_interval[2]))
     return tag("td", text, class_="prose" if len(text) > LONGEST_LINE else None)
