@@ -89,3 +89,37 @@ def test_a_param_called_scenario_means_what_it_did():
     rules = GAME.tweak({"params.scenario": 0, "fighters.knight.aim": "scenario"})
     assert rules.tweak(scenario=2).params["scenario"] == 2
     assert trepsim.sweep(rules.scenario("duel"), {"scenario": [0, 5]}, 500).win_a.is_monotonic_increasing
+
+
+def test_a_promise_that_gives_side_b_is_about_that_fight_alone():
+    def found(**promise):
+        rules = GAME.tweak({"promises": False}).tweak({"promises.p": {"that": "a wins over 0%", **promise}})
+        return trepsim.check(rules, exact=True).promises[0].value / 100
+
+    alone = pytest.approx(trepsim.simulate(GAME.tweak({"matchup.then": []}), exact=True).win_a)
+    assert found(set={"matchup.b": ["duellist"]}) == alone
+    assert found(over={"matchup.b": [["duellist"]]}) == alone
+    assert found(scenario="gauntlet", set={"matchup.b": ["duellist"]}) == alone
+    assert found(set={"matchup": {"b": ["duellist"], "then": [["duellist"]]}}) == pytest.approx(found())
+    assert found() != alone
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "fight --fights 300",
+        "sweep --axis lunge=0,1 --fights 300",
+        "replay",
+        "tune --axis lunge=0,1 --exact",
+        "tactics --fights 300 --no-worth",
+        "worth lunge --fights 300",
+        "tournament --seat knight --fights 300",
+        "check --fights 300",
+    ],
+)
+def test_every_question_takes_a_scenario(command, file, question):
+    name, *options = question.split()
+    by_hand = ["--set", "plate=3", "--set", "matchup.b=duellist", "--set", "matchup.then=[]"]
+    answer = command(name, file, *options, "--scenario", "duel")
+    assert answer == command(name, file, *options, *by_hand) != command(name, file, *options)
+    assert not answer[2]

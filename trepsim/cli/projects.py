@@ -25,7 +25,7 @@ def lab(given: Given) -> None:
     trepsim.lab()
 
 
-@command("game --notebook --set --axis --fights --seed --tolerance --parameter --every-cell --to --no-index")
+@command("game --notebook --scenario --set --axis --fights --seed --tolerance --parameter --every-cell --to --no-index")
 def report(given: Given) -> None:
     """Write HTML reports on any rules."""
     from trepsim.site.building import report
@@ -34,6 +34,8 @@ def report(given: Given) -> None:
     options |= {"axes": read_pairs(given.axis, str)} if given.axis else {}
     options |= read_pairs(given.parameter)
     settings = read_pairs(given.set)
+    if given.scenario is not None:
+        settings = {"scenario": given.scenario} | settings
     print(report(given.game, settings, given.to, given.notebook, options, given.every_cell, not given.no_index))
 
 

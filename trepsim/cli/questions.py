@@ -16,14 +16,22 @@ if TYPE_CHECKING:
 EFFORT = "--fights --precision --exact --tolerance --seed --workers"
 
 
-def _rules(given: Given) -> Rules:
-    return trepsim.load(given.rules).tweak(read_pairs(given.set))
+def _rules(given: Given, source: str | None = None) -> Rules:
+    """For the scenario that is asked for, with `--set` on top."""
+    rules = trepsim.load(source or given.rules)
+    if given.scenario is not None:
+        rules = rules.scenario(given.scenario)
+    return rules.tweak(read_pairs(given.set))
 
 
 def _axes(given: Given) -> dict[str, Any]:
     from trepsim.search.grid import chosen_axes
 
-    return chosen_axes(_rules(given), read_pairs(given.axis, str), read_pairs(given.set))
+    rules = _rules(given)
+    held = read_pairs(given.set)
+    if given.scenario is not None and "scenario" not in rules.params:
+        held["scenario"] = given.scenario
+    return chosen_axes(rules, read_pairs(given.axis, str), held)
 
 
 def _effort(given: Given) -> dict[str, Any]:
@@ -31,13 +39,13 @@ def _effort(given: Given) -> dict[str, Any]:
     return {name: value for name, value in vars(given).items() if name in names and value is not None}
 
 
-@command(f"rules --set {EFFORT} --play --json")
+@command(f"rules --scenario --set {EFFORT} --play --json")
 def fight(given: Given) -> None:
     """Say who wins."""
     show(trepsim.simulate(_rules(given), **_effort(given)), given)
 
 
-@command(f"rules --axis --set {EFFORT} --play --adaptive --cluster --out --classic --json")
+@command(f"rules --axis --scenario --set {EFFORT} --play --adaptive --cluster --out --classic --json")
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""
     from trepsim.arguments.options import Effort
@@ -74,7 +82,7 @@ def odds(given: Given) -> None:
     show(trepsim.odds(*given.formulas, **rolls | axes), given)
 
 
-@command("rules --fight --set --seed --json")
+@command("rules --fight --scenario --set --seed --json")
 def replay(given: Given) -> None:
     """Tell one fight blow by blow."""
     show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
@@ -88,36 +96,38 @@ def compare(given: Given) -> None:
     show(trepsim.compare(given.rules, *after, **_effort(given)), given)
 
 
-@command("rules --axis --aim --most --least --win --rounds --within --set --exact --play --seed --workers --json")
+@command(
+    "rules --axis --aim --most --least --win --rounds --within --scenario --set --exact --play --seed --workers --json"
+)
 def tune(given: Given) -> None:
     """Find the settings that reach, raise or lower a win share, a length or any measure."""
     aims = {"aim": read_pairs(given.aim, str), "most": given.most, "least": given.least, "within": given.within}
     show(trepsim.tune(_rules(given), _axes(given), given.win, given.rounds, **aims, **_effort(given)), given)
 
 
-@command(f"rules --set {EFFORT} --no-worth --json")
+@command(f"rules --scenario --set {EFFORT} --no-worth --json")
 def tactics(given: Given) -> None:
     """Say who wins when the sides choose well, and what each weapon is worth to them."""
     show(trepsim.tactics(_rules(given), worth=not given.no_worth, **_effort(given)), given)
 
 
-@command("rules fighters --axis --seat --set --fights --precision --exact --play --seed --workers --json")
+@command("rules fighters --axis --seat --scenario --set --fights --precision --exact --play --seed --workers --json")
 def tournament(given: Given) -> None:
     """Say whether any build is dominant or useless, when each meets every other."""
     axes = _axes(given) if given.axis else None
     show(trepsim.tournament(_rules(given), given.fighters or None, axes, seat=given.seat, **_effort(given)), given)
 
 
-@command(f"rules names --side --measure --set {EFFORT} --json")
+@command(f"rules names --side --measure --scenario --set {EFFORT} --json")
 def worth(given: Given) -> None:
     """Price one point of each stat, field and param, and each trait."""
     show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
 
 
-@command("files --set --fights --exact --play --seed --workers --json")
+@command("files --scenario --set --fights --exact --play --seed --workers --json")
 def check(given: Given) -> int:
     """Test the promises in rule files. Exits with 1 unless all hold."""
-    games = [trepsim.load(file).tweak(read_pairs(given.set)) for file in given.files]
+    games = [_rules(given, file) for file in given.files]
     checks = [trepsim.check(rules, **_effort(given)) for rules in [g for g in games if g.promises] or games]
     print(as_json([one.to_dict() for one in checks]) if given.json else "\n".join(map(str, checks)))
     return 0 if all(checks) else 1

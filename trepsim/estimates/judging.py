@@ -8,12 +8,16 @@ import numpy as np
 
 from trepsim.engine.totals import Measure
 from trepsim.estimates import statistics
+from trepsim.estimates.difficulty import depth_in, difficulty_of, rows_of
 from trepsim.estimates.statistics import Columns
+from trepsim.rules.difficulty import bands_in
 from trepsim.rules.figures import ENDS
 from trepsim.rules.promise import Promise
+from trepsim.rules.rules import Rules
 
 STATUSES = ("broken", "undecided", "held")  # the worst first
 EXACT_SLACK = 1e-7  # the exact solver's bound, in percent
+DEEPEST = 1e9  # in a band that has no edge
 
 
 class Judged(NamedTuple):
@@ -23,6 +27,19 @@ class Judged(NamedTuple):
     value: Any
     low: Any
     high: Any
+
+
+def judge_difficulty(promise: Promise, rule_sets: Sequence[Rules], columns: Columns, z: float) -> Judged:
+    """For a promise such as `it is hard`. Its figure is how deep each result lies in the promised bands."""
+    statuses = []
+    depths = []
+    for rules, row in zip(rule_sets, rows_of(columns), strict=True):
+        promised = bands_in(rules, promise.bands)
+        found = difficulty_of(rules, row, z)
+        kept = [band in promised and row["verdict"] != "stalls" for band in (found.band, *found.perhaps)]
+        statuses.append("held" if all(kept) else "undecided" if any(kept) else "broken")
+        depths.append(min(depth_in(promised, rules, row), DEEPEST))
+    return Judged(np.array(statuses), *[np.array(depths)] * 3)
 
 
 def judge(promise: Promise, columns: Columns, z: float) -> Judged:

@@ -76,7 +76,7 @@ class Measured:
             vars(self).update(statistics.named(name, (found.value, found.low, found.high)))
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(unknown("figure", name, self.figures()))
+        raise AttributeError(unknown("figure", name, Measured.figures(self)))
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)

@@ -9,6 +9,7 @@ import numpy as np
 from trepsim.arguments.options import Effort
 from trepsim.engine.workers import Workers, start_workers
 from trepsim.estimates import statistics
+from trepsim.estimates.difficulty import difficulty_of, rows_of
 from trepsim.estimates.measures import Measures
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.statistics import Columns, Numbers
@@ -70,15 +71,19 @@ def results_of(
         columns.update(measures.summarise(totals, effort.tolerance, plan.z, cautious=cautious))
         if is_settled:
             return is_settled(columns)
-        return is_precise(columns, effort) | (effort.adaptive and _has_clear_verdict(columns, plan.z))
+        return is_precise(columns, effort) | (effort.adaptive and _has_clear_verdict(mixes, columns, plan.z))
 
     plan.follow(len(mixes), look, workers.progress)
     return columns
 
 
-def _has_clear_verdict(columns: Columns, z: float) -> Any:
-    """For each row, whether it clearly stalls, or clearly doesn't and is fair or unfair."""
+def _has_clear_verdict(mixes: Sequence[Mix], columns: Columns, z: float) -> Any:
+    """For each row, whether it clearly stalls, or clearly doesn't and is fair or unfair, or of one difficulty."""
+    is_clear = columns["verdict"] != "undecided"
+    if mixes[0].cells[0].rules.difficulty:
+        rows = zip(mixes, rows_of(columns), strict=True)
+        is_clear = np.array([not difficulty_of(mix.cells[0].rules, row, z).perhaps for mix, row in rows])
     _, fewest_stalls, most_stalls = statistics.share(columns["unresolved"], columns["fights"], z)
-    is_decided = (most_stalls <= statistics.STALLING) & (columns["verdict"] != "undecided")
+    is_decided = (most_stalls <= statistics.STALLING) & is_clear
     stalls = fewest_stalls > statistics.STALLING
     return (is_decided | stalls) & (columns["verdict"] != "none")

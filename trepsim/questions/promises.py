@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,15 +17,19 @@ from trepsim.engine.cells import Cell
 from trepsim.engine.totals import measures_of
 from trepsim.engine.workers import Workers
 from trepsim.errors import RuleError, TrepsimError
-from trepsim.estimates.judging import STATUSES, judge, worst, wrong_unit
+from trepsim.estimates import statistics
+from trepsim.estimates.difficulty import verdict_of
+from trepsim.estimates.judging import STATUSES, Judged, judge, judge_difficulty, worst, wrong_unit
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.estimates.statistics import Columns
 from trepsim.estimates.stopping import schedule
 from trepsim.questions.unused import Unused, unused_in
+from trepsim.rules.document import flatten
 from trepsim.rules.keys import Key
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
+from trepsim.rules.scenarios import SCENARIO
 from trepsim.search.grid import Grid
 from trepsim.search.play import played, played_in
 from trepsim.words.answer import Answer, frame
@@ -58,16 +62,19 @@ def check(
         raise RuleError("there are no [promises] to check", file=rules.source)
     cap = MOST_FIGHTS if fights is None and not exact else fights
     effort = Effort.of(cap, {"seed": seed, "workers": workers, "exact": exact, "play": play, "adaptive": not exact})
-    matchups = {name: _matchup(rules, name) for name in rules.promises}
-    cells = sum(matchup.size if isinstance(matchup, Grid) else 1 for matchup in matchups.values())
+    matchups = {name: _matchups(rules, name) for name in rules.promises}
+    matchups = {name: some for name, some in matchups.items() if some}
+    if not matchups:
+        raise RuleError(f"no promise is about the scenario '{rules.scenario_name}'", file=rules.source)
+    cells = sum(len(matchup.cells()) for some in matchups.values() for matchup in some)
 
     checked: list[CheckedPromise] = []
     fought: list[Mix] = []
     with workers_for(effort, work(effort) * cells) as started:
-        for name, matchup in matchups.items():
+        for name, some in matchups.items():
             own_effort = _with_play(effort, rules.promises[name].play or effort.play)
             with _blamed_on_promise(rules, name):
-                mixes, where = _played(matchup, own_effort, started)
+                mixes, where = _played(some, own_effort, started)
                 checked += _check(name, rules.promises[name].that, mixes, where, own_effort, started)
             if own_effort.play != "perfect":
                 fought += mixes
@@ -80,29 +87,64 @@ def _with_play(effort: Effort, play: str) -> Effort:
     return replace(effort, play=play)
 
 
-def _matchup(rules: Rules, name: str) -> Rules | Grid:
-    """The rules that some promises are about: a grid of them, if they are promised `over` some axes."""
+class _Matchup(NamedTuple):
+    """Rules that some promises are about: a grid of them, if they are promised `over` some axes."""
+
+    rules: Rules | Grid
+    at: Mapping[str, Any]  # the scenario, if the promises name it
+
+    def cells(self) -> list[Cell]:
+        grid = self.rules
+        return grid.cells(grid.places(range(grid.size))) if isinstance(grid, Grid) else [Cell(grid)]
+
+
+def _matchups(rules: Rules, name: str) -> list[_Matchup]:
+    """One for each scenario that some promises name. Rules for one scenario leave out the promises about others."""
     promises = rules.promises[name]
-    with _blamed_on_key(rules, f"promises.{name}.set"):
-        matchup = rules.tweak(promises.set)
-    with _blamed_on_key(rules, f"promises.{name}.over"):
-        grid = Grid(matchup, promises.over) if promises.over else None
-    cells = grid.cells(grid.places(range(grid.size))) if grid else [Cell(matchup)]
+    if promises.scenario:
+        named = [one for one in promises.scenario if rules.scenario_name in ("", one)]
+        matchups = [_Matchup(_promised(rules.scenario(one), name), {SCENARIO: one}) for one in named]
+    else:
+        matchups = [_Matchup(_promised(rules, name), {})]
+    cells = [cell for matchup in matchups for cell in matchup.cells()]
+    if len({tuple(cell.rules.measures) for cell in cells}) > 1:
+        uneven = "these scenarios have different measures. Give each a promise of its own"
+        raise RuleError(uneven, f"promises.{name}.scenario", file=rules.source)
     measures = [measure for cell in cells for measure in measures_of(cell)]
     for promise in promises.that:
         problem = wrong_unit(promise, measures)
         if problem:
             raise RuleError(f"in '{promise.text}', {problem}", f"promises.{name}.that", file=rules.source)
-    return grid or matchup
+    return matchups
 
 
-def _played(matchup: Rules | Grid, effort: Effort, workers: Workers) -> tuple[list[Mix], list[dict[str, Any]]]:
+def _promised(rules: Rules, name: str) -> Rules | Grid:
+    promises = rules.promises[name]
+    with _blamed_on_key(rules, f"promises.{name}.set"):
+        changed = rules.for_fight(promises.set)
+    if not promises.over:
+        return changed
+    gives_later_encounters = "matchup.then" in {*promises.over, *flatten(dict(promises.set))}
+    if "matchup.b" in promises.over and not gives_later_encounters:
+        changed = changed.tweak({"matchup.then": []})
+    with _blamed_on_key(rules, f"promises.{name}.over"):
+        return Grid(changed, promises.over)
+
+
+def _played(matchups: Sequence[_Matchup], effort: Effort, workers: Workers) -> tuple[list[Mix], list[dict[str, Any]]]:
     """How each setting of a promise is played, and those settings."""
     choosing = replace(effort, fights=min(effort.fights, FIGHTS))
-    if not isinstance(matchup, Grid):
-        return [played(matchup, choosing, workers)], [{}]
-    places = matchup.places(range(matchup.size))
-    return played_in(matchup, choosing, workers, places), list(map(matchup.settings, places.tolist()))
+    mixes = []
+    where = []
+    for rules, at in matchups:
+        if isinstance(rules, Grid):
+            places = rules.places(range(rules.size))
+            mixes += played_in(rules, choosing, workers, places)
+            where += [{**at, **rules.settings(place)} for place in places.tolist()]
+        else:
+            mixes.append(played(rules, choosing, workers))
+            where.append(dict(at))
+    return mixes, where
 
 
 def _check(
@@ -114,29 +156,36 @@ def _check(
     workers: Workers,
 ) -> Iterator[CheckedPromise]:
     z = schedule(effort).z
+    rule_sets = [mix.cells[0].rules for mix in mixes]
+
+    def judged_by(promise: Promise, columns: Columns) -> Judged:
+        return judge_difficulty(promise, rule_sets, columns, z) if promise.bands else judge(promise, columns, z)
 
     def is_decided(columns: Columns) -> Any:
-        return np.all([judge(promise, columns, z).status != "undecided" for promise in promises], axis=0)
+        return np.all([judged_by(promise, columns).status != "undecided" for promise in promises], axis=0)
 
     columns = results_of(mixes, effort, workers, is_decided, cautious=True)
     idle_axes = _idle_axes(where, columns)
     for promise in promises:
-        judged = judge(promise, columns, z)
+        judged = judged_by(promise, columns)
         row = worst(promise, judged)
+        figures = (judged.value, judged.low, judged.high)
+        value, low, high = (math.nan if promise.bands else float(figure[row]) for figure in figures)
         yield CheckedPromise(
             matchup=name,
             promise=promise.text,
             status=str(judged.status[row]),
             unit=promise.unit,
-            value=float(judged.value[row]),
-            value_low=float(judged.low[row]),
-            value_high=float(judged.high[row]),
+            value=value,
+            value_low=low,
+            value_high=high,
             fights=columns["fights"].item(row),
             play=effort.play,
             cells=len(where),
             at=where[row],
             failing=[at for at, status in zip(where, judged.status, strict=True) if at and status != "held"],
             idle_axes=idle_axes,
+            difficulty=verdict_of(rule_sets[row], statistics.row(columns, row)) if promise.bands else "",
         )
 
 
@@ -197,6 +246,7 @@ class CheckedPromise:
     at: Mapping[str, Any]  # the settings of the worst of them, which the figure is for
     failing: Sequence[Mapping[str, Any]]  # and of all where it isn't held
     idle_axes: Sequence[str]  # those of `over` that changed none of the fights
+    difficulty: str  # what a promise such as `it is hard` found, in place of a value
 
     @property
     def claim(self) -> str:
@@ -206,6 +256,8 @@ class CheckedPromise:
 
     @property
     def found(self) -> str:
+        if self.difficulty:
+            return self.difficulty
         return with_interval(self.value, self.value_low, self.value_high, unit="%" if self.unit == "%" else "")
 
     def line(self) -> str:
@@ -215,18 +267,21 @@ class CheckedPromise:
         """The words between the promise and its figure."""
         if not self.at:
             return ". Found"
+        if self.cells == 1:
+            return f", at {settings(self.at)}. Found"
+        has = "is" if self.difficulty else "has"
         count = counted(self.cells, "setting")
         if self.failing:
             where = listing(map(settings, self.failing), most=MOST_NAMED)
-            return f". Of {count}, it isn't held at {where}. The worst, {settings(self.at)}, has"
+            return f". Of {count}, it isn't held at {where}. The worst, {settings(self.at)}, {has}"
         if self.idle_axes:
             return f". But {listing(self.idle_axes)} changed no fight, so not every setting was a test. Found"
-        return f", at all {count}. The nearest to failing, {settings(self.at)}, has"
+        return f", at all {count}. The nearest to failing, {settings(self.at)}, {has}"
 
     def _evidence(self) -> str:
-        if math.isnan(self.value):
+        if math.isnan(self.value) and not self.difficulty:
             return "no value, since it measures nobody"
-        found = self.found if self.unit == "%" else f"{self.found}{self.unit} on average"
+        found = self.found if self.unit == "%" or self.difficulty else f"{self.found}{self.unit} on average"
         return f"{found} in {self.fights:,} fights" if self.fights else f"{found} exactly"
 
 

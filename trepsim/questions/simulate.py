@@ -19,6 +19,7 @@ from trepsim.engine.plan import plan
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.errors import TrepsimError
 from trepsim.estimates import statistics
+from trepsim.estimates.difficulty import difficulty_of, has_difficulty_columns, verdict_of
 from trepsim.estimates.measures import BUILT_IN, Estimate, Measured, own
 from trepsim.estimates.mixes import Chosen, Mix
 from trepsim.estimates.nobody import measures_of_nobody
@@ -33,7 +34,7 @@ from trepsim.words.answer import FORMAT, Answer
 from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side
-from trepsim.words.verdicts import fair_band
+from trepsim.words.verdicts import band_meaning, fair_band
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,6 +91,11 @@ class Result(Measured, Answer):
         return cls(rules, effort, **others, measures=measures, choices=mix.chosen, _mix=mix)
 
     @cached_property
+    def difficulty(self) -> str:
+        """The first of the game's bands that holds for these estimates; or empty, if none does."""
+        return difficulty_of(self.rules, self).band
+
+    @cached_property
     def unused(self) -> Unused:
         """What never came into play. It is worked out when it is first read."""
         return self._unused
@@ -100,7 +106,11 @@ class Result(Measured, Answer):
         return unused_in([self._mix], self.effort)
 
     def figures(self) -> dict[str, Any]:
-        return {name: figure for name, figure in super().figures().items() if name not in ("choices", "policy")}
+        others = {"choices", "policy", "difficulty"} - self.measures.keys()
+        figures = {name: figure for name, figure in super().figures().items() if name not in others}
+        if has_difficulty_columns(self.rules):
+            figures |= difficulty_of(self.rules, self).figures()
+        return figures
 
     def to_dict(self) -> dict[str, Any]:
         found = self.figures()
@@ -133,10 +143,17 @@ class Result(Measured, Answer):
         if math.isclose(drawn, 1):
             return ["Every fight is a draw: both sides fall together, and nobody wins."]
         aside = f", but {drawn:.1%} of fights are draws" if drawn > 0.5 else ""
-        lines = [sentence(f"{self._wins()}: {self.verdict}{aside}."), self._other_outcomes("unresolved")]
-        if self.verdict != "stalls":
-            lines.append(fair_band(self.effort.tolerance, self._share(self.wins_a + self.wins_b)))
-        return lines
+        lines = [sentence(f"{self._wins()}: {verdict_of(self.rules, self)}{aside}.")]
+        return [*lines, self._other_outcomes("unresolved"), *self._meaning()]
+
+    def _meaning(self) -> list[str]:
+        """Of the word that the fight was given."""
+        if self.verdict == "stalls":
+            return []
+        if not self.rules.difficulty:
+            return [fair_band(self.effort.tolerance, self._share(self.wins_a + self.wins_b))]
+        found = difficulty_of(self.rules, self)
+        return [band_meaning(self.rules, band) for band in (found.band, *found.perhaps) if band]
 
     def _when_stopped(self) -> list[str]:
         """For fights that `turn.rounds` stops on purpose."""

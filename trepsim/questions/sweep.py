@@ -18,6 +18,8 @@ from trepsim import __version__
 from trepsim.arguments.options import Effort, Options
 from trepsim.engine.fingerprint import code_fingerprint
 from trepsim.errors import TrepsimError
+from trepsim.estimates.difficulty import COLUMNS as DIFFICULTY
+from trepsim.estimates.difficulty import has_difficulty_columns, in_words, with_difficulty
 from trepsim.estimates.measures import BUILT_IN
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, work, workers_for
@@ -93,7 +95,10 @@ def _results(grid: Grid, effort: Effort, batches: Sequence[range]) -> Iterator[C
         for batch in batches:
             places = grid.places(batch)
             mixes = played_in(grid, effort, workers, places)
-            yield grid.columns(places) | _choices(mixes) | results_of(mixes, effort, workers)
+            results = results_of(mixes, effort, workers)
+            if has_difficulty_columns(grid.first):
+                results = with_difficulty(results, [mix.cells[0].rules for mix in mixes])
+            yield grid.columns(places) | _choices(mixes) | results
 
 
 def _choices(mixes: Sequence[Mix]) -> Columns:
@@ -106,6 +111,9 @@ def _choices(mixes: Sequence[Mix]) -> Columns:
 
 def main_columns(table: pd.DataFrame) -> pd.DataFrame:
     """The few columns of a sweep that are worth printing. What never happens in it, such as a pause, is left out."""
+    has_bands = all(name in table for name in DIFFICULTY)
+    if has_bands:
+        table = _with_difficulty_as_verdict(table)
     names = list(table.columns)
     settings = names[: names.index("fights")]
     later = names[names.index("verdict") + 1 :]
@@ -120,4 +128,12 @@ def main_columns(table: pd.DataFrame) -> pd.DataFrame:
         figures = [*others, "win_a", *lengths]
     else:
         figures = [*wins, *no_winner, "verdict", *lengths, *others]
-    return table[[*settings, *([] if is_exact else ["fights"]), *figures]]
+    shown = table[[*settings, *([] if is_exact else ["fights"]), *figures]]
+    return shown.rename(columns={"verdict": "difficulty"}) if has_bands else shown
+
+
+def _with_difficulty_as_verdict(table: pd.DataFrame) -> pd.DataFrame:
+    """Such as `hard, or perhaps deadly` in place of `unfair`."""
+    words = [in_words(band, perhaps) for band, perhaps in table[list(DIFFICULTY)].itertuples(index=False)]
+    verdicts = table["verdict"].where(table["verdict"].isin(["stalls", "none"]), pd.Series(words, table.index))
+    return table.drop(columns=list(DIFFICULTY)).assign(verdict=verdicts)

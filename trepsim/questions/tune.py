@@ -11,6 +11,7 @@ import numpy as np
 from trepsim.arguments.options import SEED, Effort, fresh, manner
 from trepsim.arguments.values import whole
 from trepsim.engine.totals import Measure, measures_of
+from trepsim.estimates.difficulty import verdict_of
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.questions.simulate import Result
 from trepsim.rules.keys import column_name
@@ -51,6 +52,7 @@ def tune(
 ) -> Tuning:
     """Search the axes, by default the `[grid]`, for settings that reach each `aim`, such as `{"a_death": 0.1}`.
 
+    The aim `{"difficulty": "hard"}` is for one of the game's bands, or for a span such as `easy to hard`.
     Among those, it raises the figures in `most` and lowers those in `least`. `win_a` and `rounds` are short for
     two aims. With no `aim`, `most` or `least`, `win_a` is 0.5. A share has to be `within` so many percentage
     points of its aim: by default 2.5, and less for an aim near 0% or 100%.
@@ -58,7 +60,9 @@ def tune(
     grid = Grid(load(rules), axes, most_cells=np.inf)
     best = whole("best", best, 1, 100)
     measures = _measures_in(grid)
-    target = target_of(measures, win_a=win_a, rounds=rounds, aim=aim or {}, most=most, least=least, within=within)
+    target = target_of(
+        grid.first, measures, win_a=win_a, rounds=rounds, aim=aim or {}, most=most, least=least, within=within
+    )
     options = {"exact": exact, "play": play, "seed": seed, "workers": workers}
     effort = Effort.of(None if exact else FINAL_FIGHTS, options)
     final = replace(effort, seed=fresh(effort.seed))
@@ -70,7 +74,7 @@ def tune(
         columns = results_of(mixes, final, started)
 
     candidates = []
-    for row in np.argsort(miss(target, columns), kind="stable"):
+    for row in np.argsort(miss(target, mixes, columns), kind="stable"):
         chosen = grid.settings(places[row])
         result = Result.of(grid.rules.tweak(chosen), final, mixes[row], columns, row)
         candidates.append(Candidate(chosen, result, target.is_reached(result)))
@@ -125,18 +129,24 @@ class Tuning(Answer):
 
     def _headline(self) -> str:
         first = self.best[0]
-        aims = listing(self._aim(name, aim) for name, aim in self.target.aims.items())
+        aims = listing(self._aims())
         play = manner(first.result.effort)
         tried = "" if self.tried == self.cells else " that was tried"
         if not self.reached:
-            missed = f"clearly reaches the target of {aims}" if self.target.aims else "keeps fights from stalling"
+            missed = f"clearly reaches the target of {aims}" if self._aims() else "keeps fights from stalling"
             return f"No setting{tried} {missed}{play}. These come nearest."
         if not self.target.wishes:
             return f"{settings(first.settings)} reaches the target of {aims}{play}."
         wishes = [f"the {'most' if way == MOST else 'least'} {name}" for name, way in self.target.wishes.items()]
         gives = "is the best balance of" if len(wishes) > 1 else "gives"
-        among = f" that reaches the target of {aims}" if self.target.aims else ""
+        among = f" that reaches the target of {aims}" if self._aims() else ""
         return f"{settings(first.settings)} {gives} {listing(wishes)} of any setting{tried}{among}{play}{self._ties()}."
+
+    def _aims(self) -> list[str]:
+        aims = [self._aim(name, aim) for name, aim in self.target.aims.items()]
+        if self.target.bands:
+            aims.insert(0, f"a fight that is {listing(reversed(self.target.bands), 'or')}")
+        return aims
 
     def _aim(self, name: str, aim: Aim) -> str:
         """Such as `a_death at 7.5% to 12.5%`."""
@@ -167,9 +177,9 @@ class Tuning(Answer):
         result = candidate.result
         figures = [f"{name} {result.measures[name]}" for name in self.target.names() if name not in ALWAYS_SHOWN]
         figures += [f"wins {percent(result)}", f"{estimate(result, 'mean_rounds')} rounds"]
-        if result.verdict == "stalls":
-            figures.append("stalls")
-        elif self.target.aims:
+        if result.verdict == "stalls" or result.rules.difficulty:
+            figures.append(verdict_of(result.rules, result))
+        if result.verdict != "stalls" and self._aims():
             figures.append("on target" if candidate.reaches else "not on target")
         plays = result.choices.lines(result.rules)[:2] if result.choices else []
         return [f"  {settings(candidate.settings)}: {', '.join(figures)}", *(f"    {line}" for line in plays)]

@@ -34,6 +34,8 @@ class Promise:
 
     @classmethod
     def read(cls, written: object) -> Promise:
+        if isinstance(written, Promise):  # that a tweak has left as it was
+            return written
         text = " ".join(str(written).split())
         for subject, (figure, unit) in SUBJECTS.items():
             ending = unit.strip() + ("?" if unit.endswith("s") else "")  # 1 round, or 2 rounds
@@ -45,7 +47,7 @@ class Promise:
             low, high = _range(text, found, unit, least=0 if unit else -math.inf)
             return cls(text, found["name"], unit, low, high, is_of_measure=True)
         if found := re.fullmatch(r"it is (?P<bands>.+?)\.?", text, re.IGNORECASE):
-            return cls(text, "difficulty", "", -math.inf, math.inf, bands=found["bands"])
+            return cls(text, "difficulty", "", 0, math.inf, bands=found["bands"])  # its figure is a depth in them
         forms = ", ".join(f"'{subject} …{unit}'" for subject, (_, unit) in SUBJECTS.items())
         forms += ", 'it is DIFFICULTY' or 'MEASURE is …'"
         raise RuleError(f"can't read '{text:.80}'. A promise is {forms}, with 'N to N', 'under N' or 'over N'")

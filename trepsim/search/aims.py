@@ -10,6 +10,9 @@ from trepsim import limits
 from trepsim.arguments.values import real
 from trepsim.engine.totals import Measure
 from trepsim.errors import TrepsimError, unknown
+from trepsim.estimates.difficulty import difficulty_of
+from trepsim.rules.difficulty import bands_in
+from trepsim.rules.rules import Rules
 
 SHARE_WITHIN = 0.025  # how near a share has to be, unless the caller says or the aim is a small one
 SMALL_SHARE_WITHIN = 0.25  # of the aim's distance from 0% or 100%
@@ -29,6 +32,7 @@ class Target:
     aims: Mapping[str, Aim]
     wishes: Mapping[str, int]  # MOST or LEAST of each figure
     shares: frozenset[str]  # the figures that are shares of fights, and not means
+    bands: Sequence[str] = ()  # the difficulty to reach: any of some neighbouring bands, hardest first
 
     def names(self) -> list[str]:
         return list({**self.aims, **self.wishes})
@@ -40,10 +44,15 @@ class Target:
             for name, aim in self.aims.items()
             for end in ("_low", "_high")
         )
+        if self.bands:
+            found = difficulty_of(result.rules, result)
+            if not {found.band, *found.perhaps} <= set(self.bands):
+                return False
         return result["verdict"] != "stalls" and all(is_within)
 
 
 def target_of(
+    rules: Rules,
     measures: Sequence[Measure],
     *,
     win_a: Any,
@@ -58,7 +67,11 @@ def target_of(
         raise TrepsimError('give aims as {"figure": value}')
     most = [most] if isinstance(most, str) else list(most)
     least = [least] if isinstance(least, str) else list(least)
-    if win_a is None and not (aim or most or least):
+    bands: list[str] = []
+    if "difficulty" in aim and "difficulty" not in rules.measures:
+        bands = bands_in(rules, str(aim["difficulty"]))
+        aim = {name: value for name, value in aim.items() if name != "difficulty"}
+    if win_a is None and not (aim or bands or most or least):
         win_a = 0.5
     shorthand = {name: value for name, value in {"win_a": win_a, "mean_rounds": rounds}.items() if value is not None}
 
@@ -74,7 +87,7 @@ def target_of(
     room = None if within is None else real("within", within, 0.01, 50) / 100
     given = {**shorthand, **aim}
     aims = {name: _share(name, value, room) if name in shares else _mean(name, value) for name, value in given.items()}
-    return Target(aims, dict.fromkeys(most, MOST) | dict.fromkeys(least, LEAST), frozenset(shares))
+    return Target(aims, dict.fromkeys(most, MOST) | dict.fromkeys(least, LEAST), frozenset(shares), bands)
 
 
 def _check_names(names: Sequence[str], known: Sequence[str]) -> None:

@@ -19,6 +19,7 @@ from trepsim.errors import RuleError, TrepsimError
 from trepsim.rules.figures import columns_of
 from trepsim.rules.keys import Key, column_name
 from trepsim.rules.rules import Rules
+from trepsim.rules.scenarios import SCENARIO
 from trepsim.rules.shorthand import each_listed
 from trepsim.search.variants import Variants
 
@@ -70,7 +71,7 @@ class Grid:
         """Every row needs the same columns."""
         first = dict.fromkeys(self.axes, 0)
         for key in self._variants.keys:
-            if self.rules.path(key)[0] != "measures":
+            if self.rules.path(key)[0] not in ("measures", SCENARIO):
                 continue
             for place in range(len(self.axes[key])):
                 if measure_names(self._variants.at(first | {key: place})) != measure_names(self.first):

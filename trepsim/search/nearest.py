@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from trepsim.arguments.options import Effort
 from trepsim.engine.workers import Workers
+from trepsim.estimates.difficulty import depth_in, rows_of
 from trepsim.estimates.measures import Measures
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.statistics import Columns, Numbers
@@ -29,16 +31,25 @@ OFF_TARGET = 1e4
 STALLS = 1e12
 
 
-def miss(target: Target, columns: Columns) -> Any:
+def miss(target: Target, mixes: Sequence[Mix], columns: Columns) -> Any:
     """How bad each cell is. Rules that stall come last, and before them those that are off target."""
     stalls = STALLS * (columns["verdict"] == "stalls")
-    offs = [abs(columns[name] - aim.value) / aim.room for name, aim in target.aims.items()] or [0 * stalls]
+    offs = [abs(columns[name] - aim.value) / aim.room for name, aim in target.aims.items()]
+    if target.bands:
+        rows = zip(mixes, rows_of(columns), strict=True)
+        offs.append(_off_band(np.array([depth_in(target.bands, mix.cells[0].rules, row) for mix, row in rows])))
+    offs = offs or [0 * stalls]
     distance = np.sqrt(np.square(offs).sum(axis=0))
     if not target.wishes:
         return stalls + distance
     gain = sum(way * _on_one_scale(columns[name], name in target.shares) for name, way in target.wishes.items())
     is_off_target = np.max(offs, axis=0) > MARGIN
     return stalls + np.where(is_off_target, OFF_TARGET * (1 + distance), -gain)
+
+
+def _off_band(depths: Numbers) -> Numbers:
+    """As for an aim, 1 is at the edge. Comfortably inside is best, and deeper is only a little worse."""
+    return np.where(depths < 1, np.minimum(1 - depths, OFF_TARGET), (1 - 1 / np.maximum(depths, 1)) / 2)
 
 
 def _on_one_scale(values: Numbers, is_share: bool) -> Numbers:
@@ -91,8 +102,9 @@ class NearestSearch:
 
     def _miss(self, places: Places, stage: int) -> Any:
         totals = self.ledger.totals(places, stage)
-        columns = Measures(self._mixes(places)).summarise(totals, self.effort.tolerance, exact=self.effort.exact)
-        return miss(self.target, columns)
+        mixes = self._mixes(places)
+        columns = Measures(mixes).summarise(totals, self.effort.tolerance, exact=self.effort.exact)
+        return miss(self.target, mixes, columns)
 
     def _explore(self) -> None:
         """Search a large space. Every cell fights with the same dice, so the search sees no noise to chase."""

@@ -1,5 +1,8 @@
 """What a verdict means, in the win shares that a reader sees."""
 
+from trepsim.rules.rules import Rules
+from trepsim.words.sentences import listing
+
 
 def fair_band(tolerance: float, decided: float = 1) -> str:
     """The win shares that count as fair, where `decided` is the share of fights that have a winner."""
@@ -7,3 +10,11 @@ def fair_band(tolerance: float, decided: float = 1) -> str:
     high = min(decided, (decided + tolerance / 100) / 2)
     opening = "A" if decided > 0.999 else f"Since {1 - decided:.1%} of these fights have no winner, a"
     return f"{opening} fair fight is one that each side wins {low:.1%} to {high:.1%} of the time."
+
+
+def band_meaning(rules: Rules, band: str) -> str:
+    """What the designer means by one of the words in `[difficulty]`."""
+    statements = [statement.text.rstrip(".") for statement in rules.difficulty[band]]
+    if not statements:
+        return f"“{band}” is any fight that no other band takes."
+    return f"“{band}” means that {listing(statements)}."
