@@ -5,7 +5,12 @@ from trepsim.rules.schema import Game
 
 
 def cautions(game: Game) -> list[str]:
-    return _order_without_spread(game)
+    return [*_left_out(game), *_order_without_spread(game)]
+
+
+def _left_out(game: Game) -> list[str]:
+    lacking = {kind: game.fighters[kind].left_out.rstrip(".") for kind in fighting(game)}
+    return [f"Left out of {kind}, and so of this answer: {what}." for kind, what in lacking.items() if what]
 
 
 def _order_without_spread(game: Game) -> list[str]:

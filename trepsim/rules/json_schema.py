@@ -25,7 +25,7 @@ def json_schema() -> str:
     models = schema.pop("$defs")
     columns = {"type": "object", "additionalProperties": TEXT}
     table = {"anyOf": [TEXT, _keys(file=TEXT, columns=columns)]}
-    schema["properties"] |= {"extends": TEXT, "tables": _keys(fighters=table, weapons=table)}
+    schema["properties"] |= {"extends": TEXT, "tables": _keys(fighters=table, weapons=table, attacks=table)}
     about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A trepsim rule file"}
     return json.dumps(about | _OneFile(models, _hints()).shape_of(schema, ""), indent=1)
 

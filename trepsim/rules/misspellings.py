@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -66,6 +66,12 @@ def refuse_misspellings(old: Document, changes: Document, final: Document, is_ta
             candidates = typos.of(name) if is_table or kind.is_whole(after[name]) else known
             if meant := nearest(name, candidates, LIKENESS):
                 raise RuleError(_problem(name, meant, kind), ".".join((*path, name)))
+
+
+def slip_finder(names: Collection[str]) -> Callable[[str], str | None]:
+    """A function that gives the name, of those in a table, which some text is a keystroke from."""
+    typos = cache(lambda: _Typos(names, is_table=True))
+    return lambda text: nearest(text, typos().of(text), LIKENESS)
 
 
 def _problem(name: str, meant: str, kind: Kind) -> str:

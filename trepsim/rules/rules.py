@@ -19,6 +19,7 @@ from trepsim.rules.cautions import cautions
 from trepsim.rules.check import check_game
 from trepsim.rules.document import SIDES, Document, digest, find, graft, leaves, nested, revise, table_at, tidy
 from trepsim.rules.idle.refuse import refuse_idle_rules
+from trepsim.rules.in_play import fighting
 from trepsim.rules.keys import Key
 from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_misspellings
@@ -27,7 +28,7 @@ from trepsim.rules.reuse import leaves_shared_rules_alone, new_parts, with_sound
 from trepsim.rules.scenarios import SCENARIO, ScenarioLayer, as_one_fight, blamed_on_scenario, under
 from trepsim.rules.schema import NAMED, About, Game
 from trepsim.rules.schema import NOT_RULES as NOT_RULES
-from trepsim.rules.spreadsheets.entries import refuse_namesakes, validated
+from trepsim.rules.spreadsheets.in_use import OnDemand, TableRows
 from trepsim.rules.toml import write_toml
 from trepsim.rules.unchecked import Unchecked
 from trepsim.shipped import built_ins
@@ -36,9 +37,11 @@ from trepsim.shipped import built_ins
 class Rules(Game):
     """One rule set. `trepsim.load` makes it, and `tweak` makes a changed copy."""
 
-    _document: Document = PrivateAttr()
-    _merged: Document = PrivateAttr()  # with the faulty rows of tables, which are set aside until used
+    _merged: Document = PrivateAttr()  # all the layers
+    _document: Document = PrivateAttr()  # the same, without the rows of tables that nothing uses
     _layers: tuple[Layer, ...] = PrivateAttr()
+    _rows: TableRows = PrivateAttr()
+    _in_play: Rules | None = PrivateAttr(None)
 
     def tweak(self, changes: Mapping[str, Any] | None = None, /, **params: Any) -> Rules:
         """A copy with params or dotted keys changed: `tweak({"exhaustion.pause": "1d6"}, str_bonus=2)`."""
@@ -119,7 +122,7 @@ class Rules(Game):
         """The value of a param or a dotted key as the file has it, or None where the file is silent."""
         if self.path(key) == [SCENARIO]:
             return self.scenario_name or None
-        return deepcopy(find(self._document, self.path(key)))
+        return deepcopy(find(self._merged, self.path(key)))
 
     def describe(self, key: str) -> About:
         """What the file says about a key, with the key itself for any label that it leaves out."""
@@ -128,8 +131,8 @@ class Rules(Game):
 
     def differences(self, other: Rules) -> dict[str, tuple[Any, Any]]:
         """Each rule that differs, by param or dotted key: this value and the other's, or None if it has none."""
-        ours = _each_rule(self._document)
-        theirs = _each_rule(other._document)
+        ours = _each_rule(self._merged)
+        theirs = _each_rule(other._merged)
         _name_normal_damage(ours, theirs)
         _name_normal_damage(theirs, ours)
         changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
@@ -181,6 +184,14 @@ class Rules(Game):
         return _build(layers) if layers else None
 
     @property
+    def in_play(self) -> Rules:
+        """The same rules, whose `fighters` and `weapons` leave out the rows of tables that nothing uses.
+
+        Here those are checked as they are asked for, which for a whole bestiary takes a while.
+        """
+        return self._in_play or self
+
+    @property
     def cautions(self) -> list[str]:
         """Sentences that every answer about this fight ends with."""
         return cautions(self)
@@ -192,17 +203,41 @@ class Rules(Game):
 
     @cached_property
     def _digest(self) -> str:
-        return digest(self._document)
+        return digest(self._merged)
+
+    @cached_property
+    def _hash(self) -> int:
+        """Of all but the fighters and weapons that are out of the fight, so that a bestiary's size doesn't count."""
+        rules = self.in_play
+        kinds = fighting(rules)
+        carried = [name for kind in kinds for name in rules.kit(rules.fighters[kind])]
+        fighters = {kind: self._document["fighters"][kind] for kind in kinds}
+        weapons = {name: self._document["weapons"][name] for name in carried}
+        return hash(digest(self._document | {"fighters": fighters, "weapons": weapons}))
 
     def to_toml(self) -> str:
         """These rules as one rule file that extends nothing."""
-        return write_toml(self._document)
+        return write_toml(self._without_faulty_rows())
+
+    def _without_faulty_rows(self) -> Document:
+        document = dict(self._merged)
+        whole = _with_every_row(self.in_play)
+        faulty = []
+        for table in self._rows.names.keys() & document.keys():
+            sound = set(getattr(whole, table))
+            faulty += [Key.of(table, name) for name in document[table] if name not in sound]
+            document[table] = {name: keys for name, keys in document[table].items() if name in sound}
+        if faulty and "about" in document:
+            document["about"] = {
+                key: text for key, text in document["about"].items() if Key.read(key)[:2] not in faulty
+            }
+        return document
 
     def as_variant(self, name: str, folder: Path) -> str:
         """The tweaks alone, as a short rule file to keep in a folder."""
         changes = reduce(partial(graft, is_later=True), self.tweaks, Document())
         if not self._loaded[-1].file or _build([*self._loaded, Layer.tweak(changes)]).differences(self):
-            return write_toml(self._document | {"name": name})  # no one variant can say it
+            return write_toml(self._without_faulty_rows() | {"name": name})  # no one variant can say it
         base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()
         return write_toml({"format": FORMAT, "extends": base} | changes | {"name": name})
 
@@ -216,10 +251,10 @@ class Rules(Game):
     __str__ = __repr__
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Rules) and self._digest == other._digest
+        return isinstance(other, Rules) and (self._merged is other._merged or self._digest == other._digest)
 
     def __hash__(self) -> int:
-        return hash(self._digest)
+        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _build, (self._layers,)
@@ -280,18 +315,46 @@ def _build(layers: Sequence[Layer], earlier: Rules | None = None, is_new: bool =
         for before, layer in zip(befores, added, strict=True):
             if is_new and before and not layer.is_foreign:
                 refuse_misspellings(before, layer.keys, document, layer.kind == "table")
-        sound = earlier if earlier and leaves_shared_rules_alone(layers[-1].keys, earlier) else None
-        rows = [row for layer in layers for row in layer.rows]
-        rules = validated(document, rows, partial(_validate, sound=sound))
+        sound = None
+        if earlier and leaves_shared_rules_alone(layers[-1].keys, earlier.in_play):
+            sound = earlier.in_play
+        rows = earlier._rows if earlier else TableRows(row for layer in layers for row in layer.rows)
+        rules = rows.validated(document, partial(_validate, sound=sound))
         rules._merged = document
         rules._layers = tuple(layers)
-        refuse_namesakes(rules, rows, lambda key: next(one.source for one in layers if find(one.keys, key) is not None))
+        rules._rows = rows
+        rows.refuse_namesakes(rules, partial(_first_source, layers))
         _check_about(rules)
         if is_new:
             refuse_idle_rules(rules, layers, new_layers=len(added))
         if is_new and "choices" in layers[-1].keys:
             _check_choices(rules)
-        return rules
+        return _with_every_row(rules)
+
+
+def _first_source(layers: Sequence[Layer], key: Key) -> str:
+    return next(layer.source for layer in layers if find(layer.keys, key) is not None)
+
+
+def _with_every_row(in_play: Rules) -> Rules:
+    """Rules whose `fighters` and `weapons` also have the sound rows of tables that nothing uses yet."""
+    rows = in_play._rows
+    document = in_play._merged
+    if not rows.rows:
+        return in_play
+
+    def checked(table: str, names: Sequence[str]) -> Any:
+        wanted = rows.used(document) | rows.reached_from(names, document)
+        return getattr(rows.validated_with(wanted, document, partial(_validate, sound=in_play)), table)
+
+    tables = {
+        table: OnDemand(table_at(document, table), getattr(in_play, table), partial(checked, table))
+        for table in ("fighters", "weapons")
+    }
+    rules = in_play.model_copy(update=tables)
+    rules.__dict__.pop("every_formula", None)  # which was cached without those rows
+    rules._in_play = in_play
+    return rules
 
 
 def _validate(document: Document, sound: Rules | None) -> Rules:
@@ -307,7 +370,7 @@ def _validate(document: Document, sound: Rules | None) -> Rules:
 
 def _check_about(rules: Rules) -> None:
     for key in rules.about:
-        if find(rules._document, rules.path(key)) is None:
+        if find(rules._merged, rules.path(key)) is None:
             raise RuleError("this describes a key that the file doesn't have", f"about.{key}")
 
 

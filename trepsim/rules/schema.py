@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -55,7 +54,7 @@ NOT_RULES = (  # of a fight
     *("format", "name", "description", "about", "published"),
     *("grid", "choices", "promises", "scenarios", "difficulty"),
 )
-OWN = "own "  # before a fighter's key, where the game has a stat or a field called `like` or `traits`
+OWN = "own "  # before a fighter's key, where the game has a stat or a field of that name, such as `like`
 
 
 class Section(BaseModel):
@@ -177,6 +176,7 @@ class Fighter(Section):
     target: Formula | None = None
     order: Stats | None = None
     spread: Spread | None = None
+    left_out: str = ""
 
     @property
     def numbers(self) -> Mapping[str, parse.Formula]:
@@ -301,7 +301,7 @@ class Game(Section):
     def _complete_fighters(cls, fighters: Any, info: ValidationInfo) -> Any:
         if not isinstance(fighters, dict):
             return fighters
-        declared = {*info.data.get("stats", ()), *info.data.get("fields", ())} & {"like", "traits"}
+        declared = {*info.data.get("stats", ()), *info.data.get("fields", ())} & {"like", "traits", "left_out"}
         return with_likenesses({name: _with_own_keys(keys, declared) for name, keys in fighters.items()})
 
     @field_validator("matchup")
@@ -382,7 +382,7 @@ def formulas(part: object, *path: str) -> list[tuple[str, parse.Formula]]:
 
 def _entries(part: object) -> Iterable[tuple[str, Any]]:
     """The keys of a section or a table, with their values."""
-    if isinstance(part, MappingProxyType | dict):
+    if isinstance(part, Mapping):
         return part.items()
     if not isinstance(part, Section):
         return ()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from trepsim.rules.document import Document, table_at
@@ -27,20 +28,22 @@ def used_names(document: Document) -> set[str]:
 def names_in(value: Any, keys_too: bool = False) -> Iterator[str]:
     """Whatever might be a name, in any part of a rule file."""
     if isinstance(value, str):
-        yield value
-        if _may_be_a_formula(value):
-            yield from re.findall(r"\w+", value)
+        yield from _names_in_text(value)
     elif isinstance(value, list):
         for item in value:
             yield from names_in(item, keys_too=True)  # as in { goblin = 4 }
     elif isinstance(value, dict):
         for key, item in value.items():
             if keys_too:
-                yield re.sub(r"^(target|attacker)\.", "", key)
-            yield from names_in(item, key in NAMING)
+                yield key.removeprefix("target.").removeprefix("attacker.")
+            if key != "left_out":
+                yield from names_in(item, key in NAMING)
 
 
-def _may_be_a_formula(text: str) -> bool:
-    """`giant rat` can't be one, and so doesn't use a `rat`."""
-    is_just_words = re.fullmatch(r"\w+( \w+)+", text)
-    return not is_just_words or bool(re.search(r"\b(and|or|not|if)\b", text))
+@lru_cache(maxsize=8192)
+def _names_in_text(text: str) -> tuple[str, ...]:
+    """`giant rat` and `rat's bite` can't be formulas, and so don't use a `rat`."""
+    is_just_words = re.fullmatch(r"\w+(,? \w+)+", text) and not re.search(r"\b(and|or|not|if)\b", text)
+    if is_just_words or "'" in text:
+        return (text,)
+    return text, *re.findall(r"\w+", text)

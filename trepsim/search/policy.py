@@ -131,7 +131,7 @@ class Policy(Answer):
     def _decision(self, found: Decisions) -> Any:
         """What is being decided: one name, or for targets a name in each position."""
         if found.what == "target":
-            names = np.array([f"target of {weapon}" for weapon in self.rules.weapons], object)
+            names = np.array([f"target of {weapon}" for weapon in self.rules.in_play.weapons], object)
             return names[found.shown["weapon"]]
         return f"effects.{found.name}" if found.what == "effect" else found.what
 

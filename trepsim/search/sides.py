@@ -50,7 +50,7 @@ def summed_over(rules: Rules, measure: str) -> set[str]:
     """The kinds of fighter that a measure names."""
     nodes = walk(rules.measures[measure].tree)
     summed = [node.arguments[0] for node in nodes if isinstance(node, Call) and node.function == "sum"]
-    return {whom.name for whom in summed if isinstance(whom, Name)} & rules.fighters.keys()
+    return {whom.name for whom in summed if isinstance(whom, Name) and whom.name in rules.fighters}
 
 
 def measures_counting(rules: Rules, instead: Mapping[str, Sequence[str]]) -> dict[str, str]:
@@ -127,8 +127,8 @@ def with_only(rules: Rules, named: Iterable[str]) -> Rules:
     """
     mentioned = {*named, *names_in([rules.written(key) for key in ("matchup", "measures", "choices", "define")])}
     mentioned |= {part for _, keys in rules.choices for key in keys for part in rules.path(key)}
-    needed = {model for kind in mentioned & rules.fighters.keys() for model in models_of(rules, kind)}
-    spare = [kind for kind in rules.fighters if kind not in needed]
+    needed = {model for kind in mentioned if kind in rules.fighters for model in models_of(rules, kind)}
+    spare = [kind for kind in rules.in_play.fighters if kind not in needed]
     if len(spare) <= FEW_SPARE:
         return rules
     fighters = rules.written("fighters")

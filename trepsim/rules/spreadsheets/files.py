@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from trepsim.rules.spreadsheets.spelling import plain, spelt
 
 UNSEEN = str.maketrans("−–", "--", "\0\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}")  # differences that nobody can see
 END = "end of the table"
-TOO_WIDE = f"a sheet may span at most {2 * limits.FILE_BYTES:,} cells"
+MOST_UNPACKED = 20 * limits.FILE_BYTES
+MOST_CELLS = 2 * limits.FILE_BYTES
+TOO_WIDE = f"a sheet may span at most {MOST_CELLS:,} cells"
 UNREAD = {
     **dict.fromkeys((".json", ".jsonl"), "JSON"),
     **dict.fromkeys((".yaml", ".yml"), "YAML"),
@@ -45,6 +48,8 @@ def read_cells(source: str | Path, name: str) -> Cells:
 
 def _unread(kind: str, path: Path) -> RuleError:
     problem = f"this is {kind}, which isn't read. A table is a CSV or xlsx file, with a row for each fighter or weapon"
+    if kind == "JSON":
+        problem += ". For a fifth-edition monster file, `trepsim convert` makes such tables"
     return RuleError(problem, file=str(path))
 
 
@@ -60,8 +65,10 @@ def header_row(cells: Cells, name: str) -> int | None:
     return next((number for number in headed if sum(map(bool, cells[number])) > 1), None)
 
 
-def _tidy(value: Any) -> str:
-    text = " ".join(str("" if value is None else value).translate(UNSEEN).split())
+@lru_cache(maxsize=8192)
+def _tidy(text: str) -> str:
+    """A cell's text, without what a spreadsheet adds as it saves."""
+    text = " ".join(text.translate(UNSEEN).split())
     text = re.sub(r"^'(?=[=+\-@])", "", text)  # the apostrophe that keeps a spreadsheet from running it
     if re.fullmatch(r"-?\d(\.\d+)?E\+?\d{1,2}", text, re.IGNORECASE):
         text = str(float(text))
@@ -74,9 +81,10 @@ def _csv(path: Path, name: str) -> Cells:
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise _unread("JSON", path)
     for separator in ",;\t|":
-        reader, cells = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), Cells()
+        cells: Cells = []
         try:
-            cells += (list(map(_tidy, line)) for line in reader)
+            for line in csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True):
+                cells.append(list(map(_tidy, line)))
         except csv.Error as error:
             raise RuleError(str(error), f"row {len(cells) + 1}", file=str(path)) from None
         if header_row(cells, name) is not None:
@@ -87,19 +95,12 @@ def _csv(path: Path, name: str) -> Cells:
 
 
 def _workbook(path: Path, wanted: str | None, name: str) -> Cells:
-    import openpyxl
-
+    """The sheet that is wanted, or else the only one with a header."""
     content = io.BytesIO(read_bytes(path))
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > 20 * limits.FILE_BYTES:
-            raise RuleError(f"a workbook may unpack to at most {20 * limits.FILE_BYTES:,} bytes", file=str(path))
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read
-            values, formulas = (openpyxl.load_workbook(content, True, data_only=only) for only in (True, False))
-            if wanted and (wanted := spelt(wanted, values.sheetnames)) not in values.sheetnames:
-                raise RuleError(unknown("sheet", wanted, values.sheetnames), file=str(path))
-            titles = [wanted] if wanted else [sheet.title for sheet in values.worksheets]
-            sheets = {title: list(_lines(values[title], formulas[title])) for title in titles}
-    except RuleError:
+        sheets = _sheets(content, wanted)
+    except RuleError as error:
+        error.file = str(path)
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise RuleError(f"this can't be read as a workbook: {error}", file=str(path)) from None
@@ -108,23 +109,43 @@ def _workbook(path: Path, wanted: str | None, name: str) -> Cells:
         raise RuleError(f"several sheets hold a table. Name one, as in {path.name}#{tables[0]}", file=str(path))
     cells = sheets[tables[0]] if tables else []
     width = max(map(len, cells), default=0)
-    if width * len(cells) > 2 * limits.FILE_BYTES:
+    if width * len(cells) > MOST_CELLS:
         raise RuleError(TOO_WIDE, file=str(path))
     return [line + [""] * (width - len(line)) for line in cells]  # a workbook leaves out a row's last empty cells
 
 
-def _lines(values: Any, formulas: Any) -> Iterator[list[str]]:
-    def text(cell: Any, formula: Any) -> str:
-        if cell.value is None and formula is not None and cell.data_type != "str":  # which is a result of ""
-            return Untrusted("this formula has no saved result. Open the workbook and save it again")
-        if hasattr(cell.value, "year"):
-            return Untrusted("the spreadsheet has turned this into a date. Format the cell as text and type it again")
-        return _tidy(cell.value)
+def _sheets(content: io.BytesIO, wanted: str | None) -> dict[str, Cells]:
+    import openpyxl
 
+    if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > MOST_UNPACKED:
+        raise RuleError(f"a workbook may unpack to at most {MOST_UNPACKED:,} bytes")
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read
+        values = openpyxl.load_workbook(content, read_only=True, data_only=True)
+        formulas = openpyxl.load_workbook(content, read_only=True, data_only=False)
+        titles = [sheet.title for sheet in values.worksheets]
+        if wanted:
+            wanted = spelt(wanted, titles)
+            if wanted not in titles:
+                raise RuleError(unknown("sheet", wanted, titles))
+            titles = [wanted]
+        return {title: list(_lines(values[title], formulas[title])) for title in titles}
+
+
+def _lines(values: Any, formulas: Any) -> Iterator[list[str]]:
+    """One sheet, which has been opened both for its saved results and for its formulas."""
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # which some programs misstate
-    pairs, cells = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True), 0
-    for line, written in pairs:
-        if (cells := cells + 1 + len(line)) > 2 * limits.FILE_BYTES:
-            raise ValueError(TOO_WIDE)
-        yield [text(*cell) for cell in zip(line, written, strict=True)]
+    cells = 0
+    for line, written in zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
+        cells += 1 + len(line)
+        if cells > MOST_CELLS:
+            raise RuleError(TOO_WIDE)
+        yield [_text(cell, formula) for cell, formula in zip(line, written, strict=True)]
+
+
+def _text(cell: Any, formula: Any) -> str:
+    if cell.value is None and formula is not None and cell.data_type != "str":  # which is a result of ""
+        return Untrusted("this formula has no saved result. Open the workbook and save it again")
+    if hasattr(cell.value, "year"):
+        return Untrusted("the spreadsheet has turned this into a date. Format the cell as text and type it again")
+    return "" if cell.value is None else _tidy(str(cell.value))

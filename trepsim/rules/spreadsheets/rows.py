@@ -11,6 +11,8 @@ from trepsim.rules.spreadsheets.spelling import plain, spelt
 
 REMARKS = ("notes", "note", "comment", "comments", "remark", "remarks", "description")  # columns for people only
 BLANKS = ("", "-", "—", "n/a")
+BRACKETED = re.compile(r"\(\d+\)")
+DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{2,4}")
 MOST_FAULTS = 100  # in one message
 
 
@@ -20,13 +22,15 @@ class Row:
     number: int
     cells: Mapping[str, str]  # by column, without the empty ones
     headings: Mapping[str, str]  # what the table itself calls each column
-    faults: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # in the row as it was saved, which no later key can mend
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
     def place(self, column: str = "") -> str:
-        return f"row {self.number}" + (f", column {self.headings[column]}" if column in self.headings else "")
+        if column in self.headings:
+            return f"row {self.number}, column {self.headings[column]}"
+        return f"row {self.number}"
 
     def error(self, column: str, problem: str) -> RuleError:
         return RuleError(problem, self.place(column), file=self.file)
@@ -40,7 +44,8 @@ class Row:
         return int(self[column] or 0)
 
     def choice(self, column: str, known: Collection[str]) -> str:
-        if (found := spelt(self[column], known)) not in known:
+        found = spelt(self[column], known)
+        if found not in known:
             raise self.error(column, unknown(column, found, known))
         return found
 
@@ -53,7 +58,7 @@ def refusal(file: str, faults: Sequence[str]) -> RuleError:
     """One error for all of a table's faults."""
     if len(faults) == 1:
         return RuleError(faults[0], file=file)
-    shown = [*faults[:MOST_FAULTS], *["…"] * (len(faults) > MOST_FAULTS)]
+    shown = faults if len(faults) <= MOST_FAULTS else [*faults[:MOST_FAULTS], "…"]
     return RuleError("\n  ".join([f"this table has {len(faults):,} faults:", *shown]), file=file)
 
 
@@ -75,28 +80,32 @@ def read_rows(
     headings: Mapping[str, str] | None = None,
 ) -> list[Row]:
     """The rows under the header, each with its faults. `headings` says which columns to read, and what heads them."""
-    file, name = str(path), (headings or {}).get("name", "name")
+    file = str(path)
+    name = (headings or {}).get("name", "name")
     cells = read_cells(path, name)
-    if (top := header_row(cells, name)) is None:
+    top = header_row(cells, name)
+    if top is None:
         hint = "" if headings else ". If the table calls it something else, map its columns"
         raise RuleError(f"no row has a column called `{name}`, so there is no header{hint}", file=file)
-    header = _Header(cells[top], ["name", *columns], headings and {"name": name, **headings})
+    header = _Header(cells[top], ["name", *columns], {"name": name, **headings} if headings else None)
     header.faults += [f"there is no '{title}' column" for title in needed if title not in header.places]
     if header.faults:
         raise refusal(file, [f"row {top + 1}: {fault}" for fault in header.faults])
 
-    lines = {number: line for number, line in enumerate(cells[top + 1 :], top + 2) if header.is_over(line)}
+    lines = {number: line for number, line in enumerate(cells[top + 1 :], top + 2) if header.is_row(line)}
     if not lines:
         raise RuleError("there are no rows under the header", file=file)
     widths = {len(line) for line in lines.values()}
-    rows, first_rows = [], dict[str, int]()
+    rows = []
+    first_rows: dict[str, int] = {}  # that has each name
     for number, line in lines.items():
         row = Row(file, number, header.cells(line), header.headings)
         if problem := header.misfit(line, widths):
             row.note("", problem)
         for column, problem in _unclear_cells(row):
             row.note(column, problem)
-        if unique and row["name"] and (first := first_rows.setdefault(plain(row["name"]), number)) != number:
+        first = first_rows.setdefault(plain(row["name"]), number)
+        if unique and row["name"] and first != number:
             row.note("name", f"'{row['name']}' is listed twice, here and in row {first}")
         rows.append(row)
     return rows
@@ -106,7 +115,8 @@ class _Header:
     """Where in a line each column is."""
 
     def __init__(self, titles: list[str], known: list[str], mapped: Mapping[str, str] | None):
-        self.titles, self.is_mapped = titles, bool(mapped)
+        self.titles = titles
+        self.is_mapped = bool(mapped)
         self.places: dict[str, int] = {}
         self.faults: list[str] = []
         if mapped:
@@ -114,7 +124,9 @@ class _Header:
         else:
             self._recognise(known)
         self.headings = {column: titles[place] for column, place in self.places.items()}
-        self.headed = {place for place, title in enumerate(titles) if title or self.is_mapped}
+        titled = [place for place, title in enumerate(titles) if title]
+        self.headed = set(range(len(titles)) if self.is_mapped else titled)
+        self.last_needed = max(titled if self.is_mapped else self.places.values(), default=0)
 
     def _find(self, mapped: Mapping[str, str]) -> None:
         for column, heading in mapped.items():
@@ -128,14 +140,15 @@ class _Header:
 
     def _recognise(self, known: list[str]) -> None:
         for place, title in enumerate(self.titles):
-            if (column := spelt(title, known)) in self.places:
+            column = spelt(title, known)
+            if column in self.places:
                 self.faults.append(f"two columns are called '{column}'")
             elif column in known:
                 self.places[column] = place
             elif title and plain(title) not in REMARKS and title[0] != "#":
                 self.faults.append(f"{unknown('column', title, known)} To keep it as a note, call it #{title}")
 
-    def is_over(self, line: list[str]) -> bool:
+    def is_row(self, line: list[str]) -> bool:
         """Whether a line is a row, and not a gap, a comment or the header again."""
         return any(line) and line != self.titles and not (line[0].startswith("#") and not any(line[1:]))
 
@@ -147,22 +160,23 @@ class _Header:
         """A cell too many or too few puts those after it under the wrong headings."""
         if stray := [text for place, text in enumerate(line) if text and place not in self.headed]:
             return f"'{stray[0]:.60}' is under no heading. Is a separator unquoted?"
-        titled = [place for place, title in enumerate(self.titles) if title]
+        is_short = len(line) <= self.last_needed
+        is_long = len(line) > len(self.titles) and len(self.titles) in widths
+        if not is_short and not is_long:
+            return None
         counts = f"this row has {len(line)} cell{'s' * (len(line) > 1)}, and the header has {len(self.titles)}"
-        if len(line) <= max(titled if self.is_mapped else self.places.values()):
+        if is_short:
             return f"{counts}. Is a cell missing? An empty one needs its separator too"
-        if len(line) > len(self.titles) and len(self.titles) in widths:
-            return f"{counts}. Is a separator unquoted?"
-        return None
+        return f"{counts}. Is a separator unquoted?"
 
 
 def _unclear_cells(row: Row) -> Iterator[tuple[str, str]]:
     for column, text in row.cells.items():
         if isinstance(text, Untrusted):
             yield column, text
-        elif re.fullmatch(r"\(\d+\)", text):
+        elif BRACKETED.fullmatch(text):
             yield column, f"a spreadsheet may mean {text} as negative: write -{text[1:-1]} or {text[1:-1]}"
-        elif re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{2,4}", text):
+        elif DATE.fullmatch(text):
             yield column, f"the spreadsheet has turned this into a date, {text}. Format the cell as text"
     if not row["name"]:
         yield "name", "this row has no name"

@@ -1,12 +1,15 @@
 """Names and numbers as people type them into tables."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
 TRUTHS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 DICE = re.compile(r"(?<![^\W\d])d ?[\d%]", re.IGNORECASE)
+NUMBER_AND_ASIDE = re.compile(r"([+-]?\d+) ?\((.+)\)")
+DICE_AND_AVERAGE = re.compile(r"([\d +-]*(?:d[\d +-]*)+\d) \(\d+(?:\.5)?\)")
 
 
 @lru_cache(maxsize=8192)
@@ -15,20 +18,37 @@ def plain(text: str) -> str:
     return re.sub(r"[\s_-]+", "", normalize("NFKC", text)).casefold()
 
 
+class Spellings:
+    """Some known names, to look up as people type them."""
+
+    def __init__(self, known: Iterable[str]):
+        self._names: dict[str, set[str]] = defaultdict(set)
+        for name in known:
+            self._names[plain(name)].add(name)
+
+    def of(self, text: str) -> str:
+        """The one name that some text means, or else the text itself."""
+        names = self._names.get(plain(text), ())
+        return min(names) if len(names) == 1 else text
+
+
 def spelt(text: str, known: Iterable[str]) -> str:
-    """The known name that some text means, or the text itself."""
-    matches = {name for name in known if plain(name) == plain(text)}
-    return matches.pop() if len(matches) == 1 else text
+    return Spellings(known).of(text)
 
 
+@lru_cache(maxsize=8192)
 def cell_value(text: str) -> int | str:
     """A number or a formula. Of `45 (6d10 + 12)` that is the dice, and of `13 (natural armor)` the 13."""
-    if found := re.fullmatch(r"([+-]?\d+) ?\((.+)\)", text):
+    if found := NUMBER_AND_ASIDE.fullmatch(text):
         number, aside = found.groups()
         if DICE.search(aside):
-            return aside if ")" not in aside else text
-        is_remark = re.search(r"[^\W\d]{2}", aside) and not re.search(r"[()*]| [+-] ", aside)
-        text = number if is_remark else text
-    elif (found := re.fullmatch(r"([^()]+?) \(\d+(\.5)?\)", text)) and re.fullmatch(r"[\dd +-]*d[\d +-]*\d", found[1]):
-        return found[1]  # with its average after it
-    return int(text) if re.fullmatch(r"[+-]?\d{1,10}", text) else TRUTHS.get(text.lower(), text)
+            return text if ")" in aside else aside
+        has_a_word = re.search(r"[^\W\d]{2}", aside)
+        is_a_formula = re.search(r"[()*]| [+-] ", aside)
+        if has_a_word and not is_a_formula:
+            return cell_value(number)
+    elif found := DICE_AND_AVERAGE.fullmatch(text):
+        return found[1]
+    if re.fullmatch(r"[+-]?\d{1,10}", text):
+        return int(text)
+    return TRUTHS.get(text.lower(), text)
