@@ -1,5 +1,7 @@
 """Rule files for Hypothesis to generate."""
 
+from functools import cache
+
 import tomli_w
 from hypothesis import strategies as st
 
@@ -11,232 +13,328 @@ DICE = [*SMALL_DICE, "1d6", "2d6", "3d4", "d20", "3d6kh2", "2d6kl1", "1d4!", "2d
 DICE += ["2d6ro<=2", "d8rr>=7", "2d4rr1!", "4d6dl1", "2d20kh", "3d3xkh2", "2d3xdl1", "count(3d4x >= 3)", "d66 // 9"]
 DICE += ["matches(4d4)", "highest(3dF)", "lowest(3d6kh2)", "matches(2d3x)", "count(4d6kl3 < 3)"]
 READINGS = ["count({} >= 2)", "highest({})", "lowest({})", "matches({})", "{}"]
+SIGNS = ["<", "<=", "==", "!=", ">", ">="]
+SHAPES = {
+    "sum": ["{} + {}", "{} - {}"],
+    "logic": ["{} and {}", "{} or {}", "not {}", "{} and not {}"],
+    "if": ["{} if {} else {}"],
+    "function": ["min({}, {})", "max({}, {}, {})", "abs({})", "clamp({}, {}, {})", "lookup({}, [2, {}, {}])", "-{}"],
+    "product": ["{} * clamp({}, -3, 3)", "{} // 3", "{} % 3", "{} // max(1, {})", "{} % min(-1, {})", "{} * 40"],
+    "pool": [
+        *("(min({}, 4))d6", "2d(min({}, 9))", "(min({}, 4))d4kh2", "count((min({}, 4))d6 >= {})", "count(3dF != {})"),
+        *("1d(clamp({}, 2, 6))!", "count(2d4! < {})", "(min({}, 4))dFdh1", "2d(clamp({}, 2, 6))ro2x"),
+        "(min({}, 4))dFkl2",
+    ],
+}
 TYPES = ["normal", "poison", "fire"]
+KINDS = ["one", "two", "three"]
+ARMS = ["axe", "bow", "dart"]
+SPREADS = ["highest", "ordered"]
+DEATHS = ["0", "not bold", "charge > 1 or sly", "dazed", "allies(1) < 2 and guard", "round > 3"]
+MAY_HAVE_DICE = ("form", "gap", "edge")  # the names behind which there may be dice
+
+places = cache(lambda count: st.integers(0, count - 1))
+
+
+class Picker:
+    """Plain choices, each one draw. That is far quicker than a strategy for each part of a game, and still shrinks."""
+
+    def __init__(self, draw):
+        self.draw = draw
+
+    def pick(self, options):
+        return options[self.draw(places(len(options)))]
+
+    def flip(self):
+        return self.pick([False, True])
+
+    def between(self, low, high):
+        return self.pick(range(low, high + 1))
+
+    def some(self, values, most=None, least=1):
+        """Different values, in any order."""
+        left = list(values)
+        count = self.between(least, min(len(left), most or len(left)))
+        return [left.pop(self.between(0, len(left) - 1)) for _ in range(count)]
+
+    def table(self, keys, value, most=2):
+        return {key: value() for key in self.some(keys, most, least=0)}
+
+    def maybe(self, **keys):
+        """Some of these keys. Each has a list to pick its value from, or a function that makes one."""
+        return {key: source() if callable(source) else self.pick(source) for key, source in keys.items() if self.flip()}
+
+    def formula(self, names, dice=(), sides=(), depth=2):
+        """Any formula of these names and dice. `sides` are the names to use inside allies() and foes()."""
+
+        def part():
+            return f"({self.formula(names, dice, sides, depth - 1)})"
+
+        forms = ["number"]
+        forms += ["name"] * 3 if names else []
+        forms += ["dice"] * 2 if dice else []
+        forms += ["sum", "sum", "compare", "logic", "if", "function", "product", "pool", "side"] if depth else []
+        form = self.pick(forms)
+        if form == "name":
+            return self.pick(names)
+        if form == "dice":
+            return self.pick(dice)
+        if form == "compare":
+            return part() + "".join(f" {self.pick(SIGNS)} {part()}" for _ in range(self.between(1, 2)))
+        if form == "side" and sides:
+            return f"{self.pick(['allies', 'foes'])}({self.formula(sides, depth=1)})"
+        if form in SHAPES and (form != "pool" or dice is DICE):
+            shape = self.pick(SHAPES[form])
+            return shape.format(*(part() for _ in range(shape.count("{}"))))
+        return str(self.pick([1, 0, 2, 3, 4, 5, -1]))
+
+
+class GameWriter(Picker):
+    """Writes the keys of one game. Half are plain, since those go through the compiler by other paths."""
+
+    def __init__(self, draw, most_a_side, small):
+        super().__init__(draw)
+        self.most_a_side = most_a_side
+        self.small = small
+        self.is_rich = self.flip()
+        self.stats = ["HP", "MP", "SP", "XP"][: self.between(1, 2 if small else 4)]
+        self.budget = self.if_rich(["moves"] if self.flip() else [])
+        self.traits = self.if_rich(["bold", "sly"])
+        self.conditions = self.if_rich(["dazed", "lit"])
+        self.moments = list(MOMENTS) if self.is_rich else ["start", "round", "turn", "use", "hit", "miss"]
+        self.pools = ["2d2", "(power)d3"] if small else ["3d4", "(power)d6", "4d3kh3", "2d3x", "3dF"]
+
+        # What formulas can mention, from the narrowest place to the widest
+        self.numbers = [*self.stats, "guard", "charge", *self.budget]
+        self.anywhere = ["power", "weather", *self.readings_of("omen")]
+        self.summed = [*self.numbers, *self.traits, *self.conditions]
+        self.own = [*self.summed, *self.anywhere, "start.HP", "fatigue", "resting", "round", "encounter", "action"]
+        self.own += ["form", *self.if_rich(["edge", "edge", "down", "dead"])]
+        self.targets = ["target.HP", "target.guard", "target.start.HP", "target.resting", "target.form", "gap"]
+        self.targets += self.if_rich(["target.edge", "target.down", "target.dazed"])
+        self.aiming = [*self.own, *self.targets]
+        self.rolls = ["roll", *self.readings_of("hand")]
+
+    def if_rich(self, values):
+        return values if self.is_rich else []
+
+    def rich(self, **keys):
+        return self.maybe(**keys) if self.is_rich else {}
+
+    def readings_of(self, roll):
+        return self.if_rich([self.pick(READINGS).format(roll) for _ in range(2)])
+
+    # Formulas
+
+    def of(self, names, shape="{}", dice=True, sides=True):
+        """A function that makes formulas of these names, in this shape."""
+        if not dice:
+            names = [name for name in names if not name.endswith(MAY_HAVE_DICE)]
+        kinds_of_dice = (SMALL_DICE if self.small else DICE) if dice else ()
+        summed = self.summed if sides else ()
+        return lambda: shape.format(self.formula(names, kinds_of_dice, summed, depth=1 if self.small else 2))
+
+    def number_or(self, low, high, formula):
+        return lambda: formula() if self.flip() else self.between(low, high)
+
+    def test(self, names):
+        return self.of(names, "({}) != 1")  # which mostly holds, and never reads as a heal that can't land
+
+    def cost(self, names):
+        amount = self.number_or(0, 1, self.of(names, "({}) % 3", dice=False))
+        return lambda: self.table(self.numbers, amount, most=1)
+
+    def tactic(self):
+        return self.of(self.aiming, "({}) + 0 * target.HP")() if self.flip() else "random"
+
+    def some_stats(self):
+        return self.some(self.stats)
+
+    # Parts of a game
+
+    def effects(self, moments):
+        count = self.between(0, 1 if self.small else 2)
+        return {f"effect{index}": self.effect(self.pick(moments)) for index in range(count)}
+
+    def effect(self, on):
+        moment = MOMENTS[on]
+        seen = {"once": [], "rolls": self.rolls, "hit": ["hit"], "taken": ["taken.normal", "taken.poison", "taken.all"]}
+        of_party = {"target": self.targets, "attacker": ["attacker.HP", "attacker.form", "attacker.down"]}
+        parties = [moment.other] if moment.other else []
+        names = [*self.own, *(name for part in moment.sees for name in seen[part])]
+        names += [name for party in parties for name in of_party[party]]
+        effect = {"on": on, **self.rich(rolls=lambda: {"luck": self.of(names)()})}
+        names += effect.get("rolls", ())
+
+        prefixes = ["", *(f"{party}." for party in parties)]
+        of_blow = {"hit": ["hit"], "taken": ["taken.normal", "taken.fire"], "damage": []}
+        settable = [prefix + name for prefix in prefixes for name in (*self.numbers, *self.conditions)]
+        settable += [key for part in moment.changes for key in of_blow[part] * 3]
+        hurtable = [prefix + kind for prefix in prefixes for kind in TYPES]
+        value = self.of(names, "clamp({}, -1, 3)" if self.small else "clamp({}, -90, 90)")
+        effect |= self.maybe(when=self.of(names), set=lambda: self.table(settable, value))
+        effect |= self.maybe(hurt=lambda: self.table(hurtable, value))
+        effect |= self.rich(want=self.test(names), cost=self.cost(names), use=[*ARMS, "kick"])
+        if "damage" in moment.changes:
+            effect |= self.maybe(damage=lambda: self.table(TYPES, value))
+        for name in effect.get("set", ()):  # which would undo the payment
+            effect.get("cost", {}).pop(name, None)
+        return effect
+
+    def weapon(self):
+        keys = self.rich(once=lambda: {"blast": self.of(self.own)()}, fallen=[True], want=self.test(self.aiming))
+        names = [*self.aiming, *self.rolls, *keys.get("once", ())]
+        keys |= self.maybe(
+            hit=self.of(names),
+            target=self.tactic,
+            rolls=self.weapons_rolls,
+            when=self.of(self.aiming, "0 + ({})"),
+            targets=self.number_or(1, 3, self.of(self.own)),
+        )
+        settable = ["charge", "target.HP", *self.conditions, *(f"target.{name}" for name in self.conditions)]
+        keys |= self.rich(set=lambda: self.table(settable, self.of(names, "clamp({}, -1, 3)")))
+        keys |= self.weapons_cost()
+        keys["at"] = self.pick(["foes", "foes", "foes", "foes", "allies", "self"])
+        keys["damage"] = {kind: self.of(names, self.pick(["1 + abs({})", "{}"]))() for kind in self.some(TYPES, 2)}
+        keys["effects"] = self.effects([on for on in self.moments if MOMENTS[on].of_weapons])
+        for effect in keys["effects"].values():  # or a turn might never end
+            effect.get("set", {}).pop("moves", None)
+        return keys
+
+    def weapons_rolls(self):
+        return {
+            "roll": self.of([*self.aiming, "extra"])(),
+            "extra": self.of(self.aiming)(),
+            "hand": self.pick(self.pools),
+        }
+
+    def weapons_cost(self):
+        cost = self.rich(cost=self.cost(self.own)).get("cost", {})
+        cost |= {name: self.between(1, 2) for name in self.budget}
+        return {"cost": cost} if cost else {}
+
+    def fighter(self):
+        top = 3 if self.small else self.pick([9, 9, 9, 9, 9, 40, 200])
+        sheet = {"weapon": self.some(ARMS)}
+        for place, stat in enumerate(self.stats):
+            sources = [*self.anywhere, *self.stats[:place] * 3]  # stats that come from stats are what boosts pass on
+            formula = self.of(sources, self.pick(["4 + ({})", "12 - ({})"]), sides=False)
+            sheet[stat] = formula() if not self.small and self.flip() else str(self.between(1, top))
+        guard = self.of(["HP", "encounter"], "({}) % 4", sides=False)
+        sheet |= self.maybe(order=self.some_stats, spread=SPREADS, guard=guard)
+        return sheet | self.rich(traits=lambda: self.some(self.traits), target=self.tactic)
+
+    def trait(self):
+        more = self.of(self.anywhere, "({}) % 3", sides=False)
+        keys = self.maybe(adds=lambda: self.table(["HP", "charge"], more), weapon=lambda: self.some(ARMS, 1))
+        return keys | {"effects": self.effects(self.moments)}
+
+    def condition(self):
+        keys = self.maybe(adds=lambda: {"edge": self.of(self.summed)()}, fades=["turn", "end", "round"])
+        return keys | self.maybe(acts=[True, False]) | {"effects": self.effects(self.moments)}
+
+    def turn(self):
+        filled = self.number_or(1, 3, self.of(self.own, "clamp({}, 0, 3)"))
+        actions = self.number_or(0, 2, self.of(self.own, "min({}, 2)" if self.small else "min({}, 3)"))
+        budget = {name: filled() for name in self.budget}
+        if budget and self.flip():  # a second part, which is listed first and worked out last
+            budget = {"spare": "moves + 1", **budget}
+        return {
+            "max_rounds": self.between(1, 6 if self.small else 25),
+            "budget": budget,
+            **self.maybe(initiative=self.of(self.own), reorder=[False, True], target=self.tactic, actions=actions),
+            **self.rich(ties=["random"], simultaneous=[False, True]),
+        }
+
+    def attack(self):
+        rolls = {"roll": self.of(self.aiming)(), "hand": self.pick(self.pools)}
+        return {"rolls": rolls, **self.maybe(hit=self.of([*self.aiming, "roll"]))}
+
+    def damage(self):
+        all_gone = " + ".join(self.stats) + " == 0"
+        downs = ["HP == 0", "HP <= 2", all_gone, "HP == 0 or (guard > 1 and allies(HP) < 4)", "HP < round // 4"]
+        taken = self.of(["attacker.guard", "target.guard", "target.form", "amount"], "amount - ({}) % 3", sides=False)
+        return {
+            "down": self.pick(downs),
+            "types": {kind: self.maybe(stats=self.some_stats, taken=taken) for kind in TYPES},
+            **self.maybe(order=self.some_stats, spread=SPREADS, spill=[False, True]),
+            **self.rich(dead=DEATHS),
+        }
+
+    def exhaustion(self):
+        limit = self.number_or(1, 3, self.of(self.own))
+        return self.maybe(limit=limit, cost=self.of(self.own, "({}) % 4 - 1"), pause=self.of(self.own))
+
+    def poison(self):
+        return {
+            "stacking": self.pick(["plain", "diminishing", "full", "single", "refresh"]),
+            "delay": self.pick([1, 2, 4, "power + 1"]),
+            "timer": self.pick(["fixed", "reset"]),
+        }
+
+    def fighters(self):
+        fighters = {name: self.fighter() for name in KINDS}
+        return fighters | self.rich(three=[{"like": "one", "guard": 2}])
+
+    def side(self):
+        return [self.pick(KINDS) for _ in range(self.between(1, self.most_a_side))]
+
+    def matchup(self):
+        def later_foes():
+            return [self.side() for _ in range(self.between(0, 1 if self.small else 2))]
+
+        boost = {"a": {"HP": 1}, "b": {"guard": "power"}}
+        return {"a": self.side(), "b": self.side(), **self.maybe(then=later_foes, boost=[boost])}
+
+    def measures(self):
+        totals = ["total.hits", "total.wounds", "total.damage", "total.falls", "total.uses.axe"]
+        each = [*self.numbers, *(totals[:1] if self.small else totals), "down", "dead", "resting"]
+        whole = [*self.anywhere, "round", "encounter", "pauses", "a_won", "b_won"]
+        return self.maybe(
+            overall=self.of(whole, dice=False, sides=False),
+            of_side=self.of(each, "sum(b, {})", dice=False),
+            of_kind=self.of(each, "sum(one, {})", dice=False),
+        )
+
+    def document(self):
+        return {
+            "stats": self.stats,
+            "params": {"power": self.between(0, 3)},
+            "fields": {"guard": self.between(0, 2), "charge": 0, "edge": 1},
+            "rolls": {"weather": self.pick(["1", "1d2", "power + 1d2"]), "omen": self.pick(self.pools)},
+            "define": {"form": self.of([*self.numbers, "power"])(), "gap": "form - target.form"},
+            "turn": self.turn(),
+            "attack": self.attack(),
+            "damage": self.damage(),
+            "exhaustion": self.exhaustion(),
+            "poison": self.poison(),
+            "weapons": {name: self.weapon() for name in (*ARMS, *self.if_rich(["kick"]))},
+            "traits": {name: self.trait() for name in self.traits},
+            "conditions": {name: self.condition() for name in self.conditions},
+            "fighters": self.fighters(),
+            "effects": self.effects(self.moments),
+            "matchup": self.matchup(),
+            "measures": self.measures(),
+        }
 
 
 @st.composite
 def formulas(draw, names, dice=(), sides=(), depth=2):
-    """Any formula of these names and dice. `sides` are the names to use inside allies() and foes()."""
-
-    def part():
-        return f"({draw(formulas(names, dice, sides, depth - 1))})"
-
-    forms = ["number", *["name"] * 3 * bool(names), *["dice"] * 2 * bool(dice)]
-    forms += ["sum", "sum", "compare", "logic", "if", "function", "product", "pool", "side"] * (depth > 0)
-    match draw(st.sampled_from(forms)):
-        case "name":
-            return draw(st.sampled_from(names))
-        case "dice":
-            return draw(st.sampled_from(dice))
-        case "sum":
-            return f"{part()} {draw(st.sampled_from('+-'))} {part()}"
-        case "compare":
-            signs = draw(st.lists(st.sampled_from(["<", "<=", "==", "!=", ">", ">="]), min_size=1, max_size=2))
-            return part() + "".join(f" {sign} {part()}" for sign in signs)
-        case "logic":
-            return draw(st.sampled_from(["{} and {}", "{} or {}", "not {}", "{} and not {}"])).format(part(), part())
-        case "if":
-            return f"{part()} if {part()} else {part()}"
-        case "function":
-            shapes = ["min({}, {})", "max({}, {}, {})", "abs({})", "clamp({}, {}, {})", "lookup({}, [2, {}, {}])"]
-            return draw(st.sampled_from([*shapes, "-{}"])).format(part(), part(), part())
-        case "product":
-            shapes = ["{} * clamp({}, -3, 3)", "{} // 3", "{} % 3", "{} // max(1, {})", "{} % min(-1, {})", "{} * 40"]
-            return draw(st.sampled_from(shapes)).format(part(), part())
-        case "pool" if dice is DICE:
-            shapes = ["(min({}, 4))d6", "2d(min({}, 9))", "(min({}, 4))d4kh2", "count((min({}, 4))d6 >= {})"]
-            shapes += [
-                "count(3dF != {})",
-                "1d(clamp({}, 2, 6))!",
-                "count(2d4! < {})",
-                "(min({}, 4))dFdh1",
-                "2d(clamp({}, 2, 6))ro2x",
-                "(min({}, 4))dFkl2",
-            ]
-            return draw(st.sampled_from(shapes)).format(part(), part())
-        case "side" if sides:
-            return f"{draw(st.sampled_from(['allies', 'foes']))}({draw(formulas(sides, depth=1))})"
-    return str(draw(st.integers(-1, 5)))
+    return Picker(draw).formula(names, dice, sides, depth)
 
 
-def games(most_a_side=3, small=False):
-    return documents(most_a_side, small).map(rules_of)
+@st.composite
+def documents(draw, most_a_side=3, small=False):
+    """The keys of a game that may use any rule. A small one has few enough states to solve."""
+    return GameWriter(draw, most_a_side, small).document()
 
 
 def rules_of(document):
     return trepsim.loads(tomli_w.dumps(document))
 
 
-@st.composite
-def documents(draw, most_a_side=3, small=False):
-    """The keys of a game that may use any rule. A small one has few enough states to solve.
-
-    Half are plain, since those go through the compiler by other paths.
-    """
-
-    def maybe(**keys):
-        """Some of these keys, each with a value from its strategy."""
-        return {key: draw(values) for key, values in keys.items() if draw(st.booleans())}
-
-    def rich(**keys):
-        return maybe(**keys) if is_rich else {}
-
-    def some(values, most=None):
-        return st.lists(st.sampled_from(values), min_size=1, max_size=most, unique=True)
-
-    def table(keys, values, most=2):
-        return st.dictionaries(st.sampled_from(keys), values, max_size=most)
-
-    def formula(names, shape="{}", dice=True, sides=True):
-        depth = 1 if small else 2
-        names = names if dice else [name for name in names if not name.endswith(("form", "gap", "edge"))]
-        return formulas(names, all_dice if dice else (), summed if sides else (), depth).map(shape.format)
-
-    def test(names):
-        return formula(names, "({}) != 1")  # which mostly holds, and never reads as a heal that can't land
-
-    def costs(names):
-        return table(numbers, st.integers(0, 1) | formula(names, "({}) % 3", dice=False), most=1)
-
-    def effects(moments, rolls):
-        found = {}
-        for index in range(draw(st.integers(0, 1 if small else 2))):
-            moment = MOMENTS[on := draw(st.sampled_from(moments))]
-            seen = {"once": [], "rolls": rolls, "hit": ["hit"], "taken": ["taken.normal", "taken.poison", "taken.all"]}
-            names = [*own, *(name for part in moment.sees for name in seen[part])]
-            names += {"target": aiming, "attacker": ["attacker.HP", "attacker.form", "attacker.down"], "": []}[
-                moment.other
-            ]
-            effect = {"on": on, **rich(rolls=st.fixed_dictionaries({"luck": formula(names)}))}
-            names += effect.get("rolls", ())
-            owners = ["", f"{moment.other}."] if moment.other else [""]
-            value = formula(names, "clamp({}, -1, 3)" if small else "clamp({}, -90, 90)")
-            parts = {"hit": ["hit"], "taken": ["taken.normal", "taken.fire"], "damage": []}
-            settable = [owner + name for owner in owners for name in (*numbers, *conditions)]
-            settable += [key for part in moment.changes for key in parts[part] * 3]
-            effect |= maybe(when=formula(names), set=table(settable, value))
-            effect |= maybe(hurt=table([owner + kind for owner in owners for kind in TYPES], value))
-            effect |= rich(want=test(names), cost=costs(names), use=st.sampled_from([*arms, "kick"]))
-            effect |= maybe(damage=table(TYPES, value)) if "damage" in moment.changes else {}
-            effect["cost"] = {k: v for k, v in effect.get("cost", {}).items() if k not in effect.get("set", ())}
-            found[f"effect{index}"] = effect
-        return found
-
-    is_rich, all_dice = draw(st.booleans()), SMALL_DICE if small else DICE
-    stats = ["HP", "MP", "SP", "XP"][: draw(st.integers(1, 2 if small else 4))]
-    budget = ["moves"] if is_rich and draw(st.booleans()) else []
-    traits, conditions = (["bold", "sly"], ["dazed", "lit"]) if is_rich else ([], [])
-    numbers, shared = [*stats, "guard", "charge", *budget], ["power", "weather"]
-    pools = st.sampled_from(["2d2", "(power)d3"] if small else ["3d4", "(power)d6", "4d3kh3", "2d3x", "3dF"])
-    hand, omen = (
-        [draw(st.sampled_from(READINGS)).format(name) for _ in range(2 * is_rich)] for name in ("hand", "omen")
-    )
-    shared += omen
-    summed = [*numbers, *traits, *conditions]
-    own = [*summed, *shared, "start.HP", "fatigue", "resting", "round", "encounter", "action", "form"]
-    own += ["edge", "edge", "down", "dead"] * is_rich
-    aiming = [*own, "target.HP", "target.guard", "target.start.HP", "target.resting", "target.form", "gap"]
-    aiming += ["target.edge", "target.down", "target.dazed"] * is_rich
-    spreads, kinds, arms = st.sampled_from(["highest", "ordered"]), ["one", "two", "three"], ["axe", "bow", "dart"]
-    tactics = st.just("random") | formula(aiming, "({}) + 0 * target.HP")
-    side = st.lists(st.sampled_from(kinds), min_size=1, max_size=most_a_side)
-    taken = formula(["attacker.guard", "target.guard", "target.form", "amount"], "amount - ({}) % 3", sides=False)
-    moments = list(MOMENTS) if is_rich else ["start", "round", "turn", "use", "hit", "miss"]
-    downs = [
-        "HP == 0",
-        "HP <= 2",
-        " + ".join(stats) + " == 0",
-        "HP == 0 or (guard > 1 and allies(HP) < 4)",
-        "HP < round // 4",
-    ]
-    deaths = ["0", "not bold", "charge > 1 or sly", "dazed", "allies(1) < 2 and guard", "round > 3"]
-
-    def weapon():
-        keys = rich(once=st.fixed_dictionaries({"blast": formula(own)}), fallen=st.booleans(), want=test(aiming))
-        names = [*aiming, "roll", *hand, *keys.get("once", ())]
-        damage = formula(names, "1 + abs({})") | formula(names)
-        keys |= maybe(
-            hit=formula(names),
-            target=tactics,
-            rolls=st.fixed_dictionaries({"roll": formula([*aiming, "extra"]), "extra": formula(aiming), "hand": pools}),
-            when=formula(aiming, "0 + ({})"),
-            targets=st.integers(1, 3) | formula(own),
-        )
-        settable = ["charge", "target.HP", *conditions, *(f"target.{name}" for name in conditions)]
-        keys |= rich(cost=costs(own), set=table(settable, formula(names, "clamp({}, -1, 3)")))
-        keys |= {"cost": keys.get("cost", {}) | {"moves": draw(st.integers(1, 2))}} if budget else {}
-        keys["at"] = draw(st.sampled_from(["foes", "foes", "foes", "foes", "allies", "self"]))
-        keys["damage"] = {kind: draw(damage) for kind in draw(some(TYPES, 2))}
-        keys["effects"] = effects([on for on in moments if MOMENTS[on].of_weapons], ["roll", *hand])
-        for effect in keys["effects"].values():  # or a turn might never end
-            effect.get("set", {}).pop("moves", None)
-        return keys
-
-    def fighter():
-        tops = [3] if small else [9, 9, 9, 9, 9, 40, 200]
-        size = st.integers(1, draw(st.sampled_from(tops))).map(str)
-        sheet = {stat: draw(size if small else size | formula(shared, "4 + ({})", sides=False)) for stat in stats}
-        keys = maybe(order=some(stats), spread=spreads, guard=formula(["HP", "encounter"], "({}) % 4", sides=False))
-        return {"weapon": draw(some(arms)), **sheet, **keys, **rich(traits=some(traits or [""]), target=tactics)}
-
-    def trait():
-        adds = table(["HP", "charge"], formula(shared, "({}) % 3", sides=False))
-        return maybe(adds=adds, weapon=some(arms, 1)) | {"effects": effects(moments, ["roll", *hand])}
-
-    def condition():
-        adds = st.fixed_dictionaries({"edge": formula(summed)})
-        return maybe(adds=adds, fades=st.sampled_from(["turn", "end", "round"]), acts=st.booleans()) | {
-            "effects": effects(moments, ["roll", *hand])
-        }
-
-    rules = {
-        "stats": stats,
-        "params": {"power": draw(st.integers(0, 3))},
-        "fields": {"guard": draw(st.integers(0, 2)), "charge": 0, "edge": 1},
-        "rolls": {"weather": draw(st.sampled_from(["1", "1d2", "power + 1d2"])), "omen": draw(pools)},
-        "define": {"form": draw(formula([*numbers, "power"])), "gap": "form - target.form"},
-        "turn": {
-            "max_rounds": draw(st.integers(1, 6) if small else st.integers(1, 25)),
-            "budget": {name: draw(st.integers(1, 3) | formula(own, "clamp({}, 0, 3)")) for name in budget},
-            **maybe(initiative=formula(own), reorder=st.booleans(), target=tactics),
-            **maybe(actions=st.integers(0, 2) | formula(own, "min({}, 2)" if small else "min({}, 3)")),
-            **rich(ties=st.just("random"), simultaneous=st.booleans()),
-        },
-        "attack": {
-            "rolls": {"roll": draw(formula(aiming)), "hand": draw(pools)},
-            **maybe(hit=formula([*aiming, "roll"])),
-        },
-        "damage": {
-            "down": draw(st.sampled_from(downs)),
-            "types": {kind: maybe(stats=some(stats), taken=taken) for kind in TYPES},
-            **maybe(order=some(stats), spread=spreads, spill=st.booleans()),
-            **rich(dead=st.sampled_from(deaths)),
-        },
-        "exhaustion": maybe(
-            limit=st.integers(1, 3) | formula(own), cost=formula(own, "({}) % 4 - 1"), pause=formula(own)
-        ),
-        "poison": {
-            "stacking": draw(st.sampled_from(["plain", "diminishing", "full", "single", "refresh"])),
-            "delay": draw(st.sampled_from([1, 2, 4, "power + 1"])),
-            "timer": draw(st.sampled_from(["fixed", "reset"])),
-        },
-        "weapons": {name: weapon() for name in (*arms, *["kick"] * is_rich)},
-        "traits": {name: trait() for name in traits},
-        "conditions": {name: condition() for name in conditions},
-        "fighters": {name: fighter() for name in kinds},
-        "effects": effects(moments, ["roll", *hand]),
-        "matchup": {"a": draw(side), "b": draw(side), **maybe(then=st.lists(side, max_size=1 if small else 2))},
-    }
-    if is_rich and draw(st.booleans()):
-        rules["fighters"]["three"] = {"like": "one", "guard": 2}
-    rules["matchup"] |= maybe(boost=st.just({"a": {"HP": 1}, "b": {"guard": "power"}}))
-    totals = ["total.hits", "total.wounds", "total.falls", "total.uses.axe"][: 1 if small else 4]
-    each = formula([*numbers, *totals, "down", "dead", "resting"], dice=False)
-    whole = formula([*shared, "round", "encounter", "pauses", "a_won", "b_won"], dice=False, sides=False)
-    rules["measures"] = maybe(
-        overall=whole, of_side=each.map("sum(b, {})".format), of_kind=each.map("sum(one, {})".format)
-    )
-    return rules
+def games(most_a_side=3, small=False):
+    return documents(most_a_side, small).map(rules_of)
 
 
 @st.composite

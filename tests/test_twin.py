@@ -24,7 +24,8 @@ def assert_same_fights(rules, fights, seed=1):
     assert result.mean_rounds == pytest.approx(table.rounds.mean())
     assert result.mean_pauses == pytest.approx(table.pauses.mean())
     for name in rules.measures:
-        assert result[name] == pytest.approx(table[name].mean())
+        if result.measures[name].has_value:  # a measure of nobody has none
+            assert result[name] == pytest.approx(table[name].mean())
     return table
 
 

@@ -1,27 +1,36 @@
-"""The fight as the manual tells it: one at a time, point by point, with nothing clever."""
+"""The fight as the manual tells it: one at a time, point by point, with nothing clever.
+
+It borrows nothing that decides a fight from the product, so that it can catch the product's faults.
+"""
 
 from collections import Counter
+from typing import NamedTuple
 
+import twin_dice
+import twin_reading as reading
 from twin_formulas import Blow, Place
-
-from trepsim import limits
-from trepsim.formulas.dependencies import in_order
-from trepsim.formulas.tree import Name, walk
-from trepsim.rules.names import budget_order, shared_out
 
 
 class Fighter:
     def __init__(self, rules, kind, side, index, encounter):
-        self.kind, self.sheet, self.side, self.encounter = kind, rules.fighters[kind], side, encounter
-        self.number = 2 * index + 1 + (side == "b")
+        self.kind = kind
+        self.sheet = rules.fighters[kind]
+        self.side = side
+        self.other_side = "b" if side == "a" else "a"
+        self.encounter = encounter
+        self.number = 2 * index + (1 if side == "a" else 2)  # which picks its dice
         self.status = "waiting"  # and then standing, fallen, dead or gone
         self.now = dict.fromkeys(["fatigue", "resting", *rules.conditions, *rules.turn.budget], 0)
         self.now |= {trait: int(trait in self.sheet.traits) for trait in rules.traits}
-        self.total, self.waiting = Counter(), None
-        self.free_actions = self.falls = 0  # in this round, which tells their dice apart
-        self.doses, self.stack, self.due = 0, 0, None
-        self.poisoner = None
+        self.start = {}
+        self.total = Counter()
+        self.this_round = Counter()  # its free actions and falls, which tells their dice apart
+        self.waiting = None  # a free action
+        self.stack = None  # of poison
         self.credited = {}  # for each condition, whose totals its harm counts in
+
+    def __repr__(self):
+        return f"{self.side}{self.encounter}.{self.number}"
 
     @property
     def stands(self):
@@ -32,139 +41,195 @@ class Fighter:
         return self.status in ("standing", "fallen")
 
 
+class FreeAction(NamedTuple):
+    weapon: str
+    only: Fighter | None  # its only candidate
+    is_dying_blow: bool
+
+
+class Stack(NamedTuple):
+    doses: int
+    total: int
+    due: int  # the round in which it lands again
+    poisoner: Fighter
+
+
 class Fight:
     def __init__(self, rules, seed, number):
-        self.rules, self.seed, self.number = rules, seed, number
-        self.round, self.pauses, self.dice_rolled = 1, 0, set()
-        self.shared = {**rules.params, "encounter": 1}
-        self.shared |= Place(self).rolling(rules.rolls).names
-        lists = [("a", 1, rules.matchup.a), *(("b", n, wave) for n, wave in enumerate(rules.matchup.waves, 1))]
-        self.fighters = [
-            Fighter(rules, kind, side, index, encounter)
-            for side, encounter, kinds in lists
-            for index, kind in enumerate(kinds)
-        ]
+        self.rules = rules
+        self.seed = seed
+        self.number = number
+        self.round = 1
+        self.pauses = 0
+        self.order = []
+        self.dice_rolled = set()
+        self.numbers = {**rules.params, "encounter": 1}  # those that are the whole fight's
+        self.numbers |= Place(self).rolling(rules.rolls).names
+        self.fighters = [Fighter(rules, kind, "a", index, 1) for index, kind in enumerate(rules.matchup.a)]
+        for encounter, kinds in enumerate([rules.matchup.b, *rules.matchup.then], 1):
+            self.fighters += [Fighter(rules, kind, "b", index, encounter) for index, kind in enumerate(kinds)]
         for fighter in self.fighters:
             self.roll_numbers(fighter)
 
-    def roll_numbers(self, fighter):
-        rules, unboosted = self.rules, {}
-        here, boosts = (
-            Place(self, fighter, names={"encounter": fighter.encounter}),
-            getattr(rules.matchup.boost, fighter.side),
-        )
-        here = here.arising(f"encounter {fighter.encounter}") if fighter.encounter > 1 else here
-        for name, formula in in_order(rules.numbers_of(fighter.sheet), rules.define).items():
-            floor = 0 if name in rules.stats else -limits.VALUE
-            sharers = shared_out(rules, fighter.sheet, name) if name in rules.stats else ()
-            unboosted[name] = max(floor, here.knowing({stat: unboosted[stat] for stat in sharers})(formula))
-            fighter.now[name] = max(floor, unboosted[name] + (here(boosts[name]) if name in boosts else 0))
-        fighter.start = dict(fighter.now)
+    def roll(self, occasion, identity, count, faces, pool):
+        key = self.round, occasion, identity
+        assert key not in self.dice_rolled, f"two dice have the key {key}"
+        self.dice_rolled.add(key)
+        return twin_dice.hand(self.seed, self.number, *key, count, faces, pool)
 
-    def standing(self, side=None):
-        return [fighter for fighter in self.fighters if fighter.stands and side in (None, fighter.side)]
+    def roll_numbers(self, fighter):
+        rules = self.rules
+        here = Place(self, fighter, names={"encounter": fighter.encounter})
+        if fighter.encounter > 1:
+            here = here.arising(f"encounter {fighter.encounter}")
+        boosts = getattr(rules.matchup.boost, fighter.side)
+        numbers = reading.numbers_of(rules, fighter.sheet)
+        unboosted = {}  # the stats so far
+        for name, formula in reading.each_after_its_needs(rules, numbers, in_fight=False):
+            if name in rules.stats:
+                shielded = [stat for stat in unboosted if reading.is_shielded_from_boost(rules, numbers, name, stat)]
+                value = max(0, here.knowing({stat: unboosted[stat] for stat in shielded})(formula))
+                unboosted[name] = value
+            else:
+                value = here(formula)
+            if name in boosts:
+                value += here(boosts[name])
+            fighter.now[name] = max(0, value) if name in rules.stats else value
+        fighter.start = dict(fighter.now)
 
     def having(self, *statuses):
         return [fighter for fighter in self.fighters if fighter.status in statuses]
 
+    def present(self):
+        return self.having("standing", "fallen")
+
+    def standing(self, side):
+        return [fighter for fighter in self.fighters if fighter.side == side and fighter.stands]
+
+    def all_who_entered(self, whom):
+        entered = self.having("standing", "fallen", "dead", "gone")
+        return [f for f in entered if whom == (f.kind if whom in self.rules.fighters else f.side)]
+
     def goes_on(self):
-        return self.standing("a") and self.standing("b")
+        return bool(self.standing("a") and self.standing("b"))
 
     def is_stunned(self, fighter):
         return any(fighter.now[name] and not condition.acts for name, condition in self.rules.conditions.items())
 
+    def can_act(self, fighter):
+        return fighter.stands and self.goes_on() and not self.is_stunned(fighter)
+
     # Rounds
 
     def play(self):
-        rules, begins = self.rules, True
-        for self.round in range(1, rules.turn.last_round + 1):
-            if begins:
+        """Gives the winner."""
+        self.begin_encounter()
+        self.play_round()
+        return self.play_later_rounds()
+
+    def play_later_rounds(self):
+        while not self.winner():
+            if self.round == reading.last_round(self.rules):
+                return "unresolved"
+            self.round += 1
+            if not self.standing("b"):
+                self.numbers["encounter"] += 1
                 self.begin_encounter()
-            if begins or rules.turn.reorder:
-                order = self.initiative()
-            self.play_round(order)
-            a, b = self.standing("a"), self.standing("b")
-            waiting = self.shared["encounter"] <= len(rules.matchup.then)
-            if not a or not (b or waiting):
-                return "a" if a else "b" if b or waiting else "draw"
-            begins = not b
-        return "unresolved"
+            elif self.rules.turn.reorder:
+                self.set_order()
+            self.play_round()
+        return self.winner()
+
+    def winner(self):
+        a_stands = self.standing("a")
+        b_stands = self.standing("b") or self.numbers["encounter"] <= len(self.rules.matchup.then)
+        if a_stands:
+            return None if b_stands else "a"
+        return "b" if b_stands else "draw"
 
     def begin_encounter(self):
-        self.shared["encounter"] += self.round > 1
         for fighter in self.having("fallen"):
-            fighter.status = "gone" if fighter.side == "b" else "fallen"
-        new = [fighter for fighter in self.fighters if fighter.encounter == self.shared["encounter"]]
+            if fighter.side == "b":
+                fighter.status = "gone"
+        new = [fighter for fighter in self.fighters if fighter.encounter == self.numbers["encounter"]]
         for fighter in new:
             fighter.status = "standing"
         for fighter in new:
-            self.set_budget(Place(self, fighter).arising("entering"))
+            self.fill_budget(Place(self, fighter).arising("entering"))
             fighter.start |= {name: fighter.now[name] for name in self.rules.turn.budget}
-        for fighter in self.having("standing", "fallen"):
+        for fighter in self.present():
             self.effects(Place(self, fighter), "start")
+        self.set_order()
 
-    def initiative(self):
-        order, scores = [], []
-        for fighter in self.having("standing", "fallen"):
-            score = (here := Place(self, fighter))(self.rules.turn.initiative)
+    def set_order(self):
+        self.order = []
+        scores = []
+        for fighter in self.present():
+            here = Place(self, fighter)
+            score = here(self.rules.turn.initiative)
             ahead = sum(other > score for other in scores)
-            order.insert(ahead + here.lot("turn.initiative", scores.count(score) + 1), fighter)
+            self.order.insert(ahead + here.lot("turn.initiative", scores.count(score) + 1), fighter)
             scores.append(score)
-        return order
 
-    def play_round(self, order):
-        for fighter in self.having("standing", "fallen"):
-            if fighter.due == self.round:
-                lost = self.wound(fighter, "poison", fighter.stack)
-                self.count_harm(fighter.poisoner, fighter, "total.damage", fighter.stack)
-                self.count_harm(fighter.poisoner, fighter, "total.wounds", lost)
-                fighter.doses, fighter.stack, fighter.due = 0, 0, None
-        for fighter in self.having("standing", "fallen"):
+    def play_round(self):
+        for fighter in self.present():
+            self.land_poison(fighter)
+        for fighter in self.present():
             self.fade(fighter, "round")
             self.effects(Place(self, fighter), "round")
         self.settle()
-        for fighter in order:
+        self.finish_round(self.order)
+
+    def finish_round(self, yet_to_go):
+        for fighter in yet_to_go:
             if self.goes_on() and fighter.is_present:
                 self.take_turn(fighter)
         if self.rules.turn.simultaneous and self.goes_on():
             self.settle()
         for fighter in self.fighters:
-            fighter.free_actions = fighter.falls = 0
+            fighter.this_round = Counter()
 
     # Checks, and the free actions after them
 
-    def settle(self, is_in_turn=False):
-        if is_in_turn and self.rules.turn.simultaneous:
-            return
+    def settle_in_turn(self):
+        if not self.rules.turn.simultaneous:
+            self.settle()
+
+    def settle(self):
         self.check()
-        are_together = self.rules.turn.simultaneous and any(fighter.waiting for fighter in self.fighters)
-        while owner := next((fighter for fighter in self.fighters if fighter.waiting), None):
-            (weapon, only, is_dying), owner.waiting = owner.waiting, None
-            owner.free_actions += 1
-            here = Place(self, owner, is_free=True, serial=-owner.free_actions)
-            is_able = (is_dying or (owner.stands and self.goes_on())) and not self.is_stunned(owner)
-            if is_able and self.act(here, [weapon], only) and not are_together:
+        owners = [fighter for fighter in self.fighters if fighter.waiting]  # no more can come, as they never chain
+        for owner in owners:
+            if self.take_free_action(owner) and not self.rules.turn.simultaneous:
                 self.check(is_free=True)
-        if are_together:
+        if owners and self.rules.turn.simultaneous:
             self.check(is_free=True)
 
-    def check(self, is_free=False):
-        def among(status, formula, is_true=True):
-            return [fighter for fighter in self.having(status) if bool(Place(self, fighter)(formula)) == is_true]
+    def take_free_action(self, owner):
+        """Gives whether it was taken, and not dropped."""
+        free = owner.waiting
+        owner.waiting = None
+        owner.this_round["free actions"] += 1
+        here = Place(self, owner, is_free=True, serial=-owner.this_round["free actions"])
+        is_able = not self.is_stunned(owner) if free.is_dying_blow else self.can_act(owner)
+        return is_able and self.act(here, [free.weapon], free.only)
 
-        down, dead = self.rules.damage.down, self.rules.damage.dead
-        for fighter in among("fallen", dead):
+    def check(self, is_free=False):
+        def those(status, formula, holds=True):
+            return [fighter for fighter in self.having(status) if bool(Place(self, fighter)(formula)) == holds]
+
+        damage = self.rules.damage
+        for fighter in those("fallen", damage.dead):
             fighter.status = "dead"
-        for fighter in among("fallen", down, False):
+        for fighter in those("fallen", damage.down, holds=False):
             fighter.status = "standing"
-        for fighter in among("standing", down):
-            fighter.falls += 1
-            self.effects(Place(self, fighter, is_free=is_free, serial=fighter.falls), "fall")
-        while falling := among("standing", down):
+        for fighter in those("standing", damage.down):
+            fighter.this_round["falls"] += 1
+            self.effects(Place(self, fighter, is_free=is_free, serial=fighter.this_round["falls"]), "fall")
+        while falling := those("standing", damage.down):
             for fighter in falling:
                 fighter.status = "fallen"
                 fighter.total["total.falls"] += 1
-        for fighter in among("fallen", dead):
+        for fighter in those("fallen", damage.dead):
             fighter.status = "dead"
 
     # Turns
@@ -172,127 +237,153 @@ class Fight:
     def take_turn(self, me):
         here = Place(self, me)
         self.fade(me, "turn")
-        self.set_budget(here)
+        self.fill_budget(here)
         self.effects(here, "turn")
-        self.settle(is_in_turn=True)
+        self.settle_in_turn()
         if me.stands and self.goes_on():
             self.rest_or_act(here)
-        if self.goes_on() and self.has_ends_of_turns():
+        if self.goes_on() and reading.has_ends_of_turns(self.rules):
             self.effects(here, "end")
             self.fade(me, "end")
-            for foe in self.standing("b" if me.side == "a" else "a"):
+            for foe in self.standing(me.other_side):
                 self.effects(Place(self, foe, pinned=(foe.number, me.number, 0)), "after_foe")
-            self.settle(is_in_turn=True)
-
-    def has_ends_of_turns(self):
-        holders = [self.rules, *self.rules.traits.values(), *self.rules.conditions.values()]
-        moments = [effect.on for holder in holders for effect in holder.effects.values()]
-        return {"end", "after_foe"} & {*moments, *(held.fades for held in self.rules.conditions.values())}
+            self.settle_in_turn()
 
     def fade(self, fighter, moment):
         for name, condition in self.rules.conditions.items():
-            fighter.now[name] = max(0, fighter.now[name] - (condition.fades == moment))
+            if condition.fades == moment and fighter.now[name]:
+                fighter.now[name] -= 1
 
-    def set_budget(self, here):
-        for name in budget_order(self.rules) if self.rules.turn.budget else ():
-            here.me.now[name] = here(self.rules.turn.budget[name])
+    def fill_budget(self, here):
+        for name, formula in reading.each_after_its_needs(self.rules, self.rules.turn.budget):
+            here.me.now[name] = here(formula)
 
     def rest_or_act(self, here):
-        rules, me = self.rules, here.me
-        if me.now["resting"]:
-            me.now["resting"] -= 1
-        elif rules.exhaustion.limit and me.now["fatigue"] >= here(rules.exhaustion.limit):
+        exhaustion = self.rules.exhaustion
+        now = here.me.now
+        if now["resting"]:
+            now["resting"] -= 1
+        elif exhaustion.limit and now["fatigue"] >= here(exhaustion.limit):
             self.pauses += 1
-            me.now.update(fatigue=0, resting=max(0, here(rules.exhaustion.pause) - 1))
+            now.update(fatigue=0, resting=max(0, here(exhaustion.pause) - 1))
         else:
-            for action in range(1, 1 + (limits.ACTIONS if rules.turn.is_open_ended else here(rules.turn.actions))):
-                if not (me.stands and self.goes_on()) or self.is_stunned(me):
-                    break
-                is_armed = self.act(here.but(serial=action, names={"action": action}), rules.kit(me.sheet))
-                if rules.turn.budget and not is_armed:
-                    break
-                self.settle(is_in_turn=True)
+            self.take_actions(here)
+
+    def take_actions(self, here):
+        turn = self.rules.turn
+        is_open_ended = turn.budget and "actions" not in turn.model_fields_set
+        count = reading.MOST_ACTIONS if is_open_ended else here(turn.actions)
+        for action in range(1, count + 1):
+            if not self.can_act(here.me):
+                break
+            acting = here.but(serial=action, names={"action": action})
+            is_armed = self.act(acting, reading.kit_of(self.rules, here.me.sheet))
+            if turn.budget and not is_armed:
+                break
+            self.settle_in_turn()
 
     # Actions
 
     def act(self, here, kit, only=None):
-        rules, me = self.rules, here.me
-        for name in kit:
-            weapon = rules.weapons[name]
-            price = {} if here.is_free else self.price(here, rules.cost_of(weapon))
-            if price is not None and (candidates := self.candidates(here, weapon, only)):
-                break
-        else:
+        """Gives whether there was a weapon to use."""
+        name, candidates = self.choose_weapon(here, kit, only)
+        if name is None:
             return False
-        targets = self.targets(here, weapon, candidates)
-        self.pay(me, price)
-        me.total[f"total.uses.{name}"] += 1
-        using = here.rolling(weapon.once)
-        self.effects(using, "use", weapon)
-        for target in targets:
-            self.attack(using.but(target=target, blow=Blow()), weapon)
+        self.use(here, name, candidates, self.payment_for_weapon(here, name))
         if not here.is_free:
-            me.now["fatigue"] = max(0, me.now["fatigue"] + here(rules.exhaustion.cost))
+            self.tire(here)
         return True
 
-    def price(self, here, cost):
-        price = {name: max(0, here(formula)) for name, formula in cost.items()}
-        return price if all(here.me.now[name] >= amount for name, amount in price.items()) else None
+    def choose_weapon(self, here, kit, only):
+        return next(self.usable_weapons(here, kit, only), (None, []))
 
-    def pay(self, me, price):
-        for name, amount in price.items():
+    def usable_weapons(self, here, kit, only):
+        for name in kit:
+            if self.payment_for_weapon(here, name) is not None:
+                candidates = self.candidates(here, self.rules.weapons[name], only)
+                if candidates:
+                    yield name, candidates
+
+    def use(self, here, name, candidates, payment):
+        weapon = self.rules.weapons[name]
+        targets = self.targets(here, weapon, candidates)
+        self.pay(here.me, payment)
+        here.me.total[f"total.uses.{name}"] += 1
+        using = here.rolling(weapon.once)
+        self.weapons_effects(using, "use", weapon)
+        self.effects(using, "use")
+        for target in targets:
+            self.attack(using.but(target=target, blow=Blow()), weapon)
+
+    def tire(self, here):
+        here.me.now["fatigue"] = max(0, here.me.now["fatigue"] + here(self.rules.exhaustion.cost))
+
+    def payment_for_weapon(self, here, name):
+        return {} if here.is_free else self.payment(here, self.rules.weapons[name].cost or self.rules.attack.cost)
+
+    def payment(self, here, cost):
+        """What a cost comes to, or None if it can't be paid."""
+        payment = {name: max(0, here(formula)) for name, formula in cost.items()}
+        return payment if all(here.me.now[name] >= amount for name, amount in payment.items()) else None
+
+    def pay(self, me, payment):
+        for name, amount in payment.items():
             me.now[name] -= amount
 
+    def tests_of(self, rule):
+        return [rule.when, rule.want]
+
     def candidates(self, here, weapon, only):
-        reach = self.having("standing", "fallen" if weapon.fallen else "")
-        reach = [f for f in reach if (f.side != here.me.side) == (weapon.at == "foes") and only in (None, f)]
-        reach = [f for f in reach if weapon.at != "self" or f is here.me]
-        for test in (weapon.when, weapon.want):
-            if self.reads_target(test):
-                reach = [f for f in reach if here.but(target=f)(test)]
+        reach = self.present() if weapon.fallen else self.having("standing")
+        side = here.me.other_side if weapon.at == "foes" else here.me.side
+        reach = [fighter for fighter in reach if fighter.side == side and only in (None, fighter)]
+        if weapon.at == "self":
+            reach = [fighter for fighter in reach if fighter is here.me]
+        for test in self.tests_of(weapon):
+            if reading.reads_target(self.rules, test):
+                reach = [fighter for fighter in reach if here.but(target=fighter)(test)]
             elif not here(test):
                 return []
         return reach
 
-    def reads_target(self, formula):
-        for node in walk(formula.tree):
-            if isinstance(node, Name):
-                define = self.rules.define.get(node.name)
-                if node.owner.startswith("target") or (define and self.reads_target(define)):
-                    return True
-        return False
-
     def targets(self, here, weapon, candidates):
         tactic = weapon.target or here.me.sheet.target or self.rules.turn.target
         is_random = tactic.text == "random"
-        scores = {f: 0 if is_random else here.but(target=f)(tactic) for f in candidates}
+        by_lot = is_random or self.rules.turn.ties == "random"
+        scores = {fighter: 0 if is_random else here.but(target=fighter)(tactic) for fighter in candidates}
         targets = []
         for number in range(1, 1 + min(len(candidates), here(weapon.targets))):
-            best = [fighter for fighter, score in scores.items() if score == max(scores.values())]
-            by_lot = is_random or self.rules.turn.ties == "random"
-            targets.append(best[here.lot("turn.target", len(best), number) if by_lot else 0])
-            del scores[targets[-1]]
+            top = max(scores.values())
+            best = [fighter for fighter, score in scores.items() if score == top]
+            target = best[here.lot("turn.target", len(best), number) if by_lot else 0]
+            targets.append(target)
+            del scores[target]
         return targets
 
     def attack(self, here, weapon):
-        rules, me, blow = self.rules, here.me, here.blow
-        here = here.rolling(rules.rolls_of(weapon))
+        rules = self.rules
+        blow = here.blow
+        is_on_foe = weapon.at == "foes"
+        here = here.rolling({**rules.attack.rolls, **weapon.rolls})
         blow.hit = int(bool(here(weapon.hit or rules.attack.hit)))
-        if weapon.at == "foes":
-            self.effects(here, "attack", weapon)
+        if is_on_foe:
+            self.weapons_effects(here, "attack", weapon)
+            self.effects(here, "attack")
         if blow.hit:
-            amounts = Counter(
-                {kind: here(formula, f"weapons.damage.{kind}") for kind, formula in weapon.damage.items()}
-            )
-            amounts.update(blow.added)
+            amounts = Counter(blow.added)
+            for kind, formula in weapon.damage.items():
+                amounts[kind] += here(formula, dice=f"weapons.damage.{kind}")
             blow.taken = {kind: self.taken(here, kind, amount) for kind, amount in amounts.items()}
-        if weapon.at == "foes":
+        if is_on_foe:
             self.react(here, "attacked")
         for kind in dict.fromkeys([*weapon.damage, *rules.damage.types]):
-            self.inflict(me, here.target, kind, blow.taken.get(kind, 0))
-        me.total.update({"total.attacks": 1, "total.hits": blow.hit, "total.damage": sum(blow.taken.values())})
+            self.inflict(here.me, here.target, kind, blow.taken.get(kind, 0))
+        here.me.total.update({"total.attacks": 1, "total.hits": blow.hit, "total.damage": sum(blow.taken.values())})
         self.react_to_wounds(here, blow.taken)
-        self.effects(here, "hit" if blow.hit else "miss", weapon, is_on_friend=weapon.at != "foes")
+        outcome = "hit" if blow.hit else "miss"
+        self.weapons_effects(here, outcome, weapon)
+        if is_on_foe:
+            self.effects(here, outcome)
 
     # Effects
 
@@ -303,95 +394,139 @@ class Fight:
         if any(taken.values()) and here.target.is_present:
             self.react(here.but(blow=Blow(taken=taken)), "wounded")
 
-    def effects(self, here, on, weapon=None, is_on_friend=False):
-        rules, me = self.rules, here.me
-        tables = [(None, weapon.all_effects)] if weapon else []
-        if not is_on_friend:
-            tables += [(None, rules.traits[trait].effects) for trait in me.sheet.traits]
-            tables += [(name, condition.effects) for name, condition in rules.conditions.items()]
-            tables += [(None, rules.effects)]
-        for condition, effects in tables:
-            for effect in effects.values():
-                is_passed_over = effect.use and (not me.stands or me.waiting or here.is_free or self.is_stunned(me))
-                if effect.on == on and (not condition or me.now[condition]) and not is_passed_over:
-                    self.effect(here.rolling(effect.rolls), effect, condition)
+    def weapons_effects(self, here, on, weapon):
+        for effect in reading.effects_of(weapon):
+            if effect.on == on:
+                self.try_effect(here, effect)
 
-    def effect(self, here, effect, condition):
-        if not (here(effect.when) and here(effect.want)) or (price := self.price(here, effect.cost)) is None:
+    def effects(self, here, on):
+        """Those of a fighter's traits, of its conditions, and of the file."""
+        rules = self.rules
+        holders = [(rules.traits[trait], None) for trait in here.me.sheet.traits]
+        holders += [(condition, name) for name, condition in rules.conditions.items()]
+        for holder, condition in [*holders, (rules, None)]:
+            for effect in holder.effects.values():
+                if effect.on == on and (not condition or here.me.now[condition]):
+                    self.try_effect(here, effect, condition)
+
+    def try_effect(self, here, effect, condition=None):
+        me = here.me
+        if effect.use and (not me.stands or me.waiting or here.is_free or self.is_stunned(me)):
             return
-        sets, added, hurts = ({k: here(f) for k, f in t.items()} for t in (effect.set, effect.damage, effect.hurt))
-        self.pay(here.me, price)
-        for key, value in sorted(sets.items(), key=lambda item: item[0].startswith("taken.")):
-            self.set(here, key, value)
+        here = here.rolling(effect.rolls)
+        if all(here(test) for test in self.tests_of(effect)):
+            payment = self.payment(here, effect.cost)
+            if payment is not None:
+                self.run_effect(here, effect, payment, condition)
+
+    def run_effect(self, here, effect, payment, condition):
+        values = {key: here(formula) for key, formula in effect.set.items()}
+        added = {kind: here(formula) for kind, formula in effect.damage.items()}
+        hurts = {key: here(formula) for key, formula in effect.hurt.items()}
+        self.pay(here.me, payment)
+        for key in sorted(values, key=lambda key: key.startswith("taken.")):  # `taken` goes by the new `hit`
+            self.set(here, key, values[key])
         for kind, amount in added.items():
             here.blow.added[kind] = here.blow.added.get(kind, 0) + amount
-        self.hurt(here, effect, hurts, condition)
+        if hurts:
+            self.hurt(here, effect, hurts, condition)
         if effect.use:
-            here.me.waiting = effect.use, here.target if here.is_reaction else None, effect.on == "fall"
+            here.me.waiting = FreeAction(effect.use, here.target if here.is_reaction else None, effect.on == "fall")
+
+    def party(self, here, key):
+        """Whose number a key of `set` or `hurt` is about."""
+        return here.target if "." in key else here.me
 
     def set(self, here, key, value):
-        (whose, _, name), blow = key.rpartition("."), here.blow
-        if whose == "taken":
+        blow = here.blow
+        name = key.rpartition(".")[2]
+        if key.startswith("taken."):
             blow.taken[name] = max(0, value) * blow.hit
         elif key == "hit" and key not in here.me.now:
             blow.hit = int(bool(value and (blow.hit or not here.is_reaction)))
-            blow.taken = blow.taken if blow.hit else {}
+            if not blow.hit:
+                blow.taken = {}
+        elif name in self.rules.conditions:
+            self.give(here.me, self.party(here, key), name, value)
         else:
-            stops_at_0 = name in self.rules.stats or name in self.rules.conditions
-            bearer = here.target if whose else here.me
-            if name in self.rules.conditions and value > 0 and not (bearer is here.me and bearer.now[name]):
-                bearer.credited[name] = here.me
-            bearer.now[name] = max(0, value) if stops_at_0 else value
+            self.party(here, key).now[name] = max(0, value) if name in self.rules.stats else value
+
+    def give(self, giver, bearer, condition, value):
+        if value > 0 and not (bearer is giver and bearer.now[condition]):
+            bearer.credited[condition] = giver
+        bearer.now[condition] = max(0, value)
 
     def hurt(self, here, effect, hurts, condition):
-        blows, wounds = [], {here.me: Counter(), here.target: Counter()}
+        blows = []
         for key, amount in hurts.items():
-            aimed = here.arising(effect.hurt[key].key).but(target=here.target if "." in key else here.me)
-            blows.append((aimed, kind := key.rpartition(".")[2], self.taken(aimed, kind, amount)))
-        for aimed, kind, taken in blows:
-            is_by_condition = condition and aimed.target.side == here.me.side
-            dealer = here.me.credited[condition] if is_by_condition else here.me
-            self.inflict(dealer, aimed.target, kind, taken)
-            self.count_harm(dealer, aimed.target, "total.damage", taken)
-            wounds[aimed.target][kind] += taken
-        for victim, taken in wounds.items() if hurts and effect.on != "wounded" else ():
-            is_own = victim is here.me and any("." not in key for key in hurts)
-            key = f"{next(iter(effect.hurt.values())).key}/{'own' if is_own else 'other'}"
-            self.react_to_wounds(here.arising(key).but(target=victim), taken)
+            victim = self.party(here, key)
+            kind = key.rpartition(".")[2]
+            blows.append(
+                (victim, kind, self.taken(here.arising(effect.hurt[key].key).but(target=victim), kind, amount))
+            )
+        wounds = {here.me: Counter(), here.target: Counter()}
+        for victim, kind, taken in blows:
+            is_conditions_doing = condition and victim.side == here.me.side
+            dealer = here.me.credited[condition] if is_conditions_doing else here.me
+            self.inflict(dealer, victim, kind, taken)
+            self.count_harm(dealer, victim, "total.damage", taken)
+            wounds[victim][kind] += taken
+        if effect.on != "wounded":
+            first_key = next(iter(effect.hurt.values())).key
+            for victim, taken in wounds.items():
+                whose = "own" if victim is here.me and any("." not in key for key in hurts) else "other"
+                self.react_to_wounds(here.arising(f"{first_key}/{whose}").but(target=victim), taken)
 
     # Damage
 
     def taken(self, here, kind, amount):
-        return max(0, here.but(is_reaction=False).knowing({"amount": amount})(self.rules.damage.types[kind].taken))
+        landing = here.but(is_reaction=False).knowing({"amount": amount})
+        return max(0, landing(self.rules.damage.types[kind].taken))
 
     def count_harm(self, dealer, victim, total, amount):
         if dealer.side != victim.side:
             dealer.total[total] += amount
 
     def inflict(self, dealer, victim, kind, damage):
-        poison = self.rules.poison
-        if kind == "poison" and poison.stacking != "plain":
-            damage = max(0, damage - victim.doses) if poison.stacking == "diminishing" else damage
-            if not damage or (poison.stacking == "single" and victim.stack):
-                return
-            if not victim.stack or poison.timer == "reset" or poison.stacking == "refresh":
-                victim.due = self.round + Place(self)(poison.delay)
-            victim.doses += 1
-            victim.poisoner = dealer
-            victim.stack = damage if poison.stacking == "refresh" else victim.stack + damage
+        if kind == "poison" and self.rules.poison.stacking != "plain":
+            damage = self.add_dose(dealer, victim, damage)
         self.count_harm(dealer, victim, "total.wounds", self.wound(victim, kind, damage))
 
+    def add_dose(self, dealer, victim, dose):
+        """Gives how much of it wounds at once."""
+        poison = self.rules.poison
+        due = self.round + Place(self)(poison.delay)
+        stack = victim.stack or Stack(0, 0, due, dealer)
+        if poison.stacking == "diminishing":
+            dose = max(0, dose - stack.doses)
+        if not dose or (poison.stacking == "single" and victim.stack):
+            return 0
+        restarts = poison.timer == "reset" or poison.stacking == "refresh"
+        total = dose if poison.stacking == "refresh" else stack.total + dose
+        victim.stack = Stack(stack.doses + 1, total, due if restarts else stack.due, dealer)
+        return dose
+
+    def land_poison(self, victim):
+        stack = victim.stack
+        if stack and stack.due == self.round:
+            victim.stack = None
+            self.count_harm(stack.poisoner, victim, "total.damage", stack.total)
+            self.count_harm(stack.poisoner, victim, "total.wounds", self.wound(victim, "poison", stack.total))
+
     def wound(self, victim, kind, damage):
-        rules, now = self.rules, victim.now
+        """Gives the points that the victim really loses."""
+        rules = self.rules
+        now = victim.now
         order = victim.sheet.order or rules.damage.order or rules.stats
         own = [stat for stat in (*order, *rules.stats) if stat in (rules.damage.types[kind].stats or order)]
-        before = sum(now[stat] for stat in rules.stats)
-        for _ in range(min(damage, before)):
-            stats = [s for s in own if now[s]] or [s for s in order if now[s] and rules.damage.spill]
-            if stats:
-                highest_first = (victim.sheet.spread or rules.damage.spread) == "highest"
-                now[max(stats, key=now.get) if highest_first else stats[0]] -= 1
-        return before - sum(now[stat] for stat in rules.stats)
+        spill = order if rules.damage.spill else []
+        takes_highest = (victim.sheet.spread or rules.damage.spread) == "highest"
+        for lost in range(damage):
+            stats = [stat for stat in own if now[stat]] or [stat for stat in spill if now[stat]]
+            if not stats:
+                return lost
+            now[max(stats, key=now.get) if takes_highest else stats[0]] -= 1
+        return damage
 
 
 def row(rules, seed, number, names):
@@ -399,7 +534,7 @@ def row(rules, seed, number, names):
     fight = Fight(rules, seed, number)
     winner = fight.play()
     ending = {"a_won": int(winner == "a"), "b_won": int(winner == "b"), "pauses": fight.pauses}
-    here = Place(fight, names={word: value for word, value in ending.items() if word not in fight.shared})
+    here = Place(fight, names={word: value for word, value in ending.items() if word not in fight.numbers})
     values = {"winner": winner, "rounds": fight.round, "pauses": fight.pauses}
     values |= {name: here(formula) for name, formula in rules.measures.items()}
     for name, fighter in zip(names, fight.fighters, strict=True):

@@ -1,10 +1,11 @@
 """The kernel's dice again, one at a time in plain Python, so that the twin can roll the same ones."""
 
+import operator
 from hashlib import blake2b
 
-from trepsim.formulas.tree import COMPARISONS
-
-GOLDEN, WORD = 0x9E3779B9, 2**32
+GOLDEN = 0x9E3779B9
+WORD = 2**32
+SIGNS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def splitmix(state, position):
@@ -44,9 +45,8 @@ def hand(seed, fight, round, context, identity, count, faces, pool):
         low, high = pool.reroll or (0, 0)
         if pool.rerolls_until:
             return one_of([side for side in sides if not low <= side <= high], position)
-        return (
-            one_of(sides, position, 0x165667B1) if low <= one_of(sides, position) <= high else one_of(sides, position)
-        )
+        first = one_of(sides, position)
+        return one_of(sides, position, 0x165667B1) if low <= first <= high else first
 
     def any_die(number):
         rolls = [face(number)]
@@ -62,7 +62,7 @@ def hand(seed, fight, round, context, identity, count, faces, pool):
 def read(dice, reading, sign="", mark=0):
     match reading:
         case "count":
-            return sum(COMPARISONS[sign](die, mark) for die in dice)
+            return sum(SIGNS[sign](die, mark) for die in dice)
         case "matches":
             return max(map(dice.count, dice), default=0)
     return {"sum": sum, "highest": max, "lowest": min}[reading](dice or [0])

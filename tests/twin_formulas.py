@@ -1,20 +1,26 @@
 """Formulas for the twin: a tree walked for one fight, with the kernel's dice."""
 
 import operator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import twin_dice
+from twin_reading import each_after_its_needs
 
-from trepsim.formulas.dependencies import in_order, read_several_ways
 from trepsim.formulas.dice import Pool
-from trepsim.formulas.tree import COMPARISONS, Call, Dice, Name, Number
-from trepsim.rules.names import written_out
-from trepsim.rules.schema import formulas
+from trepsim.formulas.tree import Call, Dice, Name, Number
 
 FUNCTIONS = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
-    **{"min": min, "max": max, "abs": abs, "not": lambda x: int(not x)},
-    **{"and": lambda a, b: int(bool(a and b)), "or": lambda a, b: int(bool(a or b))},
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "not": lambda x: int(not x),
+    "and": lambda a, b: int(bool(a and b)),
+    "or": lambda a, b: int(bool(a or b)),
     "clamp": lambda x, low, high: max(low, min(x, high)),
     "lookup": lambda index, *entries: entries[max(0, min(index, len(entries) - 1))],
 }
@@ -27,26 +33,28 @@ class Blow:
     added: dict = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Place:
     """Where a formula is worked out. Call it with one for its value."""
 
     fight: object
     me: object = None
-    target: object = None
+    target: object = None  # in a reaction, the attacker
     names: dict = field(default_factory=dict)
     blow: Blow = field(default_factory=Blow)
     is_reaction: bool = False
     is_free: bool = False
+    # These tell its dice from others.
     serial: int = 0
     pinned: tuple = ()
     via: str = ""
 
-    but = replace
+    def but(self, **changes):
+        return Place(**vars(self) | changes)
 
     @property
     def occasion(self):
-        return self.pinned or (*(who.number if who else 0 for who in (self.me, self.target)), self.serial)
+        return self.pinned or (self.me.number if self.me else 0, self.target.number if self.target else 0, self.serial)
 
     def knowing(self, names):
         return self.but(names=self.names | names)
@@ -55,80 +63,108 @@ class Place:
         return self.but(pinned=self.occasion, via=f"{self.via}{key}/")
 
     def rolling(self, rolls):
+        """With some rolls made. One that is just dice keeps them, for formulas such as `highest(pool)`."""
         here = self
-        for name, formula in in_order(rolls, written_out(self.fight.rules)).items() if rolls else ():
-            if any(name in read_several_ways(other) for _, other in formulas(self.fight.rules)):
-                dice = here.hand(formula.tree, formula, here.via + formula.key, here.me, here.target)
+        for name, formula in each_after_its_needs(self.fight.rules, rolls):
+            if isinstance(formula.tree, Dice) and formula.tree.pool.reading == "sum":
+                dice = Reading(formula, here.via + formula.key, here.occasion).hand(formula.tree, here)
                 here = here.knowing({name: sum(dice), f"{name}.dice": dice})
             else:
                 here = here.knowing({name: here(formula)})
         return here
 
-    def roll(self, occasion, identity, *term):
-        fight = self.fight
-        die = fight.round, occasion, identity
-        assert die not in fight.dice_rolled, f"two dice have the key {die}"
-        fight.dice_rolled.add(die)
-        return twin_dice.hand(fight.seed, fight.number, *die, *term)
-
     def lot(self, key, among, number=0):
-        return self.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool())[0] - 1
+        """One of so many places, from 0."""
+        (face,) = self.fight.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool())
+        return face - 1
 
     def __call__(self, formula, dice=None):
-        return self.read(formula.tree, formula, dice or self.via + formula.key, self.me, self.target)
+        return Reading(formula, dice or self.via + formula.key, self.occasion).value(formula.tree, self)
 
-    def read(self, node, formula, path, me, target):
-        def inner(part, me=me):
-            return self.read(part, formula, path, me, target)
 
-        fight = self.fight
+@dataclass
+class Reading:
+    """One formula being worked out. `path` and `occasion` name its dice."""
+
+    formula: object
+    path: str
+    occasion: tuple
+
+    def value(self, node, here):
+        fight = here.fight
         match node:
             case Number(number):
                 return number
             case Name():
-                return self.name(node, f"{path}/{formula.places[node]}", me, target)
+                return self.name(node, here)
             case Dice((_, _, mark), _, pool):
-                dice = self.hand(node, formula, path, me, target)
-                return twin_dice.read(dice, pool.reading, pool.success, inner(mark))
+                return twin_dice.read(self.hand(node, here), pool.reading, pool.success, self.value(mark, here))
             case Call("count" | "highest" | "lowest" | "matches" as reading, (Name(_, roll), *mark), _, signs):
-                return twin_dice.read((fight.shared | self.names)[f"{roll}.dice"], reading, *signs, *map(inner, mark))
+                dice = (fight.numbers | here.names)[f"{roll}.dice"]
+                return twin_dice.read(dice, reading, *signs, *self.values(mark, here))
             case Call("if", (condition, yes, no)):
-                return inner(yes if inner(condition) else no)
+                return self.value(yes if self.value(condition, here) else no, here)
             case Call("allies" | "foes" as whose, (each,)):
-                side = [f for f in fight.standing() if (f.side == me.side) == (whose == "allies")]
-                return sum(inner(each, me=fighter) for fighter in side)
+                side = here.me.side if whose == "allies" else here.me.other_side
+                return sum(self.value(each, here.but(me=fighter)) for fighter in fight.standing(side))
             case Call("sum", (Name(_, whom), each)):
-                entered = [f for f in fight.fighters if f.status != "waiting"]
-                return sum(
-                    inner(each, f) for f in entered if whom == (f.kind if whom in fight.rules.fighters else f.side)
-                )
+                return sum(self.value(each, here.but(me=fighter)) for fighter in fight.all_who_entered(whom))
             case Call("compare", arguments, _, signs):
-                values = list(map(inner, arguments))
-                return int(all(COMPARISONS[s](values[i], values[i + 1]) for i, s in enumerate(signs)))
+                values = self.values(arguments, here)
+                return int(all(twin_dice.SIGNS[sign](values[i], values[i + 1]) for i, sign in enumerate(signs)))
             case Call(function, arguments):
-                return FUNCTIONS[function](*map(inner, arguments))
+                return FUNCTIONS[function](*self.values(arguments, here))
 
-    def hand(self, node, formula, path, me, target):
-        sizes = [self.read(part, formula, path, me, target) for part in node.arguments[:2]]
-        return self.roll(self.occasion, f"{path}/{formula.places[node]}", *sizes, node.pool)
+    def values(self, nodes, here):
+        return [self.value(node, here) for node in nodes]
 
-    def name(self, node, path, me, target):
-        rules, owner, name = self.fight.rules, node.owner, node.name
-        if owner == "taken":
-            return self.blow.taken.get(name, 0) if name in rules.damage.types else sum(self.blow.taken.values())
-        if owner.startswith("total"):
-            return me.total[f"{owner}.{name}"]
-        if owner.startswith("target") or (owner.startswith("attacker") and self.is_reaction):
-            me, target = target, me
-        if define := rules.define.get(name):
-            return self.read(define.tree, define, path, me, target)
-        for known in (self.names, self.fight.shared):
-            if name in known:
-                return known[name]
-        if "start" in owner:
+    def hand(self, node, here):
+        count, faces = self.values(node.arguments[:2], here)
+        return here.fight.roll(self.occasion, f"{self.path}/{self.formula.places[node]}", count, faces, node.pool)
+
+    def behind(self, node, formula, here, suffix=""):
+        """The value of a formula that is written out where a name stands."""
+        path = f"{self.path}/{self.formula.places[node]}{suffix}"
+        return Reading(formula, path, self.occasion).value(formula.tree, here)
+
+    def name(self, node, here):
+        rules = here.fight.rules
+        if node.owner == "taken":
+            taken = here.blow.taken
+            return taken.get(node.name, 0) if node.name in rules.damage.types else sum(taken.values())
+        if node.owner.startswith("total"):
+            return here.me.total[f"{node.owner}.{node.name}"]
+        if node.owner.startswith("target") or (node.owner.startswith("attacker") and here.is_reaction):
+            here = here.but(me=here.target, target=here.me)
+        return self.own_name(node, here)
+
+    def own_name(self, node, here):
+        rules = here.fight.rules
+        name = node.name
+        me = here.me
+        if name in rules.define:
+            return self.behind(node, rules.define[name], here)
+        if name in here.names:
+            return here.names[name]
+        if name in here.fight.numbers:
+            return here.fight.numbers[name]
+        if node.owner.endswith("start"):
             return me.start[name]
         if me and name in me.now:
-            adds = {c: held.adds[name] for c, held in rules.conditions.items() if name in held.adds and me.now[c]}
-            return me.now[name] + sum(self.read(f.tree, f, f"{path}/{c}", me, None) for c, f in adds.items())
-        words = {"round": self.fight.round, "action": 0, "hit": self.blow.hit}
-        return words[name] if name in words else int(me.status == "dead" if name == "dead" else not me.stands)
+            value = me.now[name]
+            for title, condition in rules.conditions.items():
+                if name in condition.adds and me.now[title]:
+                    value += self.behind(node, condition.adds[name], here, f"/{title}")
+            return value
+        match name:
+            case "round":
+                return here.fight.round
+            case "action":
+                return 0
+            case "hit":
+                return here.blow.hit
+            case "down":
+                return int(not me.stands)
+            case "dead":
+                return int(me.status == "dead")
+        raise AssertionError(f"the twin doesn't know '{name}'")
