@@ -1,7 +1,10 @@
 """What the engine is asked to run."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +23,7 @@ class Cell:
     rules: Rules
     params: Mapping[str, int] = field(default_factory=dict)
     spans: Spans = ()
+    stands_for: Cell | None = None  # the designer's own, if these rules have inputs in the place of its numbers
 
     @property
     def pinned(self) -> Spans:
@@ -27,12 +31,10 @@ class Cell:
         return tuple((name, (value, value)) for name, value in self.params.items())
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     """Some fights of one cell, for one thread."""
 
     cell: Cell
     seed: int
     fights: range
-    halt: Halt
     ahead: int = 0  # how many more fights are known to follow with the same plan

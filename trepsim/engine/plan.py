@@ -66,19 +66,19 @@ class Plan:
                         raise fault.error from None
                 self.programs = self._wider_than(programs[0].bits)
 
-    def run(self, batch: Batch, offsets: Table, given: Table, records: Table) -> NDArray[np.float64]:
+    def run(self, halt: Halt, batch: Batch, offsets: Table, given: Table, records: Table) -> NDArray[np.float64]:
         """The totals of some of a batch's fights, each with what it is `given` from an earlier encounter."""
         ahead = batch.ahead / len(batch.fights)
 
         def fight(programs: list[Program]) -> NDArray[np.float64]:
-            outputs = Outputs(new_totals(programs[0].measures), records, batch.halt)
+            outputs = Outputs(new_totals(programs[0].measures), records, halt)
             left = offsets.copy()
             while True:  # those that outgrow their columns run again in wider ones
                 bits = programs[0].bits
                 for runner in sorted(self.runners[bits], key=lambda runner: -runner.fought):  # so few are passed on
                     fights = Fights(batch.seed, batch.fights.start, left, given)
                     left = runner.run(batch.cell.params, fights, outputs, ahead)
-                if not len(left) or batch.halt[0]:
+                if not len(left) or halt[0]:
                     return outputs.totals
                 programs = self._wider_than(bits)
                 if len(left) > OFTEN * len(batch.fights):

@@ -2,21 +2,23 @@
 
 import math
 import os
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import tee
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.engine.cells import Cell, Halt, Spans
+from trepsim.engine.cells import Batch, Cell, Halt, Spans
 from trepsim.engine.cluster import connected
 from trepsim.engine.jobs import tally
 from trepsim.engine.progress import Progress
+from trepsim.engine.sharing import sharing_programs
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.rules.rules import Rules
 
@@ -45,7 +47,7 @@ class Workers:
             yield waiting.popleft()()
 
     def job_size(self, rules: Rules, fights: int) -> int:
-        """Enough fights to be worth handing out, and few enough to keep all workers busy."""
+        """Of so many fights in all: enough to be worth handing out, and few enough to keep all workers busy."""
         matchup = rules.matchup
         fighters = len(matchup.a) + sum(map(len, matchup.waves))
         duels = (fighters / 2) ** 2  # that take as long as one of these fights, roughly
@@ -54,39 +56,47 @@ class Workers:
         size = min(size, LARGEST_JOB / duels)
         return max(FEWEST_FIGHTS, int(size))
 
-    def chunks(self, rules: Rules, fights: range, cells: int = 1) -> Iterator[range]:
-        size = self.job_size(rules, len(fights) * cells)
-        return (fights[start : start + size] for start in range(0, len(fights), size))
+    def chunks(self, rules: Rules, fights: range) -> Iterator[range]:
+        return _cut(fights, self.job_size(rules, len(fights)))
 
-    def tally(self, cells: Sequence[Cell], seed: int, fights: range) -> NDArray[np.float64]:
-        """The same fights for each of some cells."""
-        rules = cells[0].rules
-        size = self.job_size(rules, len(fights) * len(cells))
-        at_once = max(1, min(MOST_CELLS, size // len(fights)))
-        sharing = Counter(map(_program_of, cells))  # a program's fights to come say whether to speed it up
-
-        def jobs() -> Iterator[tuple[slice, range]]:
-            for start in range(0, len(cells), at_once):
-                for chunk in self.chunks(rules, fights, len(cells)):
-                    yield slice(start, start + at_once), chunk
-
-        def arguments() -> Iterator[tuple[Any, ...]]:
-            for some, chunk in jobs():
-                done = chunk.stop - fights.start
-                ahead = sharing[_program_of(cells[some.start])] * len(fights) - done
-                if done == len(fights):
-                    sharing.subtract(map(_program_of, cells[some]))
-                yield cells[some], seed, chunk, ahead
-
-        totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(rules))))
-        for (some, chunk), result in zip(jobs(), self.map(tally, arguments()), strict=True):
-            totals[some] += result
-            self.progress.advance(len(chunk) * len(result))
+    def tally(self, cells: Sequence[Cell], seed: int, fights: range | Sequence[range]) -> NDArray[np.float64]:
+        """A row of totals for each of some cells, over the same fights or over each one's own."""
+        each = [fights] * len(cells) if isinstance(fights, range) else fights
+        totals = np.zeros((len(cells), len(OUTCOMES) + 2 * len(measure_names(cells[0].rules))))
+        cells = sharing_programs(cells, list(map(len, each)))
+        to_start, to_count = tee(self._jobs(cells, seed, each))
+        results = self.map(tally, ((list(job.values()),) for job in to_start))
+        for job, result in zip(to_count, results, strict=True):
+            totals[list(job)] += result
+            self.progress.advance(sum(len(batch.fights) for batch in job.values()))
         return totals
 
+    def _jobs(self, cells: Sequence[Cell], seed: int, each: Sequence[range]) -> Iterator[dict[int, Batch]]:
+        """Each job's batches, by their cells' places. Small ones that have one program go together."""
+        in_all = sum(map(len, each))
+        programs: dict[tuple[int, Spans], list[int]] = defaultdict(list)
+        for place, cell in enumerate(cells):
+            programs[id(cell.rules), cell.spans].append(place)
+        for places in programs.values():
+            size = self.job_size(cells[places[0]].rules, in_all)
+            ahead = sum(len(each[place]) for place in places)
+            job: dict[int, Batch] = {}
+            room = size
+            for place in places:
+                for chunk in _cut(each[place], size):
+                    if len(chunk) > room or len(job) == MOST_CELLS:
+                        yield job
+                        job = {}
+                        room = size
+                    room -= len(chunk)
+                    ahead -= len(chunk)
+                    job[place] = Batch(cells[place], seed, chunk, ahead)
+            if job:
+                yield job
 
-def _program_of(cell: Cell) -> tuple[int, Spans]:
-    return id(cell.rules), cell.spans
+
+def _cut(fights: range, size: int) -> Iterator[range]:
+    return (fights[start : start + size] for start in range(0, len(fights), size))
 
 
 @contextmanager

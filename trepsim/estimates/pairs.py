@@ -11,6 +11,7 @@ import numpy as np
 from trepsim.arguments.options import Effort
 from trepsim.engine.cells import Halt
 from trepsim.engine.jobs import record
+from trepsim.engine.sharing import sharing_programs
 from trepsim.engine.totals import OUTCOMES, WINS, measure_names
 from trepsim.engine.workers import Workers
 from trepsim.estimates import statistics
@@ -82,7 +83,7 @@ def _fought(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:
 
     def look(_: list[int], fights: range) -> Any:
         """The rule sets make one run, since all must have the same fights."""
-        shared_out = [mix.parts(fights) for mix in mixes]
+        shared_out = _sharing_programs([mix.parts(fights) for mix in mixes])
         chunks = workers.chunks(_rules_of(mixes[0]), fights)
         for more in workers.map(_tally, ((shared_out, effort.seed, chunk) for chunk in chunks)):
             tallies[:] = map(_Tally.plus, tallies, more) if tallies else more
@@ -102,6 +103,14 @@ def _fought(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:
         spreads.append(_spreads(measures, tally.totals[None]))
     later = zip(tallies[1:], spreads[1:], strict=True)
     return Paired(results, [_difference(tally, spreads[0], after, plan.z) for tally, after in later])
+
+
+def _sharing_programs(shared_out: Sequence[Parts]) -> list[Parts]:
+    """The same fights, with one program for all the rule sets that differ only in their numbers."""
+    cells = [cell for parts in shared_out for cell, _ in parts]
+    counts = [len(fights) for parts in shared_out for _, fights in parts]
+    sharing = iter(sharing_programs(cells, counts))
+    return [[(next(sharing), fights) for _, fights in parts] for parts in shared_out]
 
 
 def _rules_of(mix: Mix) -> Rules:

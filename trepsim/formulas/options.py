@@ -6,7 +6,15 @@ A sweep writes these into its own copy of the rules, so that its cells can share
 from collections.abc import Sequence
 from itertools import pairwise
 
+from trepsim.formulas.tree import Name, Node, Number
+
 OR = "\ue000"  # a character for private use, which no designer types
+INPUT = "_input_"  # how a param's name begins if it stands in for a number, so that a program can take it as an input
+
+
+def is_plain_number(node: Node) -> bool:
+    """Whether the designer wrote a number here."""
+    return isinstance(node, Number) or (isinstance(node, Name) and node.name.startswith(INPUT))
 
 
 def joined(param: str, formulas: Sequence[object]) -> str:

@@ -13,6 +13,7 @@ from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import roster
 from trepsim.engine.cells import Cell
 from trepsim.engine.jobs import record
+from trepsim.engine.sharing import sharing_programs
 from trepsim.engine.workers import Workers
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import workers_for
@@ -93,7 +94,8 @@ class _Coverage:
         keys = tuple(_rules_in_play(cell, len(cell.rules.matchup.waves)))
         if self.fights and self.seen.issuperset(keys):
             return
-        jobs = ((cell, seed, chunk, Watch(marks=keys)) for chunk in workers.chunks(cell.rules, fights))
+        (shared,) = sharing_programs([cell], [len(fights)])
+        jobs = ((shared, seed, chunk, Watch(marks=keys)) for chunk in workers.chunks(cell.rules, fights))
         for _, records in workers.map(record, jobs):
             last_encounter, *marks = records[:, -len(keys) - 1 :].max(axis=0).tolist()
             self.holders |= _rules_in_play(cell, last_encounter)
