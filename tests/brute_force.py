@@ -85,9 +85,13 @@ class Fight(twin.Fight):
 
     def choose_weapon(self, here, kit, only):
         usable = dict(self.usable_weapons(here, kit, only))
-        may_pass = all(is_optional(self.rules.weapons[name]) for name in usable)
+        may_pass = all(map(self.may_go_unused, usable))
         name = self.follow(here.me.side, [*usable, None] if may_pass else list(usable))
         return name, usable.get(name)
+
+    def may_go_unused(self, name):
+        weapon = self.rules.weapons[name]
+        return is_optional(weapon) or (weapon.routine and all(map(self.may_go_unused, weapon.routine)))
 
     def targets(self, here, weapon, candidates):
         left = {fighter.number: fighter for fighter in candidates}

@@ -99,6 +99,7 @@ class GameWriter(Picker):
         self.is_rich = self.flip()
         self.stats = ["HP", "MP", "SP", "XP"][: self.between(1, 2 if small else 4)]
         self.budget = self.if_rich(["moves"] if self.flip() else [])
+        self.routines = self.if_rich(["combo", "flurry"][: self.between(0, 2)])
         self.traits = self.if_rich(["bold", "sly"])
         self.conditions = self.if_rich(["dazed", "lit"])
         self.moments = list(MOMENTS) if self.is_rich else ["start", "round", "turn", "use", "hit", "miss"]
@@ -201,6 +202,18 @@ class GameWriter(Picker):
             effect.get("set", {}).pop("moves", None)
         return keys
 
+    def routine(self):
+        parts = [self.pick([*ARMS, "kick"]) for _ in range(self.between(1, 2 if self.small else 3))]
+        return {
+            "routine": parts,
+            **self.maybe(when=self.test(self.own), want=self.test(self.own)),
+            **self.weapons_cost(),
+        }
+
+    def weapons(self):
+        weapons = {name: self.weapon() for name in (*ARMS, *self.if_rich(["kick"]))}
+        return weapons | {name: self.routine() for name in self.routines}
+
     def weapons_rolls(self):
         return {
             "roll": self.of([*self.aiming, "extra"])(),
@@ -215,7 +228,7 @@ class GameWriter(Picker):
 
     def fighter(self):
         top = 3 if self.small else self.pick([9, 9, 9, 9, 9, 40, 200])
-        sheet = {"weapon": self.some(ARMS)}
+        sheet = {"weapon": self.some([*self.routines, *ARMS], 3)}
         for place, stat in enumerate(self.stats):
             sources = [*self.anywhere, *self.stats[:place] * 3]  # stats that come from stats are what boosts pass on
             formula = self.of(sources, self.pick(["4 + ({})", "12 - ({})"]), sides=False)
@@ -308,7 +321,7 @@ class GameWriter(Picker):
             "damage": self.damage(),
             "exhaustion": self.exhaustion(),
             "poison": self.poison(),
-            "weapons": {name: self.weapon() for name in (*ARMS, *self.if_rich(["kick"]))},
+            "weapons": self.weapons(),
             "traits": {name: self.trait() for name in self.traits},
             "conditions": {name: self.condition() for name in self.conditions},
             "fighters": self.fighters(),
@@ -348,7 +361,8 @@ def even_handed_documents(draw):
     document["measures"] = {}
     document["turn"]["budget"] = dict.fromkeys(document["turn"]["budget"], 2)
     has_ripostes = draw(st.booleans())
-    holders = [document, *(held for table in ("weapons", "traits", "conditions") for held in document[table].values())]
+    weapons = [weapon for weapon in document["weapons"].values() if "routine" not in weapon]
+    holders = [document, *weapons, *document["traits"].values(), *document["conditions"].values()]
     for holder in holders:
         effects = {} if has_ripostes else holder["effects"]
         holder["effects"] = {
@@ -359,7 +373,7 @@ def even_handed_documents(draw):
     if has_ripostes:
         document["turn"]["simultaneous"] = draw(st.sampled_from([True, True, False]))
         document["damage"]["types"] = {kind: {} for kind in TYPES}
-        for weapon in document["weapons"].values():  # so that both sides often live to strike back
+        for weapon in weapons:  # so that both sides often live to strike back
             weapon |= {"at": "foes", "when": 1, "want": 1, "hit": "1d2 == 1"}
         document["weapons"]["jab"] = {"hit": 1, "damage": "1d4"}
         document["effects"]["riposte"] = {"on": "attacked", "use": "jab"}

@@ -95,6 +95,15 @@ def test_a_test_that_reads_the_target_is_made_for_each_candidate():
     assert_near(trepsim.simulate(rules, 20_000, workers=1), "breathed", 1 - (2 / 3) ** 4)
 
 
+def test_a_sweep_reads_each_test_as_it_is_read_alone():
+    rules = fault("recharge")
+    tests = ["1d6 >= 5", "target.HP > 0"]
+    swept = trepsim.sweep(rules, {"weapons.breath.when": tests}, 500)
+    assert list(swept.breathed) == [
+        trepsim.simulate(rules.tweak({"weapons.breath.when": t}), 500).breathed for t in tests
+    ]
+
+
 # Effects on a friend
 
 
@@ -151,6 +160,98 @@ def test_poison_that_lands_again_counts_for_the_poisoner():
         fighters.hero.weapon = "fang"
     """)
     assert fight["hero.total.wounds"] == fight["hero.total.damage"] == 50 - fight["ogre.HP"] == 10
+
+
+# Routines
+
+BEAST = """
+    weapons = { bite.damage = 3, claw.damage = 1, maul.routine = ["bite", "claw", "claw"] }
+    fighters.hero.weapon = ["maul", "fist"]
+"""
+
+
+def beast(text=""):
+    return game(BEAST).tweak(tomllib.loads(text))
+
+
+def beasts_fight(text):
+    return trepsim.fight_table(beast(text), 1).iloc[0]
+
+
+def test_a_routine_is_one_action_with_one_cost():
+    fight = beasts_fight("""
+        turn = { rounds = 1, budget.main = 2 }
+        attack.cost.main = 1
+        fields.actions_seen = 0
+        effects.note = { on = "hit", set.actions_seen = "10 * actions_seen + action" }
+    """)
+    assert [fight[f"hero.total.uses.{name}"] for name in ("maul", "bite", "claw", "fist")] == [2, 2, 4, 0]
+    assert fight["hero.actions_seen"] == 111222
+    assert fight["ogre.HP"] == 40
+
+
+def test_each_part_picks_its_target_afresh():
+    fight = beasts_fight("turn.rounds = 1\nfighters.ogre.HP = 3\nmatchup.b = [{ ogre = 2 }]")
+    assert (fight["ogre 1.HP"], fight["ogre 2.HP"]) == (0, 1)
+
+
+def test_a_riposte_comes_between_parts_and_can_stop_the_routine():
+    result = trepsim.simulate(
+        beast("""
+            fighters.hero.HP = 2
+            effects.riposte = { on = "attacked", when = "speed == 1", use = "fist" }
+            measures = { claws = "sum(a, total.uses.claw)", tired = "sum(a, fatigue)" }
+        """),
+        10,
+    )
+    assert (result.claws, result.tired) == (1, 1)
+
+
+def test_a_routine_whose_parts_have_no_candidate_is_passed_over():
+    fight = beasts_fight('weapons = { bite.when = "round == 2", claw.when = "target.HP < 47" }')
+    assert [fight[f"hero.total.uses.{name}"] for name in ("fist", "maul", "bite", "claw")] == [1, 2, 1, 4]
+
+
+@pytest.mark.parametrize("how", [{"exact": True}, {"fights": 20_000}])
+def test_each_part_rolls_its_own_test_once(how):
+    rules = beast("""
+        turn.rounds = 1
+        weapons = { claw.when = "1d2 == 1", maul.routine = ["claw", "claw"] }
+        measures.just_one = "sum(a, total.uses.claw) == 1"
+    """)
+    assert_near(trepsim.simulate(rules, **how), "just_one", 1 / 2)
+
+
+def test_perfect_play_can_leave_out_a_part_that_has_a_want():
+    rules = beast("""
+        turn.rounds = false
+        fighters = { hero.HP = 2, ogre.HP = 2 }
+        weapons.bite = { want = 1, damage = 0, set.HP = 0 }
+    """)
+    assert trepsim.simulate(rules, exact=True).win_a == 0
+    assert trepsim.simulate(rules, exact=True, play="perfect").win_a == 1
+
+
+def test_a_replay_and_unused_tell_of_a_routine():
+    rules = beast('weapons.claw.when = "round > 9"')
+    assert "hero uses maul.\n  hero uses bite on ogre" in str(trepsim.replay(rules))
+    assert set(trepsim.simulate(rules, 10).unused.weapons) == {"claw"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("weapons.maul.damage = 1", "Give `damage` to a part"),
+        ("weapons.maul.routine = []", "lists 1 to 100 weapons"),
+        ('weapons.maul.routine = ["clw"]', "Did you mean 'claw'"),
+        ('weapons.frenzy.routine = ["maul", "maul"]', "List its parts here"),
+        ('weapons.maul.when = "target.HP > 3"', "Put this test on a part"),
+        ('effects.riposte = { on = "attacked", use = "maul" }', "a free action is one weapon"),
+    ],
+)
+def test_a_routine_that_makes_no_sense_is_refused(text, message):
+    with pytest.raises(trepsim.RuleError, match=message):
+        beast(text)
 
 
 # Sides

@@ -62,6 +62,7 @@ class Fight:
         self.round = 1
         self.pauses = 0
         self.order = []
+        self.serial = 0  # the actions and parts so far in this turn, which tells their dice apart
         self.dice_rolled = set()
         self.numbers = {**rules.params, "encounter": 1}  # those that are the whole fight's
         self.numbers |= Place(self).rolling(rules.rolls).names
@@ -273,36 +274,76 @@ class Fight:
         turn = self.rules.turn
         is_open_ended = turn.budget and "actions" not in turn.model_fields_set
         count = reading.MOST_ACTIONS if is_open_ended else here(turn.actions)
+        self.serial = 0
         for action in range(1, count + 1):
             if not self.can_act(here.me):
                 break
-            acting = here.but(serial=action, names={"action": action})
+            acting = self.with_next_serial(here.knowing({"action": action}))
             is_armed = self.act(acting, reading.kit_of(self.rules, here.me.sheet))
             if turn.budget and not is_armed:
                 break
-            self.settle_in_turn()
+            if not is_armed:
+                self.settle_in_turn()
+
+    def with_next_serial(self, here):
+        self.serial += 1
+        return here.but(serial=self.serial)
 
     # Actions
 
     def act(self, here, kit, only=None):
         """Gives whether there was a weapon to use."""
-        name, candidates = self.choose_weapon(here, kit, only)
+        affordable = [name for name in kit if self.payment_for_weapon(here, name) is not None]
+        name, candidates = self.choose_weapon(here, affordable, only)
         if name is None:
             return False
-        self.use(here, name, candidates, self.payment_for_weapon(here, name))
+        payment = self.payment_for_weapon(here, name)
+        if self.rules.weapons[name].routine:
+            self.follow_routine(here, name, payment)
+            return True
+        self.use(here, name, candidates, payment)
         if not here.is_free:
             self.tire(here)
+            self.settle_in_turn()
         return True
+
+    def follow_routine(self, here, name, payment):
+        self.pay(here.me, payment)
+        here.me.total[f"total.uses.{name}"] += 1
+        *earlier, last = self.rules.weapons[name].routine
+        for part in earlier:
+            here = self.use_part(here, part)
+            self.settle_in_turn()
+            if not self.can_act(here.me):
+                return self.tire(here)
+        self.tire(self.use_part(here, last))
+        self.settle_in_turn()
+
+    def use_part(self, here, part):
+        here = self.with_next_serial(here)
+        name, candidates = self.choose_weapon(here, [part], only=None)
+        if name is not None:
+            self.use(here, name, candidates, payment={})
+        return here
 
     def choose_weapon(self, here, kit, only):
         return next(self.usable_weapons(here, kit, only), (None, []))
 
     def usable_weapons(self, here, kit, only):
         for name in kit:
-            if self.payment_for_weapon(here, name) is not None:
-                candidates = self.candidates(here, self.rules.weapons[name], only)
+            weapon = self.rules.weapons[name]
+            tests = self.tests_of(weapon)
+            if not weapon.routine:
+                candidates = self.candidates(here, weapon, tests, only)
                 if candidates:
                     yield name, candidates
+            elif all(map(here, tests)) and any(self.may_have_candidates(here, part) for part in weapon.routine):
+                yield name, []
+
+    def may_have_candidates(self, here, part):
+        weapon = self.rules.weapons[part]
+        certain = [test for test in self.tests_of(weapon) if not reading.has_dice(self.rules, test)]
+        return self.candidates(here, weapon, certain, only=None)
 
     def use(self, here, name, candidates, payment):
         weapon = self.rules.weapons[name]
@@ -333,13 +374,13 @@ class Fight:
     def tests_of(self, rule):
         return [rule.when, rule.want]
 
-    def candidates(self, here, weapon, only):
+    def candidates(self, here, weapon, tests, only):
         reach = self.present() if weapon.fallen else self.having("standing")
         side = here.me.other_side if weapon.at == "foes" else here.me.side
         reach = [fighter for fighter in reach if fighter.side == side and only in (None, fighter)]
         if weapon.at == "self":
             reach = [fighter for fighter in reach if fighter is here.me]
-        for test in self.tests_of(weapon):
+        for test in tests:
             if reading.reads_target(self.rules, test):
                 reach = [fighter for fighter in reach if here.but(target=fighter)(test)]
             elif not here(test):

@@ -4,7 +4,7 @@ from functools import lru_cache
 from types import SimpleNamespace
 
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Name, Number
+from trepsim.formulas.tree import Call, Dice, Name, Number
 
 MOST_ACTIONS = 100
 
@@ -31,6 +31,13 @@ def names_read(rules, formula, in_fight=True):
 
 def reads_target(rules, formula):
     return any(name.owner.startswith("target") for name in names_read(rules, formula))
+
+
+def has_dice(rules, formula):
+    names = {node.name for node in names_read(rules, formula)}
+    tables = [rules.define, *(condition.adds for condition in rules.conditions.values())]
+    behind = [table[name] for table in tables for name in names & table.keys()]
+    return any(isinstance(node, Dice) for part in (formula, *behind) for node in parts_of(part.tree))
 
 
 def each_after_its_needs(rules, named, in_fight=True):

@@ -9,6 +9,7 @@ from trepsim.compiler.fight.falling import changes_by_itself, check_who_is_down
 from trepsim.compiler.fight.marks import clear_marks, marks_row
 from trepsim.compiler.fight.order import AT_A_TURNS_END, begin_encounter, play_round
 from trepsim.compiler.fight.results import measures, table_row
+from trepsim.compiler.fight.routines import start_routine_counters
 from trepsim.compiler.handover import hand_on, take_over
 from trepsim.compiler.ir.assemble import assemble
 from trepsim.compiler.ir.value import Range, Value, select
@@ -67,7 +68,7 @@ def measure_ranges(game: Game, spans: Mapping[str, Range]) -> dict[str, Range]:
 
 def _can_go_in_step(stage: Stage) -> bool:
     game = stage.game
-    has_plain_turns = not (game.turn.budget or stage.granted or stage.watch.choices)
+    has_plain_turns = not (game.turn.budget or stage.granted or stage.parts or stage.watch.choices)
     has_fixed_head_counts = game.matchup.counting.isdisjoint(stage.spans)
     may_bring_fallen = stage.watch.encounter > 1 and len(game.matchup.a) > 1
     all_stand = has_fixed_head_counts and not may_bring_fallen
@@ -81,6 +82,7 @@ def _bring_in_fighters(scope: Scope) -> None:
     if is_later:
         stage.graph.use_dice_of(first_round=True)
     set_up(scope)
+    start_routine_counters(stage)
     clear_marks(stage)
     if is_later:
         take_over(stage)

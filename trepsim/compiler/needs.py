@@ -24,7 +24,7 @@ class Role(NamedTuple):
 
 @dataclass
 class Needs:
-    weapons: dict[str, None]  # that it may use, as an ordered set
+    weapons: dict[str, None]  # that it may use, the parts of its routines too, as an ordered set
     granted: dict[str, None] = field(default_factory=dict)  # those of them that effects give it free actions with
     effects: list[Effect] = field(default_factory=list)  # that it may run
     settable: set[str] = field(default_factory=set)  # its numbers that some effect may set
@@ -37,7 +37,7 @@ class Needs:
 
 def needs_of(game: Game, roles: Iterable[Role], keeps_all_totals: bool) -> dict[Role, Needs]:
     """Effects give conditions and weapons, which have further effects. So follow them until nothing new turns up."""
-    needs = {role: Needs(dict.fromkeys(game.kit(game.fighters[role.kind]))) for role in roles}
+    needs = {role: Needs(dict.fromkeys(game.with_parts(game.kit(game.fighters[role.kind])))) for role in roles}
     while True:
         found = _size(needs)
         for role in needs:

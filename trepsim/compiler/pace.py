@@ -7,6 +7,7 @@ from trepsim import limits
 from trepsim.compiler.fight.choices import counts_actions, forget_budget
 from trepsim.compiler.fight.free_actions import FreeAction, with_free_action
 from trepsim.compiler.fight.order import AT_A_TURNS_END, Point
+from trepsim.compiler.fight.routines import end_routines, is_under_way
 from trepsim.compiler.fight.weapons import Use, may_have_a_weapon, users_of
 from trepsim.compiler.ir.graph import Variable
 from trepsim.compiler.ir.value import Operand, Step, Value, any_of, select
@@ -141,7 +142,7 @@ class OwnPace:
         return _as_action(scope, (self.done.read() + 1).min(limits.ACTIONS))
 
     def _count_action(self, own: Scope) -> None:
-        acted = own.mask > self.waits
+        acted = (own.mask > self.waits) & ~is_under_way(own)
         if counts_actions(self.stage):
             self.done.write(own.serial, acted)
         if self.stage.game.turn.is_open_ended:
@@ -154,7 +155,9 @@ class OwnPace:
         here = self.scope.when(self._is_at(Point.ACT))
         again = self._next_action(here)
         goes_on = may_have_a_weapon(again) if self.stage.game.turn.budget else again.mask
+        goes_on |= again.mask & is_under_way(again)
         is_over = here.mask > goes_on
+        end_routines(again.but(mask=is_over))
         self._move_on(is_over)
         self.done.write(0, is_over)
         self.left.write(0, is_over)
@@ -162,7 +165,7 @@ class OwnPace:
 
     def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
         """A weapon with many targets holds up all the fights beside it. If few have one, their fights go together."""
-        slow = [use for use in uses if use.has_many_targets]
+        slow = [use for use in uses if use.has_many_targets and not use.is_part]  # a routine is paid for already
         is_rare = len(users_of(scope, slow).masks) <= FEW_CARRIERS * self.stage.turns
         if not slow or not is_rare or self.stage.watch.stops:
             return scope

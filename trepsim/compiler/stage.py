@@ -1,6 +1,6 @@
 """What all parts of the compiler share while they lay out one fight."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from trepsim.compiler.ir.graph import Graph, Variable
@@ -11,7 +11,7 @@ from trepsim.compiler.roster import Fighter, most_turns, roster
 from trepsim.formulas.dependencies import mentions, read_several_ways
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Dice, Node, walk
+from trepsim.rules.as_written import has_dice
 from trepsim.rules.names import declarations, mentioned, written_out
 from trepsim.rules.schema import Game
 
@@ -24,6 +24,14 @@ class OpeningRoll(NamedTuple):
     how_many: Variable
     faces: Variable
     lying: Variable
+
+
+class Part(NamedTuple):
+    """One place in a routine."""
+
+    routine: str
+    weapon: str
+    is_last: bool
 
 
 class Stage:
@@ -47,6 +55,7 @@ class Stage:
         self.moments = {effect.on for effect in self.effects}
         self.fading = {condition.fades for condition in game.conditions.values()}
         self.granted = list(dict.fromkeys(name for f in self.fighters for name in self.needs(f).granted))
+        self.parts = self._parts_of_routines()
         self.stacks_poison = game.poison.stacking != "plain" and self._anything_deals_poison()
 
         # What their formulas mention
@@ -62,6 +71,13 @@ class Stage:
         self.state: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole
         self.opening_rolls: dict[str, OpeningRoll] = {}
         self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
+
+    def _parts_of_routines(self) -> list[Part]:
+        parts = []
+        for name in dict.fromkeys(name for fighter in self.fighters for name in self.needs(fighter).weapons):
+            routine = self.game.weapons[name].routine
+            parts += [Part(name, weapon, is_last=place == len(routine)) for place, weapon in enumerate(routine, 1)]
+        return parts
 
     def _anything_deals_poison(self) -> bool:
         weapons = [self.game.weapons[name] for needs in self._needs.values() for name in needs.weapons]
@@ -82,14 +98,9 @@ class Stage:
         """Whether any effect runs, or any condition fades, at one of these moments."""
         return any(moment in self.moments or moment in self.fading for moment in moments)
 
-    def nodes_of(self, formula: Formula) -> Iterator[Node]:
-        """With its defines and whatever conditions add to its fields."""
-        behind = [self.written_out[name] for name in self._mentions(formula) if name in self.written_out]
-        return (node for part in (formula, *behind) for node in walk(part.tree))
-
     def may_roll(self, formula: Formula) -> bool:
         """Whether it has dice, or is damage, which may set off others."""
-        return ".hurt." in formula.key or any(isinstance(node, Dice) for node in self.nodes_of(formula))
+        return ".hurt." in formula.key or has_dice(formula, self.written_out)
 
     # How the fights stand at this point of the program
 

@@ -120,7 +120,7 @@ def _everything_usable(choices: Choices) -> list[_Usable]:
 def _usable_by(rules: Rules, side: str) -> Iterator[_Usable]:
     """A side's weapons and reactions. A reaction is an effect that has a cost or a `want`, or gives a free action."""
     fighters = [rules.fighters[kind] for kind in kinds_on(rules, side)]
-    weapons = dict.fromkeys(name for fighter in fighters for name in rules.kit(fighter))
+    weapons = rules.with_parts(name for fighter in fighters for name in rules.kit(fighter))
     for name in weapons:
         yield _Usable(side, ("weapons", name), rules.weapons[name].when.text)
     traits = dict.fromkeys(name for fighter in fighters for name in fighter.traits)

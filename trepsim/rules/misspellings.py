@@ -34,7 +34,7 @@ KINDS = {
     "types": Kind(),
     "conditions": Kind(),
     "traits": Kind(("adds", "weapon", "effects")),
-    "weapons": Kind(("damage", "effects", "set")),
+    "weapons": Kind(("damage", "effects", "set", "routine")),
     "fighters": Kind(("weapon", "like")),
     "effects": Kind(("on",), needs_use=False),
     "promises": Kind(("that",), needs_use=False),

@@ -22,6 +22,7 @@ class Place:
     fighter: bool = False  # its numbers
     sums: frozenset[str] = frozenset()  # of allies(), foes() and sum()
     no_dice: str = ""  # why not
+    no_target: str = ""  # why not, if that needs saying
     either_party: bool = False  # a bare number could be the attacker's or the victim's
 
     def seeing(self, names: Iterable[str] = (), prefixes: Iterable[str] = ()) -> Place:
@@ -49,6 +50,7 @@ TAKING = replace(AIMING.seeing(["amount"], ["attacker"]), either_party=True)
 MEASURING = Place(frozenset(["round", "encounter", *ENDING]), sums=frozenset(["sum"]), no_dice="a measure has no dice")
 AT_EVERY_CHECK = "dice here would be rolled again at every check. Roll them in an effect or in [rolls]"
 NO_DICE_IN_COSTS = "a cost has no dice: it must be known before it is paid"
+NO_TARGET_IN_ROUTINES = "a routine has no target, since each part chooses its own. Put this test on a part"
 
 Placed = Iterator[tuple[Formula, Place]]
 
@@ -67,7 +69,7 @@ def formulas_in_place(game: Game, unchecked: Unchecked) -> Placed:
         yield from _in_the_fight(game)
     yield from at(AIMING, *tactics_of(game, unchecked))
     for weapon in unchecked.weapons.values():
-        yield from _in_weapon(game, weapon)
+        yield from _in_routine(weapon) if weapon.routine else _in_weapon(game, weapon)
     if unchecked.all_else:
         yield from _with_any_weapon(game)
 
@@ -92,6 +94,11 @@ def _in_the_fight(game: Game) -> Placed:
     yield from at(MEASURING, *game.measures.values())
 
 
+def _in_routine(routine: Weapon) -> Placed:
+    yield from at(replace(FIGHTING, no_target=NO_TARGET_IN_ROUTINES), routine.when, routine.want)
+    yield from at(FIGHTING.without_dice(NO_DICE_IN_COSTS), *routine.cost.values())
+
+
 def _in_weapon(game: Game, weapon: Weapon) -> Placed:
     yield from at(FIGHTING, weapon.targets)
     yield from at(FIGHTING.without_dice(NO_DICE_IN_COSTS), *weapon.cost.values())
@@ -106,7 +113,7 @@ def _in_weapon(game: Game, weapon: Weapon) -> Placed:
 
 def _with_any_weapon(game: Game) -> Placed:
     """The default attack, though no weapon may use it, and the effects that are not a weapon's own."""
-    weapons = game.weapons.values()
+    weapons = [weapon for weapon in game.weapons.values() if not weapon.routine]
     any_roll = [name for weapon in weapons for name in (*weapon.once, *weapon.rolls)]
     yield from at(AIMING.seeing([*game.attack.rolls, *any_roll]), game.attack.hit, *game.attack.rolls.values())
     seen = _seen_of(game, weapons)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from trepsim import limits
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.options import kits_in
 from trepsim.formulas.parse import Formula
@@ -67,12 +68,28 @@ def _check_matchup(game: Game) -> None:
 def _check_weapon(game: Game, weapon: Weapon, key: str) -> None:
     _check_types(game, weapon.damage, f"{key}.damage")
     _check_changed(game, weapon.cost, f"{key}.cost")
+    if "routine" in weapon.model_fields_set:
+        _check_routine(game, weapon, key)
     if twice := weapon.once.keys() & game.rolls_of(weapon):
         raise RuleError(f"'{min(twice)}' is also rolled for each attack: choose another name", f"{key}.once")
     for name, effect in weapon.effects.items():
         if not MOMENTS[effect.on].of_weapons:
             moments = ", ".join(on for on, moment in MOMENTS.items() if moment.of_weapons)
             raise RuleError(f"a weapon's own effect runs on one of {moments}", f"{key}.effects.{name}.on")
+
+
+def _check_routine(game: Game, weapon: Weapon, key: str) -> None:
+    parts = weapon.routine
+    if not 1 <= len(parts) <= limits.ACTIONS:
+        raise RuleError(f"a routine lists 1 to {limits.ACTIONS} weapons, and this has {len(parts)}", f"{key}.routine")
+    _known("weapon", parts, game.weapons, f"{key}.routine")
+    for part in parts:
+        if game.weapons[part].routine:
+            problem = f"'{part}' is a routine, which can't be a part of one. List its parts here instead"
+            raise RuleError(problem, f"{key}.routine")
+    for other in sorted(weapon.model_fields_set - {"routine", "when", "want", "cost"}):
+        problem = f"a routine has only `when`, `want` and `cost`. Give `{other}` to a part, such as weapons.{parts[0]}"
+        raise RuleError(problem, f"{key}.{other}")
 
 
 def _check_fighter(game: Game, fighter: Fighter, key: str) -> None:
@@ -149,6 +166,9 @@ def _check_effect(game: Game, effect: Effect, key: str) -> None:
     _check_changed(game, effect.cost, f"{key}.cost")
     if effect.use is not None:
         _known("weapon", [effect.use], game.weapons, f"{key}.use")
+        if parts := game.weapons[effect.use].routine:
+            problem = f"'{effect.use}' is a routine, and a free action is one weapon. Use a part, such as '{parts[0]}'"
+            raise RuleError(problem, f"{key}.use")
 
 
 def _check_setting(game: Game, effect: Effect, name: str, key: str) -> None:

@@ -142,6 +142,7 @@ class Weapon(Section):
     targets: Formula = default(1)
     set: Table[Formula]
     effects: Table[Effect]
+    routine: Listed = ()
 
     @cached_property
     def all_effects(self) -> dict[str, Effect]:
@@ -340,6 +341,10 @@ class Game(Section):
         # A trait's weapon comes first, unless the fighter lists it and so says where it goes.
         firsts = [[weapon for weapon in granted if weapon not in kit] for kit in kits]
         return param, [tuple(dict.fromkeys([*first, *kit])) for first, kit in zip(firsts, kits, strict=True)]
+
+    def with_parts(self, weapons: Iterable[str]) -> list[str]:
+        """Some weapons, and the parts of those that are routines."""
+        return list(dict.fromkeys(each for name in weapons for each in (name, *self.weapons[name].routine)))
 
     def cost_of(self, weapon: Weapon) -> Mapping[str, parse.Formula]:
         return weapon.cost or self.attack.cost

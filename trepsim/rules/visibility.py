@@ -180,6 +180,8 @@ class _Sight:
             return unknown("prefix", owner, self.owned)
         prefix = owner.partition(".")[0]
         if prefix not in place.prefixes:
+            if prefix == "target" and place.no_target:
+                return place.no_target
             if prefix == "target" and "attacker" in place.prefixes:
                 return f"{PREFIXES[prefix]}. Write attacker.{name}, or {name} for the one attacked"
             return PREFIXES[prefix]

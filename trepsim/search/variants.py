@@ -10,6 +10,7 @@ from typing import Any
 from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.formulas.options import joined, joined_kits
+from trepsim.rules.as_written import can_change_readings, readings
 from trepsim.rules.names import mentioned
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import NAMED
@@ -69,7 +70,7 @@ def _stand_ins(rules: Rules, axes: Axes) -> dict[str, StandIn]:
     possible = {}
     for number, (key, values) in enumerate(axes.items()):
         stand_in = _stand_in(rules, key, values, number, formula_keys)
-        if stand_in:
+        if stand_in and _keeps_readings(rules, key, values, stand_in):
             possible[key] = stand_in
     for_numbers = {key: stand_in for key, stand_in in possible.items() if not stand_in.picks}
     for stand_ins in (possible, for_numbers):
@@ -98,6 +99,18 @@ def _stand_in(rules: Rules, key: str, values: Sequence[Any], number: int, formul
     if is_weapon and all(isinstance(kit, list) for kit in kits):
         return StandIn(param, places, joined_kits(param, kits), picks=True)
     return None
+
+
+def _keeps_readings(rules: Rules, key: str, values: Sequence[Any], stand_in: StandIn) -> bool:
+    """Whether the rules that go by how a formula is written read a stand-in as they read each of its values."""
+    if not can_change_readings(rules.path(key)):
+        return True
+    try:
+        together = readings(_standing_in(rules, {key: stand_in}).in_play)
+    except RuleError:
+        return False
+    tried = values if stand_in.picks else values[:1]  # all numbers are written alike
+    return all(readings(rules.tweak({key: value}).in_play) == together for value in tried)
 
 
 def _standing_in(rules: Rules, stand_ins: Mapping[str, StandIn]) -> Rules:

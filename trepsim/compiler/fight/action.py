@@ -37,7 +37,8 @@ def _act_with(scope: Scope, uses: list[Use]) -> None:
     run_effects(scope.knowing_common_rolls([(use.mask, using) for use, using in once.items()]), "use")
     for number in scope.graph.count_to(targets):
         attack(aim.at_next(scope.when(number <= targets), number), once)
-    tire(scope.when(~scope.is_free))
+    is_part = scope.graph.any_of(use.mask for use in uses if use.is_part)
+    tire(scope.when(~scope.is_free & ~is_part))
 
 
 def _count_targets(scope: Scope, uses: list[Use], most: int) -> Value:

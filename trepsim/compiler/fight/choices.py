@@ -32,7 +32,7 @@ def pick_weapon(scope: Scope, usable: Masks) -> Masks:
     """Those of a kit that are left to use. A fighter may do nothing where a script could: if each has a `want`."""
     if not scope.stage.watch.choices:
         return usable
-    compulsory = [mask for name, mask in usable.items() if not _is_optional(scope.game.weapons[name])]
+    compulsory = [mask for name, mask in usable.items() if not _may_go_unused(scope.game, name)]
     may_pass = ~scope.graph.any_of(compulsory)
     picked = _pick(scope, "weapon", [*usable.items(), (PASS, may_pass)])
     return dict(zip(usable, picked, strict=False))
@@ -81,6 +81,13 @@ def turn_only_budget(game: Game) -> list[str]:
     """The parts of the budget that can't matter outside their owner's turn."""
     used = mentioned(game).union(*(effect.cost for _, effect in effects(game)))
     return [name for name in game.turn.budget if name not in used]
+
+
+def _may_go_unused(game: Game, name: str) -> bool:
+    """Whether a script could pass over a weapon: by its own `want`, or by those of all its parts."""
+    weapon = game.weapons[name]
+    parts = [game.weapons[part] for part in weapon.routine]
+    return _is_optional(weapon) or (bool(parts) and all(map(_is_optional, parts)))
 
 
 def _is_optional(rule: Weapon | Effect) -> bool:

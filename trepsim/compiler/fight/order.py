@@ -14,8 +14,9 @@ from trepsim.compiler.fight.falling import check_who_is_down
 from trepsim.compiler.fight.free_actions import FreeAction
 from trepsim.compiler.fight.initiative import set_order
 from trepsim.compiler.fight.poison import age_poison, land_poison
+from trepsim.compiler.fight.routines import is_under_way, move_on, next_uses
 from trepsim.compiler.fight.serials import forget_serials
-from trepsim.compiler.fight.weapons import Use, choose_weapon
+from trepsim.compiler.fight.weapons import Use
 from trepsim.compiler.ir.value import Value
 from trepsim.compiler.scope import Scope
 
@@ -107,15 +108,17 @@ def count_actions(scope: Scope) -> tuple[Value, Value]:
 
 
 def take_action(scope: Scope, free: FreeAction | None, pace: Pace) -> None:
-    uses = choose_weapon(scope, free) if scope.mask.high else []
+    """One action, one free action, or one part of a routine."""
+    scope, uses = next_uses(scope, free) if scope.mask.high else (scope, [])
     scope = pace.go_ahead(scope, uses)
-    is_armed = scope.graph.any_of(use.mask for use in uses)
+    is_armed = scope.graph.any_of(use.mask for use in uses) | is_under_way(scope)
     idle = scope.when(~is_armed & ~scope.is_free)
     if scope.game.turn.budget:  # a fighter with no weapon to use stops acting. Otherwise it only loses the action
         pace.stop_acting(idle.mask)
     else:
         idle.tell("idle")
     act(scope, uses)
+    move_on(scope)
     if scope.game.turn.simultaneous:  # free actions are simultaneous too: one check follows the last of them
         was_last = scope.is_free & ~scope.stage.state["free.due"].read()
         check_who_is_down(scope.but(mask=was_last))

@@ -1,7 +1,7 @@
 """Which weapon a fighter uses, and on whom it may."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Name
+from trepsim.rules.as_written import has_dice, reads_target
 from trepsim.rules.schema import Weapon
 
 
@@ -30,8 +30,13 @@ class Use:
     carriers: Who
     mask: Value
     payment: Payment
-    reaches: Mapping[Fighter, Value]  # a candidate is on the right side,
-    suits: Mapping[Fighter, Value]  # and fit to be a target
+    reaches: Mapping[Fighter, Value] = field(default_factory=dict)  # a candidate is on the right side,
+    suits: Mapping[Fighter, Value] = field(default_factory=dict)  # and fit to be a target
+    is_part: bool = False  # of a routine
+
+    @property
+    def is_possible(self) -> bool:
+        return bool(self.mask.high and (self.reaches or self.weapon.routine))
 
     @property
     def has_many_targets(self) -> bool:
@@ -59,7 +64,15 @@ def choose_weapon(scope: Scope, free: FreeAction | None) -> list[Use]:
         for name, is_usable in usable.items():
             used[name] |= undecided & is_usable
             undecided = undecided > used[name]
-    return [replace(use, mask=used[name]) for name, use in options.items() if used[name].high and use.reaches]
+    uses = [replace(use, mask=used[name]) for name, use in options.items()]
+    return [use for use in uses if use.is_possible]
+
+
+def choose_part(scope: Scope, name: str, is_next: Value) -> Use:
+    """A part of a routine, in the fights where it is the next one and has a candidate."""
+    own = _as_carriers(scope.when(is_next), name)
+    use = _part(own, name, tests_of(own, scope.game.weapons[name]))
+    return replace(use, mask=is_next & pick_weapon(own, {name: use.mask})[name])
 
 
 def may_have_a_weapon(scope: Scope) -> Value:
@@ -73,7 +86,7 @@ def may_have_a_weapon(scope: Scope) -> Value:
     for name, fighters in carriers.items():
         weapon = game.weapons[name]
         own = scope.among(fighters)
-        certain = [test for test in _tests_of_user(own, weapon) if not own.stage.may_roll(test)]
+        certain = _of_user(own, _without_dice(own, tests_of(own, weapon)))
         found |= own.mask & _passes(own, certain) & can_pay(own, payment_for(own, game.cost_of(weapon)))
     return found
 
@@ -102,9 +115,26 @@ def _option(scope: Scope, name: str, free: FreeAction | None) -> Use:
     only = free.only if free and name in free.weapons else None
     payment = payment_for(scope.when(~scope.is_free), scope.game.cost_of(weapon))
     is_paid = can_pay(scope, payment) | (scope.is_free if only else 0)
-    is_allowed = is_paid & _passes(scope, _tests_of_user(scope, weapon))
-    use = Use(name, weapon, scope.me, is_allowed, payment, reaches={}, suits={})
-    return _with_candidates(scope, use, _tests_of_target(scope, weapon), only)
+    tests = tests_of(scope, weapon)
+    use = Use(name, weapon, scope.me, is_paid & _passes(scope, _of_user(scope, tests)), payment)
+    if weapon.routine:
+        return replace(use, mask=use.mask & _some_part_has_a_candidate(scope.when(use.mask), weapon))
+    return _with_candidates(scope, use, _of_target(scope, tests), only)
+
+
+def _part(scope: Scope, name: str, tests: Sequence[Formula]) -> Use:
+    """A part of a routine, with the mask of the fights in which it has a candidate who passes some tests."""
+    is_allowed = _passes(scope, _of_user(scope, tests))
+    use = Use(name, scope.game.weapons[name], scope.me, is_allowed, payment={}, is_part=True)
+    return _with_candidates(scope, use, _of_target(scope, tests), only=None)
+
+
+def _some_part_has_a_candidate(scope: Scope, routine: Weapon) -> Value:
+    """A part's test with dice is rolled only when that part's time comes, so here it is taken to pass."""
+    found = scope.graph.value(0)
+    for name in dict.fromkeys(routine.routine):
+        found |= _part(scope, name, _without_dice(scope, tests_of(scope, scope.game.weapons[name]))).mask
+    return found
 
 
 def _with_candidates(scope: Scope, use: Use, tests: list[Formula], only: Value | None) -> Use:
@@ -137,22 +167,22 @@ def _reaches(weapon: Weapon, side: str, user: Fighter) -> int:
     return int(is_foe == (weapon.at == "foes"))
 
 
-def _tests_of_target(scope: Scope, weapon: Weapon) -> list[Formula]:
-    """Those of `when` and `want` that read the target, and so are worked out for each candidate."""
-    return [test for test in tests_of(scope, weapon) if _reads_target(scope, test)]
+def _of_target(scope: Scope, tests: Sequence[Formula]) -> list[Formula]:
+    """The tests that read the target, and so are worked out for each candidate."""
+    return [test for test in tests if reads_target(test, scope.stage.written_out)]
 
 
-def _tests_of_user(scope: Scope, weapon: Weapon) -> list[Formula]:
-    """Those of `when` and `want` that don't read the target, and so are worked out once for all candidates."""
-    return [test for test in tests_of(scope, weapon) if not _reads_target(scope, test)]
+def _of_user(scope: Scope, tests: Sequence[Formula]) -> list[Formula]:
+    """The other tests, which are worked out once for all candidates."""
+    return [test for test in tests if not reads_target(test, scope.stage.written_out)]
 
 
-def _passes(scope: Scope, tests: list[Formula]) -> Value:
+def _without_dice(scope: Scope, tests: Sequence[Formula]) -> list[Formula]:
+    return [test for test in tests if not has_dice(test, scope.stage.written_out)]
+
+
+def _passes(scope: Scope, tests: Sequence[Formula]) -> Value:
     passes = scope.graph.value(1)
     for test in tests:
         passes &= scope.when(passes)(test)
     return passes
-
-
-def _reads_target(scope: Scope, test: Formula) -> bool:
-    return any(isinstance(node, Name) and "target" in node.owner for node in scope.stage.nodes_of(test))

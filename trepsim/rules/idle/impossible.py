@@ -151,7 +151,7 @@ def _weapons_behind(game: Game, key: str, effect: Effect) -> list[Weapon]:
     for name, trait in game.traits.items() if effect.on != "attacked" else ():
         holders = [fighter for fighter in game.fighters.values() if name in fighter.traits]
         if holders and any(own is effect for own in trait.effects.values()):
-            carried = {weapon for fighter in holders for weapon in game.kit(fighter)}
+            carried = {weapon for fighter in holders for weapon in game.with_parts(game.kit(fighter))}
             return [game.weapons[weapon] for weapon in carried | _granted(game)]
     return list(game.weapons.values())
 

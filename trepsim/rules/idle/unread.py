@@ -103,4 +103,4 @@ def _with_models(game: Game, kinds: list[str]) -> list[str]:
 
 def _weapons_at_hand(game: Game) -> set[str | None]:
     carried = {weapon for kind in kinds_in_matchup(game) for weapon in game.kit(game.fighters[kind])}
-    return {*carried, *(effect.use for _, effect in effects(game))}
+    return {*game.with_parts(carried), *(effect.use for _, effect in effects(game))}

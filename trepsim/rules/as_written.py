@@ -1,0 +1,47 @@
+"""The rules that go by how a formula is written, and not by its value.
+
+Whatever rewrites formulas, as a sweep does so that its cells share a program, must leave these as they were.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.parse import Formula
+from trepsim.formulas.tree import Dice, Name, Node, walk
+from trepsim.rules.names import written_out
+from trepsim.rules.schema import Game
+
+Defines = Mapping[str, Formula]
+
+
+def reads_target(formula: Formula, defines: Defines) -> bool:
+    """A weapon's `when` or `want` that does is worked out for each candidate, and any other just once."""
+    return any(isinstance(node, Name) and node.prefix == "target" for node in _nodes(formula, defines))
+
+
+def has_dice(formula: Formula, defines: Defines) -> bool:
+    return any(isinstance(node, Dice) for node in _nodes(formula, defines))
+
+
+def _nodes(formula: Formula, defines: Defines) -> list[Node]:
+    behind = [defines[name] for name in mentions(formula, defines) if name in defines]
+    return [node for part in (formula, *behind) for node in walk(part.tree)]
+
+
+def can_change_readings(path: Sequence[str]) -> bool:
+    """Whether the formula at a key can."""
+    return path[0] in ("define", "conditions") or path[-1] in ("when", "want", "hit")
+
+
+def readings(game: Game) -> set[tuple[str, str]]:
+    """Each key that is read in a special way because of how it is written, with that way."""
+    defines = written_out(game)
+    parts = {part for weapon in game.weapons.values() for part in weapon.routine}
+    found = set()
+    for name, weapon in game.weapons.items():
+        for test in (weapon.when, weapon.want):
+            if has_dice(test, defines) and reads_target(test, defines):
+                found.add((test.key, "rolled for each candidate"))
+            if has_dice(test, defines) and name in parts:
+                found.add((test.key, "rolled only once its routine is chosen"))
+    return found
