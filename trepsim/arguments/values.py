@@ -1,6 +1,5 @@
 """Numbers, settings and axes, as people type them."""
 
-import json
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -9,6 +8,7 @@ from typing import Any
 from trepsim import limits
 from trepsim.errors import TrepsimError
 from trepsim.rules.document import span, tidy
+from trepsim.rules.keys import dotted as dotted
 from trepsim.rules.toml import read_toml
 
 
@@ -59,13 +59,6 @@ def setting(text: str) -> tuple[str, str]:
     if not equals or not key.strip() or not value.strip():
         raise TrepsimError(f"expected KEY=VALUE, not {text!r:.60}")
     return key.strip(), value.strip()
-
-
-def dotted(*path: str) -> str:
-    """The key that leads to a place in a rule file."""
-    return ".".join(
-        part if re.fullmatch(r"\w+", part, re.ASCII) else json.dumps(part, ensure_ascii=False) for part in path
-    )
 
 
 def axis(key: str, values: Any) -> list[Any]:

@@ -63,6 +63,11 @@ class Key(tuple[str, ...]):
         return self[: len(parts)] == parts
 
 
+def dotted(*parts: str) -> str:
+    """The text of a key, as `Rules.tweak` takes it."""
+    return str(Key(parts))
+
+
 def column_name(axis: str, taken: Iterable[str]) -> str:
     """What a table calls an axis. A param whose name one of the results has taken goes by its whole key."""
     return str(Key.of_param(axis)) if axis in taken else axis

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import Any
 
-from trepsim.arguments.values import axis, dotted
+from trepsim.arguments.values import axis
 from trepsim.rules.document import find
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.search.own_side import FIGHTERS_OWN, Listed, kept_to_own_sides
 from trepsim.search.sides import kinds_on, with_fighters_apart

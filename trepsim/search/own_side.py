@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from trepsim.arguments.values import dotted
 from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import direct_mentions, mentions
 from trepsim.formulas.parse import Formula
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import effects
 from trepsim.rules.uses import names_in
@@ -186,7 +186,7 @@ def _split_param(rules: Rules, choosers: Sequence[Listed], owners: _Owners) -> t
     name = first.path[1]
     foe = OTHER[first.side]
     names = {first.side: name, foe: f"_{name}_of_side_{foe}"}
-    changes: dict[str, Any] = {f"params.{names[foe]}": rules.params[name]}
+    changes: dict[str, Any] = {dotted("params", names[foe]): rules.params[name]}
     for path, formula in _formulas(rules):
         if name not in direct_mentions(formula) or path[0] == "measures":
             continue

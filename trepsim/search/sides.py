@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from trepsim.arguments.values import dotted
 from trepsim.errors import RuleError
 from trepsim.formulas.tree import Call, Name, walk
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.shorthand import with_likenesses
 from trepsim.rules.uses import names_in

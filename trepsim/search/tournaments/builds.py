@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from trepsim import limits
-from trepsim.arguments.values import dotted
 from trepsim.errors import TrepsimError, unknown
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.uses import names_in
 from trepsim.search.grid import Places
