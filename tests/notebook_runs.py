@@ -47,6 +47,11 @@ class Run:
         return self.page.select_one(".finding").text
 
     @property
+    def opening(self):
+        """The finding, and all that the page lifts to its top with it."""
+        return " ".join(part.text for part in self.page.select(".finding, .finding ~ *"))
+
+    @property
     def text(self):
         return self.page.get_text(" ")
 

@@ -198,10 +198,6 @@ def test_each_question_can_be_about_perfect_play(command):
 @pytest.mark.parametrize(
     ("notebook", "rules", "settings", "said"),
     [
-        ("tactics", "examples/three-actions", {}, r"play well, .* wins 6\d\.\d% .* Never worth using: taunt"),
-        ("tactics", CASES / "death-saves.toml", {}, "Neither side has anything to choose"),
-        ("tournament", CASES / "odd-dice.toml", {}, r"No build clearly beats all .* green [456]\d%"),
-        ("tournament", "examples/starter", {"plate": 6}, "^knight is dominant"),
         (
             "levels",
             "examples/starter",

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -10,8 +11,10 @@ from trepsim.estimates.results_csv import to_csv
 from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
 from trepsim.show.blocks import Html, download, say, tag
+from trepsim.show.names import page_name
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
+from trepsim.words.sentences import sentence
 from trepsim.words.verdicts import fair_band
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
@@ -25,6 +28,27 @@ def finding(rules: Rules, answer: str, *details: str) -> Html:
         told = (f"{label(rules, key)} {setting(rules, key, value)}" for key, (_, value) in changes.items())
         subject += f", with {listing(told)}"
     return tag("p", subject, class_="game") + say(answer, kind="finding") + say(*details)
+
+
+def why(*sentences: str) -> Html:
+    """The cause of a finding."""
+    return _led_by("Why.", sentences)
+
+
+def lever(*sentences: str) -> Html:
+    """What a designer might change about a finding."""
+    return _led_by("What you could change.", sentences)
+
+
+def _led_by(lead: str, sentences: tuple[str, ...]) -> Html:
+    text = " ".join(map(sentence, filter(None, sentences)))
+    return tag("p", tag("b", lead), " ", text, class_="said") if text else Html()
+
+
+def see_also(rules: Rules, notebook: str, link: str, rest: str) -> Html:
+    """A sentence that begins with a link to another page of these rules. It shows only where the site has that page."""
+    address = f"{quote(page_name(rules.source, notebook))}.html"
+    return tag("p", tag("a", link, href=address), " ", rest, class_="see-also", hidden="")
 
 
 def caveat(rules: Rules, *doubts: str) -> Html:

@@ -18,6 +18,7 @@
     link.hidden = false;
     if (link.nextElementSibling?.matches("details")) link.nextElementSibling.remove();
   }
+  for (const link of [...document.querySelectorAll(".see-also a")].filter(works)) link.parentElement.hidden = false;
 
   document.getElementById("site").innerHTML = site.menu;
   const menu = document.querySelector("#site details");
