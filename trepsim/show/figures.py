@@ -79,6 +79,12 @@ def shade_fair(tolerance: float, along: Literal["x", "y"] = "y") -> None:
     span(50 - tolerance / 2, 50 + tolerance / 2, color=FAIR, zorder=0, label="fair")
 
 
+def mark_zero(along: Literal["x", "y"] = "y") -> None:
+    """Draw a line where a change is no change."""
+    line = plt.axhline if along == "y" else plt.axvline
+    line(0, color="black", linewidth=0.8)
+
+
 def figure(caption: str, x: str = "", y: str = "") -> Html:
     """Finish the plot that this cell drew, with a caption that states its point, and labels for its axes."""
     drawing = plt.gcf()
