@@ -1,12 +1,16 @@
 """From a graph of steps to the program that the kernel runs."""
 
-from trepsim.compiler.ir.allocate import Rows, allocate
+from operator import attrgetter
+
+from trepsim.compiler.ir.allocate import NOT_PLAIN, allocate
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.shorten import fused, needed
-from trepsim.compiler.ir.value import Step
+from trepsim.compiler.ir.value import NO_ROW, Step, Value
 from trepsim.compiler.program import Event, Instruction, Op, Program, Routine
 
-DICE = (Op.ROLL, Op.ROLL_SOME, Op.POOL)
+DICE = frozenset([Op.ROLL, Op.ROLL_SOME, Op.POOL])
+SPECIAL = NOT_PLAIN | {Op.STOP}
+_row = attrgetter("row")
 
 
 def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: int) -> Program:
@@ -14,33 +18,31 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
     prologue, setup, round = needed([graph.prologue, graph.setup, graph.round])
     setup = fused(setup)
     round = fused(round)
-    steps = [*prologue, *setup, *round]
-    loaded = [step.subject for step in steps if step.op is Op.LOAD]
+    loaded = [step.subject for step in (*setup, *round) if step.subject and step.op is Op.LOAD]
     variables = sorted(dict.fromkeys([*standing, *loaded]), key=lambda variable: not variable.carried)
-    fixed = [value for step in steps for value in (*step.inputs, *step.outputs) if value.fixed]
-    lasting = dict.fromkeys([*variables, *fixed])
-    rows: Rows = {thing: row for row, thing in enumerate(lasting)}
-    for routine in (prologue, setup, round):
-        allocate(routine, rows, first_free=len(lasting))
+    fixed = [*graph.constants.values(), *graph.params.values(), *graph.hoisted.values()]
+    lasting: list[Variable | Value] = [*variables, *(value for value in fixed if value.uses)]
+    for row, thing in enumerate(lasting):
+        thing.row = row
     return Program(
         bits=graph.bits,
-        rows=max(rows.values()) + 1,
+        rows=max(allocate(routine, first_free=len(lasting)) for routine in (setup, round)),
         carried=sum(variable.carried for variable in variables),
         lasting=len(lasting),
         fighters=len(standing),
-        constants={rows[value]: number for number, value in graph.constants.items() if value in rows},
-        params={name: rows[value] for name, value in graph.params.items() if value in rows},
-        given={name: rows[variable] for name, variable in graph.given.items() if variable in rows},
-        prologue=_encode(prologue, rows),
-        setup=_encode(setup, rows),
-        round=_encode(round, rows),
+        constants={value.row: number for number, value in graph.constants.items() if value.uses},
+        params={name: value.row for name, value in graph.params.items() if value.uses},
+        given={name: variable.row for name, variable in graph.given.items() if variable.row != NO_ROW},
+        prologue=_encode(prologue),
+        setup=_encode(setup),
+        round=_encode(round),
         max_rounds=max_rounds,
         measures=measures,
         faults=tuple(graph.faults),
     )
 
 
-def _encode(steps: list[Step], rows: Rows) -> Routine:
+def _encode(steps: list[Step]) -> Routine:
     """Steps on values as instructions on rows."""
     lines: list[Instruction] = []
     if any(step.op in DICE for step in steps):
@@ -50,23 +52,25 @@ def _encode(steps: list[Step], rows: Rows) -> Routine:
     events: dict[int, Event] = {}
     results: dict[str, int] = {}
     for step in steps:
-        outputs = tuple([rows[value] for value in step.outputs])
-        inputs = tuple([rows[value] for value in step.inputs])
-        if step.op is Op.LABEL:
+        outputs = tuple(map(_row, step.outputs))
+        inputs = tuple(map(_row, step.inputs))
+        if step.op not in SPECIAL:
+            lines.append(Instruction(step.op, outputs, inputs, step.numbers))
+        elif step.op is Op.LOAD:
+            lines += _copy(outputs[0], step.subject.row)
+        elif step.op is Op.STORE:
+            lines += _copy(step.subject.row, inputs[0])
+        elif step.op is Op.LABEL:
             labels[step] = len(lines)
         elif step.op is Op.END:
             results = dict(zip(step.subject, inputs, strict=True))
-        elif step.op is Op.LOAD:
-            lines += _copy(outputs[0], rows[step.subject])
-        elif step.op is Op.STORE:
-            lines += _copy(rows[step.subject], inputs[0])
+        elif step.op is Op.STOP:
+            stop = step.subject
+            events[len(lines)] = Event(stop.kind, dict(zip(stop.names, inputs + outputs, strict=True)), stop.facts)
+            lines.append(Instruction(Op.STOP, outputs, inputs, ()))
         else:
-            if step.op is Op.SKIP or step.op is Op.AGAIN:
-                jumps[len(lines)] = step.subject
-            elif step.op is Op.STOP:
-                stop = step.subject
-                events[len(lines)] = Event(stop.kind, dict(zip(stop.names, inputs + outputs, strict=True)), stop.facts)
-            lines.append(Instruction(step.op, outputs, inputs, tuple(step.numbers)))
+            jumps[len(lines)] = step.subject
+            lines.append(Instruction(step.op, (), inputs, ()))
     for line, label in jumps.items():
         lines[line] = lines[line]._replace(numbers=(labels[label],))
     return Routine(lines, results, events)

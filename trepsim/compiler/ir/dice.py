@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
 from trepsim import limits
@@ -26,6 +27,7 @@ class Handful:
     lying: Value | None = None  # how they fell, where Python supplies the dice
 
 
+@lru_cache(maxsize=4096)
 def salt(identity: str) -> int:
     return int.from_bytes(blake2b(identity.encode(), digest_size=4).digest(), "little")
 
@@ -51,7 +53,7 @@ def roll(graph: Graph, handful: Handful, mark: Value, mask: Value) -> Value:
     memo = (salted, handful.pool, *handful.occasion, handful.count, handful.faces, mark)
     if memo in graph.known:  # these dice now serve two masks, so they can't be shared with a third
         graph.rolled = {shape: earlier for shape, earlier in graph.rolled.items() if earlier.memo != memo}
-        return graph.known[memo][0]
+        return graph.known[memo]
 
     key = _key(graph, handful.occasion) if is_keyed else graph.value(0)
     # These three ways give the same dice, each more quickly than the one before.
@@ -64,7 +66,7 @@ def roll(graph: Graph, handful: Handful, mark: Value, mask: Value) -> Value:
         if shared:
             return shared
         total = _roll_small(graph, key, salted, handful, mask, memo)
-    graph.known[memo] = [total]
+    graph.known[memo] = total
     return total
 
 
@@ -84,10 +86,8 @@ def _is_small(graph: Graph, handful: Handful) -> bool:
 def _roll_pool(graph: Graph, key: Value, salted: int, handful: Handful, mark: Value) -> Value:
     pool = handful.pool
     looked_at = {"highest": 1, "lowest": -1, "matches": limits.KEPT_DICE}.get(pool.reading, 0)
-    numbers = [key.high, salted, pool.keep or looked_at, _twists(handful), _successes(pool), *(pool.reroll or (0, 0))]
-    total = Value(graph, *span(handful))
-    graph.add(Step(Op.POOL, [key, handful.count, handful.faces, mark], [total], numbers))
-    return total
+    numbers = key.high, salted, pool.keep or looked_at, _twists(handful), _successes(pool), *(pool.reroll or (0, 0))
+    return graph.result_of(Step(Op.POOL, [key, handful.count, handful.faces, mark], numbers=numbers), span(handful))
 
 
 def _twists(handful: Handful) -> int:
@@ -112,9 +112,8 @@ def _successes(pool: Pool) -> int:
 
 
 def _roll_some(graph: Graph, key: Value, salted: int, handful: Handful) -> Value:
-    total = Value(graph, *span(handful))
-    graph.add(Step(Op.ROLL_SOME, [key, handful.count, handful.faces], [total], [key.high, handful.count.high, salted]))
-    return total
+    step = Step(Op.ROLL_SOME, [key, handful.count, handful.faces], numbers=(key.high, handful.count.high, salted))
+    return graph.result_of(step, span(handful))
 
 
 def _roll_small(graph: Graph, key: Value, salted: int, handful: Handful, mask: Value, memo: Hashable) -> Value:
@@ -125,11 +124,8 @@ def _roll_small(graph: Graph, key: Value, salted: int, handful: Handful, mask: V
     for rolled in range(0, count, 2):
         now = min(2, count - rolled)
         own_salt = salted ^ (rolled * GOLDEN % 2**32)
-        so_far = total
-        total = Value(graph, rolled + now, (rolled + now) * faces)
-        step = Step(Op.ROLL, [key, so_far, graph.value(0)], [total], [key.high, now, faces, own_salt, own_salt])
-        graph.add(step)
-    total.step = step
+        step = Step(Op.ROLL, [key, total, graph.value(0)], numbers=(key.high, now, faces, own_salt, own_salt))
+        total = graph.result_of(step, (rolled + now, (rolled + now) * faces))
     if count <= 2:
         graph.rolled[key, count, faces] = SmallRoll(step, mask, memo)
     return total
@@ -149,7 +145,7 @@ def _share(graph: Graph, key: Value, salted: int, handful: Handful, mask: Value)
     del graph.known[earlier.memo]
     step = earlier.step
     step.inputs = [*step.inputs[:2], earlier.mask]
-    step.numbers = [*step.numbers[:-1], salted]  # the salt where that mask is off
+    step.numbers = (*step.numbers[:-1], salted)  # the salt where that mask is off
     return step.outputs[0]
 
 
@@ -164,6 +160,5 @@ def _fixed_key(occasion: Sequence[Value]) -> int:
 def _key(graph: Graph, occasion: Sequence[Value]) -> Value:
     """Have the kernel hold this occasion's key. It holds one at a time."""
     if not graph.dice_key or graph.dice_key.occasion != occasion:
-        graph.dice_key = DiceKey(occasion, Value(graph, 0, 1))
-        graph.add(Step(Op.TURN_KEY, occasion, [graph.dice_key.made]))
+        graph.dice_key = DiceKey(occasion, graph.result_of(Step(Op.TURN_KEY, occasion), (0, 1)))
     return graph.dice_key.made

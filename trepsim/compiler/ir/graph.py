@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from trepsim import limits
-from trepsim.compiler.ir.value import Operand, Range, Step, Value, any_of, select
+from trepsim.compiler.ir.value import NO_ROW, Operand, Range, Step, Value, any_of, select
 from trepsim.compiler.program import LARGEST, Meter, Op
 from trepsim.errors import RuleError
 
-FLOW = (Op.SKIP, Op.AGAIN, Op.LABEL, Op.END)
+FLOW = frozenset([Op.SKIP, Op.AGAIN, Op.LABEL, Op.END])
 
 
 class TooLarge(Exception):
@@ -42,6 +42,8 @@ class DiceKey(NamedTuple):
 class Variable:
     """A number that lasts from one round, or one pass of a loop, to the next."""
 
+    __slots__ = ("carried", "constant", "graph", "row", "span", "stores", "writes")
+
     def __init__(self, graph: Graph, first: Operand, span: Range | None = None):
         """Without a span, it never changes."""
         first = graph.value(first)
@@ -50,17 +52,18 @@ class Variable:
         self.constant = first if first.fixed and not span else None
         self.carried = graph.steps is graph.setup  # from one pass of the program to the next
         self.writes = 0  # so far in the program, which tells whether it may have changed since some earlier step
+        self.stores: list[Step] = []
+        self.row = NO_ROW
         if not self.constant:
             self.write(first)
 
     def read(self) -> Value:
         if self.constant:
             return self.constant
-        graph = self.graph
-        if self not in graph.current:
-            graph.current[self] = Value(graph, *self.span)
-            graph.add(Step(Op.LOAD, outputs=[graph.current[self]], subject=self))
-        return graph.current[self]
+        current = self.graph.current
+        if self not in current:
+            current[self] = self.graph.result_of(Step(Op.LOAD, subject=self), self.span)
+        return current[self]
 
     def write(self, value: Operand, mask: Operand = 1) -> None:
         graph = self.graph
@@ -89,8 +92,8 @@ class Graph:
         self.faults: list[RuleError] = []
         self.current: dict[Variable, Value] = {}  # since the last label
         self.unsaved: dict[Variable, Value] = {}  # to store before the next jump or label
-        self.known: dict[Hashable, Sequence[Value]] = {}  # so that nothing is worked out twice
-        self.hoisted: dict[Hashable, Sequence[Value]] = {}  # likewise, in the prologue
+        self.known: dict[Hashable, Value] = {}  # so that nothing is worked out twice
+        self.hoisted: dict[Hashable, Value] = {}  # likewise, in the prologue
         self.rolled: dict[Hashable, SmallRoll] = {}  # dice that others may yet share
         self.dice_key: DiceKey | None = None  # the one that the kernel holds now
         self.outgrown: Variable | None = None  # whether a value has outgrown a fight's columns
@@ -139,21 +142,49 @@ class Graph:
         if len(self.steps) > limits.STEPS:
             raise RuleError(f"these rules need over {limits.STEPS:,} steps a round: use fewer fighters or rules")
 
-    def emit(self, op: Op, inputs: Sequence[Operand], *spans: Range, numbers: Sequence[int] = ()) -> list[Value]:
-        """The outputs of an operation, one for each span. One that can be only one number is that number."""
-        values = tuple(map(self.value, inputs))
-        is_fixed = op < Op.GUARD and all(value.fixed for value in values)
-        known = self.hoisted if is_fixed else self.known
-        key = (op, values, tuple(numbers))
-        if key not in known:
-            step = Step(op, values, numbers=numbers)
-            step.outputs = [Value(self, low, high, is_fixed, step) for low, high in spans]
-            known[key] = step.outputs
-            if is_fixed:
-                self.prologue.append(step)
+    def result_of(self, step: Step, span: Range) -> Value:
+        """Add a step that has one output."""
+        value = Value(self, *span, step)
+        step.outputs = (value,)
+        self.add(step)
+        return value
+
+    def calculate(self, op: Op, inputs: tuple[Value, ...], low: int, high: int, numbers: tuple[int, ...] = ()) -> Value:
+        """The result of plain arithmetic, given the least and the most that it can be."""
+        if low == high:
+            return self.value(low)
+        key = (op, inputs, numbers)
+        value = self.known.get(key)
+        if value is None:
+            step = Step(op, inputs, (), numbers)
+            if inputs[0].fixed and all(each.fixed for each in inputs):
+                value = self.hoisted.get(key) or self._hoist(key, step, low, high)
             else:
+                value = Value(self, low, high, step)
+                step.outputs = (value,)
                 self.add(step)
-        return [self.value(output.low) if output.low == output.high else output for output in known[key]]
+            self.known[key] = value
+        return value if value.number is None else self.value(value.number)
+
+    def _hoist(self, key: Hashable, step: Step, low: int, high: int) -> Value:
+        """Put a step in the prologue, since its result is the same in every fight."""
+        value = Value(self, low, high, step, fixed=True)
+        step.outputs = (value,)
+        self.prologue.append(step)
+        self.hoisted[key] = value
+        return value
+
+    def emit(self, op: Op, inputs: Sequence[Operand], *spans: Range, numbers: Sequence[int] = ()) -> list[Value]:
+        """The outputs of any other operation, one for each span. One that can be only one number is that number."""
+        step = Step(op, tuple(map(self.value, inputs)), numbers=tuple(numbers))
+        key = (op, step.inputs, step.numbers)
+        if key in self.known:
+            step = cast(Step, self.known[key].step)
+        else:
+            step.outputs = [Value(self, low, high, step) for low, high in spans]
+            self.known[key] = step.outputs[0]
+            self.add(step)
+        return [output if output.number is None else self.value(output.number) for output in step.outputs]
 
     def guard(self, value: Value, mask: Value, fault: RuleError, span: Range | None = None) -> Value:
         """The value, having stopped the run if it leaves the span, or the columns, where the mask is on."""
@@ -165,8 +196,8 @@ class Graph:
         key = (Op.GUARD, value, mask, low, high)
         if key not in self.known:
             self.faults.append(fault)
-            self.known[key] = [self._emit_guard(value, mask, low, high)]
-        return self.known[key][0]
+            self.known[key] = self._emit_guard(value, mask, low, high)
+        return self.known[key]
 
     def _emit_guard(self, value: Value, mask: Value, low: int, high: int) -> Value:
         span = min(max(value.low, low), high), max(min(value.high, high), low)
@@ -179,18 +210,16 @@ class Graph:
 
     def count(self, meter: Meter, amount: Value) -> None:
         if amount.high:
-            self.add(Step(Op.COUNT, [amount], numbers=[meter]))
+            self.add(Step(Op.COUNT, [amount], numbers=(meter,)))
 
     def use_dice_of(self, first_round: bool) -> None:
-        self.add(Step(Op.ROUND_KEY, numbers=[first_round]))
+        self.add(Step(Op.ROUND_KEY, numbers=(first_round,)))
         self._forget_dice()
 
     def stop(self, kind: str, shown: Mapping[str, Operand], asked: Range | None = None, **facts: Any) -> Value:
         """Hand control to Python, which sees some values and, if asked, supplies one."""
-        answer = Value(self, *(asked or (0, 0)))
         inputs = [self.value(value) for value in shown.values()]
-        self.add(Step(Op.STOP, inputs, [answer], subject=Stop(kind, [*shown, "answer"], facts)))
-        return answer
+        return self.result_of(Step(Op.STOP, inputs, subject=Stop(kind, [*shown, "answer"], facts)), asked or (0, 0))
 
     def end(self, results: Mapping[str, Operand]) -> None:
         """End the setup and begin the round, or end the round."""
@@ -257,7 +286,10 @@ class Graph:
     def _save(self) -> None:
         """Before a jump or a label, every variable must be in its own row."""
         for variable, value in self.unsaved.items():
-            self.add(Step(Op.STORE, [value], subject=variable))
+            store = Step(Op.STORE, (value,), subject=variable)
+            self.add(store)
+            if self.steps is self.setup or self.steps is self.round:
+                variable.stores.append(store)
         self.unsaved = {}
         self._forget_dice()
 

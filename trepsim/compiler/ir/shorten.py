@@ -1,34 +1,34 @@
 """Making routines shorter, without changing what they do."""
 
-from collections import Counter, defaultdict
-from itertools import chain, permutations
+from itertools import chain
 
-from trepsim.compiler.ir.graph import FLOW, Variable
+from trepsim.compiler.ir.graph import FLOW
 from trepsim.compiler.ir.value import Step, Value
 from trepsim.compiler.program import Op
 
-ALWAYS_NEEDED = (*FLOW, Op.GUARD, Op.STOP, Op.COUNT, Op.ROUND_KEY)
+ALWAYS_NEEDED = FLOW | {Op.GUARD, Op.STOP, Op.COUNT, Op.ROUND_KEY}
 FUSIONS = {(Op.ADD, Op.ADD): Op.ADD_THREE, (Op.MIN, Op.MAX): Op.CLAMP}
+CAN_FUSE = {second for _, second in FUSIONS}
 
 
 def needed(routines: list[list[Step]]) -> list[list[Step]]:
-    """Without the steps whose results nothing uses. Dice that nothing uses aren't asked for, either."""
-    makers: dict[Value | Variable, list[Step]] = defaultdict(list)
-    waiting = []
-    for step in chain.from_iterable(routines):
-        results = [step.subject] if step.op is Op.STORE else step.outputs
-        for result in results:
-            makers[result].append(step)
-        if step.op in ALWAYS_NEEDED and not _asks_for_dice(step):
-            waiting.append(step)
-    kept = set()
+    """Without the steps whose results nothing uses. It also counts each value's `uses`.
+
+    Dice that nothing uses aren't asked for, either.
+    """
+    waiting = [step for step in chain(*routines) if step.op in ALWAYS_NEEDED and not _asks_for_dice(step)]
     while waiting:
         step = waiting.pop()
-        kept.add(step)
-        sources = [step.subject] if step.op is Op.LOAD else step.inputs
-        for source in sources:
-            waiting += makers.pop(source, [])
-    return [[step for step in routine if step in kept] for routine in routines]
+        if step.is_needed:
+            continue
+        step.is_needed = True
+        for value in step.inputs:
+            value.uses += 1
+            if value.step:
+                waiting.append(value.step)
+        if not step.inputs and step.op is Op.LOAD:
+            waiting += step.subject.stores
+    return [[step for step in routine if step.is_needed] for routine in routines]
 
 
 def _asks_for_dice(step: Step) -> bool:
@@ -37,30 +37,39 @@ def _asks_for_dice(step: Step) -> bool:
 
 def fused(steps: list[Step]) -> list[Step]:
     """Do two operations in one step, where only the second needs what the first gives."""
-    uses = Counter(value for step in steps for value in step.inputs)
-    made_at = {value: line for line, step in enumerate(steps) for value in step.outputs}
-    dropped = set()
-    for second in steps:
-        if len(second.inputs) != 2:
-            continue
-        for value, other in permutations(second.inputs):
-            first = value.step
-            if not first or value.fixed or uses[value] > 1:
-                continue
-            if (first.op, second.op) in FUSIONS:
-                second.op = FUSIONS[first.op, second.op]
-                second.inputs = [*first.inputs, other]
-                dropped.add(first)
-                break
-            if _is_bare_roll(first) and second.op is Op.ADD and made_at.get(other, -1) < made_at[value]:
-                _add_while_rolling(first, other, total=second.outputs[0])
-                dropped.add(second)
-                break
-    return [step for step in steps if step not in dropped]
+    for line, step in enumerate(steps):
+        step.line = line
+        if step.op in CAN_FUSE:
+            a, b = step.inputs
+            if not _fuse(step, a, b):
+                _fuse(step, b, a)
+    return [step for step in steps if step.is_needed]
+
+
+def _fuse(second: Step, value: Value, other: Value) -> bool:
+    """Join a step to the one that makes one of its two inputs, if that can be done."""
+    first = value.step
+    if not first or value.fixed or value.uses > 1:
+        return False
+    if (first.op, second.op) in FUSIONS:
+        second.op = FUSIONS[first.op, second.op]
+        second.inputs = [*first.inputs, other]
+        first.is_needed = False
+        return True
+    if _is_bare_roll(first) and second.op is Op.ADD and _is_ready(other, first):
+        _add_while_rolling(first, other, total=second.outputs[0])
+        second.is_needed = False
+        return True
+    return False
 
 
 def _is_bare_roll(step: Step) -> bool:
     return step.op is Op.ROLL and step.inputs[1].number == 0
+
+
+def _is_ready(value: Value, step: Step) -> bool:
+    """Whether a value has been worked out before a step."""
+    return value.fixed or not value.step or value.step.line < step.line
 
 
 def _add_while_rolling(roll: Step, bonus: Value, total: Value) -> None:

@@ -16,7 +16,9 @@ from typing import Any, Protocol
 from trepsim.compiler.program import Op
 
 Range = tuple[int, int]
-SYMMETRIC = (Op.ADD, Op.MULTIPLY, Op.MIN, Op.MAX, Op.EQUAL, Op.UNEQUAL)
+SYMMETRIC = frozenset([Op.ADD, Op.MULTIPLY, Op.MIN, Op.MAX, Op.EQUAL, Op.UNEQUAL])
+NO_ROW = -1
+NO_MASKS: frozenset[Value] = frozenset()
 
 
 @dataclass(eq=False, slots=True)
@@ -26,8 +28,10 @@ class Step:
     op: Op
     inputs: Sequence[Value] = ()
     outputs: Sequence[Value] = ()
-    numbers: Sequence[int] = ()
+    numbers: tuple[int, ...] = ()
     subject: Any = None  # the variable, the label, the event or the names of the results
+    is_needed: bool = False  # as the assembler finds
+    line: int = 0
 
 
 class Recorder(Protocol):
@@ -38,29 +42,35 @@ class Recorder(Protocol):
 
     def value(self, number: Operand) -> Value: ...
 
-    def emit(self, op: Op, inputs: Sequence[Operand], *spans: Range, numbers: Sequence[int] = ()) -> list[Value]: ...
+    def calculate(
+        self, op: Op, inputs: tuple[Value, ...], low: int, high: int, numbers: tuple[int, ...] = ()
+    ) -> Value: ...
 
 
-@dataclass(eq=False, slots=True, repr=False)
 class Value:
-    graph: Recorder
-    low: int
-    high: int
-    fixed: bool = False  # the same in every fight and round
-    step: Step | None = None  # the one that works it out
-    implies: frozenset[Value] = frozenset()  # the masks that are on wherever this one is
-    excludes: frozenset[Value] = frozenset()  # and some that are off
+    """A party's fight has thousands, and making them is much of a short run's time. So nothing here is a property."""
+
+    __slots__ = (
+        *("graph", "low", "high", "number", "is_mask", "fixed", "step"),
+        *("implies", "excludes", "uses", "last_use", "row"),
+    )
+
+    def __init__(self, graph: Recorder, low: int, high: int, step: Step | None = None, fixed: bool = False):
+        self.graph = graph
+        self.low = low
+        self.high = high
+        self.number = low if low == high else None  # the one number that it always is
+        self.is_mask = low >= 0 and high <= 1
+        self.fixed = fixed  # the same in every fight and round
+        self.step = step  # the one that works it out
+        self.implies = NO_MASKS  # the masks that are on wherever this one is
+        self.excludes = NO_MASKS  # and some that are off
+        # For the assembler: how many steps read it, the line of the last, and its row once it has one.
+        self.uses = 0
+        self.last_use = 0
+        self.row = NO_ROW
 
     # What is known of it while compiling
-
-    @property
-    def number(self) -> int | None:
-        """The one number that it always is, if there is one."""
-        return self.low if self.low == self.high else None
-
-    @property
-    def is_mask(self) -> bool:
-        return self.low >= 0 and self.high <= 1
 
     def rules_out(self, other: Value) -> bool:
         """Whether two masks are known never to be on together."""
@@ -72,6 +82,8 @@ class Value:
         """Narrow the range by what the caller knows to be so."""
         self.low = max(self.low, low)
         self.high = min(self.high, high)
+        self.number = self.low if self.low == self.high else None
+        self.is_mask = self.low >= 0 and self.high <= 1
         return self
 
     def _overlaps(self, other: Value) -> bool:
@@ -84,11 +96,9 @@ class Value:
         tested, mark = self.step.inputs
         return tested if mark.number == 0 and tested.low >= 0 else None
 
-    def _combine(self, op: Op, other: Value, *ends: int) -> Value:
-        """Add a step whose result lies between the least and the greatest of `ends`."""
-        is_swapped = op in SYMMETRIC and self.low == self.high  # so that `1 + x` and `x + 1` are one step
-        inputs = [other, self] if is_swapped else [self, other]
-        return self.graph.emit(op, inputs, (min(ends), max(ends)))[0]
+    def _combine(self, op: Op, other: Value, low: int, high: int) -> Value:
+        is_swapped = self.number is not None and op in SYMMETRIC  # so that `1 + x` and `x + 1` are one step
+        return self.graph.calculate(op, (other, self) if is_swapped else (self, other), low, high)
 
     # Arithmetic
 
@@ -102,7 +112,7 @@ class Value:
         high = self.high + other.high
         if self.step and self.step.op is Op.SCALE and other.number and max(-low, high) <= self.graph.largest:
             fraction, offset = self.step.numbers  # a modifier, such as `STR // 3 - 2`, is one step
-            return self.graph.emit(Op.SCALE, self.step.inputs, (low, high), numbers=[fraction, offset + other.low])[0]
+            return self.graph.calculate(Op.SCALE, tuple(self.step.inputs), low, high, (fraction, offset + other.low))
         return self._combine(Op.ADD, other, low, high)
 
     __radd__ = __add__
@@ -122,8 +132,8 @@ class Value:
             return select(self, other, 0)
         if other.is_mask:
             return select(other, self, 0)
-        products = (a * b for a in (self.low, self.high) for b in (other.low, other.high))
-        return self._combine(Op.MULTIPLY, other, *products)
+        products = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
+        return self._combine(Op.MULTIPLY, other, min(products), max(products))
 
     def __floordiv__(self, divisor: Value) -> Value:
         if divisor.number == 1:
@@ -131,8 +141,8 @@ class Value:
         quotients = [a // b for a in (self.low, self.high) for b in (divisor.low, divisor.high)]
         fraction = self._fraction_for(divisor)
         if fraction:
-            return self.graph.emit(Op.SCALE, [self], (min(quotients), max(quotients)), numbers=[fraction, 0])[0]
-        return self._combine(Op.DIVIDE, divisor, *quotients)
+            return self.graph.calculate(Op.SCALE, (self,), min(quotients), max(quotients), (fraction, 0))
+        return self._combine(Op.DIVIDE, divisor, min(quotients), max(quotients))
 
     def _fraction_for(self, divisor: Value) -> int | None:
         """Multiplying by 1/divisor is far faster than dividing. This is that fraction, if its rounding can't tell."""
@@ -208,7 +218,7 @@ class Value:
     # Logic. Any number but 0 is true.
 
     def as_mask(self) -> Value:
-        return self if self.low >= 0 and self.high <= 1 else self.differs(0)
+        return self if self.is_mask else self.differs(0)
 
     def __invert__(self) -> Value:
         tested = self._compared_with_0(Op.EQUAL)
@@ -220,8 +230,10 @@ class Value:
     def __and__(self, operand: Operand) -> Value:
         a = self.as_mask()
         b = self.graph.value(operand).as_mask()
-        if a.number is not None or b.number is not None:
-            return a.min(b)
+        if a.number is not None:
+            return b if a.number else a
+        if b.number is not None:
+            return a if b.number else b
         if b in a.implies:
             return a
         if a in b.implies:
@@ -241,7 +253,13 @@ class Value:
         return self.min(mask._compared_with_0(Op.UNEQUAL) or mask)
 
     def __or__(self, operand: Operand) -> Value:
-        return self.as_mask().max(self.graph.value(operand).as_mask())
+        a = self.as_mask()
+        b = self.graph.value(operand).as_mask()
+        if a is b or a.number == 1 or b.number == 0:
+            return a
+        if a.number is not None or b.number is not None:
+            return b
+        return self.graph.calculate(Op.MAX, (a, b), 0, 1)
 
 
 Operand = Value | int
@@ -258,8 +276,7 @@ def select(condition: Value, if_so: Operand, if_not: Operand) -> Value:
         return no
     if yes.is_mask and no.number == 0:
         return condition & yes
-    span = min(yes.low, no.low), max(yes.high, no.high)
-    return graph.emit(Op.SELECT, [condition, yes, no], span)[0]
+    return graph.calculate(Op.SELECT, (condition, yes, no), min(yes.low, no.low), max(yes.high, no.high))
 
 
 def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
@@ -268,9 +285,10 @@ def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
     for mask, value in cases:
         masks.setdefault(mask.graph.value(value), []).append(mask)
     # The value with the most masks comes first, since the first one's masks are never looked at.
-    chosen, *others = sorted(masks, key=lambda value: -len(masks[value]))
-    for value in others:
-        chosen = select(any_of(masks[value]), value, chosen)
+    chosen = max(masks, key=lambda value: len(masks[value]))
+    del masks[chosen]
+    for value, own in masks.items():
+        chosen = select(any_of(own), value, chosen)
     return chosen
 
 
