@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import cast
 
@@ -40,6 +40,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "abs": lambda value: value.max(-value).within(0, limits.VALUE),
     "clamp": lambda value, low, high: value.min(high).max(low),
 }
+LAZY = {"and", "or", "if", "option", "allies", "foes", "sum", *READINGS}  # which work out their own arguments
 
 
 def first_plain_dice(formula: Formula) -> Dice | None:
@@ -66,7 +67,7 @@ def _look_up(index: Value, entries: Sequence[Value]) -> Value:
     return found
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Evaluation:
     """One formula being worked out. `path` and `occasion` say which dice are its own."""
 
@@ -74,7 +75,7 @@ class Evaluation:
     key: str  # of the rule that it serves, even inside a define
     path: str
     occasion: Sequence[Value]
-    rolled: Mapping[Node, Value] = field(default_factory=dict)  # dice that have been rolled already
+    rolled: Mapping[Node, Value] | None = None  # dice that have been rolled already
 
     def value(self, node: Node, view: View) -> Value:
         try:
@@ -91,36 +92,40 @@ class Evaluation:
     def held(self, value: Value, node: Node, view: View) -> Value:
         """The value, with a guard if it might not fit the columns."""
         graph = view.graph
-        if max(-value.low, value.high) <= graph.largest:
+        if -graph.largest <= value.low and value.high <= graph.largest:
             return value
         return graph.guard(value, view.mask, self.formula.error(PAST_THE_LIMIT, node))
 
     def unchecked(self, node: Node, view: View) -> Value:
-        match node:
-            case Number(number):
-                return view.graph.value(number)
-            case Name():
-                return self.name(node, view)
-            case Dice() if self.rolled and node in self.rolled:
-                return self.rolled[node]
-            case Dice((_, _, mark)):
-                return self.total(self.handful(node, view), mark, node, view)
-            case Call(function, (Name(_, roll), *_)) if function in READINGS:
-                return self.read_again(roll, node, view)
-            case Call("if", (condition, yes, no)):
-                return self.either(condition, yes, no, view)
-            case Call("and" | "or" as word, (left, right)):
-                return self.logic(word, left, right, view)
-            case Call("option"):
-                return self.option(view)
-            case Call("allies" | "foes"):
-                return self.allies_or_foes(node, view)
-            case Call("sum", (Name(_, whom), each)):
-                return self.sum_over(whom, each, view)
-            case Call(function, arguments):
-                return self.apply(node, [self.value(part, view) for part in arguments])
+        if type(node) is Name:  # these tests are several times as quick as a `match`
+            return self.name(node, view)
+        if type(node) is Number:
+            return view.graph.value(node.value)
+        if type(node) is Call:
+            return self.call(node, view)
+        assert type(node) is Dice
+        if self.rolled and node in self.rolled:
+            return self.rolled[node]
+        return self.total(self.handful(node, view), node.arguments[2], node, view)
 
     # Calls
+
+    def call(self, node: Call, view: View) -> Value:
+        if node.function in LAZY:
+            match node:
+                case Call("and" | "or" as word, (left, right)):
+                    return self.logic(word, left, right, view)
+                case Call("if", (condition, yes, no)):
+                    return self.either(condition, yes, no, view)
+                case Call("option"):
+                    return self.option(view)
+                case Call("allies" | "foes"):
+                    return self.allies_or_foes(node, view)
+                case Call("sum", (Name(_, whom), each)):
+                    return self.sum_over(whom, each, view)
+                case Call(_, (Name(_, roll), *_)):
+                    return self.read_again(roll, node, view)
+        return self.apply(node, [self.value(part, view) for part in node.arguments])
 
     def either(self, condition: Node, yes: Node, no: Node, view: View) -> Value:
         test = self.value(condition, view)
@@ -150,6 +155,8 @@ class Evaluation:
         return found.read()
 
     def apply(self, call: Call, values: list[Value]) -> Value:
+        if len(call.signs) == 1:
+            return FUNCTIONS[call.signs[0]](*values)
         if call.function == "compare":
             links = zip(call.signs, values, values[1:], strict=False)
             return reduce(operator.and_, (FUNCTIONS[sign](left, right) for sign, left, right in links))
@@ -188,6 +195,8 @@ class Evaluation:
     # Names
 
     def name(self, node: Name, view: View) -> Value:
+        if not node.owner:
+            return self.own_name(node, view)
         if node.owner == "taken":
             return self.taken(node, view)
         if node.owner.startswith("total"):

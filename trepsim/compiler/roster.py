@@ -45,15 +45,15 @@ class Fighter:
     @property
     def key(self) -> Value:
         """What tells it from the others in its encounter, and picks its dice."""
-        return self["dice.key"]
+        return self.state["dice.key"].read()
 
     @property
     def standing(self) -> Value:
-        return self["is.standing"]
+        return self.state["is.standing"].read()
 
     @property
     def fallen(self) -> Value:
-        return self["is.fallen"]
+        return self.state["is.fallen"].read()
 
     @property
     def present(self) -> Value:
@@ -125,7 +125,7 @@ def _most(game: schema.Game, count: Formula, spans: Mapping[str, Range]) -> int:
     return min(limits.SIDE, max(counts))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Who:
     """One fighter in each fight: each of those that it may be, with the mask of the fights where it is."""
 
@@ -168,7 +168,9 @@ class Who:
         """In each fight, the value for the fighter that it is there."""
         if not self.masks:
             return self.key.graph.value(0)
-        return choose((mask, value_of(fighter)) for fighter, mask in self.masks.items())
+        if len(self.masks) == 1:
+            return self.key.graph.value(value_of(*self.masks))
+        return choose([(mask, value_of(fighter)) for fighter, mask in self.masks.items()])
 
     def __getitem__(self, name: str) -> Value:
         return self.pick(lambda fighter: fighter[name])

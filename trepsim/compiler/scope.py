@@ -26,7 +26,7 @@ class Alternative:
     formula: Formula
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Scope(View):
     is_free: Value  # the fights in which this is part of a free action
 
@@ -37,6 +37,8 @@ class Scope(View):
         nobody = Who({}, zero)
         return cls(
             stage=stage,
+            graph=stage.graph,
+            game=stage.game,
             mask=stage.graph.value(1),
             me=nobody,
             target=nobody,

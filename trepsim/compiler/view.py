@@ -38,9 +38,13 @@ class Blow:
     added: dict[str, Dealt] = field(default_factory=dict)  # by `attack` effects
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class View:
+    """It is never changed. `but` and the like make other views."""
+
     stage: Stage
+    graph: Graph  # the stage's, and so is the game
+    game: Game
     mask: Value  # the fights in which this counts
     me: Who
     target: Who  # in a reaction, the attacker
@@ -55,26 +59,19 @@ class View:
     via: str  # the keys of the rules that set this off
 
     @property
-    def graph(self) -> Graph:
-        return self.stage.graph
-
-    @property
-    def game(self) -> Game:
-        return self.stage.game
-
-    @property
     def occasion(self) -> Sequence[Value]:
         return self.pinned or (self.me.key, self.target.key, self.serial)
 
     # Other views
 
     def but(self, **changes: Any) -> Self:
-        copy = object.__new__(type(self))  # as dataclasses.replace does, in a fifth of the time
-        copy.__dict__.update(self.__dict__, **changes)
+        copy = object.__new__(type(self))  # as dataclasses.replace does, in a tenth of the time
+        copy.__dict__ = self.__dict__ | changes
         return copy
 
     def when(self, condition: Operand) -> Self:
-        return self.but(mask=self.mask & condition)
+        mask = self.mask & condition
+        return self if mask is self.mask else self.but(mask=mask)
 
     def of(self, fighter: Fighter | Who) -> Self:
         return self.but(me=self._who(fighter))
@@ -102,6 +99,8 @@ class View:
 
     def held(self, value: Value, key: str) -> Value:
         """A value that builds up, checked against the limit."""
+        if -self.graph.largest <= value.low and value.high <= self.graph.largest:
+            return value
         return self.graph.guard(value, self.mask, RuleError(PAST_THE_LIMIT, key))
 
     def roll(self, handful: Handful, mark: Value) -> Value:
