@@ -25,6 +25,9 @@ class Cell:
     spans: Spans = ()
     stands_for: Cell | None = None  # the designer's own, if these rules have inputs in the place of its numbers
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rules", self.rules.in_play)  # the rest of a bestiary is slow to look through
+
     @property
     def pinned(self) -> Spans:
         """Spans that hold this cell alone."""

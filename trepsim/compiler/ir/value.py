@@ -46,6 +46,8 @@ class Recorder(Protocol):
         self, op: Op, inputs: tuple[Value, ...], low: int, high: int, numbers: tuple[int, ...] = ()
     ) -> Value: ...
 
+    def emit(self, op: Op, inputs: Sequence[Operand], *spans: Range, numbers: Sequence[int] = ()) -> list[Value]: ...
+
 
 class Value:
     """A party's fight has thousands, and making them is much of a short run's time. So nothing here is a property."""
