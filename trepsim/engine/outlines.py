@@ -60,7 +60,7 @@ class Outline:
         return [Blank(path, sort) for path, value in self.shape if isinstance(value, Blanked) for sort in value.sorts]
 
 
-def outline_of(game: Game) -> Outline:
+def outline_of(game: Rules) -> Outline:
     shape: list[tuple[Path, Hashable]] = []
     numbers: list[int] = []
     for name, number in game.params.items():
@@ -90,8 +90,9 @@ class _Text(str):
     """A formula's."""
 
 
-def _other_rules(game: Game) -> list[tuple[Path, Hashable]]:
+def _other_rules(rules: Rules) -> list[tuple[Path, Hashable]]:
     """All but the params and the sides. A number that may be left out is listed, so that giving it is no new rule."""
+    game = rules.in_play
     found: list[tuple[Path, Hashable]] = []
 
     def gather(part: Any, path: Path) -> None:

@@ -29,8 +29,9 @@ def add_attacks(sheet: Sheet, rows: list[Row], is_foreign: bool) -> None:
 def _by_fighter(sheet: Sheet, rows: list[Row], is_foreign: bool) -> dict[str, list[Row]]:
     """A row that may be meant for a fighter goes to it with a fault, so that none fights with an attack missing."""
     fighters = entries(sheet.rules, "fighters")
-    spellings = Spellings(name for name in fighters if name not in sheet.untouched["fighters"])
-    meant_by = slip_finder(fighters)
+    open_to_rows = [name for name in fighters if name not in sheet.untouched["fighters"]]
+    spellings = Spellings(open_to_rows)
+    meant_by = slip_finder(open_to_rows)
     found: dict[str, list[Row]] = defaultdict(list)
     strays = []
     above = None
