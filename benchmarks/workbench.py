@@ -70,7 +70,7 @@ def in_a_sandbox(page, name, rules, path):
         for _ in range(3):
             page.goto(path.as_uri())
             page.get_by_text("100,000 fights. ").wait_for()
-            if slider := page.query_selector(f"{selector} input"):
+            if slider := page.query_selector(f"{selector} input[type=range]"):
                 times.append(page.evaluate(NUDGE, [slider, 1]))
             page.goto("about:blank")
         if times:

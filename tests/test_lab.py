@@ -10,7 +10,7 @@ import sys
 import time
 
 import pytest
-from browsers import IN_A_BROWSER, new_page
+from browsers import IN_A_BROWSER, free_port, new_page
 from conftest import ROOT
 from playwright.sync_api import expect
 
@@ -19,28 +19,35 @@ from trepsim.words.answer import percent
 
 pytestmark = IN_A_BROWSER
 TREP = trepsim.load("trep")
+FIGHTS = 10_000  # at which the workbench stops sharpening here
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     shutil.copytree(ROOT / "notebooks", folder / "notebooks")
+    startup = folder / "IPYTHON" / "profile_default" / "startup"
+    startup.mkdir(parents=True)
+    (startup / "quick.py").write_text(
+        f"import trepsim.workbench.lab.answers as answers\nanswers.MOST_FIGHTS = {FIGHTS}"
+    )
     return folder
 
 
 @pytest.fixture(scope="module")
 def address(project):
     """Of the start notebook, in JupyterLab on loopback."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex()
+    port = free_port()
+    token = secrets.token_hex()
     options = [f"--port={port}", f"--IdentityProvider.token={token}", "--ip=127.0.0.1", "--no-browser", "--allow-root"]
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     options += ["--LabApp.extension_manager=readonly", "--ServerApp.port_retries=0"]
     homes = {f"JUPYTER_{kind}_DIR": str(project / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    homes["IPYTHONDIR"] = str(project / "IPYTHON")
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=project, env=os.environ | homes)
     try:
         while server.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
-            time.sleep(0.2)
+            time.sleep(0.05)
         yield f"http://127.0.0.1:{port}/lab/tree/notebooks/start.ipynb?token={token}&reset"
     finally:
         server.terminate()
@@ -51,16 +58,23 @@ def address(project):
 def page(address):
     with new_page(viewport={"width": 1500, "height": 1100}) as page:
         page.goto(address)
-        page.get_by_text("| Idle").wait_for()
-        page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_text("Run All Cells", exact=True).click()
+        run_all_cells(page)
         yield page
+
+
+def run_all_cells(page):
+    page.get_by_text("| Idle").wait_for()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_text("Run All Cells", exact=True).click()
 
 
 @pytest.fixture
 def bench(page):
     bench = page.locator(".workbench")
     expect(bench.locator(".finding")).to_contain_text("wins")
+    if bench.get_by_label("Open").input_value() != "trep":
+        bench.get_by_label("Open").select_option(label="trep")
+        expect(bench.get_by_role("button", name="Reset all")).to_be_visible()
     reset = bench.get_by_role("button", name="Reset")
     if reset.is_enabled():
         reset.click()
@@ -70,11 +84,9 @@ def bench(page):
 
 
 def assert_shows(bench, rules):
-    """The last answer is that of these rules, for however many fights it had time."""
-    expect(bench).not_to_have_class(re.compile("out-of-date"))
-    expect(bench.locator(".effort")).to_contain_text("fights. ")
-    result = trepsim.simulate(rules, int(bench.locator(".effort").text_content().split()[0].replace(",", "")))
-    expect(bench.locator(".finding")).to_contain_text(f"wins {percent(result)}: {result.verdict}")
+    result = trepsim.simulate(rules, FIGHTS)
+    current = bench.page.locator(".workbench:not(.out-of-date) .finding")
+    expect(current).to_contain_text(f"wins {percent(result)}: {result.verdict}")
 
 
 def enter(bench, label, text):
@@ -84,13 +96,14 @@ def enter(bench, label, text):
 
 def test_two_against_three_with_one_fighter_armoured(bench):
     bench.locator("summary", has_text="STR fighter").click()
-    bench.get_by_role("button", name="Copy str").click()
+    bench.get_by_role("button", name="Copy STR fighter").click()
     enter(bench, "str 2's armour", "2")
     bench.get_by_label("Add to First side").select_option(label="str_2")
-    bench.get_by_label("Second side: how many DEX fighter").fill("3")
+    bench.get_by_label("Second side: how many DEX fighter", exact=True).fill("3")
     armoured = {**TREP.written("fighters.str"), "armour": 2}
     assert_shows(bench, TREP.tweak({"fighters.str_2": armoured, "matchup": {"a": ["str", "str_2"], "b": ["dex"] * 3}}))
-    expect(bench.locator(".changes li")).to_have_count(4)
+    titles = ["Fighter “str_2”", "str 2's armour", "First side", "Second side"]
+    expect(bench.locator(".changes li b")).to_have_text(titles)
 
     bench.get_by_role("button", name="Take back First side").click()
     assert_shows(bench, TREP.tweak({"matchup.b": ["dex"] * 3}))
@@ -119,14 +132,70 @@ def test_make_it_fair_says_that_nothing_will_do_until_a_range_is_widened(bench):
     bench.get_by_label("STR damage bonus", exact=True).press("ArrowRight")
     bench.get_by_role("button", name="Lock STR adds to stamina").click()
     bench.get_by_role("button", name="Make it fair").click()
-    expect(bench.get_by_text("No setting of the free sliders is clearly fair")).to_be_visible()
+    expect(bench.get_by_text("No setting of the free sliders clearly does it")).to_be_visible()
     bench.get_by_role("button", name="Widen their ranges").click()
     bench.get_by_role("button", name="Apply: ").first.click()
     labels = {key: TREP.describe(key).label for key in TREP.params}
     shown = {key: int(bench.get_by_label(label, exact=True).input_value()) for key, label in labels.items()}
     assert (shown["str_bonus"], shown["str_stamina"]) == (2, 0)
     assert_shows(bench, TREP.tweak(shown))
-    expect(bench.locator(".verdict")).to_have_text("fair")
+    assert trepsim.simulate(TREP.tweak(shown), 300_000).verdict == "fair"
+
+
+def test_a_search_for_a_figure_can_be_stopped_and_its_nearest_miss_applied(bench):
+    bench.get_by_label("Aim for", exact=True).select_option(label="Rounds…")
+    bench.get_by_label("Value to aim for").fill("900")
+    bench.get_by_role("button", name="Widen STR damage bonus").click()
+    bench.get_by_role("button", name="Reach it").click()
+    expect(bench.get_by_role("progressbar")).to_be_visible()
+    bench.get_by_role("button", name="Stop").click()
+    expect(bench.get_by_text("The search was stopped.")).to_be_visible()
+
+    for lock in bench.get_by_role("button", name="Lock", pressed=False).element_handles():
+        lock.click()
+    expect(bench.get_by_text("First free a slider")).to_be_visible()
+    bench.get_by_role("button", name="Lock STR damage bonus").click()
+    bench.get_by_role("button", name="Reach it").click()
+    bench.get_by_role("button", name="Apply anyway").click()
+    assert_shows(bench, TREP.tweak(str_bonus=0))
+    bench.get_by_label("Aim for", exact=True).select_option(label="fair")
+
+
+def test_a_head_count_stays_within_its_slider_and_can_be_typed_or_removed(bench):
+    label = "Second side: how many DEX fighter"
+    slider = bench.get_by_label(label, exact=True)
+    for _ in range(3):
+        slider.press("End")
+    expect(slider).to_have_value("6")
+    enter(bench, label, "8")
+    expect(slider).to_have_attribute("max", "8")
+    bench.get_by_label("Add to Second side").select_option(label="STR fighter")
+    bench.get_by_role("button", name="Second side: remove DEX fighter").click()
+    assert_shows(bench, TREP.tweak({"matchup.b": ["str"]}))
+
+
+def test_a_rule_is_added_from_lines_and_a_copy_takes_what_was_just_typed(bench):
+    bench.locator("summary", has_text="Add rules").click()
+    lines = bench.get_by_label("Lines to add")
+    lines.fill("weapons.fang.damage = 1d4")
+    bench.get_by_role("button", name="Add these lines").click()
+    expect(bench.locator(".lines")).to_contain_text("Formulas and text go in quotes")
+    lines.fill('weapons.fang.damage = "1d4"')
+    bench.get_by_role("button", name="Add these lines").click()
+    expect(lines).to_have_value("")
+
+    bench.locator("summary", has_text="fang").click()
+    bench.get_by_label("Name for a copy of fang").fill("tusk")
+    bench.get_by_label("fang's damage, typed").fill("2d6")  # and not entered
+    bench.get_by_role("button", name="Copy fang").click(delay=50)
+    expect(bench.get_by_label("tusk's damage, typed")).to_have_value("2d6")
+    bench.locator("summary", has_text="DEX fighter").click()
+    for weapon in ("tusk", "fang"):
+        bench.get_by_label("Add to DEX fighter's weapon").select_option(label=weapon)
+    bench.get_by_role("button", name="Put tusk first").click()
+    bench.get_by_role("button", name="Take fang from").click()
+    expect(bench.locator(".changes")).to_contain_text("DEX weapon → tusk, DEX weapon")
+    assert_shows(bench, TREP.tweak({"weapons.tusk.damage": "2d6", "fighters.dex.weapon": ["tusk", "light"]}))
 
 
 def test_undoing_a_slip_keeps_the_change_before_it(bench):
@@ -140,8 +209,7 @@ def test_undoing_a_slip_keeps_the_change_before_it(bench):
 def test_running_the_cells_again_keeps_unsaved_changes(bench, page):
     enter(bench, "STR crit bonus", "9")
     assert_shows(bench, TREP.tweak(str_crit=9))
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_text("Run All Cells", exact=True).click()
+    run_all_cells(page)
     expect(bench.get_by_text("Your unsaved changes are kept")).to_be_visible()
     assert_shows(bench, TREP.tweak(str_crit=9))
 
@@ -160,11 +228,10 @@ def test_save_restart_and_carry_on(bench, page, project):
     page.get_by_text("Restart Kernel…", exact=True).click()
     page.get_by_role("button", name="Confirm Kernel Restart").click()
     expect(bench.get_by_role("alert")).to_contain_text("The kernel has stopped")
-    page.get_by_text("| Idle").wait_for()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_text("Run All Cells", exact=True).click()
-    expect(bench.get_by_label("STR crit bonus", exact=True)).to_have_value("3")
-    bench.get_by_label("Open").select_option(label="my-tweak.toml")
+    run_all_cells(page)
+    expect(bench.get_by_text("Your unsaved changes are kept")).to_be_visible()
+    expect(bench.locator(".changes")).to_contain_text("STR crit bonus 3 → 1")
+    bench.get_by_role("button", name="Reset to saved").click()
     expect(bench.locator(".changes")).to_contain_text("STR crit bonus 3 → 9")
     bench.get_by_label("DEX crit bonus, typed").fill("2")  # and not entered
     bench.get_by_role("button", name="Save", exact=True).click(delay=150)
@@ -187,12 +254,17 @@ def test_reset_returns_to_what_was_saved_and_can_be_undone(bench, project):
     expect(bench.locator(".changes small")).to_have_text(["saved", "saved"])
     expect(bench.get_by_role("button", name="Undo", exact=True)).to_be_disabled()
 
-    bench.get_by_label("STR damage bonus", exact=True).fill("3")
+    expect(bench.locator("[data-key=str_bonus]")).to_contain_text("No rule of this fight reads this number")
+    expect(bench.get_by_label("STR damage bonus", exact=True)).to_be_hidden()
+    bench.get_by_label("DEX crit bonus", exact=True).fill("3")
     bench.get_by_role("button", name="Reset to saved").click()
     bench.get_by_role("button", name="Undo", exact=True).click()
-    assert_shows(bench, saved.tweak(str_bonus=3))
+    assert_shows(bench, saved.tweak(dex_crit=3))
     bench.get_by_role("button", name="Redo").click()
     bench.get_by_label("DEX crit bonus", exact=True).fill("2")
     bench.get_by_role("button", name="Save", exact=True).click()
     expect(bench.get_by_text("Saved data/axes.toml")).to_be_visible()
     assert trepsim.load(file).differences(saved) == {"dex_crit": (2, 0)}
+    bench.get_by_role("button", name="Remove DEX crit bonus").click()
+    expect(bench.locator(".changes")).to_contain_text("DEX crit bonus is no longer changed")
+    assert_shows(bench, saved)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,10 @@ from conftest import ROOT
 import trepsim
 from trepsim.arguments.options import fresh
 from trepsim.errors import TrepsimError
+from trepsim.rules.schema import NOT_RULES, Section
 from trepsim.shipped import built_ins
-from trepsim.workbench import answers
-from trepsim.workbench.fairness import make_fair
 from trepsim.workbench.form import Form
+from trepsim.workbench.lab import answers, memory, widget
 
 GAME, TWEAK = Path("../data/game.toml"), Path("../data/mine.toml")
 
@@ -43,13 +44,27 @@ def rewrite(path, old, new):
     os.utime(path, ns=(before + 10**9, before + 10**9))
 
 
+def meaning(rules):
+    """All that a fight depends on, with each fighter's defaults written out."""
+    whole = {name: spelt_out(getattr(rules, name)) for name in type(rules).model_fields if name not in NOT_RULES}
+    for kind, fighter in rules.fighters.items():
+        whole["fighters"][kind] |= spelt_out(
+            {**rules.numbers_of(fighter), "target": fighter.target or rules.turn.target}
+        )
+    return whole
+
+
+def spelt_out(part):
+    if isinstance(part, Section | Mapping):
+        return {name: spelt_out(value) for name, value in dict(part).items()}
+    return getattr(part, "text", part)
+
+
 @pytest.mark.parametrize("name", [name for name in built_ins() if not name.startswith("trep/")])
 def test_every_control_sets_its_own_key(name):
     rules = trepsim.load(name)
-    values = {
-        key: one["value"] for key, one in controls(Form(rules).everything([])).items() if one["value"] is not None
-    }
-    assert trepsim.simulate(rules.tweak(values), 50).figures() == trepsim.simulate(rules, 50).figures()
+    values = {key: one["value"] for key, one in controls(Form(rules).sections()).items() if one["value"] is not None}
+    assert meaning(rules.tweak(values)) == meaning(rules)
 
 
 def test_a_formula_about_the_target_has_a_box(explore):
@@ -61,8 +76,8 @@ def test_a_formula_about_the_target_has_a_box(explore):
 
 def test_a_copied_weapon_can_be_changed_carried_saved_and_opened_again(explore):
     bench = explore()
-    copy = next(part["copy"] for part in bench.form["sections"] if part["group"] == "Weapons")
-    edits = {'weapons."big <b>.</b>"': copy["entry"], "fighters.knight.weapon": ["big <b>.</b>"]}
+    bench.serve("copy", table="weapons", name="sword", wanted="big <b>.</b>")
+    edits = bench.edits | {"fighters.knight.weapon": ["big <b>.</b>"]}
     bench.edits = edits
     assert 'weapons."big <b>.</b>".damage' in controls(bench.form["sections"])
     bench.edits = edits | {'weapons."big <b>.</b>".damage': "3d6"}
@@ -125,26 +140,28 @@ def test_no_other_file_is_replaced(explore):
     with pytest.raises(TrepsimError, match="Nothing has been changed"):
         bench.save("mine")
     bench.edits = {"plate": 3}
-    with pytest.raises(TrepsimError, match="there already"):
-        bench.save("game")
-    assert GAME.read_text() == game
+    TWEAK.write_text(game)
+    for name, message in [("mine", "there already"), ("game", "the game that you are changing.*Choose another name")]:
+        with pytest.raises(TrepsimError, match=message):
+            bench.save(name)
+    assert GAME.read_text() == TWEAK.read_text() == game
 
 
 def test_unsaved_edits_wait_while_another_game_is_open(explore):
     bench = explore()
     bench.edits = {"plate": 3}
-    bench._serve("open", source="trep")
+    bench.serve("open", source="trep")
     assert (bench.rules, bench.edits) == (trepsim.load("trep"), {})
-    bench._serve("open", source=str(GAME))
+    bench.serve("open", source=str(GAME))
     assert bench.edits == {"plate": 3}
 
 
 def test_a_slip_in_a_copy_can_be_mended_after_a_visit_to_another_game(explore):
     bench = explore()
     bench.edits = {"weapons.axe": {"damage": "1d8"}, "weapons.axe.damage": "1d10 +"}
-    bench._serve("open", source="trep")
+    bench.serve("open", source="trep")
     bench.working.result()
-    bench._serve("open", source=str(GAME))
+    bench.serve("open", source=str(GAME))
     assert not bench.answer
     assert bench.mistake["key"] in controls(bench.form["sections"])
 
@@ -154,10 +171,10 @@ def test_a_tweak_whose_file_has_gone_leaves_its_games_changes_alone(explore):
     bench = explore()
     bench.edits = {"plate": 3}
     for source in (TWEAK, "trep"):
-        bench._serve("open", source=str(source))
+        bench.serve("open", source=str(source))
     TWEAK.unlink()
     for source, edits in [(TWEAK, {"plate": 1}), ("trep", {}), (GAME, {"plate": 3})]:
-        bench._serve("open", source=str(source))
+        bench.serve("open", source=str(source))
         assert bench.edits == edits
 
 
@@ -178,9 +195,119 @@ def test_the_answer_ends_with_what_never_came_into_play(explore):
     assert bench.answer["remarks"] == ["Never came into play in the 2,000 fights looked at: the weapon rapier."]
 
 
-def test_making_it_fair_offers_the_smallest_change_that_is_fair():
+POISON = """
+params.venom = 2
+conditions.poisoned = { fades = "end", effects.sting = { on = "turn", hurt.normal = "venom" } }
+weapons.rapier.set.target.poisoned = 2
+"""
+
+
+def test_lines_of_a_rule_file_add_a_rule_with_controls_of_its_own(explore):
+    bench = explore()
+    bench.edits = {"plate": 3}
+    bench.serve("lines", text=POISON)
+    by_hand = trepsim.loads(f'extends = "examples/starter"\nparams.plate = 3\n{POISON}')
+    assert bench.lines["is_taken"]
+    assert bench.rules.differences(by_hand) == {}
+    titles = [one["title"] for one in bench.form["others"]]
+    assert titles == ["Knight's armour", "venom", "Condition “poisoned”", "rapier's set target.poisoned"]
+
+    venom = controls(bench.form["sections"])["venom"]
+    assert (venom["value"], venom["range"]) == (None, [0, 5])
+    bench.edits = bench.edits | {"venom": 4, "conditions.poisoned.effects.sting.hurt.normal": "venom + 1d2"}
+    bench.serve("lines", text='conditions.poisoned.fades = "turn"')
+    saved = trepsim.load(bench.save("mine"))
+    assert (saved.params["venom"], saved.conditions["poisoned"].fades) == (4, "turn")
+    assert saved.written("conditions.poisoned.effects.sting.hurt.normal") == "venom + 1d2"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "weapons.sword.damage = 1d8",
+        "weapons.sword.damage = “1d8”",
+        "params.plat = 3",
+        'attack.hit = "rol > 6"',
+        "x = 1",
+    ],
+)
+def test_lines_with_a_mistake_get_a_files_message_and_change_nothing(explore, line):
+    bench = explore()
+    bench.serve("lines", text=line)
+    with pytest.raises(trepsim.RuleError) as in_a_file:
+        trepsim.loads(f'{line}\nextends = "examples/starter"')
+    assert bench.lines["text"].endswith(str(in_a_file.value).removeprefix("<text>: "))
+    assert bench.edits == {}
+
+
+def test_a_param_says_what_reads_it_and_is_idle_once_nothing_does(explore):
+    bench = explore()
+    lunge = controls(bench.form["sections"])["lunge"]
+    assert lunge["readers"]["shown"][0]["formula"].startswith("1d6 + lunge")
+    assert not lunge["is_idle"]
+    for edits in [{"weapons.rapier.damage": "1d6"}, {"matchup.b": ["knight"]}]:
+        bench.edits = edits
+        assert controls(bench.form["sections"])["lunge"]["is_idle"]
+
+
+def test_a_search_starts_with_the_rules_and_not_with_how_the_party_plays():
+    found = controls(Form(trepsim.load("examples/srd-trolls")).sections())
+    assert [key for key, control in found.items() if control.get("starts_free")] == ["trolls", "goblins"]
+
+
+def test_a_restart_forgets_neither_the_open_game_nor_unsaved_changes(explore, monkeypatch):
+    monkeypatch.setattr(memory, "get_ipython", object)
+    TWEAK.write_text('extends = "game.toml"\nparams = { plate = 1, lunge = 2 }\n')
+    bench = explore()
+    bench.edits = {"plate": 3}
+    bench.serve("open", source=str(TWEAK))
+    bench.edits = {"plate": 1, "fighters.knight.HP": 20}
+
+    again = explore()
+    assert (again.form["saved_as"], again.edits) == ("mine", {"plate": 1, "fighters.knight.HP": 20})
+    again.serve("open", source=str(GAME))
+    assert again.edits == {"plate": 3}
+    again.save("other")
+    again.serve("open", source=str(GAME))
+    assert again.edits == {}
+    assert explore("trep").form["source"] == "trep"
+    memory.FILE.write_text("{")
+    assert explore().edits == {}
+
+
+def search(bench, goal, *levers):
+    bench.serve("search", goal=goal, levers=[{"id": lever["key"], **lever} for lever in levers])
+    bench.searching.result()
+    return bench.search
+
+
+def test_making_it_fair_offers_the_smallest_change_that_is_fair(explore):
     rules = trepsim.load("trep").tweak(str_crit=12)
-    found = make_fair(rules, {"str_crit": [12, 0, 12], "dex_crit": [0, 0, 5]}, 1, lambda: True)
+    levers = {"key": "str_crit", "value": 12, "range": [0, 12]}, {"key": "dex_crit", "value": 0, "range": [0, 5]}
+    found = search(explore(rules), {"word": "fair"}, *levers)
     cells = trepsim.sweep(rules, {"str_crit": range(12)}, 300_000, seed=fresh(1))
     assert found["is_found"]
-    assert found["offers"][0]["settings"] == {"str_crit": cells.query("verdict == 'fair'").str_crit.max()}
+    assert found["offers"][0]["moves"] == {"str_crit": cells.query("verdict == 'fair'").str_crit.max()}
+
+
+def test_a_search_can_aim_at_a_measure_by_moving_a_head_count(explore):
+    rules = trepsim.load(GAME).tweak({"measures.foes": "sum(b, 1)"})
+    count = {"key": "matchup.b", "place": 0, "value": 1, "range": [0, 4]}
+    found = search(explore(rules), {"figure": "foes", "value": "3"}, count)
+    assert [(offer["moves"], offer["estimate"].value) for offer in found["offers"]] == [({"matchup.b": 3}, 3)]
+
+
+def test_a_search_shows_its_progress_and_can_be_stopped(explore, monkeypatch):
+    monkeypatch.setattr(widget, "BETWEEN_REPORTS", 0)
+    bench = explore()
+    states = []
+
+    def stop_once_under_way(change):
+        states.append(change.new)
+        if change.new.get("share"):
+            bench.serve("stop")
+
+    bench.observe(stop_once_under_way, "search")
+    found = search(bench, {"figure": "win_a", "value": "70%"}, {"key": "plate", "value": 2, "range": [0, 4]})
+    assert found == {"text": "The search was stopped."}
+    assert [state["text"] for state in states if state.get("share")] == ["Trying 4 settings…"]

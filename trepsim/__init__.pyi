@@ -24,6 +24,6 @@ from .show.odds import odds as odds
 from .show.replay import replay as replay
 from .site.building import build as build
 from .site.building import clean as clean
-from .workbench.lab import explore as explore
+from .workbench.lab.widget import explore as explore
 
 __version__: str

@@ -6,9 +6,23 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 PATIENCE = 0.5  # seconds. Shorter work shows nothing, and doesn't pay to import tqdm
+_observer: ContextVar[Callable[[float], None] | None] = ContextVar("observer", default=None)
+
+
+@contextmanager
+def observed_by(observer: Callable[[float], None]) -> Iterator[None]:
+    """Within this block, the observer hears what share of each piece of work is done. If it raises, the work stops."""
+    token = _observer.set(observer)
+    try:
+        yield
+    finally:
+        _observer.reset(token)
 
 
 class Progress:
@@ -24,6 +38,9 @@ class Progress:
 
     def advance(self, amount: int) -> None:
         self.done += amount
+        observer = _observer.get()
+        if observer:
+            observer(min(1, self.done / max(1, self.total)))
         if self.bar is not None:
             self.bar.update(amount)
         elif self.is_watched and time.monotonic() - self.began > PATIENCE and self.done < self.total:

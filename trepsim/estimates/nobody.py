@@ -11,7 +11,7 @@ from trepsim.rules.shorthand import each_listed
 def measures_of_nobody(cell: Cell) -> dict[str, set[str]]:
     """Each such measure, with the kinds of fighter that it is about."""
     rules = cell.rules
-    about = _measures_of_kinds(rules)
+    about = measures_of_kinds(rules)
     if not about:
         return {}
     sides = [rules.matchup.a, *rules.matchup.waves]
@@ -22,7 +22,7 @@ def measures_of_nobody(cell: Cell) -> dict[str, set[str]]:
 
 
 @lru_cache(maxsize=256)
-def _measures_of_kinds(rules: Rules) -> dict[str, set[str]]:
+def measures_of_kinds(rules: Rules) -> dict[str, set[str]]:
     """Those that add up some kinds of fighter, and no whole side."""
     about = {name: summed_over(rules, measure) for name, measure in rules.measures.items()}
     return {name: kinds for name, kinds in about.items() if kinds and all(kind in rules.fighters for kind in kinds)}

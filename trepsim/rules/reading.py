@@ -78,7 +78,7 @@ def parse(text: str, label: str, file: Path | None = None, variants: Variants | 
     """The layers of a file's text. `label` is what messages call it."""
     folder = file.parent if file else Path()
     with blame([Layer(label)]):
-        document = tidy(_as_toml(text, file))
+        document = read_keys(text, file)
         version = document.get("format", FORMAT)
         if isinstance(version, int) and version > FORMAT:
             raise RuleError(f"this file is in format {version}. Upgrade trepsim to read it", "format")
@@ -92,6 +92,12 @@ def parse(text: str, label: str, file: Path | None = None, variants: Variants | 
             for path, keys, rows, is_foreign in read_tables(tables, folder, extended, document):
                 layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows, is_foreign))
         return [*layers, Layer(label, document, str(file or ""))]
+
+
+def read_keys(text: str, file: Path | None = None) -> Document:
+    """What some lines of a rule file say, before any of it is checked."""
+    keys: Document = tidy(_as_toml(text, file))
+    return keys
 
 
 def _as_toml(text: str, file: Path | None) -> Document:

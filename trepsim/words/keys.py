@@ -1,5 +1,6 @@
 """A rule file's keys and their values, as a reader sees them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -36,6 +37,8 @@ def setting(rules: Rules, key: str, value: Any) -> Any:
     is_list = isinstance(value, list | tuple)
     if key in SIDES:
         return _fighters(rules, value if is_list else [value])
+    if key.endswith(".target") and not is_list:
+        return _tactic(rules, str(value), whom="the one" if key.startswith("weapons.") else "the foe")
     return listing(map(str, value)) if is_list else value
 
 
@@ -46,6 +49,19 @@ def settings(changes: Mapping[str, Any]) -> str:
 
 def _as_typed(value: Any) -> str:
     return f"[{','.join(map(str, value))}]" if isinstance(value, list) else str(value)
+
+
+def _tactic(rules: Rules, formula: str, whom: str) -> str:
+    """Who is picked by a formula that scores targets, such as `-target.HP`."""
+    if formula == "random":
+        return "at random"
+    if formula.isdigit():
+        return "at random" if rules.turn.ties == "random" else "the first listed"
+    one_number = re.fullmatch(r"(-?) *target\.(\w+)", formula)
+    if not one_number:
+        return f"{whom} with the highest {formula}"
+    minus, name = one_number.groups()
+    return f"{whom} with the {'lowest' if minus else 'highest'} {label(rules, name)}"
 
 
 def _fighters(rules: Rules, entries: Any) -> str:

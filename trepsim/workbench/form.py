@@ -1,177 +1,209 @@
-"""Which controls some rules get, as plain data for the front end."""
+"""Which controls some rules get, as plain data for the front end. Both hosts begin from this form.
+
+Each control has a `kind`, the `key` that it sets, and its `value` in these rules. Its `label` is for within its
+section, and its `title` for anywhere else.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from trepsim import limits
-from trepsim.errors import TrepsimError
-from trepsim.rules.document import Document, find
+from trepsim.rules.document import Document
+from trepsim.rules.keys import Key
 from trepsim.rules.rules import NOT_RULES, Rules
-from trepsim.rules.schema import About, effects
-from trepsim.rules.shorthand import with_likenesses
-from trepsim.rules.toml import read_toml
-from trepsim.show import words
-from trepsim.workbench.draft import Draft
-from trepsim.workbench.edits import key_of
+from trepsim.rules.schema import About
+from trepsim.words.keys import label, setting
+from trepsim.words.sentences import listing
+from trepsim.workbench.in_play import InPlay, formulas_under
 
 Control = dict[str, Any]
 Section = dict[str, Any]
-ALWAYS = ("turn.initiative", "turn.target", "attack.hit")  # formulas that get a box where the file is silent too
-ELSEWHERE = (*NOT_RULES, "stats", "params", "fighters", "weapons")  # tables with no section of formulas
+NAMED = ("fighters", "weapons", "traits")  # the tables whose entries a designer picks by name
+NO_SECTION = (*NOT_RULES, "stats", "params", "fighters", "weapons")  # tables with no section of formulas
 TITLES = {"define": "Definitions", "fields": "Everyone's numbers", "turn": "Turns", "attack": "Attacks"}
+ALWAYS = [Key.read(key) for key in ("turn.initiative", "turn.target", "attack.hit")]  # even where a file is silent
+SIDES = [Key.of("matchup", side) for side in "ab"]
+MOST_READERS = 3  # of the formulas that are shown under a param
 
 
 class Form:
-    """Each control has the `key` that it sets, and its `value` in these rules."""
+    def __init__(self, rules: Rules, key_of: Callable[[Key], str] = lambda path: path.short):
+        """`key_of` gives the key of the edit that changes some part of these rules."""
+        self.rules = rules
+        self.key_of = key_of
+        self.in_play = InPlay(rules)
+        tables = (rules.choices.a, rules.choices.b, rules.grid)
+        self.axes = {Key(rules.path(key)): list(values) for table in tables for key, values in table.items()}
 
-    def __init__(self, rules: Rules):
-        self.rules, self.document = rules, read_toml(rules.to_toml())
-        self.formulas = dict(rules.every_formula)
-        self.axes = {
-            key_of(rules, rules.path(key)): list(values)
-            for table in (rules.choices.a, rules.choices.b, rules.grid)
-            for key, values in table.items()
-        }
-        self.fighting = list(dict.fromkeys(kind for side in rules.matchup.groups for kind, _ in side))
-
-    def sliders(self) -> list[Section]:
-        """What can be set without typing a formula."""
-        fighters = [self._about("fighters", kind, filter(_has_range, self._numbers(kind))) for kind in self.fighting]
-        return [section for section in (*self._openers(), *fighters) if section["controls"]]
-
-    def everything(self, also: Sequence[Sequence[str]]) -> list[Section]:
-        """`also` has the paths of changed keys, whose fighters and weapons are shown though they are not in use."""
-
-        def changed(table: str) -> list[str]:
-            return [path[1] for path in also if path[0] == table and find(self.document, path[:2]) and path[1:]]
-
-        rules = self.rules
-        kinds = dict.fromkeys([*self.fighting, *changed("fighters")])
-        used = [weapon for kind in kinds for weapon in rules.kit(rules.fighters[kind])]
-        used += [effect.use for _, effect in effects(rules) if effect.use]
-        tables = [table for table in self.document | {"turn": 0, "attack": 0} if table not in ELSEWHERE]
+    def sections(self, also: Sequence[Key] = ()) -> list[Section]:
+        """The fighters and weapons under the keys in `also` are shown too, though they may not be in play."""
+        fighters = self._entries("fighters", self.in_play.fighters, also)
+        carried = [weapon for kind in fighters for weapon in self.rules.kit(self.rules.fighters[kind])]
+        weapons = self._entries("weapons", [*self.in_play.weapons, *self.rules.with_parts(carried)], also)
+        tables = [table for table in Rules.model_fields if table not in NO_SECTION]
+        picks = [self._pick(path, values) for path, values in self.axes.items() if not path.param]
         sections = [
-            *self._openers(),
-            *(self._copyable("fighters", kind, self._fighter(kind)) for kind in kinds),
-            *(
-                self._copyable("weapons", name, self._boxes("weapons", name))
-                for name in dict.fromkeys(used + changed("weapons"))
-            ),
-            *(_section(TITLES.get(table, table.capitalize()), self._boxes(table), "Formulas") for table in tables),
+            _section("Rules", map(self._param, self.rules.params)),
+            _section("Who fights", map(self._side, SIDES)),
+            _section("Choices", picks),
+            *(self._entry("fighters", kind, self._fighter(kind)) for kind in fighters),
+            *(self._entry("weapons", name, self._written_under(Key.of("weapons", name))) for name in weapons),
+            *map(self._formulas, tables),
         ]
-        return [section for section in sections if section["controls"] or "copy" in section]
+        return [section for section in sections if section["controls"] or "entry" in section]
 
-    def _openers(self) -> list[Section]:
-        params = [
-            self._number(["params", name], value) | {"is_param": True} for name, value in self.rules.params.items()
+    def control(self, kind: str, path: Key, value: Any, depth: int = 1) -> Control:
+        """The section that it goes in stands for the first `depth` parts of its path."""
+        about = self.rules.about.get(path.short) or About()
+        within = " ".join(part for part in path[depth:] if part != "effects").replace("_", " ")
+        key = self.key_of(path)
+        return {
+            "kind": kind,
+            "key": key,
+            "path": path,
+            "value": value,
+            "title": label(self.rules, path.short),
+            "label": (about.label or within) + (" (assumed)" if about.origin == "assumed" else ""),
+            "description": about.description,
+        }
+
+    def _entries(self, table: str, in_play: Sequence[str], also: Sequence[Key]) -> list[str]:
+        edited = [path[1] for path in also if len(path) > 1 and path[0] == table]
+        return [name for name in dict.fromkeys([*in_play, *edited]) if name in getattr(self.rules, table)]
+
+    def _entry(self, table: str, name: str, controls: Iterable[Control]) -> Section:
+        section = _section(self.rules.label(table, name), controls, table.capitalize())
+        return section | {"entry": {"table": table, "name": name}}
+
+    def _formulas(self, table: str) -> Section:
+        controls = self._written_under(Key.of(table))
+        if table == "matchup":  # its sides are under "Who fights"
+            controls = (control for control in controls if control["kind"] == "number")
+        return _section(TITLES.get(table, table.capitalize()), controls, "Formulas")
+
+    def _param(self, name: str) -> Control:
+        control = self._number(Key.of_param(name), self.rules.params[name])
+        readers = [
+            {"title": label(self.rules, str(key)), "formula": formula.text}
+            for key, formula in self.in_play.readers(name).items()
         ]
-        picks = [self._pick(key, values) for key, values in self.axes.items() if key not in self.rules.params]
-        sides = [self._side("a"), self._side("b")]
-        opening = {"Rules": params, "Who fights": sides, "Choices": picks}
-        return [_section(title, controls) | {"is_open": True} for title, controls in opening.items()]
+        return control | {
+            "readers": {"shown": readers[:MOST_READERS], "more": len(readers) - MOST_READERS},
+            "is_idle": self.in_play.is_idle(name),
+            "starts_free": self._is_lever(name),
+        }
 
-    def _about(self, table: str, name: str, controls: Iterable[Control]) -> Section:
-        return _section(self.rules.label(table, name), controls, table.capitalize())
+    def _is_lever(self, param: str) -> bool:
+        """Whether it is a way to balance the fight."""
+        return not self.in_play.is_idle(param) and not self.in_play.is_habit(param)
 
-    def _copyable(self, table: str, name: str, controls: Iterable[Control]) -> Section:
-        entries = self.document[table]
-        entry = (
-            with_likenesses(entries)[name] if table == "fighters" and self.rules.fighters[name].like else entries[name]
-        )
-        copy = {"table": table, "name": name, "entry": entry, "taken": list(entries)}
-        return self._about(table, name, controls) | {"copy": copy}
+    def _number(self, path: Key, value: int | str, depth: int = 1) -> Control:
+        """A formula, or a plain number with the `range` of its slider: its axis, or else 0 to about twice as much."""
+        control = self.control("number", path, value, depth)
+        if not isinstance(value, int):
+            return control
+        usual = [0, max(5, 2 * value)] if value >= 0 else [2 * value - 3, 5]
+        ends = [one for one in self.axes.get(path, ()) if type(one) is int] or usual
+        low = max(min(value, *ends), -limits.VALUE)
+        high = min(max(value, *ends), limits.VALUE)
+        return control | {"range": [low, high]}
 
-    def _control(self, kind: str, path: Sequence[str], value: Any, depth: int = 1) -> Control:
-        """`title` says in full what `label` says within its section, which covers so many parts of the path."""
-        key = key_of(self.rules, path)
-        about = self.rules.about.get(key) or About()
-        label = about.label or " ".join(part for part in path[depth:] if part != "effects").replace("_", " ")
-        described = {"label": label + " (assumed)" * (about.origin == "assumed"), "description": about.description}
-        return {"kind": kind, "key": key, "value": value, "title": words.label(self.rules, key), **described}
-
-    def _number(self, path: Sequence[str], value: int | str, depth: int = 1) -> Control:
-        """A box, and for a plain number a slider: over its axis, or else from 0 to about twice as much."""
-        control = self._control("number", path, value, depth)
-        if isinstance(value, int):
-            ends = [one for one in self.axes.get(control["key"], ()) if type(one) is int]
-            ends = ends or ([0, max(5, 2 * value)] if value >= 0 else [2 * value - 3, 5])
-            control["range"] = [max(min(value, *ends), -limits.VALUE), min(max(value, *ends), limits.VALUE)]
-        return control
-
-    def _pick(self, key: str, values: list[Any]) -> Control:
-        path = self.rules.path(key)
-        value = find(self.document, path)
-        is_number = len(path) == 3 and path[0] == "fighters" and path[2] in self.rules.fields
-        formula = self.formulas.get(".".join(path)) or (self.rules.fields[path[2]] if is_number else None)
-        if value is None and formula:
-            value = _plain(formula.text)
-        options = [[one, str(words.setting(self.rules, key, one))] for one in values]
+    def _pick(self, path: Key, values: list[Any]) -> Control:
+        value = self._written_or_usual(path)
         if value not in values:
-            options.insert(0, [value, "as usual" if value is None else str(words.setting(self.rules, key, value))])
-        return self._control("pick", path, value) | {"options": options, "label": words.label(self.rules, key)}
+            values = [value, *values]
+        options = [option(self.rules, path, one) for one in values]
+        control = self.control("pick", path, value)
+        return control | {"options": options, "label": control["title"]}
 
-    def _side(self, side: str) -> Control:
-        control = self._control("side", ["matchup", side], self.document["matchup"][side])
-        label = self.rules.about.get(control["key"], About()).label or control["title"]
-        kinds = [[kind, self.rules.label("fighters", kind)] for kind in self.rules.fighters]
-        waves = [words.listing(self.rules.head_count(wave)) for wave in self.rules.matchup.then if side == "b"]
-        return control | {"label": label, "options": kinds, "waves": waves, "most": limits.SIDE}
+    def _written_or_usual(self, path: Key) -> Any:
+        written = self.rules.written(str(path))
+        if written is not None:
+            return written
+        match path:
+            case ["fighters", kind, name] if kind in self.rules.fighters and name in self.rules.fields:
+                formula = self.rules.fighters[kind].numbers.get(name) or self.rules.fields[name]
+                return _plain(formula.text)
+        usual = self.in_play.formulas.get(path)
+        return _plain(usual.text) if usual else None
 
-    def _numbers(self, kind: str) -> Iterator[Control]:
-        numbers = {**self.rules.fields, **self.rules.fighters[kind].numbers}
-        for name in (*self.rules.stats, *self.rules.fields):
-            control = self._number(["fighters", kind, name], _plain(numbers[name].text), depth=2)
-            yield control | {"label": self.rules.label("fields", name).replace("_", " ")}
+    def _side(self, path: Key) -> Control:
+        """With no param to balance the fight by, a search starts from the number of foes."""
+        is_foes = path == SIDES[1]
+        control = self.control("side", path, self.rules.written(str(path)))
+        waves = self.rules.matchup.then if is_foes else ()
+        return control | {
+            "label": self.rules.about.get(str(path), About()).label or control["title"],
+            "waves": [listing(self.rules.head_count(wave)) for wave in waves],
+            "most": limits.SIDE,
+            "starts_free": is_foes and not any(map(self._is_lever, self.rules.params)),
+        }
 
     def _fighter(self, kind: str) -> Iterator[Control]:
-        fighter, rules = self.rules.fighters[kind], self.rules
-        for name, table, label in (("weapon", "weapons", "Weapons, as tried"), ("traits", "traits", "Traits")):
-            if options := [[one, rules.label(table, one)] for one in getattr(rules, table)]:
-                control = self._control("list", ["fighters", kind, name], list(getattr(fighter, name)))
-                yield control | {"label": label, "options": options}
-        yield from self._numbers(kind)
-        target = self._number(["fighters", kind, "target"], (fighter.target or rules.turn.target).text)
+        rules = self.rules
+        fighter = rules.fighters[kind]
+        weapons = self.control("list", Key.of("fighters", kind, "weapon"), list(fighter.weapon))
+        yield weapons | {"label": "Weapons, as tried", "table": "weapons"}
+        if rules.traits:
+            traits = self.control("list", Key.of("fighters", kind, "traits"), list(fighter.traits))
+            yield traits | {"label": "Traits", "table": "traits"}
+        numbers = {**rules.fields, **fighter.numbers}
+        for name in (*rules.stats, *rules.fields):
+            control = self._number(Key.of("fighters", kind, name), _plain(numbers[name].text))
+            about = rules.about.get(str(Key.of("fields", name))) or About()
+            described = control["description"] or about.description
+            yield control | {"label": about.label or name.replace("_", " "), "description": described}
+        target = self._number(Key.of("fighters", kind, "target"), (fighter.target or rules.turn.target).text)
         yield target | {"label": "Targets the foe with the highest"}
 
-    def _boxes(self, *top: str) -> Iterator[Control]:
-        written = dict(_leaves(find(self.document, top) or {}, *top))
-        silent = {
-            tuple(key.split(".")): _plain(self.formulas[key].text) for key in ALWAYS if key.startswith(f"{top[0]}.")
-        }
-        for path, value in (silent | written).items():
-            if {".".join(path), ".".join([*path, "normal"])} & self.formulas.keys():  # bare damage is `normal`
-                yield self._number(path, value, depth=len(top))
+    def _written_under(self, holder: Key) -> Iterator[Control]:
+        """A box for each formula that the file gives in a table. Its other keys, such as `on`, are there to read."""
+        formulas = {str(key): formula for key, formula in formulas_under(self.rules, holder)}
+        silent = {path: _plain(formulas[str(path)].text) for path in ALWAYS if path.is_under(holder)}
+        written = self.rules.written(str(holder))
+        leaves = dict(_leaves(written, holder)) if isinstance(written, dict) else {}
+        for path, value in (silent | leaves).items():
+            dotted = Key.of(*holder, *".".join(path[len(holder) :]).split("."))  # as in set."target.HP"
+            is_bare_damage = f"{dotted}.normal" in formulas
+            if str(dotted) in formulas or is_bare_damage:
+                yield self._number(path, value, len(holder))
+            else:
+                yield as_text(self.control("text", path, value, len(holder)), str(setting(self.rules, "", value)))
 
 
-def edited_form(draft: Draft) -> list[Section]:
-    """Every control of a draft. One that has been edited keeps the value and range that it had, to go back to."""
-    paths, plain = list(map(draft.start.path, draft.edits)), draft.start
-    with suppress(TrepsimError):  # with its new fighters and weapons, if they can stand alone
-        plain = Draft(plain, {key: value for key, value in draft.edits.items() if isinstance(value, dict)}).rules
-    sections, unedited = (Form(rules).everything(paths) for rules in (draft.rules, plain))
-    before = {(control["kind"], control["key"]): control for section in unedited for control in section["controls"]}
-    for control in (control for section in sections for control in section["controls"]):
-        if control["key"] in draft.edits:
-            old = before.get((control["kind"], control["key"]), control | {"value": None})
-            control |= {"value": old["value"], "range": old.get("range")}
-            control |= {"options": old["options"]} if control["kind"] == "pick" else {}
-    return sections
+def controls_in(sections: Iterable[Section]) -> list[Control]:
+    return [control for section in sections for control in section["controls"]]
+
+
+def option(rules: Rules, path: Key, value: Any) -> dict[str, Any]:
+    """One entry of a menu. A value of None leaves the key unset."""
+    return {"value": value, "label": "as usual" if value is None else str(setting(rules, str(path), value))}
+
+
+def as_text(control: Control, text: str, is_formula: bool = False) -> Control:
+    """The same part of the rules, to be read and not changed."""
+    kept = {name: control[name] for name in ("key", "path", "value", "title", "label", "description")}
+    return kept | {"kind": "text", "text": text, "is_formula": is_formula}
+
+
+def labels_of(rules: Rules, table: str, names: Iterable[str]) -> dict[str, str]:
+    return {name: rules.label(table, name) for name in names}
 
 
 def _section(title: str, controls: Iterable[Control], group: str = "") -> Section:
-    return {"title": title, "group": group, "controls": list(controls)}
-
-
-def _has_range(control: Control) -> bool:
-    return "range" in control
+    """Those that are in no group come first, and start open."""
+    return {"title": title, "group": group, "is_open": not group, "controls": list(controls)}
 
 
 def _plain(text: str) -> int | str:
     return int(text) if re.fullmatch(r"-?\d{1,9}", text) else text
 
 
-def _leaves(table: Document, *path: str) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for key, value in table.items():
-        yield from _leaves(value, *path, key) if isinstance(value, dict) else [((*path, key), value)]
+def _leaves(table: Document, path: Key) -> Iterator[tuple[Key, Any]]:
+    for name, value in table.items():
+        inner = Key.of(*path, name)
+        if isinstance(value, dict):
+            yield from _leaves(value, inner)
+        else:
+            yield inner, value

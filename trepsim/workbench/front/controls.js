@@ -1,186 +1,195 @@
-// Each kind of control that form.py describes. Each gives its element, and a function that brings it up to date.
+// Each kind of control that form.py describes. Each gives its `element`, and an `update` that takes the control anew.
 
-const CONTROLS = { number: numberControl, pick: pickControl, list: listControl, side: sideControl };
+const LONGEST_MENU = 30; // with more to choose from, a designer types part of a name
 
-const tooltip = ({ key, description }) => `${key}\n${description}`.trim();
-const optionLabel = (control, value) => control.options.find(([one]) => same(one, value))?.[1] ?? String(value);
+function caption(control) {
+  return h("span", { title: control.key }, control.label);
+}
 
-// A box, with a slider for a plain number. What is typed counts once it is entered, so never while half typed.
-function numberControl(first, bench) {
-  const { key, title } = first;
-  let control = first;
-  const slider = h("input", { type: "range", ariaLabel: title, oninput: () => bench.set(control, +slider.value, key) });
-  const box = bench.isLab
-    ? h("textarea", { rows: 1, spellcheck: false, ariaLabel: `${title}, typed` })
-    : h("output", { ariaHidden: "true" });
-  const enter = () =>
-    bench.typing.delete(box) && bench.set(control, box.value.trim() ? typed(box.value) : control.value);
-  const mirror = h("span", { className: "box" }, box); // its hidden copy of the text gives the box its height
-  box.oninput = () => {
-    mirror.dataset.text = box.value;
-    bench.typing.add(box);
-    bench.update();
-  };
-  box.onblur = enter;
+// Shows a value, and lets a designer type another where the host can compile. A typed value counts once it is entered.
+function valueBox(bench, enter) {
+  if (!bench.host.canCompile) {
+    const output = h("output", { ariaHidden: "true" });
+    return { element: h("span", { className: "box" }, output), update: value => (output.value = value) };
+  }
+  const box = h("textarea", { rows: 1, spellcheck: false });
+  const element = h("span", { className: "box" }, box); // its hidden copy of the text gives the box its height
+
+  function enterText() {
+    if (!bench.typing.delete(box)) return;
+    const text = box.value.trim();
+    enter(/^-?\d{1,10}$/.test(text) ? Number(text) : text);
+  }
+  box.onblur = enterText;
   box.onkeydown = event => {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    enter();
+    enterText();
   };
-  const lock = button("", () => bench.lock(control), { className: "lock", ariaLabel: `Lock ${title}` });
-  lock.title = "Make it fair leaves a locked slider alone";
-  const widen = button("↔", () => bench.widen([control]), { ariaLabel: `Widen ${title}`, title: "Widen the range" });
-  const sliding = h("span", { className: "sliding" }, slider, bench.isLab && [widen, lock]);
-  const element = h("div", { className: "number" }, h("span", { title: tooltip(first) }, first.label), sliding, mirror);
-  return [
-    element,
-    latest => {
-      const value = bench.value((control = latest));
-      const range = bench.range(control);
-      sliding.hidden = !range;
-      element.classList.toggle("formula", !range);
-      if (range) Object.assign(slider, { min: range[0], max: range[1], value, title: range.join(" to ") });
-      if (!bench.typing.has(box)) mirror.dataset.text = box.value = value ?? "";
-      lock.ariaPressed = bench.isLocked(control);
-      lock.textContent = bench.isLocked(control) ? "locked" : "free";
-    },
-  ];
+  box.oninput = () => {
+    element.dataset.text = box.value;
+    bench.typing.add(box);
+    bench.update();
+  };
+
+  function update(value, title) {
+    box.ariaLabel = `${title}, typed`;
+    if (bench.typing.has(box)) return;
+    box.value = value ?? "";
+    element.dataset.text = box.value;
+  }
+  return { element, update };
 }
 
-function pickControl(first, bench) {
-  const menu = h("select", { onchange: () => bench.set(control, control.options[menu.selectedIndex][0]) });
-  const draw = redrawing(menu, options => options.map(([, label]) => h("option", {}, label)));
-  let control = first;
-  return [
-    h("label", { className: "pick", title: tooltip(first) }, h("span", {}, first.label), menu),
-    latest => {
-      const value = bench.value((control = latest));
-      const isListed = control.options.some(([one]) => same(one, value));
-      draw(isListed ? control.options : [...control.options, [value, String(value)]]);
-      menu.selectedIndex = isListed ? control.options.findIndex(([one]) => same(one, value)) : control.options.length;
-    },
-  ];
+// A number with its slider, or a formula. An emptied box goes back to the original.
+function numberControl(control, bench) {
+  const sliding = slider(bench);
+  const box = valueBox(bench, value => bench.set(control, value === "" ? control.value : value));
+  const element = h("div", { className: "number" }, caption(control), sliding.element, box.element);
+
+  function update(latest) {
+    control = latest;
+    const lever = bench.levers.ofNumber(control);
+    sliding.update(lever);
+    box.update(bench.value(control), control.title);
+    element.classList.toggle("formula", !lever && !control.is_idle);
+    element.classList.toggle("idle", !!control.is_idle);
+  }
+  return { element, update };
 }
 
-function addingMenu(label, options, add) {
-  const menu = h(
-    "select",
-    { ariaLabel: label },
-    h("option", {}, "Add…"),
-    options.map(([, text]) => h("option", {}, text)),
-  );
-  const chosen = () => menu.selectedIndex > 0 && add(options[menu.selectedIndex - 1][0]);
-  return options.length > 0 && Object.assign(menu, { onchange: chosen });
+// Part of the rules that can be read here, but not changed.
+function textControl(control) {
+  const text = h(control.is_formula ? "code" : "span", {}, control.text);
+  return { element: h("div", { className: "pick" }, caption(control), text), update: () => {} };
+}
+
+function pickControl(control, bench) {
+  const menu = h("select", { onchange: () => bench.set(control, options[menu.selectedIndex].value) });
+  const draw = redrawing(menu, listed => listed.map(({ label }) => h("option", {}, label)));
+  let options;
+
+  function update(latest) {
+    control = latest;
+    const value = bench.value(control);
+    const isChosen = option => same(option.value, value);
+    options = control.options.some(isChosen) ? control.options : [...control.options, { value, label: plainly(value) }];
+    draw(options);
+    menu.selectedIndex = options.findIndex(isChosen);
+  }
+  return { element: h("label", { className: "pick" }, caption(control), menu), update };
+}
+
+// A way to pick one of the game's fighters, weapons or traits: a menu, or for a whole bestiary a box to search it.
+function adder(bench, { table, title, except = [], add }) {
+  const names = Object.keys(bench.model.get("labels")[table]).filter(name => !except.includes(name));
+  const labels = names.map(name => bench.labelOf(table, name));
+  const options = () => labels.map(label => h("option", {}, label));
+  const ariaLabel = `Add to ${title}`;
+  if (names.length === 0) return null;
+  if (names.length <= LONGEST_MENU) {
+    const menu = h("select", { ariaLabel }, h("option", {}, "Add…"), options());
+    menu.onchange = () => add(names[menu.selectedIndex - 1]);
+    return menu;
+  }
+  const suggestions = h("datalist", { id: `workbench-${Math.random()}` });
+  const box = h("input", { ariaLabel, placeholder: `Add one of ${counted(names.length)}…` });
+  box.setAttribute("list", suggestions.id);
+  box.onfocus = () => fill(suggestions, options());
+  box.oninput = () => box.setCustomValidity("");
+  box.onchange = () => {
+    const found = matching(labels, box.value.trim());
+    if (found.length === 1) return add(names[labels.indexOf(found[0])]);
+    if (box.value) box.setCustomValidity(`${counted(found.length)} names have that in them. Pick one from the list.`);
+    box.reportValidity();
+  };
+  return [box, suggestions];
+}
+
+// The label that is just this text; or else all that have it in them, in either case.
+function matching(labels, text) {
+  if (labels.includes(text)) return [text];
+  const alike = labels.filter(label => label.toLowerCase().includes(text.toLowerCase()));
+  const whole = alike.filter(label => label.length === text.length);
+  return whole.length > 0 ? whole : alike;
 }
 
 // Weapons or traits. A new one goes first, since a fighter uses the first weapon that it can.
-function listControl(first, bench) {
+function listControl(control, bench) {
   const chips = h("span", { className: "chips" });
-  const draw = redrawing(chips, ([control, names]) => [
-    names.map(name => {
-      const label = optionLabel(control, name);
-      const others = names.filter(other => other !== name);
-      return button(`${label} ×`, () => bench.set(control, others), {
-        ariaLabel: `Take ${label} from ${control.title}`,
-      });
-    }),
-    addingMenu(
-      `Add to ${control.title}`,
-      control.options.filter(([name]) => !names.includes(name)),
-      name => bench.set(control, [name, ...names]),
-    ),
-  ]);
-  const element = h("div", { className: "pick" }, h("span", {}, first.label), chips);
-  return [element, control => draw([control, [bench.value(control)].flat()])];
-}
 
-// A side as [kind, count] pairs, in its order. A count may be a formula.
-function heads(side) {
-  const pairs = [];
-  for (const entry of [side].flat()) {
-    if (typeof entry !== "string") pairs.push(...Object.entries(entry));
-    else if (pairs.at(-1)?.[0] === entry && typeof pairs.at(-1)[1] === "number") pairs.at(-1)[1]++;
-    else pairs.push([entry, 1]);
+  function chip(name, names) {
+    const label = bench.labelOf(control.table, name);
+    const others = names.filter(other => other !== name);
+    const remove = button("×", () => bench.set(control, others), { ariaLabel: `Take ${label} from ${control.title}` });
+    const promote = button("←", () => bench.set(control, [name, ...others]), {
+      ariaLabel: `Put ${label} first in ${control.title}`,
+      title: "Put it first",
+    });
+    return h("span", { className: "chip" }, name !== names[0] && promote, label, remove);
   }
-  return pairs;
+  const draw = redrawing(chips, ({ names }) => {
+    const add = name => bench.set(control, [name, ...names]);
+    const adding = adder(bench, { table: control.table, title: control.title, except: names, add });
+    return [names.map(name => chip(name, names)), adding];
+  });
+
+  function update(latest) {
+    control = latest;
+    draw({ names: [bench.value(control)].flat(), choices: bench.labelsVersion });
+  }
+  return { element: h("div", { className: "pick" }, caption(control), chips), update };
 }
 
-function sideControl(first, bench) {
+function sideControl(control, bench) {
   const legend = h("legend");
   const rows = h("div");
   const adding = h("div");
-  const element = h("fieldset", {}, legend, rows, adding);
-  let control = first;
-  const current = () => heads(bench.value(control));
-  const set = (pairs, gesture) => {
-    const isUnchanged = same(pairs, heads(control.value));
-    bench.set(control, isUnchanged ? control.value : pairs.map(([kind, count]) => ({ [kind]: count })), gesture);
-  };
-  const row = ([kind, formula], place) => {
-    const label = optionLabel(control, kind);
-    const ariaLabel = `${control.title}: how many ${label}`;
-    const oninput = event => set(current().with(place, [kind, +event.target.value]), control.key);
-    const remove = button("×", () => set(current().toSpliced(place, 1)), {
+  const kept = keeping();
+  const groups = () => headCounts(bench.value(control));
+  const setGroups = changed => bench.set(control, sideWith(control, changed));
+
+  function groupRow(kind, place) {
+    const label = bench.labelOf("fighters", kind);
+    const sliding = slider(bench);
+    const box = valueBox(bench, count => setGroups(groups().with(place, { kind, count: count === "" ? 1 : count })));
+    const follows = h("span", { className: "follows" });
+    const remove = button("×", () => setGroups(groups().toSpliced(place, 1)), {
       ariaLabel: `${control.title}: remove ${label}`,
     });
-    const count = formula
-      ? h("span", {}, `as many as ${formula}`)
-      : h("input", { type: "range", min: 0, ariaLabel, oninput });
-    return h(
-      "div",
-      { className: "number" },
-      h("span", {}, label),
-      h("span", { className: "sliding" }, count, bench.isLab && remove),
-      h("span", { className: "box" }, h("output", { ariaHidden: "true" })),
-    );
-  };
-  const drawRows = redrawing(rows, pairs => pairs.map(row));
-  const drawAdding = redrawing(adding, ([options, waves]) => [
-    bench.isLab && addingMenu(`Add to ${control.title}`, options, kind => set([...current(), [kind, 1]])),
-    waves.map(wave => h("p", { className: "dim" }, `Then ${wave}`)),
-  ]);
-  return [
-    element,
-    latest => {
-      control = latest;
-      legend.textContent = capital(control.label);
-      const labelOf = name => bench.controls.find(other => other.key === name)?.title ?? name;
-      drawRows(current().map(([kind, count]) => [kind, typeof count === "string" && `“${labelOf(count)}”`]));
-      drawAdding([control.options, control.waves, current().length]);
-      current().forEach(([, count], place) => {
-        const slider = rows.children[place].querySelector("input");
-        if (!slider) return;
-        const max =
-          control.highs?.[place] ?? Math.min(control.most, Math.max(6, +slider.getAttribute("max"), count + 1));
-        Object.assign(slider, { max, value: count });
-        rows.children[place].querySelector("output").value = count;
-      });
-    },
-  ];
+    const name = h("span", { className: "chip" }, label, bench.host.canCompile && remove);
+    const element = h("div", { className: "number" }, name, sliding.element, follows, box.element);
+
+    function update(count) {
+      const lever = bench.levers.ofHeadCount(control, place);
+      sliding.update(lever);
+      box.update(count, lever?.title);
+      box.element.hidden = !lever;
+      follows.hidden = !!lever;
+      follows.textContent = `as many as “${bench.controlOf(count)?.title ?? count}”`;
+    }
+    return { element, update };
+  }
+  const drawAdding = redrawing(adding, ({ waves }) => {
+    const add = kind => setGroups([...groups(), { kind, count: 1 }]);
+    return [
+      bench.host.canCompile && adder(bench, { table: "fighters", title: control.title, add }),
+      waves.map(wave => aside(`Then ${wave}`)),
+    ];
+  });
+
+  function update(latest) {
+    control = latest;
+    legend.textContent = capital(control.label);
+    const elements = groups().map(({ kind, count }, place) => {
+      const row = kept([kind, place], () => groupRow(kind, place));
+      row.update(count);
+      return row.element;
+    });
+    arrange(rows, elements);
+    drawAdding({ waves: control.waves, size: elements.length, choices: bench.labelsVersion });
+  }
+  return { element: h("fieldset", {}, legend, rows, adding), update };
 }
 
-function changeInWords(control, value) {
-  if (value === undefined) return "is no longer changed";
-  if (!control && value?.constructor === Object) return "is new";
-  if (!control) return value === false ? "is off" : `is ${inWords(null, value)}`;
-  if (same(control.value, value)) return `stays ${inWords(control, value)}`;
-  return `${inWords(control, control.value)} → ${inWords(control, value)}`;
-}
-
-// A control's value in words, for the list of changes.
-function inWords(control, value) {
-  if (value === null || value === undefined) return "not set";
-  if (control?.kind === "side")
-    return heads(value)
-      .map(([kind, count]) => `${/\W/.test(count) ? `(${count})` : count} × ${optionLabel(control, kind)}`)
-      .join(", ");
-  if (control?.kind === "list")
-    return (
-      [value]
-        .flat()
-        .map(name => optionLabel(control, name))
-        .join(", ") || "none"
-    );
-  if (control?.kind === "pick") return optionLabel(control, value);
-  return typeof value === "object" ? JSON.stringify(value) : String(value);
-}
+const CONTROLS = { number: numberControl, text: textControl, pick: pickControl, list: listControl, side: sideControl };

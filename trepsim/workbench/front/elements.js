@@ -1,4 +1,4 @@
-// Elements, and numbers as text. Whatever a designer wrote goes into a page as a text node, never as markup.
+// Making and updating elements. Whatever a designer wrote goes into a page as a text node, never as markup.
 
 function h(name, properties = {}, ...children) {
   const element = document.createElement(name);
@@ -6,43 +6,60 @@ function h(name, properties = {}, ...children) {
     if (key in element) element[key] = value;
     else element.setAttribute(key, value);
   }
-  fill(element, ...children);
+  fill(element, children);
   return element;
 }
 
-function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(child => child || child === 0));
+// Children may be nested in lists, and any that are false or empty are left out.
+function fill(element, children) {
+  const shown = [children].flat(Infinity).filter(child => child || child === 0);
+  element.replaceChildren(...shown);
 }
 
-// Draw again only when the data has changed, so that focus and open menus are left alone.
+// Give an element these children, without moving any that stay: a slider that is moved is let go of.
+function arrange(parent, children) {
+  for (const old of [...parent.children]) {
+    if (!children.includes(old)) old.remove();
+  }
+  children.forEach((child, place) => {
+    const occupant = parent.children[place] ?? null;
+    if (occupant !== child) parent.insertBefore(child, occupant);
+  });
+}
+
+// Gives a function that draws some data in an element only if the data has changed, so that open menus stay open.
 function redrawing(element, draw) {
+  const focusable = () => [...element.querySelectorAll("button:enabled, input, select")];
   let drawn;
   return data => {
     const text = JSON.stringify(data);
     if (text === drawn) return;
-    const focusable = () => [...element.querySelectorAll("button, input, select")];
+    drawn = text;
     const focused = focusable().indexOf(document.activeElement);
     fill(element, draw(data));
-    drawn = text;
-    if (focused >= 0) (focusable()[focused] ?? focusable().at(-1) ?? element).focus({ preventScroll: true });
+    if (focused < 0) return;
+    const successor = focusable()[focused] ?? focusable().at(-1) ?? element;
+    successor.focus({ preventScroll: true });
   };
 }
 
-const button = (label, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, label);
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
-const sameEdits = (one, other) => !!one && Object.keys({ ...one, ...other }).every(key => same(one[key], other[key]));
-const capital = text => text.replace(/^the /, "The ");
-const counted = number => number.toLocaleString("en");
-const typed = text => (/^\s*-?\d{1,10}\s*$/.test(text) ? Number(text) : text.trim());
-
-// An estimate is [value, low, high, is a share]. Gives its value and its interval, to as many places as matter.
-function estimate([value, low, high, isShare], isChange = false) {
-  const scale = isShare ? 100 : 1;
-  const reach = (scale * (high - low)) / 2;
-  const places = reach > 0 ? Math.max(1, Math.min(6, -Math.floor(Math.log10(reach / 1.5)))) : 0;
-  const text = number => {
-    const size = Math.abs(scale * number).toFixed(places);
-    return (number < 0 && Number(size) ? "−" : isChange ? "+" : "") + size + (isShare && !isChange ? "%" : "");
+// Gives a function that makes a thing the first time that it is asked for by some identity, and then keeps it.
+function keeping() {
+  const kept = new Map();
+  return (identity, make) => {
+    const key = JSON.stringify(identity);
+    if (!kept.has(key)) kept.set(key, make());
+    return kept.get(key);
   };
-  return [text(value), reach > 0 ? `(${text(low)} to ${text(high)})` : ""];
 }
+
+// A double click is one press. By its second half, another button may have moved under the pointer.
+function button(label, press, properties = {}) {
+  const onclick = event => {
+    if (event.detail !== 2) press();
+  };
+  return h("button", { type: "button", onclick, ...properties }, label);
+}
+
+const toolbar = (...children) => h("p", { className: "tool" }, children);
+const aside = (...children) => h("p", { className: "dim" }, children);

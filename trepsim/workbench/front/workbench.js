@@ -1,272 +1,175 @@
-// The workbench. Its host gives a `model` with the `form`, and answers each change of `edits` with an `answer` that
-// names those edits, or with a `mistake`. So a result can never pass for that of other settings.
-
-const CUT_OFF = {
-  text: "The kernel has stopped, so nothing can be fought or saved. Choose Run → Run All Cells.",
-  is_outside: true, // of the rules, so there is nothing in them to mend
-};
+// The workbench, which both hosts show. A host gives a `model` with the `form`. It answers each change of `edits` or
+// of `scenario` with an `answer` that names both, or with a `mistake`. So no result can pass for another's.
+//
+// A host also says whether it `canCompile` new rules, and what it calls the rules before any edits. Its `parts` go
+// `above`, `underControls`, `underAnswer`, `underChanges` and `below`. Each part has an `element` and an `update`.
 
 class Bench {
   typing = new Set(); // boxes whose text has not been entered
-  ranges = new Map(); // by key, once widened
-  locks = new Map(); // by key, once chosen
-  views = new Map(); // of controls and sections, kept so that a new form doesn't disturb them
   histories = new Map(); // by the file that was open
   answered = {}; // the edits of the last answer
-  isCutOff = false; // from Python
+  start = null; // the game that the edits are to
+  labelsVersion = 0; // which goes up when there are other things to add
+  trouble = null; // with the host, when it can fight no fights at all
 
-  constructor(model, element) {
+  constructor(model, host) {
     this.model = model;
-    this.isLab = "games" in model.get("form");
-    const part = (className, draw) => {
-      const holder = h("div", { className, tabIndex: -1 });
-      return [holder, redrawing(holder, data => draw(data, this))];
-    };
-    const [head, drawHeadline] = part("headline", headline);
-    const [more, drawDetails] = part("details", details);
-    const [list, drawChanges] = part("changes", changesList);
-    const [open, fair, save, replay] = (this.tools = this.isLab
-      ? [openTool, fairTool, saveTool, replayTool].map(tool => tool(this))
-      : []);
-    Object.assign(this, { drawHeadline, drawDetails, drawChanges, sections: h("div", { className: "sections" }) });
-    this.spoken = h("p", { className: "spoken", role: "status" });
-    const rest = h(
+    this.host = host;
+    this.sections = new Sections(this);
+    const own = host.parts(this);
+    const scenarios = scenarioMenu(this);
+    const head = headline(this);
+    const rest = [details(this), own.underAnswer, changesList(this), own.underChanges].filter(Boolean);
+    this.parts = [this.sections, scenarios, head, ...rest, own.above, own.underControls, own.below].filter(Boolean);
+
+    const result = h(
       "div",
-      { className: "rest" },
-      more,
-      fair?.[0],
-      list,
-      save?.[0],
-      !this.isLab && model.get("extras"),
-      this.spoken,
+      { className: "result" },
+      head.element,
+      h(
+        "div",
+        {},
+        rest.map(part => part.element),
+      ),
     );
-    const panes = h("div", { className: "panes" }, this.sections, h("div", { className: "result" }, head, rest));
+    const controls = h("div", {}, this.sections.element, own.underControls?.element);
+    const panes = h("div", { className: "panes" }, controls, result);
     // The last two classes keep MathJax from reading a name such as $x$ as mathematics.
-    this.root = h(
-      "div",
-      { className: `workbench ${this.isLab ? "in-lab" : ""} mathjax_ignore tex2jax_ignore` },
-      open?.[0],
-      panes,
-      replay?.[0],
-    );
-    // JupyterLab would take the arrows and Enter for its own shortcuts.
-    this.root.addEventListener("keydown", event => event.ctrlKey || event.metaKey || event.stopPropagation());
-    this.root.addEventListener("keydown", event => this.undoByKeyboard(event));
-    this.root.addEventListener("change", () => this.history.endGesture());
-    // Entering a box's text moves things about, so it waits until a press on a button has become a click.
-    const isPressed = event => this.typing.size && event.target.closest("button, summary");
-    this.root.addEventListener("mousedown", event => isPressed(event) && event.preventDefault());
-    this.root.addEventListener("click", event => isPressed(event) && document.activeElement.blur(), { capture: true });
-    element.append(this.root);
+    const className = `workbench ${host.className} mathjax_ignore tex2jax_ignore`;
+    this.element = h("div", { className }, own.above?.element, scenarios.element, panes, own.below?.element);
+    this.listen();
     this.update();
+  }
+
+  listen() {
+    const { element } = this;
+    element.addEventListener("keydown", event => this.undoByKeyboard(event));
+    for (const ending of ["change", "touchend"]) element.addEventListener(ending, () => this.history.endGesture());
+    // Entering a box's text moves things about, so it waits until a press on a button has become a click.
+    const interruptsTyping = event => this.typing.size > 0 && event.target.closest("button, summary");
+    const keepFocus = event => interruptsTyping(event) && event.preventDefault();
+    const enterText = event => interruptsTyping(event) && document.activeElement.blur();
+    element.addEventListener("mousedown", keepFocus);
+    element.addEventListener("click", enterText, { capture: true });
   }
 
   get edits() {
     return this.model.get("edits");
   }
 
+  get scenario() {
+    return this.model.get("scenario");
+  }
+
   get saved() {
     return this.model.get("form").saved ?? {};
   }
 
+  // `others` describes the edited keys that have no control in sight, such as those of another scenario.
   controlOf(key) {
-    return this.controls.findLast(control => control.key === key);
+    const hasKey = control => control.key === key && control.kind !== "text";
+    return this.controls.findLast(hasKey) ?? this.model.get("form").others.find(hasKey);
+  }
+
+  labelOf(table, name) {
+    return lookUp(this.model.get("labels")[table], name) ?? name;
   }
 
   value(control) {
-    return Object.hasOwn(this.edits, control.key) ? this.edits[control.key] : control.value;
+    return valueOf(control, this.edits);
   }
 
-  // A slider's ends, which give way to a number that is typed beyond them. A formula has none.
-  range(control) {
-    const value = this.value(control);
-    const range = this.ranges.get(control.key) ?? control.range;
-    if (!range || !Number.isInteger(value)) return null;
-    if (value < range[0] || value > range[1])
-      this.ranges.set(control.key, [Math.min(range[0], value), Math.max(range[1], value)]);
-    return this.ranges.get(control.key) ?? range;
+  set(control, value) {
+    this.setEdits(editsWith(this.edits, control, value));
   }
 
-  widen(controls) {
-    for (const control of controls) {
-      const [low, high] = this.range(control);
-      const more = Math.max(2, high - low);
-      this.ranges.set(control.key, [low < 0 ? Math.max(low - more, -1e9) : 0, Math.min(high + more, 1e9)]);
-    }
+  setEdits(edits, gesture) {
+    this.history.note(edits, gesture);
+    this.tell("edits", edits);
+  }
+
+  setScenario(name) {
+    this.tell("scenario", name);
+  }
+
+  tell(name, value) {
+    this.model.set(name, value);
+    this.model.save_changes();
     this.update();
   }
 
-  // Params start free, but not one that has just been moved: the smallest change would be to move it back.
-  isLocked(control) {
-    return this.locks.get(control.key) ?? (!control.is_param || Object.hasOwn(this.edits, control.key));
-  }
-
-  lock(control) {
-    this.locks.set(control.key, !this.isLocked(control));
-    this.update();
-  }
-
-  set(control, value, gesture) {
-    const { [control.key]: _, ...others } = this.edits;
-    this.replace(same(value, control.value) ? others : { ...others, [control.key]: value }, gesture);
-  }
-
-  // An unsaved change goes back to what was saved. A saved one is removed, with any changes to its parts.
-  takeBack(key) {
-    const wasChanged = Object.hasOwn(this.saved, key) && !same(this.saved[key], this.edits[key]);
-    if (wasChanged) return this.replace({ ...this.edits, [key]: this.saved[key] });
-    const others = Object.entries(this.edits).filter(([other]) => !`${other}.`.startsWith(`${key}.`));
-    this.replace(Object.fromEntries(others));
+  // A request may overtake a change of the edits on its way to the host, so it brings them along.
+  ask(request, given = {}) {
+    this.model.send({ request, edits: this.edits, scenario: this.scenario, ...given });
   }
 
   undo() {
-    this.replace(this.history.undo());
+    this.tell("edits", this.history.undo());
   }
 
   redo() {
-    this.replace(this.history.redo());
+    this.tell("edits", this.history.redo());
   }
 
   undoByKeyboard(event) {
     const isInText = event.target.matches("textarea, input:not([type=range])"); // which has its own undo
-    const letter = event.key.toLowerCase();
-    if (isInText || !(event.ctrlKey || event.metaKey) || !["y", "z"].includes(letter)) return;
+    const isCommand = event.ctrlKey || event.metaKey;
+    const letter = event.key?.toLowerCase();
+    if (isInText || !isCommand || !["y", "z"].includes(letter)) return;
     event.preventDefault();
     event.stopPropagation();
     if (letter === "y" || event.shiftKey) this.redo();
     else this.undo();
   }
 
+  // Return one key to its value in some earlier edits. If they have no other value for it, it goes, with its parts.
+  takeBack(key, earlier = this.saved) {
+    const before = lookUp(earlier, key);
+    const isOutside = other => other !== key && !other.startsWith(`${key}.`);
+    if (before === undefined || same(before, lookUp(this.edits, key))) this.setEdits(editsWhere(this.edits, isOutside));
+    else this.setEdits({ ...this.edits, [key]: before });
+  }
+
+  undoMistake(key) {
+    this.takeBack(key, { ...this.saved, ...this.answered });
+  }
+
   // Each file has its own history. Saving under a new name changes the file, and the history goes along.
   followHistory(form) {
-    const isSavedAs = form.start === this.start && sameEdits(this.history?.present, this.edits);
     if (!this.histories.has(form.source)) {
       const history = new History(this.edits);
-      if (isSavedAs) history.earlier = [...this.history.earlier];
+      const wasSavedAs = form.start === this.start && sameEdits(this.history?.present, this.edits);
+      if (wasSavedAs) history.earlier = [...this.history.earlier];
       this.histories.set(form.source, history);
     }
     this.history = this.histories.get(form.source);
-    this.history.note(this.edits); // which Python or the page's address may have changed
+    this.history.note(this.edits); // which the host may have changed
   }
 
-  // Back to what it was at the last answer, which may itself be a change.
-  undoMistake(key) {
-    const wasGood = Object.hasOwn(this.answered, key) && !same(this.answered[key], this.edits[key]);
-    if (wasGood) this.replace({ ...this.edits, [key]: this.answered[key] });
-    else this.takeBack(key);
-  }
-
-  replace(edits, gesture) {
-    this.history.note(edits, gesture);
-    this.model.set("edits", edits);
-    this.model.save_changes();
-    this.update();
-  }
-
-  reveal(key) {
-    const row =
-      [...this.sections.querySelectorAll(".row")].findLast(row => row.dataset.key === key) ??
-      [...this.sections.querySelectorAll(".row")].find(row => row.dataset.key.startsWith(`${key}.`));
-    if (!row) return false;
-    row.closest("details").open = true;
-    (row.querySelector("textarea") ?? row.querySelector("input, select, button"))?.focus();
-    return true;
-  }
-
-  view(identity, make) {
-    const key = JSON.stringify(identity);
-    if (!this.views.has(key)) this.views.set(key, make());
-    return this.views.get(key);
-  }
-
-  drawControl(control, mistake) {
-    const { row, update, fault } = this.view([control.kind, control.key], () => {
-      const [element, update] = CONTROLS[control.kind](control, this);
-      const fault = h("pre", { className: "mistake" });
-      const about = control.is_param && h("p", { className: "dim" }, control.description);
-      return { row: h("div", { className: "row", "data-key": control.key }, element, about, fault), update, fault };
-    });
-    update(control);
-    row.classList.toggle("changed", Object.hasOwn(this.edits, control.key));
-    fault.textContent = mistake?.key === control.key ? mistake.text : "";
-    return row;
-  }
-
-  drawSection(section, mistake) {
-    const view = this.view([section.group, section.copy?.name ?? section.title], () => {
-      const rows = h("div");
-      const copy = section.copy && copyTool(section.copy, () => view.copy, this);
-      return { rows, element: h("details", { open: !!section.is_open }, h("summary", {}, section.title), rows, copy) };
-    });
-    view.copy = section.copy;
-    arrange(
-      view.rows,
-      section.controls.map(control => this.drawControl(control, mistake)),
-    );
-    return view.element;
+  followGame(form) {
+    const labels = this.model.get("labels");
+    if (labels !== this.labels) this.labelsVersion++;
+    this.labels = labels;
+    this.controls = form.sections.flatMap(section => section.controls);
+    if (form.start === this.start) return;
+    this.start = form.start;
+    this.answered = {};
+    this.levers = new Levers(this);
+    this.sections.forget();
+    this.typing.clear();
   }
 
   update() {
     const form = this.model.get("form");
     const answer = this.model.get("answer");
     this.followHistory(form);
-    if (form.start !== this.start) for (const kept of [this.views, this.ranges, this.locks, this.typing]) kept.clear();
-    this.start = form.start;
-    this.controls = form.sections.flatMap(section => section.controls);
-    const mistake = [this.isCutOff && CUT_OFF, this.model.get("mistake")].find(one => one.text);
+    this.followGame(form);
+    const mistake = [this.trouble, this.model.get("mistake")].find(one => one?.text);
     const isTyping = this.typing.size > 0;
-    const state = {
-      answer,
-      mistake,
-      isTyping,
-      isCurrent: !mistake && !isTyping && sameEdits(answer.edits, this.edits),
-    };
-    if (state.isCurrent) this.answered = this.edits;
-    arrange(
-      this.sections,
-      form.sections.flatMap((section, place) => [
-        ...(section.group && section.group !== form.sections[place - 1]?.group
-          ? [this.view(section.group, () => h("h3", {}, section.group))]
-          : []),
-        this.drawSection(section, mistake),
-      ]),
-    );
-    if (this.awaited && this.reveal(this.awaited)) this.awaited = null;
-    this.root.classList.toggle("out-of-date", !state.isCurrent);
-    this.drawHeadline(state);
-    this.drawDetails([answer, this.isLab ? "Original" : "Published"]);
-    this.drawChanges({
-      changes: Object.keys({ ...this.saved, ...this.edits }).map(key => this.change(key)),
-      canUndo: this.history.earlier.length > 0,
-      canRedo: this.history.later.length > 0,
-      isSaved: sameEdits(this.saved, this.edits),
-      hasFile: !!form.saved_as,
-    });
-    if (state.isCurrent && answer.is_last) this.spoken.textContent = this.root.querySelector(".finding").textContent;
-    for (const [, update] of this.tools) update(form, state);
-  }
-
-  change(key) {
-    const control = this.controlOf(key);
-    const value = this.edits[key];
-    const title = control?.kind === "side" ? capital(control.label) : (control?.title ?? key);
-    return { key, title, words: changeInWords(control, value), isSaved: same(value, this.saved[key]) };
+    const isAsAsked = sameEdits(answer.edits, this.edits) && answer.scenario === this.scenario;
+    const isCurrent = isAsAsked && !mistake && !isTyping;
+    if (isCurrent) this.answered = this.edits;
+    this.element.classList.toggle("out-of-date", !isCurrent);
+    for (const part of this.parts) part.update({ form, answer, mistake, isTyping, isCurrent });
   }
 }
-
-// Give an element these children, without moving any that stay: a slider that is moved is let go of.
-function arrange(parent, children) {
-  for (const old of [...parent.children]) if (!children.includes(old)) old.remove();
-  children.forEach(
-    (child, place) => parent.children[place] === child || parent.insertBefore(child, parent.children[place] ?? null),
-  );
-}
-
-function render({ model, el }) {
-  const bench = new Bench(model, el);
-  for (const name of ["form", "edits", "answer", "mistake", "notice", "story", "fairness"])
-    model.on(`change:${name}`, () => bench.update());
-  model.on("comm_live_update", () => Object.assign(bench, { isCutOff: true }).update());
-}
-
-export default { render };

@@ -1,77 +1,118 @@
-"""Which of the workbench's controls a sandbox has. Each must do just what `--set` would, so no two may overlap."""
+"""Which of the form's controls can be moved in a sandbox. The rest are there to be read.
 
-from collections.abc import Iterator
-from itertools import groupby
-from typing import Any
+Each must do just what `--set` would, so no two may overlap.
+"""
 
-import tomlkit
+from collections.abc import Iterator, Mapping, Sequence
 
 from trepsim import limits
 from trepsim.formulas.tree import Dice, walk
+from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
-from trepsim.workbench.edits import key_of
-from trepsim.workbench.form import Control, Form, Section
+from trepsim.words.keys import setting
+from trepsim.words.sentences import listing
+from trepsim.workbench.form import Control, Section, as_text, controls_in, option
+from trepsim.workbench.head_counts import as_side, head_counts
 
 FEW = 4  # a side that is smaller than this can grow to it. Otherwise a head count can double
 
 
-def sections_of(rules: Rules) -> list[Section]:
-    sections = Form(rules).sliders()
-    paths = {id(control): rules.path(control["key"]) for control in controls_in(sections)}
-    picks = [paths[id(control)] for control in controls_in(sections) if control["kind"] == "pick"]
-    keys = {control["key"] for control in controls_in(sections)}
-    for section in sections:
-        kept = []
-        for control in section["controls"]:
-            path = paths[id(control)]
-            is_inherited = not keys.isdisjoint(_sources(rules, path))
-            if control["kind"] == "pick":
-                kept.append(_pick(rules, control, path, is_inherited))
-            elif not is_inherited and not any(path[: len(pick)] == pick for pick in picks):
-                kept.append(_side(control) if control["kind"] == "side" else control)
-            control["toml"] = tomlkit.key(path).as_string()
-        section["controls"] = kept
-    return sections
+def movable_controls(rules: Rules, sections: Sequence[Section]) -> list[Control]:
+    """The params, the sides, the menus, and the plain numbers of those who fight."""
+    offered = [control for control in controls_in(sections) if _is_offered(control)]
+    paths = {control["path"] for control in offered}
+    menus = [control["path"] for control in offered if control["kind"] == "pick"]
+    movable = []
+    for control in offered:
+        is_inherited = not paths.isdisjoint(_sources(rules, control["path"]))
+        if control["kind"] == "pick":
+            movable.append(_menu(rules, control, is_inherited))
+        elif not is_inherited and not any(control["path"].is_under(menu) for menu in menus):
+            movable.append(_side(control) if control["kind"] == "side" else control)
+    return movable
 
 
-def controls_in(sections: list[Section]) -> list[Control]:
-    return [control for section in sections for control in section["controls"]]
+def shown_sections(
+    rules: Rules, sections: Sequence[Section], live: Sequence[Control], idle: Sequence[Control]
+) -> list[Section]:
+    """With the `live` controls in their places. The `idle` ones are left out, since they can change no fight."""
+    by_path = {control["path"]: control for control in live}
+    left_out = {control["path"] for control in idle}
+
+    def shown(control: Control) -> Control | None:
+        path = control["path"]
+        if path in by_path and by_path[path]["kind"] == control["kind"]:
+            return by_path[path]
+        if path in left_out or control.get("is_idle") or any(path.is_under(other) for other in by_path):
+            return None
+        return _to_be_read(rules, control, by_path)
+
+    filled = [section | {"controls": list(filter(None, map(shown, section["controls"])))} for section in sections]
+    return [section for section in filled if section["controls"]]
 
 
-def _sources(rules: Rules, path: list[str]) -> Iterator[str]:
+def _is_offered(control: Control) -> bool:
+    if control["kind"] in ("pick", "side"):
+        return True
+    return "range" in control and control["path"][0] in ("params", "fighters") and not control.get("is_idle")
+
+
+def _to_be_read(rules: Rules, control: Control, live: Mapping[Key, Control]) -> Control | None:
+    path = control["path"]
+    followed = next((live[source] for source in _sources(rules, path) if source in live), None)
+    if followed:
+        return as_text(control, f"follows “{followed['title']}”")
+    match control["kind"]:
+        case "list":
+            labels = [rules.label(control["table"], name) for name in control["value"]]
+            return as_text(control, listing(labels)) if labels else None
+        case "number" if path[0] == "fighters" and path[-1] == "target":
+            return as_text(control | {"label": "Targets"}, str(setting(rules, str(path), control["value"])))
+        case "number":
+            return as_text(control, str(control["value"]), is_formula=True)
+        case "pick" | "side":
+            return as_text(control, option(rules, path, control["value"])["label"])
+    return control
+
+
+def _sources(rules: Rules, path: Key) -> Iterator[Key]:
     """The keys that a fighter's key takes its value from, where it has none of its own."""
     if len(path) != 3 or path[0] != "fighters" or path[1] not in rules.fighters:
         return
     _, kind, name = path
-    while rules.written(key_of(rules, ["fighters", kind, name])) is None:
-        if not (model := rules.fighters[kind].like):
-            yield "turn.target" if name == "target" else f"fields.{name}"
+    while rules.written(str(Key.of("fighters", kind, name))) is None:
+        model = rules.fighters[kind].like
+        if model is None:
+            yield Key.of("turn", "target") if name == "target" else Key.of("fields", name)
             return
-        yield key_of(rules, ["fighters", kind := model, name])
+        kind = model
+        yield Key.of("fighters", kind, name)
 
 
-def _pick(rules: Rules, control: Control, path: list[str], is_inherited: bool) -> Control:
+def _menu(rules: Rules, control: Control, is_inherited: bool) -> Control:
     """A value of None leaves the key unset, which costs programs of its own. So avoid it where that is the same."""
+    path = control["path"]
+    values = [one["value"] for one in control["options"] if one["value"] is not None]
     usual = rules.turn.target
-    is_plain_tactic = path[::2] == ["fighters", "target"] and not any(isinstance(n, Dice) for n in walk(usual.tree))
-    options = [option for option in control["options"] if option[0] is not None]
+    is_tactic = path[0] == "fighters" and path[2:] == ("target",)
+    has_dice = any(isinstance(node, Dice) for node in walk(usual.tree))
     if is_inherited:
-        control |= {"value": None, "options": [[None, "as usual"], *options]}
-    elif control["value"] is None and is_plain_tactic:
-        is_listed = any(value == usual.text for value, _ in options)
-        control |= {"value": usual.text, "options": options if is_listed else [[usual.text, usual.text], *options]}
-    return control
+        value = None
+    elif control["value"] is None and is_tactic and not has_dice:
+        value = usual.text
+    else:
+        return control
+    values = values if value in values else [value, *values]
+    return control | {"value": value, "options": [option(rules, path, one) for one in values]}
 
 
 def _side(control: Control) -> Control:
-    """With each run of one kind as a head count, and how high each may go."""
-    entries = control["value"] if isinstance(control["value"], list) else [control["value"]]
-    pairs: list[tuple[str, Any]] = []
-    for entry, run in groupby(entries):
-        times = len(list(run))
-        pairs += [(entry, times)] if isinstance(entry, str) else list(entry.items()) * times
-    more = max(0, FEW - sum(count if isinstance(count, int) else FEW for _, count in pairs))
-    highs = [min(limits.SIDE, max(1, 2 * n, n + more // len(pairs))) if isinstance(n, int) else None for _, n in pairs]
-    kinds = [option for option in control["options"] if option[0] in dict(pairs)]
-    control |= {"value": [{kind: count} for kind, count in pairs], "highs": highs, "options": kinds}
-    return control
+    """With how high each head count may go. One that is a formula has no slider."""
+    counts = head_counts(control["value"])
+    size = sum(number if isinstance(number, int) else FEW for _, number in counts)
+    growth = max(0, FEW - size) // len(counts)
+    highs = [
+        min(limits.SIDE, max(1, 2 * number, number + growth)) if isinstance(number, int) else None
+        for _, number in counts
+    ]
+    return control | {"value": as_side(counts), "highs": highs}

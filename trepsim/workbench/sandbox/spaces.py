@@ -1,54 +1,100 @@
-"""The programs behind a sandbox's controls. Each space is some settings that share theirs.
+"""The programs behind a sandbox's controls. A space is some settings that share their programs.
 
 A program is slower the more that may move in it, so a page has a few spaces, and uses the first that will do.
+Each has the settings that are `fixed` in it, and the `inputs` through which the other controls reach its params.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from trepsim.engine.browser import packed_plan
-from trepsim.engine.plan import PLAIN, Cell, Plan
+from trepsim.engine.cells import Cell
+from trepsim.engine.plan import PLAIN, Plan
 from trepsim.engine.totals import measures_of
 from trepsim.errors import RuleError
+from trepsim.estimates.nobody import measures_of_kinds
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.rules.rules import Rules
+from trepsim.rules.schema import About
 from trepsim.rules.shorthand import head_count
 from trepsim.search.variants import Variants
-from trepsim.show import words
+from trepsim.words.sides import BY_PLACE, side_name, sides
 from trepsim.workbench.form import Control
+from trepsim.workbench.head_counts import counting_param, counts_as_params, head_counts
 
 Space = dict[str, Any]
-MOST_APART = 12  # settings of those choices that no param can stand in for
+MOST_APART = 12  # settings of those menus that no param can stand in for
 
 
-def spaces_of(rules: Rules, controls: Sequence[Control]) -> tuple[list[Space], list[Control]]:
-    """With the controls that they serve, which leave out any that the rules can't be compiled over."""
-    shared, apart = _sorted_out(rules, controls)
+class Compiled(NamedTuple):
+    spaces: list[Space]
+    live: list[Control]  # the controls that the spaces serve
+    idle: list[Control]  # those that no program turned out to read
+
+
+class Sharing(NamedTuple):
+    shared: list[Control]  # that one program can serve
+    apart: list[Control]  # whose every setting needs programs of its own
+
+
+def compiled_for(rules: Rules, controls: Sequence[Control], is_brief: bool) -> Compiled:
+    """A control is shortened, or left out, if the rules can't be compiled over it, as when a divisor could be 0.
+
+    If it `is_brief`, there is just the space in which everything moves.
+    """
     try:
-        return list(_spaces(rules, shared, apart)), [*shared, *apart]
-    except RuleError:  # as when a divisor could be 0
-        kept: list[Control] = []
-        for control in (*shared, *apart):
-            if fit := next((one for one in _narrowing(control) if _compiles(rules, [*kept, one])), None):
-                control |= fit
-                kept.append(control)
-        return list(_spaces(rules, *_sorted_out(rules, kept))), kept
+        sharing = _sharing(rules, controls)
+        spaces = list(_spaces(rules, sharing, is_brief))
+    except RuleError:
+        sharing = _sharing(rules, _those_that_compile(rules, controls))
+        spaces = list(_spaces(rules, sharing, is_brief))
+    read = _params_read(spaces) | rules.matchup.counting
+    inputs = spaces[-1]["inputs"]
+    idle = [one for one in sharing.shared if one["kind"] == "number" and inputs[one["key"]]["param"] not in read]
+    for space, control in product(spaces, idle):
+        space["inputs"].pop(control["key"], None)
+    return Compiled(spaces, [one for one in (*sharing.shared, *sharing.apart) if one not in idle], idle)
 
 
-def _narrowing(control: Control) -> Iterator[Control]:
+def described_measures(cell: Cell) -> list[dict[str, Any]]:
+    """One that adds up some `kinds` of fighter has no value when none of those fights."""
+    kinds = measures_of_kinds(cell.rules)
+    return [asdict(measure) | {"kinds": sorted(kinds.get(measure.name, ()))} for measure in measures_of(cell)]
+
+
+def _params_read(spaces: Sequence[Space]) -> set[str]:
+    programs = [program for space in spaces for width in space["widths"] for program in width]
+    return {name for program in programs for name in program["params"]}
+
+
+def _those_that_compile(rules: Rules, controls: Sequence[Control]) -> list[Control]:
+    kept: list[Control] = []
+    for control in controls:
+        for shortened in _ever_shorter(control):
+            if _compiles(rules, [*kept, shortened]):
+                kept.append(shortened)
+                break
+    return kept
+
+
+def _ever_shorter(control: Control) -> Iterator[Control]:
     yield control
-    if "range" in control:
-        value, (low, high) = control["value"], control["range"]
-        ranges = dict.fromkeys([(min(1, value), high), (value, high), (low, value)])
-        yield from (control | {"range": ends} for ends in ranges if low <= ends[0] < ends[1] and ends != (low, high))
+    if "range" not in control:
+        return
+    value = control["value"]
+    low, high = control["range"]
+    for start, end in dict.fromkeys([(min(1, value), high), (value, high), (low, value)]):
+        if low <= start < end and (start, end) != (low, high):
+            yield control | {"range": [start, end]}
 
 
 def _compiles(rules: Rules, controls: Sequence[Control]) -> bool:
-    shared, apart = _sorted_out(rules, controls)
     try:
+        shared, apart = _sharing(rules, controls)
         for settings in _settings(apart):
             cell, _ = _cell(_with(rules, settings), shared)
             Plan(cell.rules, cell.spans, PLAIN)
@@ -59,88 +105,114 @@ def _compiles(rules: Rules, controls: Sequence[Control]) -> bool:
 
 def _values(control: Control) -> list[Any]:
     """Its own first. For a slider, just that and its ends."""
-    others = control.get("range") or [value for value, _ in control["options"]]
+    others = control.get("range") or [option["value"] for option in control["options"]]
     return [control["value"], *(value for value in others if value != control["value"])]
 
 
-def _sorted_out(rules: Rules, controls: Sequence[Control]) -> tuple[list[Control], list[Control]]:
-    """Those that one program can serve, and as many of the others as can have programs to themselves."""
-    shared, apart = [], list[Control]()
-    stand_ins = Variants(rules, _axes([control for control in controls if control["value"] is not None])).stand_ins
-    for control in controls:
-        if control.get("is_param") or control["kind"] == "side" or control["key"] in stand_ins:
-            shared.append(control)
-        elif control["kind"] == "pick" and math.prod(len(_values(one)) for one in (*apart, control)) <= MOST_APART:
-            apart.append(control)
-    return shared, apart
+def _is_param(control: Control) -> bool:
+    return control["path"].param is not None
 
 
 def _axes(controls: Sequence[Control]) -> dict[str, list[Any]]:
-    return {one["key"]: _values(one) for one in controls if one["kind"] != "side" and not one.get("is_param")}
+    """Of those that need a param to stand in for them."""
+    return {str(one["path"]): _values(one) for one in controls if one["kind"] != "side" and not _is_param(one)}
 
 
-def _settings(apart: Sequence[Control]) -> Iterator[dict[str, Any]]:
-    return (dict(zip(_axes(apart), values, strict=True)) for values in product(*_axes(apart).values()))
+def _sharing(rules: Rules, controls: Sequence[Control]) -> Sharing:
+    """Menus that would need too many programs of their own are left out."""
+    sharing = Sharing([], [])
+    stand_ins = Variants(rules, _axes([one for one in controls if one["value"] is not None])).stand_ins
+    for control in controls:
+        if _is_param(control) or control["kind"] == "side" or str(control["path"]) in stand_ins:
+            sharing.shared.append(control)
+        elif control["kind"] == "pick":
+            combinations = math.prod(len(_values(one)) for one in (*sharing.apart, control))
+            if combinations <= MOST_APART:
+                sharing.apart.append(control)
+    return sharing
 
 
-def _with(rules: Rules, settings: Mapping[str, Any]) -> Rules:
-    return rules.tweak({key: value for key, value in settings.items() if value is not None})
+def _settings(apart: Sequence[Control]) -> Iterator[list[Control]]:
+    """The same controls, at every combination of their values."""
+    for values in product(*map(_values, apart)):
+        yield [control | {"value": value} for control, value in zip(apart, values, strict=True)]
 
 
-def _spaces(rules: Rules, shared: Sequence[Control], apart: Sequence[Control]) -> Iterator[Space]:
-    """The levers alone; those and the fighters' numbers; and all that with the head counts."""
-    for settings in _settings(apart):
+def _with(rules: Rules, settings: Sequence[Control]) -> Rules:
+    return rules.tweak({str(one["path"]): one["value"] for one in settings if one["value"] is not None})
+
+
+def _spaces(rules: Rules, sharing: Sharing, is_brief: bool) -> Iterator[Space]:
+    """The params and menus alone; those and the fighters' numbers; and all that with the head counts."""
+    for settings in _settings(sharing.apart):
         own = _with(rules, settings)
-        numbers = [one for one in shared if one["kind"] != "side" and one["key"] not in own.matchup.counting]
-        levers = [one for one in numbers if one["kind"] == "pick" or one.get("is_param")]
-        for moving in {len(some): some for some in (levers, numbers, shared)[-1 if apart else 0 :]}.values():
-            cell, inputs = _cell(own, moving)
-            yield {
-                "fixed": settings,
-                "inputs": inputs,
-                "widths": packed_plan(cell.rules, cell.spans),
-                "measures": [(one.name, one.low, one.high, one.is_share) for one in measures_of(cell)],
-                "has_verdict": own.turn.rounds is None,
-                "sides": words.sides(own),
-                "head_counts": _head_counts(cell),
-            }
+        everything = sharing.shared
+        numbers = [one for one in everything if one["kind"] != "side" and one["path"].param not in own.matchup.counting]
+        levers = [one for one in numbers if one["kind"] == "pick" or _is_param(one)]
+        sizes = [everything] if is_brief or settings else [levers, numbers, everything]
+        for place, moving in enumerate(sizes):
+            if moving not in sizes[place + 1 :]:
+                yield _space(own, settings, moving)
+
+
+def _space(rules: Rules, settings: Sequence[Control], moving: Sequence[Control]) -> Space:
+    cell, inputs = _cell(rules, moving)
+    fixed = {one["key"]: one["value"] for one in settings}
+    return {
+        "fixed": fixed,
+        "inputs": inputs,
+        "widths": packed_plan(cell.rules, cell.spans),
+        "measures": described_measures(cell),
+        "has_verdict": rules.turn.rounds is None,
+        "sides": sides(rules),
+        "recounted_sides": [_recounted_name(rules, letter, fixed) for letter in "ab"],
+        "head_counts": [[_count_table(cell, *group) for group in side] for side in cell.rules.matchup.groups],
+    }
+
+
+def _recounted_name(rules: Rules, letter: str, fixed: Mapping[str, Any]) -> str:
+    """What a side is called once its head counts change. A name such as `4 × goblin` would no longer be true."""
+    key = f"matchup.{letter}"
+    keeps_name = rules.about.get(key, About()).label or key in fixed
+    return side_name(rules, letter) if keeps_name else BY_PLACE[letter]
 
 
 def _cell(rules: Rules, moving: Sequence[Control]) -> tuple[Cell, dict[str, Any]]:
     """The rules with a param for all that moves; and for each control, its param or those of its head counts."""
-    inputs, changes, spans = dict[str, Any](), dict[str, Any](), dict[str, tuple[int, int]]()
+    inputs: dict[str, Any] = {}
+    changes: dict[str, Any] = {}
+    spans: dict[str, tuple[int, int]] = {}
     variants = Variants(rules, _axes(moving))
     for control in moving:
         key = control["key"]
+        path = control["path"]
+        stand_in = variants.stand_ins.get(str(path))
         if control["kind"] == "side":
-            inputs[key], changes[key] = {"heads": []}, []
-            for place, (entry, high) in enumerate(zip(control["value"], control["highs"], strict=True)):
-                ((kind, count),), param = entry.items(), high and f"_{key[-1]}_heads_{place}"
-                inputs[key]["heads"].append(param)
-                changes[key].append({kind: param or count})
-                if param:
-                    changes[f"params.{param}"], spans[param] = count, (0, high)
-        elif control.get("is_param"):
-            inputs[key], spans[key] = {"param": key}, tuple(control["range"])
-        elif stand_in := variants.stand_ins.get(key):
-            picks = list(zip(_values(control), stand_in.values, strict=True)) if control["kind"] == "pick" else None
-            inputs[key] = {"param": stand_in.param, "picks": picks}
+            highs = {place: high for place, high in enumerate(control["highs"]) if high}
+            changes |= counts_as_params(path, head_counts(control["value"]), highs)
+            spans |= {counting_param(path, place): (0, high) for place, high in highs.items()}
+            inputs[key] = {"heads": {place: counting_param(path, place) for place in highs}}
+        elif path.param:
+            spans[path.param] = tuple(control["range"])
+            inputs[key] = {"param": path.param}
+        elif stand_in:
             spans[stand_in.param] = min(stand_in.values), max(stand_in.values)
+            inputs[key] = {"param": stand_in.param}
+            if control["kind"] == "pick":
+                pairs = zip(_values(control), stand_in.values, strict=True)
+                inputs[key]["picks"] = [{"value": value, "number": number} for value, number in pairs]
         else:
             raise RuleError("this can't share a program", key)
     return Cell(variants.at({}).tweak(changes), {}, tuple(spans.items())), inputs
 
 
-def _head_counts(cell: Cell) -> list[list[Any]]:
-    """For each side and wave, each entry's params and its count at each setting of them, so that a page can add up."""
-    rules, spans = cell.rules, dict(cell.spans)
-
-    def table(count: Formula | None) -> tuple[list[str], dict[str, int]]:
-        names = sorted(mentions(count, rules.define) & spans.keys()) if count else []
-        found = {}
-        for values in product(*(range(spans[name][0], spans[name][1] + 1) for name in names)):
-            params = {**rules.params, **dict(zip(names, values, strict=True))}
-            found[",".join(map(str, values))] = head_count(count, params, rules.define) if count else 1
-        return names, found
-
-    return [[table(count) for _, count in side] for side in rules.matchup.groups]
+def _count_table(cell: Cell, kind: str, count: Formula | None) -> dict[str, Any]:
+    """A head count at each setting of the params that it `names`, since a page can't work out a formula."""
+    rules = cell.rules
+    spans = dict(cell.spans)
+    names = sorted(mentions(count, rules.define) & spans.keys()) if count else []
+    counts = {}
+    for values in product(*(range(spans[name][0], spans[name][1] + 1) for name in names)):
+        params = {**rules.params, **dict(zip(names, values, strict=True))}
+        counts[",".join(map(str, values))] = head_count(count, params, rules.define) if count else 1
+    return {"kind": kind, "names": names, "counts": counts}

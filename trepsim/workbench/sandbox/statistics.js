@@ -1,8 +1,12 @@
-// From sums to intervals and verdicts, as in estimates/statistics.py and estimates/measures.py. A test holds them equal.
+// From sums to intervals and verdicts, as estimates/ has it in Python. Tests hold the two equal.
+// An estimate is [value, low, high, whether it is a share].
+
+const BUILT_IN_MEASURES = 2; // which come first: the rounds and the pauses
+
+const clip = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function statistics({ Z, SKEW, FEW_FIGHTS, UNBOUNDED, FREAK }, fights) {
   const weight = (Z * Z) / fights;
-  const clip = (value, low, high) => Math.min(Math.max(value, low), high);
 
   function wilson(mean, variance) {
     const arm = Math.sqrt(weight * Math.max(variance, 0) + (weight * weight) / 4);
@@ -15,18 +19,21 @@ function statistics({ Z, SKEW, FEW_FIGHTS, UNBOUNDED, FREAK }, fights) {
     return [mean, ...wilson(mean, mean * (1 - mean)), true];
   }
 
+  // The mean of scores of +1, -1 and 0.
   function lead(ups, downs) {
     const mean = (ups - downs) / fights;
-    const [low, high] = wilson((1 + mean) / 2, ((ups + downs) / fights - mean * mean) / 4);
+    const variance = (ups + downs) / fights - mean * mean;
+    const [low, high] = wilson((1 + mean) / 2, variance / 4);
     return [mean, Math.min(2 * low - 1, mean), Math.max(2 * high - 1, mean), true];
   }
 
   function varianceOf(total, squares) {
-    return (Math.max(squares / fights - (total / fights) ** 2, 0) * fights) / Math.max(fights - 1, 1);
+    const biased = Math.max(squares / fights - (total / fights) ** 2, 0);
+    return (biased * fights) / Math.max(fights - 1, 1);
   }
 
   // The fights that were missed are taken to lie at least `leastReach` from the mean: at a bound, if that is Infinity.
-  function average(total, squares, [low, high], leastReach) {
+  function average(total, squares, { low, high }, leastReach) {
     const mean = total / fights;
     const variance = varianceOf(total, squares);
     const reach = fights < FEW_FIGHTS ? Infinity : Math.max(SKEW * Math.sqrt(variance), 1, leastReach);
@@ -37,19 +44,25 @@ function statistics({ Z, SKEW, FEW_FIGHTS, UNBOUNDED, FREAK }, fights) {
     return [mean, mean - arm(mean - low), mean + arm(high - mean), false];
   }
 
-  // Of each measure, from its [name, low, high]. The first two are built in, and the first is the length.
-  function bounds(measures, { sums, squares }) {
-    const longest = measures[0][2];
-    const stretch = Math.max(FREAK, longest / Math.max(sums[0] / fights, 1));
-    return measures.map(([, low, high], place) => {
-      const freak = place < 2 ? Infinity : Math.max(longest, Math.max(Math.sqrt(squares[place] / fights), 1) * stretch);
-      return [low <= -UNBOUNDED ? Math.max(low, -freak) : low, high >= UNBOUNDED ? Math.min(high, freak) : high];
-    });
+  // The least and the most that a fight too rare to have been seen could give to one measure of a tally.
+  function bounds({ measures, sums, squares }, place) {
+    const { low, high } = measures[place];
+    if (place < BUILT_IN_MEASURES) return { low, high };
+    const mostRounds = measures[0].high;
+    const stretch = Math.max(FREAK, mostRounds / Math.max(sums[0] / fights, 1));
+    const usual = Math.max(Math.sqrt(squares[place] / fights), 1);
+    const freak = Math.max(mostRounds, usual * stretch);
+    return {
+      low: low <= -UNBOUNDED ? Math.max(low, -freak) : low,
+      high: high >= UNBOUNDED ? Math.min(high, freak) : high,
+    };
   }
 
-  function verdict([, low, high], unresolved, { tolerance, stalling }) {
+  function verdict({ wins_a, wins_b, unresolved }, { tolerance, stalling }) {
+    const [, low, high] = lead(wins_a, wins_b).map(end => 100 * end);
     if (unresolved > stalling * fights) return "stalls";
-    return Math.max(high, -low) <= tolerance ? "fair" : Math.max(low, -high) > tolerance ? "unfair" : "undecided";
+    if (Math.max(high, -low) <= tolerance) return "fair";
+    return Math.max(low, -high) > tolerance ? "unfair" : "undecided";
   }
 
   return { share, lead, varianceOf, average, bounds, verdict };

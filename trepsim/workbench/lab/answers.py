@@ -1,0 +1,78 @@
+"""What the lab shows of some rules: a quick answer and then better ones, as plain data for the front end."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trepsim.engine.cells import Cell
+from trepsim.engine.jobs import record
+from trepsim.estimates.measures import Estimate
+from trepsim.questions.compare import Change, Comparison, compare
+from trepsim.questions.simulate import Result
+from trepsim.rules.rules import Rules
+from trepsim.workbench.wording import wording
+
+FIRST_FIGHTS = 2_000
+MOST_FIGHTS = 2_000_000
+LENGTH_FIGHTS = 20_000  # at most, for the chart of how long fights last
+LONGEST_STEP = 0.25  # seconds. A change has to wait for the step that is running
+LONGEST_IN_DOUBT = 1.5
+COUNTS = ("fights", "wins_a", "wins_b", "draws", "unresolved")
+
+
+class Step(NamedTuple):
+    comparison: Comparison
+    answer: dict[str, Any]
+
+
+def sharpening(original: Rules, rules: Rules, seed: int) -> Iterator[Step]:
+    fights = FIRST_FIGHTS
+    is_last = False
+    while not is_last:
+        began = time.monotonic()
+        comparison = compare(original, rules, fights=fights, seed=seed)
+        result = comparison.changes[0].result
+        growth = _growth(result, time.monotonic() - began)
+        is_last = fights >= MOST_FIGHTS or growth < 2
+        if fights <= LENGTH_FIGHTS:
+            lengths = _lengths(rules, seed, fights)
+        remarks = [*rules.cautions, *result.unused.warning()] if is_last else []
+        yield Step(comparison, _answer(comparison) | {"lengths": lengths, "is_last": is_last, "remarks": remarks})
+        fights = min(MOST_FIGHTS, fights * growth)
+
+
+def figures_of(found: Result | Change) -> dict[str, Estimate]:
+    """A measure of nobody has no value, and is left out."""
+    measured = {name: estimate for name, estimate in found.measures.items() if estimate.has_value}
+    return {"win_a": Estimate.of(found, "win_a", is_share=True), **measured}
+
+
+def _growth(result: Result, seconds: float) -> int:
+    """How many times as many fights the next step can have."""
+    if result.fights == FIRST_FIGHTS:  # its time was mostly compiling, which says little about the next
+        return 5
+    longest = LONGEST_IN_DOUBT if result.verdict == "undecided" else LONGEST_STEP
+    return min(10, int(longest / max(seconds, 1e-3)))
+
+
+def _lengths(rules: Rules, seed: int, fights: int) -> list[int]:
+    """How many fights ended in each round."""
+    never_halted = np.zeros(1, bool)
+    _, records = record(never_halted, Cell(rules), seed, range(fights))
+    return list(map(int, np.bincount(records[:, 1])))
+
+
+def _answer(comparison: Comparison) -> dict[str, Any]:
+    (change,) = comparison.changes
+    result = change.result
+    return {
+        **wording(result.rules, result.effort.tolerance),
+        **{name: result[name] for name in COUNTS},
+        "verdict": result.verdict,
+        "altered": change.altered,
+        "figures": figures_of(result),
+        "original": figures_of(comparison.before),
+        "change": figures_of(change),
+    }
