@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from trepsim.engine.plan import Cell
+from trepsim.engine.cells import Cell
 from trepsim.engine.totals import Measure, measures_of
 from trepsim.rules.rules import Rules
 from trepsim.words.keys import settings

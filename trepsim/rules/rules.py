@@ -192,6 +192,11 @@ class Rules(Game):
         return self._in_play or self
 
     @property
+    def document_in_play(self) -> Document:
+        """`in_play` as plain data, from which `Game.model_validate` makes it again. It must not be changed."""
+        return self.in_play._document
+
+    @property
     def cautions(self) -> list[str]:
         """Sentences that every answer about this fight ends with."""
         return cautions(self)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from trepsim import limits
 from trepsim.arguments.values import axis, whole
-from trepsim.engine.plan import Cell, Spans
+from trepsim.engine.cells import Cell, Spans
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.rules.figures import columns_of

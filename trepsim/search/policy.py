@@ -12,7 +12,7 @@ import numpy as np
 from trepsim.arguments.options import Effort
 from trepsim.compiler.fight.choices import LEAVE, NO_MORE, PASS, TAKE, turn_only_budget
 from trepsim.compiler.roster import roster
-from trepsim.engine.plan import Cell
+from trepsim.engine.cells import Cell
 from trepsim.engine.totals import WINS
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
