@@ -113,7 +113,7 @@ def test_a_promise_that_gives_side_b_is_about_that_fight_alone():
         "tune --axis lunge=0,1 --exact",
         "tactics --fights 300 --no-worth",
         "worth lunge --fights 300",
-        "tournament --seat knight --fights 300",
+        "tournament knight duellist --seat knight --fights 300",
         "check --fights 300",
     ],
 )

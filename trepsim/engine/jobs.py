@@ -1,10 +1,11 @@
 """What a worker does: some fights of some cells, for their totals or for a record of each. See totals.py."""
 
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,32 +61,66 @@ def _offsets(batch: Batch) -> Table:
     return np.arange(len(batch.fights), dtype=np.int32)
 
 
-def _by_encounter(halt: Halt, batch: Batch, watch: Watch = PLAIN) -> Table:
-    """The records of fights whose encounters each have their own program.
+class _Fought(NamedTuple):
+    """One encounter of some fights. Its arrays are good until the next is asked for."""
 
-    An encounter's records go on, after the measures, with whether side a cleared it, and how side a stands.
-    """
+    records: Table  # of all the fights so far
+    reached: Table  # the offsets of those that got here
+    cleared: Table  # of those in which side a won it
+    going_on: Table  # and of those that have the rounds left for another
+
+
+def _by_encounter(halt: Halt, batch: Batch, watch: Watch = PLAIN) -> Table:
+    """The records of fights whose encounters each have their own program."""
+    *_, last = _each_encounter(halt, batch, watch)
+    return last.records
+
+
+def _each_encounter(halt: Halt, batch: Batch, watch: Watch = PLAIN) -> Iterator[_Fought]:
+    """An encounter's own records go on, after the measures, with whether side a cleared it, and how side a stands."""
     rules = batch.cell.rules
-    cleared = 1 + len(measure_names(rules))  # that column
+    is_cleared = 1 + len(measure_names(rules))  # that column
     marks = 0 if watch.marks is None else 1 + len(watch.marks)  # the last columns of a record
-    records = np.zeros((len(batch.fights), cleared + marks), np.int32)
-    going = _offsets(batch)
+    records = np.zeros((len(batch.fights), is_cleared + marks), np.int32)
+    reached = _offsets(batch)
     given = NO_RECORDS
     for encounter in range(1, len(rules.matchup.waves) + 1):
+        if not len(reached) or (encounter > 1 and halt[0]):
+            yield _Fought(records, reached, reached, reached)
+            continue
         chosen = plan(batch.cell, replace(watch, encounter=encounter))
         own = chosen.new_records(batch)
-        chosen.run(halt, batch, going, given, own)
+        chosen.run(halt, batch, reached, given, own)
         own[:, PAUSES] += records[:, PAUSES]
-        records[going, :cleared] = own[going, :cleared]
+        records[reached, :is_cleared] = own[reached, :is_cleared]
         if marks:
-            records[:, cleared:] = np.maximum(records[:, cleared:], own[:, -marks:])
-        has_time = own[going, ROUNDS] < rules.turn.last_round
-        going = going[(own[going, cleared] != 0) & has_time]
-        if not len(going) or halt[0]:
-            break
-        given = np.ascontiguousarray(own[:, cleared:])
+            records[:, is_cleared:] = np.maximum(records[:, is_cleared:], own[:, -marks:])
+        cleared = reached[own[reached, is_cleared] != 0]
+        going_on = cleared[own[cleared, ROUNDS] < rules.turn.last_round]
+        yield _Fought(records, reached, cleared, going_on)
+        reached = going_on
+        given = np.ascontiguousarray(own[:, is_cleared:])
         given[:, 0] = own[:, ROUNDS] + 1  # the round that the next one begins in
-    return records
+
+
+class EncounterTotals(NamedTuple):
+    """Rows of totals, as one encounter ends."""
+
+    so_far: NDArray[np.float64]  # of all the fights
+    reached: NDArray[np.float64]  # of those that got to it
+    going_on: NDArray[np.float64]  # of those that get to the next
+    cleared: int  # how many won it
+
+    def plus(self, other: "EncounterTotals") -> "EncounterTotals":
+        return EncounterTotals._make(map(operator.add, self, other))
+
+
+def tally_encounters(halt: Halt, cell: Cell, seed: int, fights: range) -> list[EncounterTotals]:
+    """A measure here knows only the foes of the last encounter that its fight reached."""
+    return [
+        EncounterTotals(_totals(records), _totals(records[reached]), _totals(records[going_on]), len(cleared))
+        for records, reached, cleared, going_on in _each_encounter(halt, Batch(cell, seed, fights))
+    ]
 
 
 def _totals(records: Table) -> NDArray[np.float64]:

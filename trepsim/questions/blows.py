@@ -12,7 +12,7 @@ from trepsim.arguments.values import whole
 from trepsim.compiler.roster import roster
 from trepsim.engine.events import AT_ONCE, Happening, events_of
 from trepsim.engine.totals import OUTCOMES
-from trepsim.formulas.dependencies import mentions
+from trepsim.rules.names import vital_stats
 from trepsim.rules.rules import Rules, Source, load
 
 WATCHED = ("enter", "round", "turn", "use", "attack", "damage", "landed", "effect", "relapse", "down", "rise")
@@ -23,11 +23,6 @@ BEHIND = 0.25  # of a side's starting stats, for a win to count as a comeback
 class Blows:
     fights: pd.DataFrame  # winner, comeback, turns, empty_turns, falls, one_hit_falls
     attacks: pd.DataFrame  # fight, fighter, side, weapon, hit, damage
-
-
-def vital_stats(rules: Rules) -> list[str]:
-    """Those that can put a fighter out."""
-    return [stat for stat in rules.stats if stat in mentions(rules.damage.down, rules.define)] or list(rules.stats)
 
 
 def lineup(rules: Source) -> pd.DataFrame:

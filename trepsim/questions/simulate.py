@@ -25,6 +25,7 @@ from trepsim.estimates.mixes import Chosen, Mix
 from trepsim.estimates.nobody import measures_of_nobody
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.estimates.statistics import Columns
+from trepsim.questions.encounters import Encounter, encounters_of, harm_done
 from trepsim.questions.unused import Unused, unused_in
 from trepsim.rules.figures import ENDS
 from trepsim.rules.rules import Rules, Source, load
@@ -96,6 +97,16 @@ class Result(Measured, Answer):
         return difficulty_of(self.rules, self).band
 
     @cached_property
+    def encounters(self) -> tuple[Encounter, ...]:
+        """With `matchup.then`, how each encounter goes. It is worked out when it is first read."""
+        return self.each_encounter
+
+    @cached_property
+    def each_encounter(self) -> tuple[Encounter, ...]:
+        """The same, even in a game with a measure called `encounters`."""
+        return encounters_of(self.rules, self._mix, self.effort, self.fights)
+
+    @cached_property
     def unused(self) -> Unused:
         """What never came into play. It is worked out when it is first read."""
         return self._unused
@@ -122,6 +133,8 @@ class Result(Measured, Answer):
             found["choices"] = self.choices.to_dict()
         if self.policy:
             found["policy"] = self.policy.to_dict()
+        if self.each_encounter and "encounters" not in self.measures:
+            found["encounters"] = [encounter.to_dict() for encounter in self.each_encounter]
         if "unused" not in self.measures:
             found["unused"] = self._unused.to_dict()
         return found | {"rules": self.rules.fingerprint, "version": __version__, "format": FORMAT}
@@ -132,7 +145,7 @@ class Result(Measured, Answer):
             findings = [*measures, *self._when_stopped()]
         else:
             findings = [*self._balance(), self._length(), *measures, *self._stalls()]
-        return [*findings, *self._play(), self._method(), *self._unused.warning()]
+        return [*findings, *self._encounter_lines(), *self._play(), self._method(), *self._unused.warning()]
 
     def _share(self, count: float) -> float:
         """Of all fights. An exact result's counts are shares already."""
@@ -191,6 +204,14 @@ class Result(Measured, Answer):
 
     def _stalls(self) -> list[str]:
         return [STUCK] if self._share(self.unresolved) > 0.999 else stall_advice([self])
+
+    def _encounter_lines(self) -> list[str]:
+        if not self.each_encounter:
+            return []
+        return [
+            harm_done(self.rules, self.each_encounter),
+            *(f"  {encounter.line()}" for encounter in self.each_encounter),
+        ]
 
     def _play(self) -> list[str]:
         if self.choices:

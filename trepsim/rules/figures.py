@@ -16,7 +16,7 @@ COLUMNS = {*COUNTS, *(name + end for name in ESTIMATES for end in ENDS), "verdic
 MEMBERS = {
     *("rules", "effort", "measures", "figures", "lines", "to_dict", "of", "exact", "tolerance", "version"),
     *("result", "differences", "altered", "label", "edits", "is_clear", "is_at_ceiling", "name", "kind", "step"),
-    *("settings", "reaches", "winner", "rounds", "pauses", "fight"),
+    *("settings", "reaches", "each_encounter", "winner", "rounds", "pauses", "fight"),
     *("play", "play_a", "play_b", "choices", "policy", "build", "score"),
 }
 

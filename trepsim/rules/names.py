@@ -93,3 +93,8 @@ def _subtracted(game: Game, node: Node, is_minus: bool = False) -> Iterator[str]
         case Call(arguments=parts) | Dice(arguments=parts):
             for part in parts:
                 yield from _subtracted(game, part, is_minus)
+
+
+def vital_stats(rules: Game) -> list[str]:
+    """Those that can put a fighter out."""
+    return [stat for stat in rules.stats if stat in mentions(rules.damage.down, rules.define)] or list(rules.stats)

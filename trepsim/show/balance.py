@@ -4,20 +4,39 @@ It is HTML and not a plot, so that it folds to fit a phone and each cell can be 
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from trepsim.estimates.difficulty import difficulty_of, verdict_of
 from trepsim.rules.rules import Rules
 from trepsim.show.blocks import Html, say, tag
+from trepsim.show.difficulty import HARDEST, hardness
 from trepsim.show.tables import MOST_ROWS
-from trepsim.show.words import estimate, label, setting
+from trepsim.words.keys import label, setting
+from trepsim.words.numbers import estimate, percent
 
 STEPS = (10, 20, 40)  # of edge, where a shade gives way to a deeper one
 MOST_ACROSS = 10  # cells, which a phone has room for
+LETTERS_ACROSS = 44  # likewise
 SIGNS = "★◆●▲■"
+Row = Mapping[Any, Any]
+
+
+class _Axis(NamedTuple):
+    name: str
+    values: Sequence[str]
+
+
+class _Look(NamedTuple):
+    """Of one cell."""
+
+    text: str
+    hint: str
+    classes: str
+    style: str | None = None
 
 
 def balance_map(
@@ -32,67 +51,111 @@ def balance_map(
 ) -> Html:
     """`cells` is the sweep of the `axes`, `names` are the sides', and `marks` names some cells by their row.
 
+    A cell's shade is its difficulty where the game has bands, and otherwise the lead of the side that is ahead.
     Each cell leads to its row of a `table(..., name="cell")`.
     """
-    steps = [tolerance, *(step for step in STEPS if step > tolerance)]
-    signs = dict(zip(marks or {}, SIGNS, strict=False))
-    boxes = [_box(row, cell, steps, signs) for row, cell in enumerate(cells.head(MOST_ROWS).to_dict("records"))]
-    levers = [
-        (label(rules, key), [str(setting(rules, key, value)) for value in values])
-        for key, values in axes.items()
+    marks = marks or {}
+    signs = dict(zip(marks, SIGNS, strict=False))
+    rows = cells.head(MOST_ROWS).to_dict("records")
+    if rules.difficulty:
+        looks = [_by_difficulty(rules, row) for row in rows]
+        key = _difficulty_key(rules, names[0], looks)
+    else:
+        steps = [tolerance, *(step for step in STEPS if step > tolerance)]
+        looks = [_by_lead(row, steps) for row in rows]
+        key = _lead_key(names, steps, set(cells["verdict"]))
+    key += tag("p", *(_link(row, f"{sign} {marks[row]}") for row, sign in signs.items()), class_="key")
+    boxes = [_box(row, look, signs.get(row)) for row, look in enumerate(looks)]
+
+    moved = [
+        _Axis(label(rules, name), [str(setting(rules, name, value)) for value in values])
+        for name, values in axes.items()
         if len(values) > 1
     ]
-    *outer, block, down, across = [("", [""])] * (3 - len(levers)) + levers
-    each, groups, first = len(down[1]) * len(across[1]), [], 0
-    for values in product(*(values for _, values in outer)):
-        blocks = []
-        for value in block[1]:
-            if first + each <= len(boxes) or not first:
-                title = f"{block[0]}: {value}" if block[0] else ""
-                blocks += _blocks(title, down[1], across[1], boxes[first : first + each])
-            first += each
-        if blocks:
-            shared = " · ".join(f"{name}: {value}" for (name, _), value in zip(outer, values, strict=True))
-            groups.append(say(shared, kind="shared") + tag("div", *blocks, class_="blocks"))
-    ways = [f"{way}: {name}." for way, (name, _) in (("Down", down), ("Across", across)) if name]
-    cut = f"Only the first {MOST_ROWS:,} cells or so are drawn." if len(cells) > MOST_ROWS else ""
-    marked = [_link(row, f"{sign} {(marks or {})[row]}") for row, sign in signs.items()]
-    key = _key(names, steps, set(cells["verdict"])) + tag("p", *marked, class_="key")
-    return tag("figure", tag("figcaption", caption), key, say(*ways, cut), *groups, class_="map")
+    *outer, block, down, across = [_Axis("", [""])] * (3 - len(moved)) + moved
+    notes = [f"{way}: {axis.name}." for way, axis in (("Down", down), ("Across", across)) if axis.name]
+    if len(cells) > MOST_ROWS:
+        notes.append(f"Only the first {MOST_ROWS:,} cells or so are drawn.")
+    groups = _groups(outer, block, down, across, boxes)
+    return tag("figure", tag("figcaption", caption), key, say(*notes), *groups, class_="map")
+
+
+def _by_lead(cell: Row, steps: Sequence[float]) -> _Look:
+    lead = cell["out_of_balance"]
+    leader = "a" if cell["edge"] > 0 else "b"
+    text = f"{lead:.1f}" if lead < 9.95 else f"{lead:.0f}"
+    return _Look(text, estimate(cell, "out_of_balance"), f"{leader}{bisect_left(steps, lead)} {cell['verdict']}")
+
+
+def _by_difficulty(rules: Rules, cell: Row) -> _Look:
+    text = f"{100 * cell['win_a']:.0f}"
+    hint = f"{verdict_of(rules, cell)}; wins {percent(cell)}"
+    if cell["verdict"] == "stalls":
+        return _Look(text, hint, "stalls")
+    found = difficulty_of(rules, cell)
+    return _Look(text, hint, "undecided" if found.perhaps else "", _shade(rules, found.band) if found.band else None)
+
+
+def _shade(rules: Rules, band: str) -> str:
+    return f"background: color-mix(in srgb, {HARDEST} {6 + 54 * hardness(rules, band):.0f}%, transparent)"
 
 
 def _link(row: int, *parts: Any, **attributes: Any) -> Html:
     return tag("a", *parts, href=f"#cell-{row}", **attributes)
 
 
-def _box(row: int, cell: Mapping[Any, Any], steps: Sequence[float], signs: Mapping[int, str]) -> Html:
-    size = cell["out_of_balance"]
-    shade = f"{'a' if cell['edge'] > 0 else 'b'}{bisect_left(steps, size)}"
+def _box(row: int, look: _Look, sign: str | None) -> Html:
     # The table's filters reach a cell from the keyboard sooner than hundreds of tab stops would.
-    text = f"{size:.1f}" if size < 9.95 else f"{size:.0f}"
-    link = _link(row, text, tabindex=-1, title=estimate(cell, "out_of_balance"))
-    return tag("td", link, class_=f"{shade} {cell['verdict']}", data_sign=signs.get(row))
+    link = _link(row, look.text, tabindex=-1, title=look.hint)
+    return tag("td", link, class_=look.classes, style=look.style, data_sign=sign)
 
 
-def _blocks(title: str, down: Sequence[str], across: Sequence[str], boxes: Sequence[Html]) -> list[Html]:
+def _groups(outer: Sequence[_Axis], block: _Axis, down: _Axis, across: _Axis, boxes: Sequence[Html]) -> Iterator[Html]:
+    """For each setting of the outer axes, a row of small tables: one for each value of `block`."""
+    each = len(down.values) * len(across.values)
+    first = 0
+    for values in product(*(axis.values for axis in outer)):
+        tables: list[Html] = []
+        for value in block.values:
+            is_drawn = first + each <= len(boxes) or not first
+            if is_drawn:
+                title = f"{block.name}: {value}" if block.name else ""
+                tables += _tables(title, down.values, across.values, boxes[first : first + each])
+            first += each
+        if tables:
+            shared = " · ".join(f"{axis.name}: {value}" for axis, value in zip(outer, values, strict=True))
+            yield say(shared, kind="shared") + tag("div", *tables, class_="blocks")
+
+
+def _tables(title: str, down: Sequence[str], across: Sequence[str], boxes: Sequence[Html]) -> Iterator[Html]:
     """One small table, or several where it would be too wide."""
-    most = max(1, min(MOST_ACROSS, (44 - min(12, max(map(len, down)))) // min(14, 1 + max(map(len, across)))))
-    blocks = []
+    room = LETTERS_ACROSS - min(12, max(map(len, down)))
+    column_width = min(14, 1 + max(map(len, across)))
+    most = max(1, min(MOST_ACROSS, room // column_width))
+    lines = [boxes[first : first + len(across)] for first in range(0, len(boxes), len(across))]
     for left in range(0, len(across), most):
-        head = tag("tr", tag("td"), *(tag("th", value, scope="col") for value in across[left : left + most]))
+        shown = slice(left, left + most)
+        head = tag("tr", tag("td"), *(tag("th", value, scope="col") for value in across[shown]))
         rows = [
-            tag("tr", tag("th", value, scope="row"), *boxes[n * len(across) :][: len(across)][left : left + most])
-            for n, value in enumerate(down[: len(boxes) // len(across) + 1])
+            tag("tr", tag("th", value, scope="row"), *line[shown]) for value, line in zip(down, lines, strict=False)
         ]
-        blocks.append(tag("table", tag("caption", title), head, *rows))
-    return blocks
+        yield tag("table", tag("caption", title), head, *rows)
 
 
-def _key(names: tuple[str, str], steps: Sequence[float], verdicts: set[str]) -> Html:
-    bands = [f"{low:g}–{high:g}" for low, high in pairwise([*steps, 100])]
-    lines = [
-        [tag("span", f"{name} leads by"), *(tag("span", band, class_=f"{side}{n}") for n, band in enumerate(bands, 1))]
-        for side, name in zip("ab", names, strict=True)
+def _lead_key(names: tuple[str, str], steps: Sequence[float], verdicts: set[str]) -> Html:
+    sizes = [f"{low:g}–{high:g}" for low, high in pairwise([*steps, 100])]
+    key = Html()
+    for side, name in zip("ab", names, strict=True):
+        shades = [tag("span", size, class_=f"{side}{depth}") for depth, size in enumerate(sizes, 1)]
+        key += tag("p", tag("span", f"{name} leads by"), *shades, class_="key")
+    words = [tag("span", word, class_=word) for word in ("fair", "undecided", "stalls") if word in verdicts]
+    return key + tag("p", *words, class_="key")
+
+
+def _difficulty_key(rules: Rules, party: str, looks: Sequence[_Look]) -> Html:
+    shades = [tag("span", band, class_="band", style=_shade(rules, band)) for band in reversed(rules.difficulty)]
+    others = {"undecided": "may be another band", "stalls": "stalls"}
+    shades += [
+        tag("span", words, class_=kind) for kind, words in others.items() if any(look.classes == kind for look in looks)
     ]
-    lines.append([tag("span", kind, class_=kind) for kind in ("fair", "undecided", "stalls") if kind in verdicts])
-    return sum((tag("p", *line, class_="key") for line in lines), Html())
+    return tag("p", *shades, class_="key") + say(f"A cell's number is how many fights in 100 {party} wins.")

@@ -76,7 +76,7 @@ def panels(rows: pd.DataFrame, by: str) -> Iterator[tuple[Axes, pd.DataFrame]]:
 def shade_fair(tolerance: float, along: Literal["x", "y"] = "y") -> None:
     """Shade the win percentages that are fair when nothing is drawn."""
     span = plt.axhspan if along == "y" else plt.axvspan
-    span(50 - tolerance / 2, 50 + tolerance / 2, color=FAIR, zorder=0, label="fair")
+    span(50 - tolerance / 2, 50 + tolerance / 2, color=FAIR, zorder=0, label="fair", gid="band")
 
 
 def mark_zero(along: Literal["x", "y"] = "y") -> None:
@@ -148,7 +148,7 @@ def _move_legend(drawing: Figure) -> int:
     for legend in [*filter(None, (axes.get_legend() for axes in drawing.axes)), *drawing.legends]:
         keys |= {text.get_text(): handle for text, handle in zip(legend.texts, legend.legend_handles, strict=True)}
         legend.remove()
-    keys |= {name: shade for axes in drawing.axes for shade in axes.patches if (name := shade.get_label()) == "fair"}
+    keys |= {shade.get_label(): shade for axes in drawing.axes for shade in axes.patches if shade.get_gid() == "band"}
     if not keys:
         return 0
     names = [wrap(name, LINE - 8, 1) for name in keys]

@@ -1,0 +1,66 @@
+"""A survey of a game's scenarios, for a page."""
+
+from typing import Any
+
+import pandas as pd
+
+from trepsim.estimates.difficulty import verdict_of
+from trepsim.estimates.measures import own
+from trepsim.questions.encounters import harm_done
+from trepsim.questions.simulate import Result
+from trepsim.questions.survey import Survey, SurveyOver, plain_word
+from trepsim.rules.rules import Rules
+from trepsim.words.keys import label
+from trepsim.words.numbers import percent
+from trepsim.words.sentences import listing
+
+
+def describe_survey(survey: Survey | SurveyOver) -> list[str]:
+    """What a survey found, the finding first."""
+    if isinstance(survey, SurveyOver):
+        return survey.findings()
+    sentences = survey.findings()
+    days = [name for name in survey.hardest_first if survey.scenarios[name].rules.matchup.then]
+    for name in days[:1]:
+        result = survey.scenarios[name]
+        if result.each_encounter:
+            sentences.append(f"{survey.label(name)} has {len(result.each_encounter)} encounters.")
+            sentences.append(harm_done(result.rules, result.each_encounter))
+    return sentences
+
+
+def survey_points(survey: Survey | SurveyOver) -> pd.DataFrame:
+    """The survey's table for plotting, hardest first, with a `label` and one `word` for each fight."""
+    surveys = survey.each if isinstance(survey, SurveyOver) else (survey,)
+    names = list(surveys[0].scenarios)
+    results = [(name, one.scenarios[name]) for name in names for one in surveys]
+    table = survey.table.assign(
+        label=[surveys[0].label(name) for name, _ in results],
+        word=[plain_word(result) for _, result in results],
+    )
+    places = [surveys[0].hardest_first.index(name) for name, _ in results]
+    return table.iloc[pd.Series(places).argsort(kind="stable")].reset_index(drop=True)
+
+
+def survey_table(survey: Survey) -> pd.DataFrame:
+    """A row for each scenario in a reader's words, hardest first."""
+    rules = survey.rules
+
+    def row(name: str, result: Result) -> dict[str, Any]:
+        cells: dict[str, Any] = {"Scenario": survey.label(name)}
+        if result.verdict != "none":
+            cells["Difficulty" if rules.difficulty else "Verdict"] = verdict_of(result.rules, result)
+        cells["First side wins"] = percent(result)
+        cells["Who fights"] = _who_fights(result.rules)
+        cells["Rounds"] = str(result.measures["mean_rounds"])
+        return cells | {label(rules, measure): str(result.measures[measure]) for measure in own(result.measures)}
+
+    return pd.DataFrame(row(name, survey.scenarios[name]) for name in survey.hardest_first)
+
+
+def _who_fights(rules: Rules) -> str:
+    party = (
+        rules.describe("matchup.a").label if "matchup.a" in rules.about else listing(rules.head_count(rules.matchup.a))
+    )
+    foes = ", then ".join(listing(rules.head_count(wave)) for wave in rules.matchup.waves)
+    return f"{party} against {foes}"
