@@ -100,6 +100,7 @@ class GameWriter(Picker):
         self.stats = ["HP", "MP", "SP", "XP"][: self.between(1, 2 if small else 4)]
         self.budget = self.if_rich(["moves"] if self.flip() else [])
         self.routines = self.if_rich(["combo", "flurry"][: self.between(0, 2)])
+        self.shared = self.if_rich(["fear", "clock"][: self.between(0, 1 if small else 2)])
         self.traits = self.if_rich(["bold", "sly"])
         self.conditions = self.if_rich(["dazed", "lit"])
         self.moments = list(MOMENTS) if self.is_rich else ["start", "round", "turn", "use", "hit", "miss"]
@@ -108,7 +109,7 @@ class GameWriter(Picker):
         # What formulas can mention, from the narrowest place to the widest
         self.numbers = [*self.stats, "guard", "charge", *self.budget]
         self.anywhere = ["power", "weather", *self.readings_of("omen")]
-        self.summed = [*self.numbers, *self.traits, *self.conditions]
+        self.summed = [*self.numbers, *self.shared, *self.traits, *self.conditions]
         self.own = [*self.summed, *self.anywhere, "start.HP", "fatigue", "resting", "round", "encounter", "action"]
         self.own += ["form", *self.if_rich(["edge", "edge", "down", "dead"])]
         self.targets = ["target.HP", "target.guard", "target.start.HP", "target.resting", "target.form", "gap"]
@@ -143,7 +144,7 @@ class GameWriter(Picker):
 
     def cost(self, names):
         amount = self.number_or(0, 1, self.of(names, "({}) % 3", dice=False))
-        return lambda: self.table(self.numbers, amount, most=1)
+        return lambda: self.table([*self.numbers, *self.shared], amount, most=1)
 
     def tactic(self):
         return self.of(self.aiming, "({}) + 0 * target.HP")() if self.flip() else "random"
@@ -170,6 +171,7 @@ class GameWriter(Picker):
         prefixes = ["", *(f"{party}." for party in parties)]
         of_blow = {"hit": ["hit"], "taken": ["taken.normal", "taken.fire"], "damage": []}
         settable = [prefix + name for prefix in prefixes for name in (*self.numbers, *self.conditions)]
+        settable += self.shared * 3
         settable += [key for part in moment.changes for key in of_blow[part] * 3]
         hurtable = [prefix + kind for prefix in prefixes for kind in TYPES]
         value = self.of(names, "clamp({}, -1, 3)" if self.small else "clamp({}, -90, 90)")
@@ -192,7 +194,8 @@ class GameWriter(Picker):
             when=self.of(self.aiming, "0 + ({})"),
             targets=self.number_or(1, 3, self.of(self.own)),
         )
-        settable = ["charge", "target.HP", *self.conditions, *(f"target.{name}" for name in self.conditions)]
+        settable = ["charge", "target.HP", *self.shared, *self.conditions]
+        settable += [f"target.{name}" for name in self.conditions]
         keys |= self.rich(set=lambda: self.table(settable, self.of(names, "clamp({}, -1, 3)")))
         keys |= self.weapons_cost()
         keys["at"] = self.pick(["foes", "foes", "foes", "foes", "allies", "self"])
@@ -266,7 +269,9 @@ class GameWriter(Picker):
     def damage(self):
         all_gone = " + ".join(self.stats) + " == 0"
         downs = ["HP == 0", "HP <= 2", all_gone, "HP == 0 or (guard > 1 and allies(HP) < 4)", "HP < round // 4"]
-        taken = self.of(["attacker.guard", "target.guard", "target.form", "amount"], "amount - ({}) % 3", sides=False)
+        downs += [f"HP == 0 or (guard and {name} > 2)" for name in self.shared] * 2
+        names = ["attacker.guard", "target.guard", "target.form", "amount", *self.shared]
+        taken = self.of(names, "amount - ({}) % 3", sides=False)
         return {
             "down": self.pick(downs),
             "types": {kind: self.maybe(stats=self.some_stats, taken=taken) for kind in TYPES},
@@ -302,7 +307,7 @@ class GameWriter(Picker):
     def measures(self):
         totals = ["total.hits", "total.wounds", "total.damage", "total.falls", "total.uses.axe"]
         each = [*self.numbers, *(totals[:1] if self.small else totals), "down", "dead", "resting"]
-        whole = [*self.anywhere, "round", "encounter", "pauses", "a_won", "b_won"]
+        whole = [*self.anywhere, *self.shared, "round", "encounter", "pauses", "a_won", "b_won"]
         return self.maybe(
             overall=self.of(whole, dice=False, sides=False),
             of_side=self.of(each, "sum(b, {})", dice=False),
@@ -315,6 +320,7 @@ class GameWriter(Picker):
             "params": {"power": self.between(0, 3)},
             "fields": {"guard": self.between(0, 2), "charge": 0, "edge": 1},
             "rolls": {"weather": self.pick(["1", "1d2", "power + 1d2"]), "omen": self.pick(self.pools)},
+            "shared": {name: self.of(self.anywhere, "({}) % 4", sides=False)() for name in self.shared},
             "define": {"form": self.of([*self.numbers, "power"])(), "gap": "form - target.form"},
             "turn": self.turn(),
             "attack": self.attack(),

@@ -254,6 +254,71 @@ def test_a_routine_that_makes_no_sense_is_refused(text, message):
         beast(text)
 
 
+# Shared numbers
+
+
+def test_both_sides_fill_and_spend_a_shared_pool():
+    fight = one_fight("""
+        shared = { fear = "start_fear + 1", start_fear = 0 }
+        effects.omen = { on = "hit", when = "speed == 2", set.fear = "fear + 1" }
+        weapons.wail = { cost.fear = 2, damage = 10 }
+        fighters.ogre.weapon = ["wail", "fist"]
+        damage.types.normal.taken = "amount + fear"
+        measures.left = "fear"
+    """)
+    assert fight["ogre.total.uses.wail"] == 2
+    assert fight["left"] == fight["shared.fear"] == 0
+    assert fight["hero.total.damage"] == 2 + 1 + 2
+
+
+def test_a_shared_clock_lasts_through_encounters_and_has_no_floor():
+    rules = game("""
+        shared.rations = 1
+        effects.eat = { on = "start", when = "speed == 2", set.rations = "rations - 1" }
+        fighters.ogre.HP = 1
+        matchup.then = [["ogre"], ["ogre"]]
+        measures.left = "rations"
+    """)
+    assert trepsim.simulate(rules, 10).left == trepsim.simulate(rules, exact=True).left == -2
+
+
+def test_a_fall_that_moves_a_shared_number_can_bring_others_down():
+    fight = one_fight("""
+        shared.rout = 0
+        damage.down = "HP == 0 or (rout and speed == 1)"
+        effects.panic = { on = "fall", set.rout = 1 }
+        fighters.runt = { like = "ogre", HP = 1 }
+        matchup.b = ["runt", "ogre"]
+    """)
+    assert (fight.winner, fight["ogre.total.attacks"]) == ("a", 0)
+
+
+def test_a_replay_tells_what_becomes_of_a_shared_number():
+    story = str(trepsim.replay(game('shared.fear = 1\nweapons.fist = { cost.fear = 1, set.fear = "fear + 2" }')))
+    assert "fear is 1" in story
+    assert "paying 1 fear" in story
+    assert "Shared: fear 0 → 2." in story
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('fighters.hero.HP = "9 + fear"', "which only the fight reads"),
+        ('rolls.luck = "fear"', "which only the fight reads"),
+        ('shared.hope = "HP"', "belongs to a fighter"),
+        ('shared = { fear = "hope", hope = "fear" }', "depend on each other"),
+        ("fighters.hero.fear = 3", "set it in a start effect"),
+        ("conditions.cowed.adds.fear = 1", "use an effect"),
+        ('weapons.fist.damage = "target.fear"', "Write plain fear"),
+        ("weapons.fist.set.target.fear = 1", "Write plain fear"),
+        ("fields.fear = 0", "declared twice"),
+    ],
+)
+def test_a_shared_number_is_no_fighters(text, message):
+    with pytest.raises(trepsim.RuleError, match=message):
+        game("shared.fear = 1").tweak(tomllib.loads(text))
+
+
 # Sides
 
 

@@ -66,6 +66,7 @@ class Fight:
         self.dice_rolled = set()
         self.numbers = {**rules.params, "encounter": 1}  # those that are the whole fight's
         self.numbers |= Place(self).rolling(rules.rolls).names
+        self.numbers |= Place(self).rolling(rules.shared).names
         self.fighters = [Fighter(rules, kind, "a", index, 1) for index, kind in enumerate(rules.matchup.a)]
         for encounter, kinds in enumerate([rules.matchup.b, *rules.matchup.then], 1):
             self.fighters += [Fighter(rules, kind, "b", index, encounter) for index, kind in enumerate(kinds)]
@@ -365,11 +366,15 @@ class Fight:
     def payment(self, here, cost):
         """What a cost comes to, or None if it can't be paid."""
         payment = {name: max(0, here(formula)) for name, formula in cost.items()}
-        return payment if all(here.me.now[name] >= amount for name, amount in payment.items()) else None
+        return payment if all(self.holding(here.me, name)[name] >= amount for name, amount in payment.items()) else None
 
     def pay(self, me, payment):
         for name, amount in payment.items():
-            me.now[name] -= amount
+            self.holding(me, name)[name] -= amount
+
+    def holding(self, fighter, name):
+        """The table that has a number: the fight's, or the fighter's own."""
+        return self.numbers if name in self.rules.shared else fighter.now
 
     def tests_of(self, rule):
         return [rule.when, rule.want]
@@ -483,6 +488,8 @@ class Fight:
         name = key.rpartition(".")[2]
         if key.startswith("taken."):
             blow.taken[name] = max(0, value) * blow.hit
+        elif key in self.rules.shared:
+            self.numbers[key] = value
         elif key == "hit" and key not in here.me.now:
             blow.hit = int(bool(value and (blow.hit or not here.is_reaction)))
             if not blow.hit:
@@ -578,6 +585,7 @@ def row(rules, seed, number, names):
     here = Place(fight, names={word: value for word, value in ending.items() if word not in fight.numbers})
     values = {"winner": winner, "rounds": fight.round, "pauses": fight.pauses}
     values |= {name: here(formula) for name, formula in rules.measures.items()}
+    values |= {f"shared.{name}": fight.numbers[name] for name in rules.shared}
     for name, fighter in zip(names, fight.fighters, strict=True):
         values |= {f"{name}.start.{key}": fighter.start[key] for key in (*rules.stats, *rules.fields)}
         values |= {f"{name}.{key}": fighter.now[key] for key in (*rules.stats, *rules.fields, *rules.conditions)}

@@ -38,7 +38,8 @@ def _kept(stage: Stage) -> Mapping[str, Variable]:
         for fighter in stage.on_side("a")
         for name in _changing(stage, fighter)
     }
-    return kept | {name: variable for name, variable in stage.state.items() if name.startswith(("total.", MARK))}
+    counted = [name for name in stage.state if name.startswith(("total.", MARK))]
+    return kept | {name: stage.state[name] for name in (*stage.changing_shared, *counted)}
 
 
 def _changing(stage: Stage, fighter: Fighter) -> list[str]:

@@ -55,6 +55,9 @@ class Stage:
         self.moments = {effect.on for effect in self.effects}
         self.fading = {condition.fades for condition in game.conditions.values()}
         self.granted = list(dict.fromkeys(name for f in self.fighters for name in self.needs(f).granted))
+        self.settable = {name for needs in self._needs.values() for name in needs.settable}  # for anyone
+        self.payable = {name for needs in self._needs.values() for name in needs.payable}
+        self.changing_shared = [name for name in game.shared if name in self.settable or name in self.payable]
         self.parts = self._parts_of_routines()
         self.stacks_poison = game.poison.stacking != "plain" and self._anything_deals_poison()
 
@@ -68,7 +71,9 @@ class Stage:
         self.tires = bool(game.exhaustion.limit) or "fatigue" in self.mentioned
 
         # Filled in as the fight is laid out
-        self.state: dict[str, Variable] = {}  # params, rolls, and what the engine keeps of the fight as a whole
+        self.state: dict[
+            str, Variable
+        ] = {}  # params, rolls, `[shared]`, and what the engine keeps of the fight as a whole
         self.opening_rolls: dict[str, OpeningRoll] = {}
         self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
 
@@ -112,6 +117,10 @@ class Stage:
 
     def encounter(self) -> Value:
         return self.state["encounter"].read()
+
+    def shared_numbers(self) -> dict[str, Value]:
+        """Each of `[shared]` by its key, for a table of fights or a replay."""
+        return {f"shared.{name}": self.state[name].read() for name in self.game.shared}
 
     def foes_wait(self) -> Value:
         """Whether a further encounter is still to come."""

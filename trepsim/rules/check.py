@@ -71,6 +71,7 @@ def _check_loops(game: Game, unchecked: Unchecked) -> None:
         for _, effect in effects(game):
             in_order(effect.rolls, defines)
         in_order(game.rolls, game.define)
+        in_order(game.shared, game.define)
         budget_order(game)
 
 

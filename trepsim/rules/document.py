@@ -12,7 +12,7 @@ from trepsim.rules.keys import Key
 
 Document = dict[str, Any]
 OPTIONAL_TABLES = (
-    *("turn", "attack", "exhaustion", "poison", "effects", "traits", "conditions"),
+    *("shared", "turn", "attack", "exhaustion", "poison", "effects", "traits", "conditions"),
     *("measures", "grid", "choices", "about", "published", "promises", "scenarios", "difficulty"),
 )
 OF_TABLES = ("effects", "weapons", "fighters", "types", "traits", "conditions", "scenarios")  # whose entries are tables

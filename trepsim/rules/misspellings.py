@@ -30,7 +30,7 @@ class Kind:
 
 # Each table of a designer's own names, by its last key: `rolls` is also `attack.rolls` and a weapon's.
 KINDS = {
-    **dict.fromkeys(("params", "fields", "define", "rolls", "once", "budget"), Kind(for_formulas=True)),
+    **dict.fromkeys(("params", "fields", "define", "rolls", "shared", "once", "budget"), Kind(for_formulas=True)),
     "types": Kind(),
     "conditions": Kind(),
     "traits": Kind(("adds", "weapon", "effects")),

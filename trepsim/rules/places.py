@@ -20,6 +20,7 @@ class Place:
     names: frozenset[str] = frozenset()  # the engine's words, and rolls
     prefixes: frozenset[str] = frozenset()
     fighter: bool = False  # its numbers
+    shared: bool = False  # the numbers of `[shared]`
     sums: frozenset[str] = frozenset()  # of allies(), foes() and sum()
     no_dice: str = ""  # why not
     no_target: str = ""  # why not, if that needs saying
@@ -43,11 +44,17 @@ class Place:
 BEFORE = Place()
 ENTERING = Place(names=frozenset(["encounter"]), fighter=True)
 FIGHTING = Place(
-    names=frozenset([*CLOCK, *BREATH, *STATE]), prefixes=frozenset(["start"]), fighter=True, sums=frozenset(SIDES)
+    names=frozenset([*CLOCK, *BREATH, *STATE]),
+    prefixes=frozenset(["start"]),
+    fighter=True,
+    shared=True,
+    sums=frozenset(SIDES),
 )
 AIMING = FIGHTING.seeing(prefixes=["target"])
 TAKING = replace(AIMING.seeing(["amount"], ["attacker"]), either_party=True)
-MEASURING = Place(frozenset(["round", "encounter", *ENDING]), sums=frozenset(["sum"]), no_dice="a measure has no dice")
+MEASURING = Place(
+    frozenset(["round", "encounter", *ENDING]), shared=True, sums=frozenset(["sum"]), no_dice="a measure has no dice"
+)
 AT_EVERY_CHECK = "dice here would be rolled again at every check. Roll them in an effect or in [rolls]"
 NO_DICE_IN_COSTS = "a cost has no dice: it must be known before it is paid"
 NO_TARGET_IN_ROUTINES = "a routine has no target, since each part chooses its own. Put this test on a part"
@@ -76,6 +83,7 @@ def formulas_in_place(game: Game, unchecked: Unchecked) -> Placed:
 
 def _before_the_fight(game: Game) -> Placed:
     yield from at(BEFORE, *game.rolls.values())
+    yield from at(Place(shared=True), *game.shared.values())
     yield from at(BEFORE, *game.matchup.boost.a.values(), *game.matchup.boost.b.values())
     yield from at(BEFORE.without_dice("the delay is a number, or a formula of params"), game.poison.delay)
     yield from at(ENTERING, *game.fields.values())

@@ -14,6 +14,8 @@ from trepsim.rules.schema import Effect, Fighter, Game, Weapon, effects
 from trepsim.rules.unchecked import Unchecked
 
 FROM_A_FIELD = "this is in turn.budget, which sets it each turn. Let turn.budget.{} read a field, and change that"
+NOBODYS = "'{0}' is in [shared], so it is the whole fight's and no fighter has its own. Write plain {0}"
+GIVEN_BY_AN_EFFECT = "'{0}' is in [shared], so it is no fighter's number. To add to it, set it in a start effect"
 
 
 def check_references(game: Game, unchecked: Unchecked) -> None:
@@ -112,6 +114,8 @@ def _check_own_numbers(game: Game, names: Iterable[str], key: str, other_keys: I
             raise RuleError(FROM_A_FIELD.format(name), f"{key}.{name}")
         if name in game.conditions:
             raise RuleError("a condition starts at 0. To begin with one, set it in a start effect", f"{key}.{name}")
+        if name in game.shared:
+            raise RuleError(GIVEN_BY_AN_EFFECT.format(name), f"{key}.{name}")
         if name in game.traits:
             raise RuleError(f'this is a trait. To have it, write traits = ["{name}"]', f"{key}.{name}")
         _known("stat or field", [name], known, f"{key}.{name}")
@@ -122,8 +126,9 @@ def _check_additions(game: Game, adds: Mapping[str, Formula], key: str) -> None:
     for name, formula in adds.items():
         if name in game.turn.budget:
             raise RuleError(FROM_A_FIELD.format(name), f"{key}.{name}")
-        if name in game.stats:
-            raise RuleError("a condition adds to fields. To change a stat, use an effect", f"{key}.{name}")
+        if name in game.stats or name in game.shared:
+            what = "a stat" if name in game.stats else "a shared number"
+            raise RuleError(f"a condition adds to fields. To change {what}, use an effect", f"{key}.{name}")
         _known("field", [name], game.fields, f"{key}.{name}")
         bare_names = [node.name for node in walk(formula.tree) if isinstance(node, Name) and not node.owner]
         if name in bare_names:
@@ -139,7 +144,7 @@ def _check_types(game: Game, types: Collection[str], key: str) -> None:
 
 def _check_changed(game: Game, names: Collection[str], key: str) -> None:
     """Numbers that are set or paid."""
-    known = changeable(game)
+    known = [*changeable(game), *game.shared]
     for name in names:
         if name in game.traits:
             raise RuleError(f"'{name}' is a trait, which never changes. Make it a condition", key)
@@ -149,7 +154,7 @@ def _check_changed(game: Game, names: Collection[str], key: str) -> None:
         if name in known:
             continue
         if table := dict(declarations(game)).get(name):
-            problem = f"'{name}' is in {table}, so it can't be set or paid. Stats, fields and conditions can"
+            problem = f"'{name}' is in {table}, so it can't be set or paid. Stats, fields, conditions and [shared] can"
             raise RuleError(problem, key)
     _known("stat or field", names, known, key)
 
@@ -178,10 +183,13 @@ def _check_setting(game: Game, effect: Effect, name: str, key: str) -> None:
     if name.startswith("taken."):
         _check_moment_changes(effect, "taken", f"set {name}", key)
         _check_types(game, [name.removeprefix("taken.")], f"{key}.set")
-    elif name == "hit" and name not in changeable(game):
+    elif name == "hit" and name not in (*changeable(game), *game.shared):
         _check_moment_changes(effect, "hit", "set hit", key)
     else:
-        _check_changed(game, [_without_party(name, effect, key)], f"{key}.set")
+        number = _without_party(name, effect, key)
+        if number != name and number in game.shared:
+            raise RuleError(NOBODYS.format(number), f"{key}.set")
+        _check_changed(game, [number], f"{key}.set")
 
 
 def _check_moment_changes(effect: Effect, part: str, deed: str, key: str) -> None:

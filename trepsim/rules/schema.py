@@ -49,7 +49,7 @@ from trepsim.rules.shapes import (
 )
 from trepsim.rules.shorthand import Group, each_listed, groups_of, with_likenesses
 
-NAMED = ("params", "fields", "define", "rolls")  # the tables of names that formulas mention
+NAMED = ("params", "fields", "define", "rolls", "shared")  # the tables of names that formulas mention
 NOT_RULES = (  # of a fight
     *("format", "name", "description", "about", "published"),
     *("grid", "choices", "promises", "scenarios", "difficulty"),
@@ -277,6 +277,7 @@ class Game(Section):
     fields: Table[Formula]
     define: Table[Formula]
     rolls: Table[Formula]
+    shared: Table[Formula]
     turn: Turn = default({})
     attack: Attack = default({})
     damage: Damage

@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from trepsim.rules.document import Document, table_at
+from trepsim.rules.schema import NAMED
 
 PROSE = ("name", "description", "about", "published")
 NAMING = ("damage", "hurt", "cost", "set")  # tables whose keys are names that were declared elsewhere
-FOR_FORMULAS = ("params", "fields", "define", "rolls", "attack.rolls", "turn.budget", "traits", "conditions")
+FOR_FORMULAS = (*NAMED, "attack.rolls", "turn.budget", "traits", "conditions")
 
 
 def entries(document: Document, table: str) -> Document:

@@ -13,10 +13,12 @@ from trepsim.formulas.tree import Call, Dice, Name, Node, Number
 from trepsim.rules.moments import moments_that
 from trepsim.rules.names import BREATH, CLOCK, ENDING, STATE, TOTALS, changeable, declarations
 from trepsim.rules.places import FIGHTING, MEASURING, Place, Placed, at, formulas_in_place
+from trepsim.rules.references import NOBODYS
 from trepsim.rules.schema import Game
 from trepsim.rules.unchecked import Unchecked
 
 TOO_SOON = "is not known until the fight begins"
+STAYS_THE_SAME = "For a number that is fixed before anyone enters, use a param or [rolls]"
 # Why each prefix may be out of sight.
 PREFIXES = {
     "start": "'start.' is known only for a fighter, once the fight begins",
@@ -44,6 +46,7 @@ def check_visibility(game: Game, unchecked: Unchecked) -> None:
             names=frozenset([*WORDS, *sight.local_rolls]),
             prefixes=frozenset(PREFIXES),
             fighter=True,
+            shared=True,
             sums=frozenset([*SIDES, "sum"]),
         )
         for define in game.define.values():
@@ -58,9 +61,9 @@ class _Sight:
     def __init__(self, game: Game):
         self.game = game
         self.declared = dict(declarations(game))
-        self.shared = dict.fromkeys([*game.params, *game.define, *game.rolls])
+        self.everywhere = dict.fromkeys([*game.params, *game.define, *game.rolls])
         self.numbers = dict.fromkeys([*changeable(game), *game.traits])
-        self.local_rolls = self.declared.keys() - self.shared.keys() - self.numbers.keys()
+        self.local_rolls = self.declared.keys() - self.everywhere.keys() - self.numbers.keys() - game.shared.keys()
         self.own_words = [word for word in (*BREATH, *STATE) if word not in self.declared]
         self.owned = self._owned_names()
         self.terms = 0  # in the formula at hand
@@ -159,8 +162,10 @@ class _Sight:
         return None
 
     def bare_fault(self, name: str, place: Place) -> str | None:
-        if name in self.shared:
+        if name in self.everywhere:
             return None
+        if name in self.game.shared:
+            return None if place.shared else f"'{name}' is in [shared], which only the fight reads. {STAYS_THE_SAME}"
         if name in self.numbers or name in self.own_words:
             is_early = not place.is_fighting and (name in self.own_words or name in self.game.turn.budget)
             return self.fighter_fault(name, place) or (f"'{name}' {TOO_SOON}" if is_early else None)
@@ -171,7 +176,8 @@ class _Sight:
             return None
         if name.lower() in ("true", "false", "yes", "no"):
             return "write 1 for yes and 0 for no"
-        return WORDS.get(name) or unknown("name", name, [*self.numbers, *self.shared, *sorted(place.names)])
+        known = [*self.numbers, *self.everywhere, *self.game.shared, *sorted(place.names)]
+        return WORDS.get(name) or unknown("name", name, known)
 
     def owned_fault(self, owner: str, name: str, place: Place) -> str | None:
         if owner not in self.owned:
@@ -186,6 +192,8 @@ class _Sight:
                 return f"{PREFIXES[prefix]}. Write attacker.{name}, or {name} for the one attacked"
             return PREFIXES[prefix]
         kind, names = self.owned[owner]
+        if name not in names and name in self.game.shared:
+            return NOBODYS.format(name)
         if name not in names:
             return "name a weapon: total.uses.NAME" if f"{owner}.{name}" == "total.uses" else unknown(kind, name, names)
         return self.fighter_fault(f"start.{name}", place) if owner == "start" else None

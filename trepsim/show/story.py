@@ -33,6 +33,7 @@ class Teller:
         self.story: list[str] = []
         self.history: list[dict[str, Any]] = []
         self.numbers: dict[int, dict[str, int]] = {}  # each fighter's, as last seen
+        self.shared: dict[str, int] = {}  # likewise, those of [shared]
         self.dice = Brackets()  # which the next line shows
         self.set_aside = Brackets()  # while an effect rolls its own
         self.entrances: dict[int, str] = {}  # of those who have yet to join the fight
@@ -98,6 +99,8 @@ class Teller:
                 self.dice.add_dice(told)
             case "roll" if told["fighter"]:
                 self.dice.add_roll(told)
+            case "roll" if told["name"] in self.rules.shared:
+                self.shared[told["name"]] = told["value"]
             case "try":
                 self.set_aside = self.dice
                 self.dice = Brackets()
@@ -230,13 +233,19 @@ class Teller:
             if not number:
                 continue
             now = {name: told[f"{role}.{name}"] for name in changeable(self.rules)}
-            before = dict(self.numbers.get(number, now))
+            before = self.numbers.get(number, now)
             self.numbers[number] = now
             if number == told["fighter"]:
-                for name, paid in _starting("paid.", told).items():
-                    before[name] -= paid
+                before = _less_payment(before, told)
             said.append(self.differences(self.name(number), before, now))
-        return "".join(reversed(said))
+        return "".join(reversed(said)) + self.shared_changes(told)
+
+    def shared_changes(self, told: Told) -> str:
+        now = _starting("shared.", told)
+        before = _less_payment(self.shared, told)
+        self.shared |= now
+        moved = [f"{name} {before[name]} → {value}" for name, value in now.items() if value != before[name]]
+        return f" Shared: {', '.join(moved)}." if moved else ""
 
     def differences(self, who: str, before: dict[str, int], now: dict[str, int]) -> str:
         moved = []
@@ -267,6 +276,10 @@ class Teller:
 
 def _starting(prefix: str, told: Told) -> dict[str, int]:
     return {key.removeprefix(prefix): value for key, value in told.items() if key.startswith(prefix)}
+
+
+def _less_payment(numbers: dict[str, int], told: Told) -> dict[str, int]:
+    return {name: value - told.get(f"paid.{name}", 0) for name, value in numbers.items()}
 
 
 def _indent(effect: Effect) -> str:

@@ -7,7 +7,7 @@ results are merged, so that targets are chosen and wounded once.
 from trepsim import limits
 from trepsim.compiler.fight.aim import Aim
 from trepsim.compiler.fight.attack import attack
-from trepsim.compiler.fight.costs import pay, shown_as_paid
+from trepsim.compiler.fight.costs import pay, shown_after_paying
 from trepsim.compiler.fight.effects import run_effects, run_weapon_effects
 from trepsim.compiler.fight.exhaustion import tire
 from trepsim.compiler.fight.marks import mark
@@ -67,4 +67,4 @@ def _begin_use(scope: Scope, use: Use) -> Scope:
 def record_use(scope: Scope, use: Use) -> None:
     mark(scope, f"weapons.{use.name}")
     scope.count(f"total.uses.{use.name}", scope.graph.value(1))
-    scope.tell_change("use", {"is_free": scope.is_free, **shown_as_paid(use.payment)}, weapon=use.name)
+    scope.tell_change("use", {"is_free": scope.is_free, **shown_after_paying(scope, use.payment)}, weapon=use.name)

@@ -119,6 +119,7 @@ def _in_sight(scope: Scope) -> dict[str, Value]:
     stage = scope.stage
     names = [*changeable(scope.game), "fatigue", "resting"]
     seen = {f"{fighter.name}.{name}": fighter[name] for fighter in stage.fighters for name in names}
-    seen |= {name: stage.state[name].read() for name in (*scope.game.rolls, "encounter") if name in stage.state}
+    of_fight = [name for name in (*scope.game.rolls, *scope.game.shared, "encounter") if name in stage.state]
+    seen |= {name: stage.state[name].read() for name in of_fight}
     seen |= {f"taken.{kind}": taken for kind, taken in scope.blow.taken.items()}
     return {**seen, "hit": scope.blow.hit, **scope.names}

@@ -16,16 +16,27 @@ def payment_for(scope: Scope, cost: Mapping[str, Formula]) -> Payment:
 def can_pay(scope: Scope, payment: Payment) -> Value:
     has_enough = scope.graph.value(1)
     for name, amount in payment.items():
-        has_enough &= scope.me[name] >= amount
+        held = scope.stage.state[name].read() if name in scope.game.shared else scope.me[name]
+        has_enough &= held >= amount
     return has_enough
 
 
 def pay(scope: Scope, payment: Payment) -> None:
     for name, amount in payment.items():
-        payers = [fighter for fighter in scope.me.masks if not fighter.state[name].constant]  # the rest have too little
-        if payers and amount.high:
-            own = scope.among(payers)
-            own.me.write(name, _after_paying(own.me[name], own.mask * amount))
+        if not amount.high:
+            continue
+        if name in scope.game.shared:
+            pool = scope.stage.state[name]
+            pool.write(_after_paying(pool.read(), scope.mask * amount))
+        else:
+            _pay_own(scope, name, amount)
+
+
+def _pay_own(scope: Scope, name: str, amount: Value) -> None:
+    payers = [fighter for fighter in scope.me.masks if not fighter.state[name].constant]  # the rest have too little
+    if payers:
+        own = scope.among(payers)
+        own.me.write(name, _after_paying(own.me[name], own.mask * amount))
 
 
 def _after_paying(had: Value, amount: Value) -> Value:
@@ -33,6 +44,6 @@ def _after_paying(had: Value, amount: Value) -> Value:
     return (had - amount).max(min(0, had.low))
 
 
-def shown_as_paid(payment: Payment) -> dict[str, Value]:
-    """For a replay."""
-    return {f"paid.{name}": amount for name, amount in payment.items()}
+def shown_after_paying(scope: Scope, payment: Payment) -> dict[str, Value]:
+    """For a replay: what was paid, and how the shared numbers now stand."""
+    return {f"paid.{name}": amount for name, amount in payment.items()} | scope.stage.shared_numbers()

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 from trepsim.compiler.fight.choices import take_or_leave, tests_of
-from trepsim.compiler.fight.costs import Payment, can_pay, pay, payment_for, shown_as_paid
+from trepsim.compiler.fight.costs import Payment, can_pay, pay, payment_for, shown_after_paying
 from trepsim.compiler.fight.free_actions import can_be_granted, grant
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.fight.marks import mark_effect
@@ -109,7 +109,7 @@ def _run(scope: Scope, name: str, effect: Effect, payment: Payment, condition: s
     add_to_blow(scope, damage)
     change_blow(scope, values)
 
-    shown = {"hit": scope.blow.hit, **shown_as_paid(payment)}
+    shown = {"hit": scope.blow.hit, **shown_after_paying(scope, payment)}
     shown |= {f"added.{kind}": amount for kind, amount in damage.items()}
     shown |= {key: scope.blow.taken[key.removeprefix("taken.")] for key in values if key.startswith("taken.")}
     scope.tell_change("effect", shown, name=name, effect=effect)

@@ -21,6 +21,7 @@ def set_up(scope: Scope) -> None:
     stage.graph.check_fits(stage.turns)
     _take_params(stage)
     _make_opening_rolls(scope)
+    _start_shared_numbers(scope)
     _start_fights_counters(scope)
     _list_fighters(scope)
     for fighter in stage.fighters:
@@ -53,6 +54,20 @@ def _make_opening_rolls(scope: Scope) -> None:
             faces=Variable(graph, dice.faces),
             lying=Variable(graph, dice.lying or 0),
         )
+
+
+def _start_shared_numbers(scope: Scope) -> None:
+    stage = scope.stage
+    largest = scope.graph.largest
+    starting = scope.rolling(scope.game.shared).names
+    for name in scope.game.shared:
+        value = starting[name]
+        span: Range | None = None
+        if name in stage.settable:
+            span = -largest, largest
+        elif name in stage.payable:  # it can only go down
+            span = min(0, value.low), value.high
+        stage.state[name] = Variable(scope.graph, value, span)
 
 
 def _start_fights_counters(scope: Scope) -> None:

@@ -86,14 +86,21 @@ def _let_fall(scope: Scope, fighters: list[Fighter]) -> None:
 def _suspects(stage: Stage) -> list[Fighter]:
     """Those for whom this check may find something new."""
     changed = [fighter for fighter in stage.fighters if _writes(stage, fighter) != stage.checked.get(fighter)]
-    if stage.game.turn.simultaneous or changes_by_itself(stage) or (changed and _depends_on_others(stage)):
+    if stage.game.turn.simultaneous or changes_by_itself(stage) or (changed and _others_can_change(stage)):
         return stage.fighters
     return changed
 
 
 def _writes(stage: Stage, fighter: Fighter) -> int:
     """How many steps of the program so far may change whether this fighter is down."""
-    return sum(fighter.state[name].writes for name in fighter.state.keys() & {*stage.vital, "is.standing"})
+    own = [fighter.state[name] for name in fighter.state.keys() & {*stage.vital, "is.standing"}]
+    shared = [stage.state[name] for name in stage.vital.intersection(stage.changing_shared)]
+    return sum(variable.writes for variable in (*own, *shared))
+
+
+def _others_can_change(stage: Stage) -> bool:
+    """Whether what happens to one fighter within a check can change whether another is down."""
+    return not stage.vital.isdisjoint([*SIDES, *stage.changing_shared])
 
 
 def _depends_on_others(stage: Stage) -> bool:
@@ -103,6 +110,5 @@ def _depends_on_others(stage: Stage) -> bool:
 def changes_by_itself(stage: Stage) -> bool:
     """Whether a check can find something new though no stat or field has changed since the last."""
     changing = {*CLOCK, *BREATH} | ({*STATE} - stage.declared)
-    if any(fighter.can_lie_fallen for fighter in stage.fighters):  # one who stands up changes its side's sums
-        changing |= {*SIDES}
-    return not stage.vital.isdisjoint(changing)
+    can_rise = any(fighter.can_lie_fallen for fighter in stage.fighters)  # which comes early in a check
+    return not stage.vital.isdisjoint(changing) or (can_rise and _others_can_change(stage))

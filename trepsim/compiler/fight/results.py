@@ -20,7 +20,7 @@ def measures(scope: Scope) -> dict[str, Value]:
 def table_row(stage: Stage) -> dict[str, Value]:
     game = stage.game
     starting = [f"start.{name}" for name in (*game.stats, *game.fields)]
-    row = {}
+    row = stage.shared_numbers()
     for fighter in stage.fighters:
         for name in (*starting, *changeable(game), *stage.needs(fighter).totals):
             row[f"{fighter.name}.{name}"] = fighter[name]

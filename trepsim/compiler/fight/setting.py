@@ -1,4 +1,4 @@
-"""What an effect's `set` and `damage` change: a fighter's numbers, or the blow that is under way."""
+"""What an effect's `set` and `damage` change: a fighter's numbers, the shared ones, or the blow that is under way."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from trepsim.compiler.ir.value import Value, select
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.view import Dealt
+from trepsim.rules.names import changeable
 
 
 class PartyKey(NamedTuple):
@@ -27,6 +28,9 @@ def split_key(scope: Scope, key: str) -> PartyKey:
 
 def set_number(scope: Scope, key: str, value: Value) -> None:
     """A key that is the blow's, such as `hit`, is no fighter's number, and so changes nothing here."""
+    if key in scope.game.shared:
+        scope.stage.state[key].write(value, scope.mask)
+        return
     _, party, name = split_key(scope, key)
 
     def can_change(fighter: Fighter) -> bool:
@@ -49,7 +53,7 @@ def add_to_blow(scope: Scope, damage: Mapping[str, Value]) -> None:
 def change_blow(scope: Scope, values: Mapping[str, Value]) -> None:
     """Set `hit` and `taken.T`. A reaction can turn a hit into a miss, but not a miss into a hit."""
     blow = scope.blow
-    if "hit" in values and not scope.me.keeping("hit").masks:  # or the game has a number of that name
+    if "hit" in values and "hit" not in (*changeable(scope.game), *scope.game.shared):
         hit = values["hit"].as_mask()
         blow.hit = select(scope.mask, blow.hit & hit if scope.is_reaction else hit, blow.hit)
         blow.taken = {kind: blow.hit * taken for kind, taken in blow.taken.items()}
