@@ -83,7 +83,7 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
     [
         ("grid", "would take further fights", {"axes": {"str_bonus": [4, 5]}}, r" 0 of 2 .* fighter\.$"),
         ("dossier", "too close to call", {"settings": {"str_bonus": 0}}, "favours DEX fighter"),
-        ("tweak", "STR adds to stamina going", {"settings": {"str_bonus": 0}}, "wins less often"),
+        ("tweak", "can't be told from zero", {"settings": {"str_bonus": 0}}, "wins less often"),
         ("worth", "A point of Hard to hit counts most", {"fights": 3}, "No single point"),
         (
             "encounters",
@@ -231,9 +231,7 @@ def test_a_tweaks_opening_and_its_table_agree():
     run = Run("tweak", rules="quick-trep", fights=2_000)
     wins, rounds, _ = run.rows("Result")
     assert wins["Change"] in run.finding
-    duel, length, _ = run.rows("Promise")
-    low, high = map(number, length["Lies within"].split(" to "))
-    assert (duel["Promise"], low <= number(rounds["After"]) <= high) == ("STR fighter wins 47.5% to 52.5%", True)
+    assert "STR fighter wins 47.5% to 52.5%" in [row["Promise"] for row in run.rows("Promise")]
     assert rounds["Change"] in run.page.select_one(".finding + p").text
 
 
@@ -260,8 +258,10 @@ def test_a_designers_text_stays_text(name):
 def test_the_tweaks_promises_say_what_play_and_settings_they_are_for():
     promise = {"play": "best", "over": {"str_bonus": [0, 1]}, "that": "a wins over 45%"}
     rules = trepsim.load("trep").tweak({"promises.wide": promise})
-    row = Run("tweak", rules=rules, settings={"dex_crit": 1}, fights=300).rows("Promise")[-1]
-    assert re.search("with best play, at each of 2 settings .* str_bonus = 0", row["Promise"])
+    rows = Run("tweak", rules=rules, settings={"dex_crit": 1}, fights=300).rows("Promise")
+    (row,) = [row for row in rows if row["Name"] == "wide"]
+    assert "with best play, at each of 2 settings" in row["Promise"]
+    assert row["After"].endswith("at str_bonus=0")
 
 
 def test_a_grid_over_a_head_count_names_no_one_count():

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,26 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-def read_bytes(path: Path) -> bytes:
+Reader = Callable[[Path], bytes | None]  # gives a file's content, or None to leave it to the disk
+_reader: ContextVar[Reader] = ContextVar("reader", default=lambda path: None)
+
+
+@contextmanager
+def reading_with(reader: Reader) -> Iterator[None]:
+    """Within the block, rule files and tables come from somewhere other than the disk, such as git."""
+    token = _reader.set(reader)
     try:
-        with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+        yield
+    finally:
+        _reader.reset(token)
+
+
+def read_bytes(path: Path) -> bytes:
+    content = _reader.get()(path)
+    try:
+        if content is None:
+            with path.open("rb") as file:
+                content = file.read(limits.FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise RuleError(f"can't be read: {getattr(error, 'strerror', error)}", file=str(path)) from None
     if len(content) > limits.FILE_BYTES:

@@ -23,6 +23,7 @@ from trepsim.site.contents import cells, digest
 from trepsim.site.orders import OF_A_GAME, OF_EVERY_FILE
 
 TEMPLATE = Path(__file__).parent / "template"
+CHECK_WORKFLOW = Path(__file__).parent / "check.yml"
 IGNORED = ".venv/\n.ipynb_checkpoints/\n/local.mk\n/reports/\n"
 STAMP = ".trepsim.json"  # the standard files as they were written, so that an upgrade can tell which were edited
 RULES_LINE = re.compile(rb'(?<="rules = \\").+?(?=\\")')  # the name in a notebook's `rules = "…"`
@@ -81,6 +82,7 @@ def standard_files() -> dict[str, bytes]:
         "rules.schema.json": json_schema().encode(),
         "MANUAL.md": manual().encode(),
         ".github/workflows/pages.yml": WORKFLOW.read_bytes(),
+        ".github/workflows/check.yml": CHECK_WORKFLOW.read_bytes(),
         ".gitignore": IGNORED.encode(),
     }
 

@@ -11,6 +11,14 @@ from .builds import score_map as score_map
 from .builds import swaps as swaps
 from .cells import cell_link as cell_link
 from .cells import grid_axes as grid_axes
+from .changes import before_and_after as before_and_after
+from .changes import change_table as change_table
+from .changes import describe_changes as describe_changes
+from .changes import describe_pace as describe_pace
+from .changes import edit_table as edit_table
+from .changes import figure_table as figure_table
+from .changes import largest_change as largest_change
+from .changes import promise_table as promise_table
 from .decisions import choice as choice
 from .decisions import departures as departures
 from .decisions import good_play as good_play

@@ -11,6 +11,7 @@ from trepsim.arguments.options import Effort
 from trepsim.arguments.values import axis
 from trepsim.errors import TrepsimError, unknown
 from trepsim.files import read_text
+from trepsim.rules.history import rules_at
 from trepsim.rules.rules import Rules, load
 from trepsim.show.names import page_name
 from trepsim.site import notebooks
@@ -36,7 +37,7 @@ OF_A_GAME: dict[str, Suits] = {
     "levels": lambda rules: True,
 }
 # Set as `rules` is, so that what was last tried by hand is never published. Other parameters keep their defaults.
-ALSO_SET: dict[str, dict[str, Any]] = {"grid": {"axes": {}}, "tweak": {"before": ""}}
+ALSO_SET: dict[str, dict[str, Any]] = {"grid": {"axes": {}}, "tweak": {"before": "", "since": ""}}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Order:
 
     @property
     def name(self) -> str:
-        return page_name(self.rules.source, self.kind, self.changes)
+        since = {"since": self.given["since"]} if self.given.get("since") else {}
+        return page_name(self.rules.source, self.kind, self.changes | since)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -136,6 +138,8 @@ def of_rules(
     axes = given.get("axes", {})
     if axes or every_cell:  # a bad axis is refused now, and not after a kernel has started
         swept = Grid(rules, chosen_axes(rules, axes, settings)).axes
+    if given.get("since"):  # and so is a revision that git doesn't know
+        rules_at(given.get("before") or file, given["since"])
     if every_cell:
         cells = (dict(zip(swept, values, strict=True)) for values in product(*swept.values()))
         dossier = notebooks.find("dossier")
@@ -143,6 +147,8 @@ def of_rules(
         return [Order(file, dossier, rest, {**settings, **cell}) for cell in cells]
     if notebook:
         kinds = [notebook]
+    elif given.get("since"):
+        kinds = ["tweak"]
     elif axes or rules.grid:
         kinds = ["grid", *_suited(OF_EVERY_FILE, rules)]
     else:

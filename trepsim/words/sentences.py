@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 def sentence(text: str) -> str:
     """With a capital, where it starts with our own word and not a designer's name."""
-    if text.startswith(("side ", "the ")):
+    if text.startswith(("side ", "the ", "only ", "every ", "all ")):
         return text[0].upper() + text[1:]
     return text
 

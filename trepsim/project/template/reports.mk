@@ -18,13 +18,16 @@ define VENV
 .venv/bin/python -m pip install --quiet uv
 endef
 
-.PHONY: all check lab dossier dossiers clean help
+.PHONY: all check changes lab dossier dossiers clean help
 
 all: $(INSTALLED) ## Write the reports. FIGHTS=, SEED=, TOLERANCE= and AXES="key=0..2 …" change how
 	$(if $(ASKING),+)@$(TREPSIM) build $(FOLDER) $(EFFORT) $(call options,--axis,$(AXES)) $(if $(ASKING),--check)
 
 check: $(INSTALLED) ## Test the promises in data/*.toml
 	@$(TREPSIM) check data/*.toml
+
+changes: $(INSTALLED) ## Write a page on what your edits did since the last commit, or since SINCE=HEAD~3
+	@$(REPORT) --since=$(call quoted,$(or $(SINCE),HEAD))
 
 lab: $(INSTALLED) ## Open the workbench in JupyterLab
 	@$(TREPSIM) lab

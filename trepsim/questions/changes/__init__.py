@@ -1,0 +1,1 @@
+"""The parts of `compare`'s answer: what was edited, and what that did to each fight and each promise."""
