@@ -11,11 +11,14 @@ from .questions.promises import check as check
 from .questions.simulate import Result as Result
 from .questions.simulate import fight_table as fight_table
 from .questions.simulate import simulate as simulate
+from .questions.strength import scaled as scaled
+from .questions.strength import with_levels as with_levels
 from .questions.survey import survey as survey
 from .questions.sweep import sweep as sweep
 from .questions.tactics import tactics as tactics
 from .questions.tournaments.tournament import tournament as tournament
 from .questions.tune import tune as tune
+from .questions.weapon_duels import weapon_duels as weapon_duels
 from .questions.worth import worth as worth
 from .rules.names import vital_stats as vital_stats
 from .rules.rules import Rules as Rules

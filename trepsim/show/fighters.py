@@ -9,7 +9,7 @@ from trepsim.questions.blows import Blows, lineup, vital_stats
 from trepsim.rules.rules import Rules
 from trepsim.show.tallies import outcomes, ratio
 from trepsim.words.keys import label
-from trepsim.words.sentences import listing
+from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side_name
 
 FIFTHS = ["weakest", "weak", "middle", "strong", "strongest"]
@@ -156,7 +156,7 @@ def describe_blows(rules: Rules, blows: Blows) -> list[str]:
         damage = f", for {own.damage[own.hit].mean():.1f} damage on average" if own.hit.any() else ""
         attacks = f"{len(own) / len(blows.fights):.1f} attacks a fight"
         told.append(f"{side_name(rules, str(side))} makes {attacks}, and hits with {own.hit.mean():.0%}{damage}.")
-    return told or ["No attack ever does damage."]
+    return list(map(sentence, told)) or ["No attack ever does damage."]
 
 
 def strength_table(rules: Rules, fights: pd.DataFrame, tolerance: float) -> pd.DataFrame:

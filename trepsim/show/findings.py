@@ -89,4 +89,4 @@ def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, toler
         "An edge is one side's wins less its losses, in 100 fights.",
         kind="made",
     )
-    return say(rules.description) + shown + tag("p", files) + made
+    return say(rules.description, kind="description") + shown + tag("p", files) + made

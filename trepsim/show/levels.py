@@ -55,9 +55,16 @@ def describe_drift(early: Worth, late: Worth, level: str = "level") -> list[str]
     prices = _paired(early, late, level)
     a = side_name(late.before.rules, "a")
     top = prices.iloc[0]
+
+    def point_of(price: pd.Series, name: str) -> str:
+        if price.kind == "trait":
+            return name
+        whose = "" if price.kind == "lever" else f" for {side_name(late.before.rules, late.side)}"
+        return f"one more point of {name}{whose}"
+
     if top.change_low > top.change_high_late or top.change_high < top.change_low_late:
         cause = (
-            f"{top.label} is the number whose weight changes most: one more point of it moves the wins for {a} by"
+            f"No number changes more in weight than {top.label}: {point_of(top, 'it')} moves the wins for {a} by"
             f" {signed(top.change)} percentage points at {_at(early, level)},"
             f" and by {signed(top.change_late)} at {_at(late, level)}."
         )
@@ -69,13 +76,12 @@ def describe_drift(early: Worth, late: Worth, level: str = "level") -> list[str]
     if abs(now - goal) <= late.before.effort.tolerance / 2:
         return [cause, ""]
     can_add = prices[prices.kind != "trait"]
-    best = can_add.loc[(now + can_add.change_late - goal).abs().idxmin()]
+    best = can_add.iloc[int((now + can_add.change_late - goal).abs().argmin())]
     after = now + best.change_late
     if abs(after - goal) >= abs(now - goal):
         return [cause, f"No single added point at {_at(late, level)} brings {a} back towards {goal:.0f}%."]
-    whose = "" if best.kind == "lever" else f" for {a}"
     lever = (
-        f"At {_at(late, level)}, one more point of {best.label}{whose} would take the wins from {now:.0f}% to"
+        f"At {_at(late, level)}, {point_of(best, best.label)} would take the wins for {a} from {now:.0f}% to"
         f" {after:.0f}%. No other added point comes nearer to the {goal:.0f}% of {_at(early, level)}."
     )
     return [cause, lever]

@@ -8,39 +8,44 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
+from bs4 import BeautifulSoup
 from markupsafe import Markup
 
+from trepsim.show.blocks import STYLE
 from trepsim.site.page import TEMPLATES
 
 # Other notebooks follow, by name.
-ORDER = ["grid", "sandbox", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]
+ORDER = ["grid", "survey", "changes", "dossier", "tweak", "sandbox", "rate", "worth", "encounters", "tournament"]
 
 
 @dataclass
 class Listing:
-    """A page as the front page lists it. Each page carries all of this but its file's name."""
+    """A page as the front page lists it."""
 
     file: str
     picture: Markup
+    links: list[str]  # the files of the dossiers that were made for it
     kind: str
     game: str
     title: str
     finding: str
-    is_extra: bool  # a dossier of one rule set, which another page links to
+    is_extra: bool  # the dossier of one rule set among many
+    description: str = ""  # of its game
     takes: dict[str, Any] = field(default_factory=dict)  # the settings that a link may give a sandbox
+    dossiers: list["Listing"] = field(default_factory=list)
 
 
 def front_page(files: Sequence[Path]) -> dict[str, bytes]:
     """The front page of some pages, and the script that links them. A page copied without it shows no links."""
     pages = [listing for listing in map(_listing, sorted(files)) if listing]
-    games = _by_game([page for page in pages if not page.is_extra])
+    games = _by_game(_with_dossiers_under_them(pages))
     site = {
         "menu": TEMPLATES.get_template("menu.html").render(games=games),
         "pages": {page.file: page.takes for page in pages},
     }
-    extras = [page for page in pages if page.is_extra]
-    values = {"games": games, "extras": extras, "site": site, "title": "Balance reports"}
+    values = {"games": games, "site": site, "title": "Balance reports", "style": Markup(STYLE)}
     return {name: TEMPLATES.get_template(name).render(values).encode() for name in ("index.html", "navigation.js")}
 
 
@@ -49,8 +54,26 @@ def _listing(path: Path) -> Listing | None:
     summary = re.search(r'<meta name="trepsim" content="([^"]+)">', text)
     if not summary:
         return None
-    picture = re.search(r"<img [^>]*>", text)
-    return Listing(path.name, Markup(picture[0] if picture else ""), **json.loads(html.unescape(summary[1])))
+    links = [unquote(link) for link in re.findall(r'<a data-dossier=[^>]* href="([^"]+)"', text)]
+    return Listing(path.name, _picture(text), links, **json.loads(html.unescape(summary[1])))
+
+
+def _picture(page: str) -> Markup:
+    """A page's first plot; or its heatmap, with the colours alone."""
+    found = re.search(r'<figure class="map">.*?</figure>|<img [^>]*>', page, re.DOTALL)
+    picture = BeautifulSoup(found[0] if found else "", "html.parser")
+    for part in picture.select("figcaption, .said, .shared, caption, th, td a, .key:has(a), tr:has([scope=col])"):
+        part.extract()
+    return Markup(picture)
+
+
+def _with_dossiers_under_them(pages: Sequence[Listing]) -> list[Listing]:
+    """The pages to list by themselves. A dossier that was made for one of them goes under it."""
+    extras = {page.file: page for page in pages if page.is_extra}
+    main = [page for page in pages if not page.is_extra]
+    for page in main:
+        page.dossiers = [extras.pop(file) for file in page.links if file in extras]
+    return [*main, *extras.values()]
 
 
 def _by_game(pages: Sequence[Listing]) -> list[tuple[str, list[Listing]]]:
@@ -61,7 +84,7 @@ def _by_game(pages: Sequence[Listing]) -> list[tuple[str, list[Listing]]]:
         if titles[page.game, page.title] > 1:  # as for a variant with no name of its own
             page.title += f" ({Path(page.file).stem})"
         games.setdefault(page.game, []).append(page)
-    return sorted(games.items(), key=lambda game: (-len(game[1]), game[0]))
+    return sorted(games.items(), key=lambda game: (-len(game[1]), game[1][0].is_extra, game[0]))
 
 
 def _place(page: Listing) -> tuple[int, str]:

@@ -50,11 +50,17 @@ class Page:
                 styles.add(style.text)
 
     def _lift_finding(self) -> None:
-        """A notebook comes to its answer at the end, and a page opens with it."""
+        """A notebook comes to its answer at the end, and a page opens with it.
+
+        The notebook's own introduction follows the first sentence, since it explains the words that the rest uses.
+        """
         title = self.body.select_one("h1")
-        opening = self.body.select_one(".trepsim:has(> .finding)")
-        if title and opening:
-            title.insert_after(opening)
+        finding = self.body.select_one(".trepsim > .finding")
+        if title and finding and finding.parent:
+            introduction = title.find_next_siblings()
+            title.insert_after(finding.parent)
+            for part in reversed(introduction):
+                finding.insert_after(part)
 
     def _name_headings(self) -> None:
         """As JupyterLab names them, so that a link such as `#Every-rule-set` works in both."""
@@ -84,6 +90,7 @@ class Page:
             "title": self.text("h1") or self.kind,
             "game": self.text(".game"),
             "finding": self.text(".finding"),
+            "description": self.text(".description"),
         }
         return TEMPLATES.get_template("page.html").render(
             body=Markup(self.body), summary=json.dumps(summary), **summary
