@@ -22,6 +22,9 @@ from .changes import promise_table as promise_table
 from .decisions import choice as choice
 from .decisions import departures as departures
 from .decisions import good_play as good_play
+from .encounters import describe_encounters as describe_encounters
+from .encounters import encounters_plot as encounters_plot
+from .encounters import encounters_table as encounters_table
 from .fighters import describe_blows as describe_blows
 from .fighters import describe_fighters as describe_fighters
 from .fighters import feel_table as feel_table
@@ -63,6 +66,7 @@ from .published import quoted as quoted
 from .results import by_winner as by_winner
 from .results import describe_lengths as describe_lengths
 from .results import describe_result as describe_result
+from .results import shade_verdicts as shade_verdicts
 from .results import verdicts as verdicts
 from .rule_sets import RuleSets as RuleSets
 from .stakes import outcome as outcome

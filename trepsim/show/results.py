@@ -8,7 +8,9 @@ import pandas as pd
 from trepsim.estimates.difficulty import verdict_of
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
-from trepsim.show.figures import SIDES
+from trepsim.show.difficulty import shade_bands
+from trepsim.show.encounters import describe_encounters
+from trepsim.show.figures import SIDES, shade_fair
 from trepsim.show.published import name_of
 from trepsim.words.keys import label
 from trepsim.words.numbers import counted, percent
@@ -22,6 +24,14 @@ def verdicts(rules: Rules, cells: pd.DataFrame) -> list[str]:
     return [verdict_of(rules, row) for row in cells.to_dict("records")]
 
 
+def shade_verdicts(rules: Rules, tolerance: float) -> None:
+    """On a plot of win percentages, shade whatever this game's fights are judged by."""
+    if rules.difficulty:
+        shade_bands(rules)
+    elif not rules.turn.rounds:
+        shade_fair(tolerance)
+
+
 def describe_result(result: Result) -> list[str]:
     """How the fight goes and what that word means; then the other endings, and the game's own measures."""
     rules = result.rules
@@ -31,8 +41,10 @@ def describe_result(result: Result) -> list[str]:
         rounds = counted(rules.turn.rounds or 0, "round")
         finding = f"After at most {rounds}, {listing(measured[:2] or [_wins(result)])}."
         return [finding, name, _endings(result, "a", "b", "draw", "unresolved")]
+    rooms = describe_encounters(result)
     return [
-        _finding(result),
+        " ".join([*rooms[:1], _finding(result)]),
+        *rooms[1:],
         _meaning(result),
         name,
         _endings(result, "b", "draw", "unresolved"),
