@@ -124,6 +124,17 @@ def worth(given: Given) -> None:
     show(trepsim.worth(_rules(given), given.names, given.side, measure=given.measure, **_effort(given)), given)
 
 
+@command(
+    "rules rated --measure --listed --budget --armies --traits --no-pairs --axis --scenario --set"
+    " --groups --fights --seed --workers --json"
+)
+def rate(given: Given) -> None:
+    """Say what each kind of fighter should cost, so that a group's total predicts its fight."""
+    asked = {name: getattr(given, name) for name in ("measure", "listed", "budget", "armies", "traits", "groups")}
+    axes = _axes(given) if given.axis else None
+    show(trepsim.rate(_rules(given), given.rated, axes, pairs=not given.no_pairs, **asked, **_effort(given)), given)
+
+
 @command("files --scenario --set --fights --exact --play --seed --workers --json")
 def check(given: Given) -> int:
     """Test the promises in rule files. Exits with 1 unless all hold."""

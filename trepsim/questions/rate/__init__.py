@@ -1,0 +1,1 @@
+"""What each kind of fighter and each trait should cost."""

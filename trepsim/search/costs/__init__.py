@@ -1,0 +1,1 @@
+"""Finding what each kind of fighter should cost, from fights against mixed groups."""
