@@ -319,4 +319,9 @@ class CheckedPromises(Answer):
         counts = Counter(promise.status for promise in self.promises)
         tally = listing(f"{counts[status]} {status}" for status in STATUSES if counts[status])
         headline = f"{self.rules.source}: of {counted(len(self.promises), 'promise')}, {tally}."
-        return [headline, *(f"  {promise.line()}" for promise in self.promises), *self.unused.warning()]
+        return [
+            headline,
+            *(f"  {promise.line()}" for promise in self.promises),
+            *self.rules.cautions,
+            *self.unused.warning(),
+        ]

@@ -145,7 +145,7 @@ class Result(Measured, Answer):
             findings = [*measures, *self._when_stopped()]
         else:
             findings = [*self._balance(), self._length(), *measures, *self._stalls()]
-        return [*findings, *self._encounter_lines(), *self._play(), self._method(), *self._unused.warning()]
+        return [*findings, *self._encounter_lines(), *self._play(), self._method(), *self.rules.cautions, *self._unused.warning()]
 
     def _share(self, count: float) -> float:
         """Of all fights. An exact result's counts are shares already."""
