@@ -29,22 +29,22 @@ def reading_with(reader: Reader) -> Iterator[None]:
         _reader.reset(token)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     content = _reader.get()(path)
     try:
         if content is None:
             with path.open("rb") as file:
-                content = file.read(limits.FILE_BYTES + 1)
+                content = file.read(most + 1)
     except (OSError, ValueError) as error:
         raise RuleError(f"can't be read: {getattr(error, 'strerror', error)}", file=str(path)) from None
-    if len(content) > limits.FILE_BYTES:
-        raise RuleError(f"a file may be at most {limits.FILE_BYTES:,} bytes", file=str(path))
+    if len(content) > most:
+        raise RuleError(f"a file may be at most {most:,} bytes", file=str(path))
     return content
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = limits.FILE_BYTES) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return read_bytes(path, most_bytes).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise RuleError("this is not UTF-8 text. Save it again as UTF-8, or CSV UTF-8", file=str(path)) from None
 

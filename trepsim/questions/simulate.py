@@ -133,6 +133,8 @@ class Result(Measured, Answer):
             found["choices"] = self.choices.to_dict()
         if self.policy:
             found["policy"] = self.policy.to_dict()
+        if self.rules.cautions:
+            found.setdefault("cautions", self.rules.cautions)  # unless that is a measure
         if self.each_encounter and "encounters" not in self.measures:
             found["encounters"] = [encounter.to_dict() for encounter in self.each_encounter]
         if "unused" not in self.measures:
@@ -145,7 +147,8 @@ class Result(Measured, Answer):
             findings = [*measures, *self._when_stopped()]
         else:
             findings = [*self._balance(), self._length(), *measures, *self._stalls()]
-        return [*findings, *self._encounter_lines(), *self._play(), self._method(), *self.rules.cautions, *self._unused.warning()]
+        remarks = [*self.rules.cautions, *self._unused.warning()]
+        return [*findings, *self._encounter_lines(), *self._play(), self._method(), *remarks]
 
     def _share(self, count: float) -> float:
         """Of all fights. An exact result's counts are shares already."""
