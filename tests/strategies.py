@@ -264,7 +264,9 @@ class GameWriter(Picker):
 
     def attack(self):
         rolls = {"roll": self.of(self.aiming)(), "hand": self.pick(self.pools)}
-        return {"rolls": rolls, **self.maybe(hit=self.of([*self.aiming, "roll"]))}
+        keys = {"rolls": rolls, **self.maybe(hit=self.of([*self.aiming, "roll"]))}
+        times = self.of([*self.aiming, *["roll"] * 20], "({}) % 3" if self.small else "({}) % 4 - 1", dice=False)
+        return keys | (self.maybe(damage_dice=times) if "hit" in keys else {})
 
     def damage(self):
         all_gone = " + ".join(self.stats) + " == 0"

@@ -254,6 +254,62 @@ def test_a_routine_that_makes_no_sense_is_refused(text, message):
         beast(text)
 
 
+# Critical dice
+
+CRITICAL = """
+    turn.rounds = 1
+    define.spice = "1d4"
+    attack = { rolls = { roll = 20, bonus = "1d4" }, hit = "roll >= 10", damage_dice = "2 if roll == 20 else 1" }
+    measures.dealt = "sum(a, total.damage)"
+"""
+
+
+def mean_damage(changes):
+    return trepsim.simulate(game(CRITICAL).tweak(changes), exact=True).dealt
+
+
+@pytest.mark.parametrize(
+    ("damage", "mean"),
+    [
+        ("2d8 + 4", 22),
+        ("d4 + 1d6", 12),
+        ("2d6ro<=2", 50 / 3),
+        ("(speed)d4", 5),
+        ("bonus + spice", 5),
+        ("2d4kh1 + 2d4dl1", 6.25),
+        ("count(2d4 > 2) + highest(1d4)", 3.5),
+    ],
+)
+def test_damage_dice_multiplies_only_plain_terms(damage, mean):
+    assert mean_damage({"weapons.fist.damage": damage}) == pytest.approx(mean)
+
+
+def test_damage_dice_multiplies_an_effects_damage_but_not_its_hurt_nor_a_blast():
+    stab = {"on": "attack", "damage": "1d6", "hurt.target.normal": "1d4"}
+    changes = {"weapons.fist.damage": "1d2"} | {f"effects.stab.{key}": value for key, value in stab.items()}
+    assert mean_damage(changes) == pytest.approx(3 + 7 + 2.5)
+    assert mean_damage(changes | {"weapons.fist.hit": 1}) == pytest.approx(1.5 + 3.5 + 2.5)
+    assert mean_damage(changes | {"attack.damage_dice": -1}) == pytest.approx(2.5)
+
+
+def test_a_sweep_over_hit_leaves_a_blasts_dice_alone():
+    rules = game(CRITICAL).tweak({"weapons.fist": {"damage": "1d6", "hit": 1}})
+    assert list(trepsim.sweep(rules, {"weapons.fist.hit": [1, 2]}, exact=True).dealt) == pytest.approx([3.5, 3.5])
+    assert list(trepsim.sweep(rules, {"weapons.fist.hit": [1, "roll"]}, exact=True).dealt) == pytest.approx([3.5, 7])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("attack.damage_dice = 2", "only the weapons that roll to hit"),
+        ('attack = { hit = "1d6 > 1", damage_dice = "1d2" }', "Roll them under attack.rolls"),
+    ],
+)
+def test_damage_dice_that_could_not_work_is_refused(text, message):
+    with pytest.raises(trepsim.RuleError, match=message):
+        game(text)
+
+
 # Shared numbers
 
 

@@ -411,14 +411,17 @@ class Fight:
         blow = here.blow
         is_on_foe = weapon.at == "foes"
         here = here.rolling({**rules.attack.rolls, **weapon.rolls})
-        blow.hit = int(bool(here(weapon.hit or rules.attack.hit)))
+        to_hit = weapon.hit or rules.attack.hit
+        blow.hit = int(bool(here(to_hit)))
+        if not to_hit.text.isdigit():
+            blow.damage_dice = max(0, here(rules.attack.damage_dice))
         if is_on_foe:
             self.weapons_effects(here, "attack", weapon)
             self.effects(here, "attack")
         if blow.hit:
             amounts = Counter(blow.added)
             for kind, formula in weapon.damage.items():
-                amounts[kind] += here(formula, dice=f"weapons.damage.{kind}")
+                amounts[kind] += here.damage(formula, dice=f"weapons.damage.{kind}")
             blow.taken = {kind: self.taken(here, kind, amount) for kind, amount in amounts.items()}
         if is_on_foe:
             self.react(here, "attacked")
@@ -467,7 +470,7 @@ class Fight:
 
     def run_effect(self, here, effect, payment, condition):
         values = {key: here(formula) for key, formula in effect.set.items()}
-        added = {kind: here(formula) for kind, formula in effect.damage.items()}
+        added = {kind: here.damage(formula, dice=formula.key) for kind, formula in effect.damage.items()}
         hurts = {key: here(formula) for key, formula in effect.hurt.items()}
         self.pay(here.me, payment)
         for key in sorted(values, key=lambda key: key.startswith("taken.")):  # `taken` goes by the new `hit`

@@ -31,6 +31,7 @@ class Blow:
     hit: int = 0
     taken: dict = field(default_factory=dict)
     added: dict = field(default_factory=dict)
+    damage_dice: int = 1
 
 
 @dataclass
@@ -78,8 +79,11 @@ class Place:
         (face,) = self.fight.roll((self.me.number, number, self.serial), f"{key}/lot", 1, among, Pool())
         return face - 1
 
-    def __call__(self, formula, dice=None):
-        return Reading(formula, dice or self.via + formula.key, self.occasion).value(formula.tree, self)
+    def __call__(self, formula):
+        return Reading(formula, self.via + formula.key, self.occasion).value(formula.tree, self)
+
+    def damage(self, formula, dice):
+        return Reading(formula, dice, self.occasion, self.blow.damage_dice).value(formula.tree, self)
 
 
 @dataclass
@@ -89,6 +93,7 @@ class Reading:
     formula: object
     path: str
     occasion: tuple
+    times: int = 1  # as many dice
 
     def value(self, node, here):
         fight = here.fight
@@ -120,6 +125,9 @@ class Reading:
 
     def hand(self, node, here):
         count, faces = self.values(node.arguments[:2], here)
+        is_plain_sum = node.pool.reading == "sum" and not node.pool.keep and not node.pool.drops
+        if isinstance(node.arguments[0], Number) and is_plain_sum:
+            count *= self.times
         return here.fight.roll(self.occasion, f"{self.path}/{self.formula.places[node]}", count, faces, node.pool)
 
     def behind(self, node, formula, here, suffix=""):

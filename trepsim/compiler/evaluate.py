@@ -28,6 +28,7 @@ from trepsim.formulas.tree import (
     Number,
     walk,
 )
+from trepsim.rules.as_written import can_be_multiplied
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **ARITHMETIC,
@@ -76,6 +77,7 @@ class Evaluation:
     path: str
     occasion: Sequence[Value]
     rolled: Mapping[Node, Value] | None = None  # dice that have been rolled already
+    times: Value | None = None  # as many dice as are written, in an attack's damage
 
     def value(self, node: Node, view: View) -> Value:
         try:
@@ -259,6 +261,8 @@ class Evaluation:
         """A term's dice, not yet rolled."""
         count = self.value(node.arguments[0], view)
         faces = self.value(node.arguments[1], view)
+        if self.times and can_be_multiplied(node):
+            count = self.held(count * self.times, node, view)
         count = count.max(0) * (faces > 0)
         faces = faces.max(1)
         for limited, most, problem in node.pool.faults(count, faces):

@@ -16,10 +16,12 @@ from trepsim.formulas.dependencies import in_order
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
 
+DAMAGE_DICE = "attack.damage_dice"  # its value is among the names that an attack knows, beside its rolls
+
 
 @dataclass(frozen=True, eq=False)
 class Alternative:
-    """One of several formulas for the same thing, such as each weapon's damage."""
+    """One weapon's damage, among those of all the weapons that may be in use."""
 
     mask: Value  # the fights in which it is the one
     scope: Scope
@@ -58,9 +60,16 @@ class Scope(View):
     def _evaluation(self, formula: Formula) -> Evaluation:
         return Evaluation(formula, formula.key, self.via + formula.key, self.occasion)
 
-    def one_of(self, alternatives: Sequence[Alternative], dice: str) -> Value:
+    def damage(self, formula: Formula) -> Value:
+        """A formula that adds to an attack's damage."""
+        return replace(self._evaluation(formula), times=self.names.get(DAMAGE_DICE)).value(formula.tree, self)
+
+    def damage_by_one_of(self, alternatives: Sequence[Alternative], dice: str) -> Value:
         """Whichever formula's mask is on. Only one is ever wanted, so they all go by one name for their dice."""
-        evaluations = {each: Evaluation(each.formula, each.formula.key, dice, self.occasion) for each in alternatives}
+        evaluations = {}
+        for each in alternatives:
+            times = each.scope.names.get(DAMAGE_DICE)
+            evaluations[each] = Evaluation(each.formula, each.formula.key, dice, self.occasion, times=times)
         if not self.stage.watch.stops:
             evaluations |= self._with_first_dice_rolled(evaluations)
         return choose((each.mask, evaluations[each].value(each.formula.tree, each.scope)) for each in alternatives)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from trepsim.formulas.dependencies import SIDES
 from trepsim.formulas.parse import Formula
+from trepsim.rules.as_written import multiplies_dice
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.names import BREATH, CLOCK, ENDING, STATE
 from trepsim.rules.schema import Effect, Game, Weapon, effects
@@ -57,6 +58,7 @@ MEASURING = Place(
 )
 AT_EVERY_CHECK = "dice here would be rolled again at every check. Roll them in an effect or in [rolls]"
 NO_DICE_IN_COSTS = "a cost has no dice: it must be known before it is paid"
+NO_DICE_IN_DAMAGE_DICE = "this has no dice of its own. Roll them under attack.rolls, and read that roll here"
 NO_TARGET_IN_ROUTINES = "a routine has no target, since each part chooses its own. Put this test on a part"
 
 Placed = Iterator[tuple[Formula, Place]]
@@ -115,6 +117,8 @@ def _in_weapon(game: Game, weapon: Weapon) -> Placed:
     rolls = game.rolls_of(weapon)
     attacking = AIMING.seeing([*weapon.once, *rolls])
     yield from at(attacking, *rolls.values(), weapon.hit or game.attack.hit, *weapon.damage.values())
+    if multiplies_dice(game, weapon):
+        yield from at(attacking.without_dice(NO_DICE_IN_DAMAGE_DICE), game.attack.damage_dice)
     for effect in weapon.all_effects.values():
         yield from _in_effect(effect, _seen_of(game, [weapon]))
 
@@ -123,7 +127,9 @@ def _with_any_weapon(game: Game) -> Placed:
     """The default attack, though no weapon may use it, and the effects that are not a weapon's own."""
     weapons = [weapon for weapon in game.weapons.values() if not weapon.routine]
     any_roll = [name for weapon in weapons for name in (*weapon.once, *weapon.rolls)]
-    yield from at(AIMING.seeing([*game.attack.rolls, *any_roll]), game.attack.hit, *game.attack.rolls.values())
+    attacking = AIMING.seeing([*game.attack.rolls, *any_roll])
+    yield from at(attacking, game.attack.hit, *game.attack.rolls.values())
+    yield from at(attacking.without_dice(NO_DICE_IN_DAMAGE_DICE), game.attack.damage_dice)
     seen = _seen_of(game, weapons)
     for key, effect in effects(game):
         if not key.startswith("weapons."):

@@ -85,6 +85,7 @@ class Turn(Section):
 class Attack(Section):
     rolls: Table[Formula]
     hit: Formula = default(1)
+    damage_dice: Formula = default(1)
     cost: Table[Formula]
 
 

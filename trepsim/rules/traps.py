@@ -23,6 +23,7 @@ def refuse_traps(game: Game, unchecked: Unchecked) -> None:
         _refuse_unreachable(game, weapon)
     if unchecked.all_else:
         _refuse_undone_costs(game)
+        _refuse_damage_dice_without_a_hit(game)
     refuse_repeated_dice(game, unchecked)
     refuse_stale_fields(game, unchecked)
 
@@ -61,6 +62,14 @@ def _refuse_undone_costs(game: Game) -> None:
     for key, effect in effects(game):
         if both := effect.cost.keys() & effect.set:
             raise RuleError(f"this sets {min(both)}, which would undo paying it. Keep the cost, or the set", key)
+
+
+def _refuse_damage_dice_without_a_hit(game: Game) -> None:
+    """A file that says anywhere how a blow hits is left alone, since a variant may make every blow hit on purpose."""
+    written = game.attack.model_fields_set
+    if "damage_dice" in written and "hit" not in written and not any(weapon.hit for weapon in game.weapons.values()):
+        problem = "this changes only the weapons that roll to hit, and none does"
+        raise RuleError(f'{problem}. Write an attack.hit, such as "roll >= 10"', "attack.damage_dice")
 
 
 def _refuse_unreachable(game: Game, weapon: Weapon) -> None:

@@ -6,8 +6,10 @@ from trepsim.compiler.fight.effects import react, react_to_wounds, run_effects, 
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.fight.weapons import Use
 from trepsim.compiler.ir.value import Operand, Value, any_of, choose
-from trepsim.compiler.scope import Alternative, Scope
+from trepsim.compiler.scope import DAMAGE_DICE, Alternative, Scope
 from trepsim.compiler.view import Blow, Dealt
+from trepsim.rules.as_written import multiplies_dice
+from trepsim.rules.schema import Weapon
 
 Swings = Mapping[Use, Scope]  # the attack as it goes with each weapon, knowing that weapon's rolls
 
@@ -42,10 +44,19 @@ def _roll_to_hit(scope: Scope, once: Swings) -> Swings:
         swing = scope.when(use.mask).but(names=using.names, handfuls=using.handfuls)
         swing = swing.rolling(game.rolls_of(use.weapon))
         hits[use] = swing(use.weapon.hit or game.attack.hit)
+        swing = _with_damage_dice(swing, use.weapon)
         swing.tell("attack", {"hit": hits[use]}, weapon=use.name)
         swings[use] = use.own(swing)  # only now, so that weapons with the same rolls and hit share their steps
     scope.blow.hit = choose((use.mask, hit) for use, hit in hits.items()).as_mask()
     return swings
+
+
+def _with_damage_dice(swing: Scope, weapon: Weapon) -> Scope:
+    game = swing.game
+    if "damage_dice" not in game.attack.model_fields_set:
+        return swing
+    times = swing(game.attack.damage_dice).max(0) if multiplies_dice(game, weapon) else swing.graph.value(1)
+    return swing.knowing({DAMAGE_DICE: times})
 
 
 def _run_attackers_effects(hostile: Scope, swings: Swings, on: str, happened: Operand = 1) -> None:
@@ -65,7 +76,7 @@ def _roll_damage(scope: Scope, swings: Swings) -> dict[str, Dealt]:
         dealers = [use for use in swings if kind in use.weapon.damage]
         formulas = [Alternative(use.mask, swings[use].when(blow.hit), use.weapon.damage[kind]) for use in dealers]
         where = scope.graph.value(_uses_one_of(dealers, swings))
-        dealt[kind] = Dealt(where, scope.one_of(formulas, dice=f"weapons.damage.{kind}"))
+        dealt[kind] = Dealt(where, scope.damage_by_one_of(formulas, dice=f"weapons.damage.{kind}"))
     for kind, added in blow.added.items():
         own = dealt.get(kind, Dealt(zero, zero))
         where = added.where | own.where

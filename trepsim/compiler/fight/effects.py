@@ -100,7 +100,7 @@ def _try(scope: Scope, name: str, effect: Effect, condition: str = "") -> None:
 def _run(scope: Scope, name: str, effect: Effect, payment: Payment, condition: str) -> None:
     """Work out every value, pay, set, and then hurt."""
     values = {key: scope(formula) for key, formula in effect.set.items()}
-    damage = {kind: scope(formula) for kind, formula in effect.damage.items()}
+    damage = {kind: scope.damage(formula) for kind, formula in effect.damage.items()}
     hurts = {key: scope(formula) for key, formula in effect.hurt.items()}
     mark_effect(scope, effect, values)
     pay(scope, payment)
