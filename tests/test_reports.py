@@ -8,7 +8,6 @@ from base64 import b64decode
 from html import escape, unescape
 
 import nbformat
-import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT, case
@@ -116,7 +115,7 @@ def test_conclusions_follow_their_numbers(notebook, before, given, after):
 
 
 def test_worth_opens_with_more_than_its_best_stat():
-    assert re.search("Armour at .* best stat is DEX, at ", usual("worth").page.select_one(".finding + p").text)
+    assert re.search("Armour, at .* best stat is DEX, at ", usual("worth").page.select_one(".finding + p").text)
 
 
 def test_the_conclusions_are_of_every_report():
@@ -131,9 +130,8 @@ def grid():
 def test_the_grid_opens_with_its_count_and_its_doubts(grid):
     fair = [row for row in grid.rows("Ahead") if row["Verdict"] == "fair"]
     assert grid.finding.startswith(f"Under our assumed rules, {len(fair)} of 36 rule sets are fair")
-    assert re.search(r"47\.7% .* we have 3\d\.\d% .*: they do not match", grid.text)
+    assert re.search(r"47\.7% .* we have 3\d\.\d% .* the wins do not match", grid.text)
     assert "a fit, not a confirmation" in grid.text
-    assert ("The dice are a large doubt" in grid.text, "The dice are a large" in usual("grid").text) == (False, True)
     assert "Every fair rule set has STR damage bonus at 1" in grid.text
     marked = grid.page.select_one(grid.page.select_one("[data-sign='★'] a")["href"])
     assert [cell.text for cell in marked.select("td")[:2]] == ["1", "3"]
@@ -141,8 +139,8 @@ def test_the_grid_opens_with_its_count_and_its_doubts(grid):
 
 
 def test_the_finalists_fight_on_fresh_dice(grid):
-    game, chosen, again = (grid.names[name] for name in ("game", "chosen", "again"))
-    same_dice = [trepsim.simulate(game.tweak(chosen[row]), 300_000, seed=1).wins_a for row in again.index[:3]]
+    again = grid.names["fairest"]
+    same_dice = [trepsim.simulate(grid.names["grid"].rules(row), 300_000, seed=1).wins_a for row in again.index[:3]]
     assert set(again.fights) == {300_000}
     assert again.wins_a[:3].tolist() != same_dice
 
@@ -155,10 +153,28 @@ def test_the_best_builds_fight_on_fresh_dice():
     assert finals.wins_a.tolist() != same_dice.wins_a.tolist()
 
 
-def test_the_chance_that_a_quick_estimate_looks_fair(grid):
-    ranked, dice = grid.names["ranked"], np.random.default_rng(1)
-    wins = dice.binomial(2_000, ranked.win_a, (20_000, len(ranked)))
-    assert grid.names["looks_fair"] == pytest.approx((abs(wins - 1_000) <= 50).mean(0), abs=4 * 0.5 / 20_000**0.5)
+def test_a_grid_of_a_game_with_bands_speaks_in_them():
+    bands = {"hard": "a wins under 40%", "even": "a wins under 70%", "easy": True}
+    run = Run("grid", rules=STARTER.tweak({"difficulty": bands}), fights=2_000)
+    even = [row for row in run.rows("Ahead") if row["Verdict"] == "even"]
+    assert run.finding.startswith(f"{len(even)} of 20 rule sets are even for knight")
+    assert "fair" not in run.opening
+
+
+def test_levels_name_a_cause_and_a_lever():
+    growing = STARTER.tweak({"params.level": 1, "fighters.knight.HP": "13 + level"})
+    run = Run("levels", rules=growing, fights=4_000)
+    assert re.search(r"At level 10, one more point of .* would take the wins for knight from 8\d% to", run.opening)
+    flat = Run("levels", rules=STARTER.tweak({"params.level": 1}), fights=4_000)
+    assert "No number clearly counts for more" in flat.opening
+    assert "What you could change" not in flat.opening
+
+
+def test_a_dossier_opens_with_the_room_that_does_the_harm():
+    day = STARTER.tweak(
+        {"fighters.rat": {"weapon": "rapier", "HP": 1}, "matchup": {"b": ["rat"], "then": [["duellist"]]}}
+    )
+    assert re.match("The most harm is done by encounter 2", Run("dossier", rules=day, fights=500).finding)
 
 
 def test_the_readings_count_as_many_fair_rule_sets_as_the_grid():
@@ -210,10 +226,10 @@ def test_the_dossier_of_a_party():
 def test_weak_fighters_still_enter_alive():
     rules = STARTER.tweak({"fighters.knight.HP": 200, "fighters.duellist.HP": 7})
     run = Run("dossier", rules=rules, fights=200)
-    weakest = trepsim.fight_table(run.names["scaled"](50), 1).iloc[0]
+    weakest = trepsim.fight_table(trepsim.scaled(rules, 50), 1).iloc[0]
     assert (weakest["knight.start.HP"], weakest["duellist.start.HP"]) == (100, 4)
-    assert run.rows("Edge")[0]["Strength"] == "50%"
-    assert "Each fighter's HP, as a share of its own" in run.pictures[-1]
+    assert run.rows("Strength")[0]["Strength"] == "50%"
+    assert "Everyone's starting HP" in run.pictures[-1]
 
 
 @pytest.mark.parametrize("notebook", ["grid", "dossier", "tweak", "worth"])

@@ -99,6 +99,6 @@ def _prices(worth: Worth, level: str) -> pd.DataFrame:
 
 def _paired(early: Worth, late: Worth, level: str) -> pd.DataFrame:
     """Each early price beside its late one, with the largest difference first."""
-    both = _prices(early, level).join(_prices(late, level), how="inner", rsuffix="_late")
+    both = _prices(early, level).join(_prices(late, level).add_suffix("_late"), how="inner")
     difference = (both.change - both.change_late).abs()
     return both.loc[difference.sort_values(ascending=False).index]
