@@ -75,7 +75,14 @@ def test_the_tutorial(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "said"), [("spreadsheets", "Side a (knight) wins"), ("sweeps", "Wrote 864 cells")])
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("spreadsheets", "Side a (knight) wins"),
+        ("sweeps", "Wrote 864 cells"),
+        ("whole-game", "Of 4 scenarios, 2 are deadly, 1 is medium and 1 is easy."),
+    ],
+)
 def test_how_to(tmp_path, name, said):
     assert said in events_of(ROOT / "docs" / "how-to" / f"{name}.md", tmp_path)
 

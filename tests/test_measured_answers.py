@@ -130,7 +130,13 @@ def test_no_measure_can_take_a_name_that_an_answer_uses():
     answers = comparison.before, comparison.changes[0], trepsim.worth(plain, fights=10).prices[0]
     names = {name for answer in answers for name in dir(answer)} | set(comparison.before.to_dict())
     names |= {*tuning.table, *trepsim.fight_table(plain, 1).columns[:3], "dealt_low"} - {"need"}
-    names -= {"unused", "before", "difficulty", "encounters"}  # newer words, which give way to measures of those names
+    names -= {
+        "unused",
+        "before",
+        "difficulty",
+        "difficulty_perhaps",
+        "encounters",
+    }  # newer words, which give way to measures of those names
     for name in names:
         with pytest.raises(trepsim.RuleError, match=f"measures.{name}"):
             DRILL.tweak({"measures": {name: "round"}})

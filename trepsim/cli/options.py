@@ -14,6 +14,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "names": {"nargs": "*", "help": "the stats, fields, params, traits or FIGHTER.TRAIT to price (default: all)"},
     "fighters": {"nargs": "*", "help": "the builds that meet (default: all of the file's fighters)"},
     "rated": {"nargs": "*", "metavar": "fighter", "help": "or, with --traits, a trait (default: all but side a)"},
+    "scenarios": {"nargs": "*", "help": "the scenarios to fight (default: all)"},
     "folder": {"type": Path, "help": "the folder to make the project in"},
     "--scenario": {"metavar": "NAME", "help": "one of the file's [scenarios] (default: its own matchup)"},
     "--set": {"action": "append", "default": [], "metavar": "KEY=VALUE", "help": "change a param or a dotted key"},

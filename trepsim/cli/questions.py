@@ -45,6 +45,15 @@ def fight(given: Given) -> None:
     show(trepsim.simulate(_rules(given), **_effort(given)), given)
 
 
+@command(f"rules scenarios --axis --scenario --set {EFFORT} --play --adaptive --cluster --json")
+def survey(given: Given) -> None:
+    """Fight every scenario of a game, and give them side by side."""
+    rules = trepsim.load(given.rules).tweak(read_pairs(given.set))
+    named = [*given.scenarios, *([] if given.scenario is None else [given.scenario])]
+    axes = _axes(given) if given.axis else None
+    show(trepsim.survey(rules, axes, scenarios=named or None, **_effort(given)), given)
+
+
 @command(f"rules --axis --scenario --set {EFFORT} --play --adaptive --cluster --out --classic --json")
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""

@@ -97,6 +97,11 @@ class Result(Measured, Answer):
         return difficulty_of(self.rules, self).band
 
     @cached_property
+    def difficulty_perhaps(self) -> str:
+        """The other bands that its intervals reach."""
+        return difficulty_of(self.rules, self).figures()["difficulty_perhaps"]
+
+    @cached_property
     def encounters(self) -> tuple[Encounter, ...]:
         """With `matchup.then`, how each encounter goes. It is worked out when it is first read."""
         return self.each_encounter
@@ -117,7 +122,7 @@ class Result(Measured, Answer):
         return unused_in([self._mix], self.effort)
 
     def figures(self) -> dict[str, Any]:
-        others = {"choices", "policy", "difficulty"} - self.measures.keys()
+        others = {"choices", "policy", "difficulty", "difficulty_perhaps"} - self.measures.keys()
         figures = {name: figure for name, figure in super().figures().items() if name not in others}
         if has_difficulty_columns(self.rules):
             figures |= difficulty_of(self.rules, self).figures()

@@ -238,11 +238,12 @@ def _without_lost_choices(base: Document, merged: Document) -> Document:
 
 
 def _without_lost_scenarios(base: Document, changes: Document, merged: Document) -> Document:
-    """A fighter that is removed takes with it the inherited scenarios in which it fights."""
-    lost = {name for name, entry in table_at(changes, "fighters").items() if entry is False}
+    """A fighter or a weapon that is removed takes with it the inherited scenarios that name it."""
+    lost = {
+        name for table in ("fighters", "weapons") for name, entry in table_at(changes, table).items() if entry is False
+    }
     for name in table_at(base, "scenarios") if lost else ():
-        fighting = _words_in(find(merged, ["scenarios", name, "matchup"]))
-        if lost & fighting and name not in table_at(changes, "scenarios"):
+        if lost & _words_in(find(merged, ["scenarios", name])) and name not in table_at(changes, "scenarios"):
             merged = merge(merged, {"scenarios": {name: False}})
     return merged
 

@@ -19,9 +19,13 @@ from .changes import edit_table as edit_table
 from .changes import figure_table as figure_table
 from .changes import largest_change as largest_change
 from .changes import promise_table as promise_table
+from .crowds import describe_crowds as describe_crowds
+from .crowds import describe_stamina as describe_stamina
 from .decisions import choice as choice
 from .decisions import departures as departures
 from .decisions import good_play as good_play
+from .difficulty import describe_bands as describe_bands
+from .difficulty import verdict_colours as verdict_colours
 from .encounters import describe_encounters as describe_encounters
 from .encounters import encounters_plot as encounters_plot
 from .encounters import encounters_table as encounters_table
@@ -72,6 +76,10 @@ from .rule_sets import RuleSets as RuleSets
 from .stakes import outcome as outcome
 from .stakes import outcome_table as outcome_table
 from .stakes import played_for as played_for
+from .survey import describe_survey as describe_survey
+from .survey import survey_map as survey_map
+from .survey import survey_points as survey_points
+from .survey import survey_table as survey_table
 from .tables import table as table
 from .tactics import describe_departures as describe_departures
 from .tactics import describe_options as describe_options

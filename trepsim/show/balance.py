@@ -13,7 +13,7 @@ import pandas as pd
 from trepsim.estimates.difficulty import difficulty_of, verdict_of
 from trepsim.rules.rules import Rules
 from trepsim.show.blocks import Html, say, tag
-from trepsim.show.difficulty import HARDEST, hardness
+from trepsim.show.difficulty import band_style, difficulty_key
 from trepsim.show.tables import MOST_ROWS
 from trepsim.words.keys import label, setting
 from trepsim.words.numbers import estimate, percent
@@ -93,11 +93,9 @@ def _by_difficulty(rules: Rules, cell: Row) -> _Look:
     if cell["verdict"] == "stalls":
         return _Look(text, hint, "stalls")
     found = difficulty_of(rules, cell)
-    return _Look(text, hint, "undecided" if found.perhaps else "", _shade(rules, found.band) if found.band else None)
-
-
-def _shade(rules: Rules, band: str) -> str:
-    return f"background: color-mix(in srgb, {HARDEST} {6 + 54 * hardness(rules, band):.0f}%, transparent)"
+    return _Look(
+        text, hint, "undecided" if found.perhaps else "", band_style(rules, found.band) if found.band else None
+    )
 
 
 def _link(row: int, *parts: Any, **attributes: Any) -> Html:
@@ -153,9 +151,7 @@ def _lead_key(names: tuple[str, str], steps: Sequence[float], verdicts: set[str]
 
 
 def _difficulty_key(rules: Rules, party: str, looks: Sequence[_Look]) -> Html:
-    shades = [tag("span", band, class_="band", style=_shade(rules, band)) for band in reversed(rules.difficulty)]
-    others = {"undecided": "may be another band", "stalls": "stalls"}
-    shades += [
-        tag("span", words, class_=kind) for kind, words in others.items() if any(look.classes == kind for look in looks)
-    ]
-    return tag("p", *shades, class_="key") + say(f"A cell's number is how many fights in 100 {party} wins.")
+    marked = {look.classes for look in looks}
+    meanings = {"undecided": "may be another band", "stalls": "stalls"}
+    others = [tag("span", words, class_=kind) for kind, words in meanings.items() if kind in marked]
+    return difficulty_key(rules, *others) + say(f"A cell's number is how many fights in 100 {party} wins.")

@@ -7,6 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from trepsim.estimates.difficulty import NO_BAND
 from trepsim.rules.rules import Rules
+from trepsim.show.blocks import Html, tag
 from trepsim.words.verdicts import band_meaning
 
 EASIEST = "#EFDCE6"
@@ -20,16 +21,27 @@ def describe_bands(rules: Rules) -> list[str]:
     return [band_meaning(rules, band) for band in rules.difficulty]
 
 
-def hardness(rules: Rules, band: str) -> float:
+def _hardness(rules: Rules, band: str) -> float:
     """From 0 for the easiest band to 1 for the hardest."""
-    easiest_first = list(reversed(rules.difficulty))
+    easiest_first = list(rules.difficulty)[::-1]
     return easiest_first.index(band) / max(1, len(easiest_first) - 1)
+
+
+def band_style(rules: Rules, band: str) -> str:
+    """The CSS that shades a cell of a heatmap, on a light page or a dark one."""
+    return f"background: color-mix(in srgb, {HARDEST} {6 + 54 * _hardness(rules, band):.0f}%, transparent)"
+
+
+def difficulty_key(rules: Rules, *more: Html) -> Html:
+    """Each band in its shade, easiest first."""
+    shades = [tag("span", band, class_="band", style=band_style(rules, band)) for band in rules.difficulty]
+    return tag("p", *reversed(shades), *more, class_="key")
 
 
 def verdict_colours(rules: Rules) -> dict[str, str]:
     """A palette for the words that this game's fights can get. The harder a band is, the darker."""
     shades = LinearSegmentedColormap.from_list("difficulty", [EASIEST, HARDEST])
-    bands = {band: to_hex(shades(hardness(rules, band))) for band in rules.difficulty}
+    bands = {band: to_hex(shades(_hardness(rules, band))) for band in rules.difficulty}
     return (bands or VERDICTS) | {NO_BAND: NEUTRAL, "stalls": "#555555", "none": NEUTRAL}
 
 

@@ -99,6 +99,6 @@ def _supplies_plot(result: Result) -> Html:
         axes.plot([encounter.number for encounter in reached], left[name], marker="o", label=label(rules, str(name)))
     axes.set_ylim(bottom=0)
     axes.legend()
-    lowest = f"{left.iloc[-1, 0]:.0f}% of its {label(rules, str(left.columns[0]))}"
+    lowest = f"{left.iloc[-1].min():.0f}% of its {label(rules, str(left.columns[0]))}"
     caption = f"{side_name(rules, 'a')} walks into encounter {reached[-1].number} with {lowest}, on average."
     return finished(drawing, caption, "Encounter", "Left on entering (% of the start)")

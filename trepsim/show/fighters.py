@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from trepsim.questions.blows import Blows, lineup, vital_stats
+from trepsim.questions.blows import Blows, lineup
+from trepsim.rules.names import vital_stats
 from trepsim.rules.rules import Rules
 from trepsim.show.tallies import outcomes, ratio
 from trepsim.words.keys import label

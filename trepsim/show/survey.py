@@ -4,15 +4,17 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.estimates.difficulty import verdict_of
+from trepsim.estimates.difficulty import difficulty_of, verdict_of
 from trepsim.estimates.measures import own
 from trepsim.questions.encounters import harm_done
 from trepsim.questions.simulate import Result
 from trepsim.questions.survey import Survey, SurveyOver, plain_word
 from trepsim.rules.rules import Rules
+from trepsim.show.blocks import Html, say, tag
+from trepsim.show.difficulty import band_style, difficulty_key
 from trepsim.words.keys import label
 from trepsim.words.numbers import percent
-from trepsim.words.sentences import listing
+from trepsim.words.sentences import listing, sentence
 
 
 def describe_survey(survey: Survey | SurveyOver) -> list[str]:
@@ -40,6 +42,25 @@ def survey_points(survey: Survey | SurveyOver) -> pd.DataFrame:
     )
     places = [surveys[0].hardest_first.index(name) for name, _ in results]
     return table.iloc[pd.Series(places).argsort(kind="stable")].reset_index(drop=True)
+
+
+def survey_map(survey: SurveyOver, caption: str) -> Html:
+    """A table of how often side a wins each scenario at each setting, shaded by difficulty where there are bands."""
+    head = tag("tr", tag("td"), *(tag("th", listing(map(str, at.values())), scope="col") for at in survey.settings))
+    rows = [
+        tag("tr", tag("th", survey.each[0].label(name), scope="row"), *map(_box, survey.scenarios[name]))
+        for name in survey.each[0].hardest_first
+    ]
+    axes = listing(label(survey.rules, key) for key in survey.settings[0])
+    key = difficulty_key(survey.rules) + say(f"Across: {axes}. A number is how many fights in 100 the first side wins.")
+    return tag("figure", tag("figcaption", sentence(caption)), key, tag("table", head, *rows), class_="map")
+
+
+def _box(result: Result) -> Html:
+    band = difficulty_of(result.rules, result).band
+    hint = f"{verdict_of(result.rules, result)}; wins {percent(result)}"
+    shade = band_style(result.rules, band) if band else None
+    return tag("td", tag("a", f"{100 * result.win_a:.0f}", title=hint), style=shade)
 
 
 def survey_table(survey: Survey) -> pd.DataFrame:

@@ -30,6 +30,7 @@ OF_EVERY_FILE: dict[str, Suits] = {
 }
 OF_A_GAME: dict[str, Suits] = {
     "grid": lambda rules: rules.grid,
+    "survey": lambda rules: rules.scenarios,
     "worth": lambda rules: True,
     "encounters": lambda rules: True,
     "tournament": lambda rules: len(rules.fighters) > 1,
