@@ -25,13 +25,17 @@ def lab(given: Given) -> None:
     trepsim.lab()
 
 
-@command("game --notebook --scenario --set --axis --fights --seed --tolerance --parameter --every-cell --to --no-index")
+@command(
+    "game --notebook --since --scenario --set --axis --fights --seed --tolerance --parameter --every-cell"
+    " --to --no-index"
+)
 def report(given: Given) -> None:
     """Write HTML reports on any rules."""
     from trepsim.site.building import report
 
     options = {name: getattr(given, name) for name in ("fights", "seed", "tolerance")}
     options |= {"axes": read_pairs(given.axis, str)} if given.axis else {}
+    options |= {"since": given.since} if given.since else {}
     options |= read_pairs(given.parameter)
     settings = read_pairs(given.set)
     if given.scenario is not None:

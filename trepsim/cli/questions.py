@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trepsim
-from trepsim.arguments.values import axis
+from trepsim.arguments.values import axis, real
 from trepsim.cli.command import Given, as_json, command, read_pairs, show
 from trepsim.errors import TrepsimError
 
@@ -97,12 +97,24 @@ def replay(given: Given) -> None:
     show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
 
 
-@command(f"rules others --set {EFFORT} --play --json")
-def compare(given: Given) -> None:
-    """Say what a tweak did. --set changes the later rule sets, or a copy of the first."""
-    others = given.others or ([given.rules] if given.set else [])
-    after = [trepsim.load(other).tweak(read_pairs(given.set)) for other in others]
-    show(trepsim.compare(given.rules, *after, **_effort(given)), given)
+@command(f"game others --since --scenario --axis --set {EFFORT} --play --fail-over --json")
+def compare(given: Given) -> int:
+    """Say what an edit did to every scenario and promise. --set changes the later rule sets, or a copy of the first."""
+    from trepsim.search.grid import chosen_axes
+    from trepsim.site.orders import main_game
+
+    first = given.game or main_game()
+    settings = read_pairs(given.set)
+    others = given.others or ([first] if settings or given.since else [])
+    after = [trepsim.load(other).tweak(settings) for other in others]
+    axes = chosen_axes(after[0], read_pairs(given.axis, str), settings) if given.axis and after else None
+    limit = None if given.fail_over is None else real("--fail-over", given.fail_over, 0, 100)
+    comparison = trepsim.compare(first, *after, since=given.since, scenario=given.scenario, axes=axes, **_effort(given))
+    too_large = [] if limit is None else comparison.moved_over(limit)
+    show(comparison, given)
+    if too_large and not given.json:
+        print(f"Side a's wins clearly move by more than {limit:g} percentage points in: {', '.join(too_large)}.")
+    return 1 if too_large else 0
 
 
 @command(
