@@ -19,9 +19,10 @@ from strategies import games
 
 import trepsim
 from trepsim import show
+from trepsim.estimates.difficulty import verdict_of
 from trepsim.site.index import front_page
 from trepsim.site.sandbox_page import sandbox
-from trepsim.words.verdicts import fair_band
+from trepsim.words.verdicts import band_meaning, fair_band
 from trepsim.workbench.sandbox import contents
 
 pytestmark = IN_A_BROWSER
@@ -109,9 +110,9 @@ def in_python(before, after):
     return trepsim.compare(before, after, fights=FIGHTS, seed=SEED, workers=1)
 
 
-def assert_is_as_in_python(tab, rules, settings, loose=(), scenario=""):
+def assert_is_as_in_python(tab, rules, settings, scenario="", *, edits=None, loose=()):
     """`loose` are the measures whose bounds depend on a slider, and whose intervals may so be wider."""
-    answer = assert_has(tab, settings, scenario)
+    answer = assert_has(tab, edits or settings, scenario)
     comparison = in_python(rules, rules.tweak(settings))
     (change,) = comparison.changes
     result = change.result
@@ -134,8 +135,10 @@ def assert_reads_as_in_python(tab, result):
     details = tab.text(".details")
     assert str(result.measures["mean_rounds"]) in details
     if result.verdict != "none":
-        assert f"wins {show.percent(result)}: {result.verdict}" in tab.text(".finding")
-    if result.verdict not in ("none", "stalls"):
+        assert f"wins {show.percent(result)}: {verdict_of(result.rules, result)}" in tab.text(".finding")
+    if result.rules.difficulty:
+        assert band_meaning(result.rules, result.difficulty) in details
+    elif result.verdict not in ("none", "stalls"):
         assert fair_band(result.effort.tolerance, (result.wins_a + result.wins_b) / FIGHTS) in details
 
 
@@ -177,6 +180,7 @@ GAMES = {
         ),
         [{"plate": 3}],
     ),
+    "bands": (lambda: case("campaign", {"scenarios": False}), [{"plate": plate} for plate in (0, 1, 3, 4)]),
     "fire": (lambda: case("trep-fire"), []),
     "encounters": (lambda: case("d20-day"), []),
     "stalls": (lambda: case("trep-stalemate").tweak({"turn.max_rounds": 30}), []),
@@ -213,7 +217,7 @@ def test_counts_intervals_and_verdicts_are_pythons(tab, visit, name):
     for settings in tweaks:
         go_to(tab, settings)
         loose = ["mean_pauses", "falls", "slots_spent", "fireballs", "rogue_wounds"] * ("matchup.a" in settings)
-        result = assert_is_as_in_python(tab, rules, settings, loose)
+        result = assert_is_as_in_python(tab, rules, settings, loose=loose)
         assert_reads_as_in_python(tab, result)
         assert name != "columns that widen" or result.fury_high > 126
 
@@ -225,7 +229,7 @@ def test_generated_games_are_fought_as_in_python(tab, visit, rules, data):
     note(rules.to_toml())
     page = visit(rules).read_text("utf-8")
     loose = ["mean_pauses", *rules.measures]
-    published = assert_is_as_in_python(tab, rules, {}, loose)
+    published = assert_is_as_in_python(tab, rules, {}, loose=loose)
     game = json.loads(page.partition('id="game">')[2].partition("</script>")[0])
     ranges = {key: allowed["range"] for key, allowed in contents.linkable_settings(game).items()}
     if ranges:
@@ -233,12 +237,38 @@ def test_generated_games_are_fought_as_in_python(tab, visit, rules, data):
         now = tab.run("key => document.querySelector(`[data-key='${key}'] input`).valueAsNumber", key)
         settings = {key: data.draw(st.integers(*ranges[key]).filter(lambda value: value != now))}
         go_to(tab, settings)
-        assert_is_as_in_python(tab, rules, settings, loose)
+        assert_is_as_in_python(tab, rules, settings, loose=loose)
     idle = {f"fighters.{kind}.charge": 2 for kind in rules.matchup.a if not rules.fighters[kind].like}
     idle = {key: value for key, value in idle.items() if f'"key": "{key}"' not in page}
     assert in_python(rules, rules.tweak(idle)).changes[0].result.figures() == pytest.approx(
         published.figures(), nan_ok=True
     )
+
+
+def test_each_scenario_is_fought_as_in_the_variant_that_the_page_gives(tab, visit):
+    rules = case("campaign")
+    visit(rules)
+    tab.press("Knight's armour", "ArrowLeft")
+    tab.press("Rapier damage bonus", "ArrowLeft")
+    tab.choose("Scenario", "pair")
+    assert_is_as_in_python(tab, rules.scenario("pair"), {"lunge": 0}, "pair", edits={"plate": 1, "lunge": 0})
+    tab.press("Knight's armour in “pair”", "ArrowLeft")
+    tab.press("Second side in “pair”: how many duellist", "ArrowRight")
+    edits = {"plate": 1, "lunge": 0, "scenarios.pair.plate": 3, "scenarios.pair.matchup.b": [{"duellist": 3}]}
+    assert_has(tab, edits, "pair")
+    tab.wait_for("() => location.hash.includes('duellist')")
+    tab.reload()
+    assert_has(tab, edits, "pair")
+
+    variant = trepsim.loads(tab.download("Download as a variant").read_text().replace("campaign.toml", rules.source))
+    for name in rules.scenarios:
+        tab.choose("Scenario", name.replace("_", " "))
+        result = trepsim.simulate(variant.scenario(name), FIGHTS, seed=SEED)
+        assert assert_has(tab, edits, name)["wins_a"] == result.wins_a
+        assert_reads_as_in_python(tab, result)
+
+    go_to(tab, {"scenario": "pair", "plate": 1})  # as another page would link, meaning what --set does
+    assert_is_as_in_python(tab, rules.scenario("pair"), {"plate": 1}, "pair", edits={"scenarios.pair.plate": 1})
 
 
 def test_by_keyboard_to_a_link_and_a_variant(tab, visit):

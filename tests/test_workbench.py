@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import CASES, ROOT
 
 import trepsim
 from trepsim.arguments.options import fresh
@@ -276,7 +276,8 @@ def test_a_restart_forgets_neither_the_open_game_nor_unsaved_changes(explore, mo
 
 
 def search(bench, goal, *levers):
-    bench.serve("search", goal=goal, levers=[{"id": lever["key"], **lever} for lever in levers])
+    described = [{"id": lever["key"], "path": bench.rules.path(lever["key"]), **lever} for lever in levers]
+    bench.serve("search", goal=goal, levers=described)
     bench.searching.result()
     return bench.search
 
@@ -294,7 +295,9 @@ def test_a_search_can_aim_at_a_measure_by_moving_a_head_count(explore):
     rules = trepsim.load(GAME).tweak({"measures.foes": "sum(b, 1)"})
     count = {"key": "matchup.b", "place": 0, "value": 1, "range": [0, 4]}
     found = search(explore(rules), {"figure": "foes", "value": "3"}, count)
-    assert [(offer["moves"], offer["estimate"].value) for offer in found["offers"]] == [({"matchup.b": 3}, 3)]
+    (offer,) = found["offers"]
+    assert offer["moves"] == {"matchup.b": 3}
+    assert offer["outcome"].startswith("foes: 3")
 
 
 def test_a_search_shows_its_progress_and_can_be_stopped(explore, monkeypatch):
@@ -311,3 +314,58 @@ def test_a_search_shows_its_progress_and_can_be_stopped(explore, monkeypatch):
     found = search(bench, {"figure": "win_a", "value": "70%"}, {"key": "plate", "value": 2, "range": [0, 4]})
     assert found == {"text": "The search was stopped."}
     assert [state["text"] for state in states if state.get("share")] == ["Trying 4 settings…"]
+
+
+@pytest.fixture
+def campaign(explore):
+    return explore(CASES / "campaign.toml")
+
+
+def test_an_edit_goes_into_a_scenario_only_if_that_sets_its_key(campaign):
+    campaign.scenario = "pair"
+    found = {control["path"].short: key for key, control in controls(campaign.form["sections"]).items()}
+    edits = {found["plate"]: 5, found["matchup.b"]: [{"duellist": 3}], found["lunge"]: 0, "plate": 0}
+    assert list(edits) == ["scenarios.pair.plate", "scenarios.pair.matchup.b", "lunge", "plate"]
+    campaign.edits = edits
+    saved = trepsim.load(campaign.save("mine"))
+    for name in ["pair", "boss", ""]:
+        campaign.scenario = name
+        campaign.working.result()
+        result = trepsim.simulate(saved.scenario(name) if name else saved, answers.FIRST_FIGHTS)
+        assert (campaign.answer["scenario"], campaign.answer["wins_a"]) == (name, result.wins_a)
+        assert campaign.answer["difficulty"]["band"] == result.difficulty
+        assert campaign.fight.differences(result.rules) == {}
+    with pytest.raises(TrepsimError, match="Did you mean 'pair'"):
+        campaign.scenario = "pairs"
+
+
+def test_a_fighter_that_only_a_scenario_has_is_changed_there(campaign):
+    campaign.scenario = "boss"
+    campaign.edits = {"scenarios.boss.fighters.champion.aim": 3}
+    assert controls(campaign.form["sections"])["scenarios.boss.fighters.champion.aim"]["value"] == 1
+    assert campaign.fight.written("fighters.champion.aim") == 3
+
+
+def test_a_mistake_in_one_scenario_is_not_hidden_by_choosing_another(campaign):
+    campaign.scenario = "pair"
+    campaign.edits = {"scenarios.pair.matchup.b": [], "lunge": 2}
+    campaign.scenario = "boss"
+    assert campaign.mistake["key"] == "scenarios.pair.matchup.b"
+
+
+def test_a_scenario_can_be_added_and_taken_back(campaign):
+    campaign.serve("lines", text='scenarios.twins.matchup.b = ["knight"]')
+    campaign.scenario = "twins"
+    campaign.edits = campaign.edits | {"lunge": 3}
+    campaign.working.result()
+    assert campaign.answer["altered"] == 0
+    campaign.edits = {}
+    assert (campaign.scenario, campaign.mistake) == ("", {})
+
+
+def test_a_search_reaches_a_band(campaign):
+    campaign.scenario = "pair"
+    found = search(campaign, {"word": "easy"}, {"key": "plate", "value": 4, "range": [0, 8]})
+    cells = trepsim.sweep(campaign.rules.scenario("pair"), {"plate": range(4, 9)}, 20_000)
+    assert found["offers"][0]["moves"] == {"plate": cells.query("difficulty == 'easy'").plate.min()}
+    assert found["offers"][0]["outcome"].endswith(": easy")

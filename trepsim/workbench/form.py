@@ -1,7 +1,8 @@
 """Which controls some rules get, as plain data for the front end. Both hosts begin from this form.
 
-Each control has a `kind`, the `key` that it sets, and its `value` in these rules. Its `label` is for within its
-section, and its `title` for anywhere else.
+Each control has a `kind`, the `key` of its edit, and its `value` in these rules. Its `label` is for within its
+section, and its `title` for anywhere else. Its `path` is in the rules that are fought, and its `place` is in the
+game's file: those differ where a scenario sets it.
 """
 
 import re
@@ -16,6 +17,7 @@ from trepsim.rules.schema import About
 from trepsim.words.keys import label, setting
 from trepsim.words.sentences import listing
 from trepsim.workbench.in_play import InPlay, formulas_under
+from trepsim.workbench.scenarios import OWN_FIGHT, Places, fight_of
 
 Control = dict[str, Any]
 Section = dict[str, Any]
@@ -28,9 +30,12 @@ MOST_READERS = 3  # of the formulas that are shown under a param
 
 
 class Form:
-    def __init__(self, rules: Rules, key_of: Callable[[Key], str] = lambda path: path.short):
-        """`key_of` gives the key of the edit that changes some part of these rules."""
-        self.rules = rules
+    def __init__(
+        self, game: Rules, scenario: str = OWN_FIGHT, key_of: Callable[[Key], str] = lambda place: place.short
+    ):
+        """`key_of` gives the key of the edit that changes some place in the game's file."""
+        self.rules = rules = fight_of(game, scenario)
+        self.places = Places(game, scenario)
         self.key_of = key_of
         self.in_play = InPlay(rules)
         tables = (rules.choices.a, rules.choices.b, rules.grid)
@@ -57,13 +62,18 @@ class Form:
         """The section that it goes in stands for the first `depth` parts of its path."""
         about = self.rules.about.get(path.short) or About()
         within = " ".join(part for part in path[depth:] if part != "effects").replace("_", " ")
-        key = self.key_of(path)
+        place = self.places.of(path)
+        title = label(self.rules, path.short)
+        if place != path:
+            title += f" in “{self.rules.label(*self.places.scenario)}”"
         return {
             "kind": kind,
-            "key": key,
+            "key": self.key_of(place),
             "path": path,
+            "place": place,
+            "is_of_scenario": place != path,
             "value": value,
-            "title": label(self.rules, path.short),
+            "title": title,
             "label": (about.label or within) + (" (assumed)" if about.origin == "assumed" else ""),
             "description": about.description,
         }
@@ -115,7 +125,7 @@ class Form:
             values = [value, *values]
         options = [option(self.rules, path, one) for one in values]
         control = self.control("pick", path, value)
-        return control | {"options": options, "label": control["title"]}
+        return control | {"options": options, "label": label(self.rules, str(path))}
 
     def _written_or_usual(self, path: Key) -> Any:
         written = self.rules.written(str(path))
@@ -134,7 +144,7 @@ class Form:
         control = self.control("side", path, self.rules.written(str(path)))
         waves = self.rules.matchup.then if is_foes else ()
         return control | {
-            "label": self.rules.about.get(str(path), About()).label or control["title"],
+            "label": self.rules.about.get(str(path), About()).label or label(self.rules, str(path)),
             "waves": [listing(self.rules.head_count(wave)) for wave in waves],
             "most": limits.SIDE,
             "starts_free": is_foes and not any(map(self._is_lever, self.rules.params)),
@@ -166,7 +176,10 @@ class Form:
         for path, value in (silent | leaves).items():
             dotted = Key.of(*holder, *".".join(path[len(holder) :]).split("."))  # as in set."target.HP"
             is_bare_damage = f"{dotted}.normal" in formulas
-            if str(dotted) in formulas or is_bare_damage:
+            if path[0] == "weapons" and path[2:] == ("routine",):
+                routine = self.control("list", path, value if isinstance(value, list) else [value])
+                yield routine | {"label": "Attacks, in order", "table": "weapons", "is_sequence": True}
+            elif str(dotted) in formulas or is_bare_damage:
                 yield self._number(path, value, len(holder))
             else:
                 yield as_text(self.control("text", path, value, len(holder)), str(setting(self.rules, "", value)))

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from trepsim.rules.keys import Key
+from trepsim.rules.rules import Rules
 
 
 class HeadCount(NamedTuple):
@@ -34,9 +35,10 @@ def counting_param(side: Key, place: int) -> str:
     return f"_{side[-1]}_heads_{place}"
 
 
-def counts_as_params(side: Key, counts: Sequence[HeadCount], places: Iterable[int]) -> dict[str, Any]:
-    """The changes that give a param to each of some of a side's head counts."""
-    changes: dict[str, Any] = {}
+def counts_as_params(rules: Rules, side: Key, counts: Sequence[HeadCount], places: Iterable[int]) -> dict[str, Any]:
+    """The changes that give a param to each of some of a side's head counts. The side keeps its name."""
+    about = rules.about.get(str(side))
+    changes: dict[str, Any] = {str(Key.of("about", str(side), "label")): about.label} if about else {}
     counts = list(counts)
     for place in places:
         param = counting_param(side, place)

@@ -8,12 +8,10 @@ from trepsim.formulas.dependencies import direct_mentions, mentions
 from trepsim.formulas.parse import Formula
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
-from trepsim.rules.schema import formulas
+from trepsim.rules.schema import NOT_RULES, formulas
 
-FOR_EVERYONE = (
-    *("fields", "rolls", "turn", "attack", "damage", "exhaustion"),
-    *("poison", "conditions", "effects", "matchup", "measures"),
-)
+ONLY_IF_USED = ("fighters", "weapons", "traits", "define")
+FOR_EVERYONE = [table for table in Rules.model_fields if table not in (*NOT_RULES, *ONLY_IF_USED)]
 HABITS = ("want", "target")  # formulas that say how somebody plays, and not what the rules allow
 
 
@@ -22,9 +20,9 @@ class InPlay:
         self.rules = rules
         side_a, *waves = rules.matchup.groups
         roles = [Role("a", kind) for kind, _ in side_a] + [Role("b", kind) for wave in waves for kind, _ in wave]
-        needs = needs_of(rules, roles, keeps_all_totals=False).values()
+        needs = needs_of(rules.in_play, roles, keeps_all_totals=False).values()
         self.fighters = list(dict.fromkeys(kind for _, kind in roles))
-        self.weapons = list(dict.fromkeys(weapon for own in needs for weapon in own.weapons))
+        self.weapons = rules.with_parts(weapon for own in needs for weapon in own.weapons)
         self.traits = list(dict.fromkeys(trait for kind in self.fighters for trait in rules.fighters[kind].traits))
 
     @cached_property

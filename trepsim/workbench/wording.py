@@ -1,13 +1,17 @@
 """What both hosts tell the front end about some rules, for it to put their answers into words."""
 
+import math
 from typing import Any
 
+from trepsim.estimates.difficulty import NO_BAND
 from trepsim.estimates.statistics import STALLING
 from trepsim.rules.keys import Key
+from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules
 from trepsim.words.keys import label
 from trepsim.words.sentences import listing
 from trepsim.words.sides import sides
+from trepsim.words.verdicts import band_meaning
 
 BUILT_IN = {"mean_rounds": "Rounds", "mean_pauses": "Pauses for breath"}
 
@@ -21,6 +25,23 @@ def wording(rules: Rules, tolerance: float) -> dict[str, Any]:
         "own_measures": list(measures),
         "tolerance": tolerance,
         "stalling": STALLING,
+        "bands": [_band(rules, name) for name in rules.difficulty],
+        "no_band": NO_BAND,
+    }
+
+
+def _band(rules: Rules, name: str) -> dict[str, Any]:
+    statements = [_statement(statement) for statement in rules.difficulty[name]]
+    return {"name": name, "meaning": band_meaning(rules, name), "statements": statements}
+
+
+def _statement(statement: Promise) -> dict[str, Any]:
+    """An end that is open is None, since JSON has no infinity."""
+    return {
+        "figure": "win_a" if statement.figure == "wins_a" else statement.figure,
+        "scale": 100 if statement.unit == "%" else 1,
+        "low": statement.low if math.isfinite(statement.low) else None,
+        "high": statement.high if math.isfinite(statement.high) else None,
     }
 
 

@@ -83,7 +83,7 @@ def _why_unread(game: Game, key: str) -> str:
             return f"no formula mentions {param}. Use it in a rule, or vary another key"
         case ["fields", field] if all(field in fighter.numbers for fighter in fighters.values()):
             return f"each fighter has its own {field}, in place of this default. Vary fighters.{first}.{field}"
-        case ["fighters", kind, _] if kind in game.fighters and kind not in _with_models(game, list(fighters)):
+        case ["fighters", kind, _] if kind in game.fighters and kind not in with_models(game, list(fighters)):
             return f"no {kind} fights. Vary one who does, such as fighters.{first}"
         case ["weapons", weapon, *_] if weapon in game.weapons and weapon not in _weapons_at_hand(game):
             return f"nobody in the matchup has the weapon {weapon}. Give it to a fighter, or vary another"
@@ -92,7 +92,7 @@ def _why_unread(game: Game, key: str) -> str:
     return ""
 
 
-def _with_models(game: Game, kinds: list[str]) -> list[str]:
+def with_models(game: Game, kinds: list[str]) -> list[str]:
     """Some kinds of fighter, and all that they are `like`."""
     for kind in kinds:
         model = game.fighters[kind].like

@@ -114,24 +114,26 @@ function matching(labels, text) {
   return whole.length > 0 ? whole : alike;
 }
 
-// Weapons or traits. A new one goes first, since a fighter uses the first weapon that it can.
+// Weapons or traits. A new one goes first, since a fighter uses the first weapon that it can. But a routine is a
+// sequence, in which a new attack goes last, and may be one that it has already.
 function listControl(control, bench) {
   const chips = h("span", { className: "chips" });
 
-  function chip(name, names) {
+  function chip(name, place, names) {
     const label = bench.labelOf(control.table, name);
-    const others = names.filter(other => other !== name);
+    const others = names.toSpliced(place, 1);
     const remove = button("×", () => bench.set(control, others), { ariaLabel: `Take ${label} from ${control.title}` });
     const promote = button("←", () => bench.set(control, [name, ...others]), {
       ariaLabel: `Put ${label} first in ${control.title}`,
       title: "Put it first",
     });
-    return h("span", { className: "chip" }, name !== names[0] && promote, label, remove);
+    return h("span", { className: "chip" }, place > 0 && promote, label, remove);
   }
   const draw = redrawing(chips, ({ names }) => {
-    const add = name => bench.set(control, [name, ...names]);
-    const adding = adder(bench, { table: control.table, title: control.title, except: names, add });
-    return [names.map(name => chip(name, names)), adding];
+    const add = name => bench.set(control, control.is_sequence ? [...names, name] : [name, ...names]);
+    const except = control.is_sequence ? [] : names;
+    const adding = adder(bench, { table: control.table, title: control.title, except, add });
+    return [names.map(chip), adding];
   });
 
   function update(latest) {

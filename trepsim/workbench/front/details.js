@@ -25,11 +25,15 @@ function detailParts(answer, originalName) {
   ];
 }
 
-function verdictInWords({ verdict, tolerance, stalling, draws, unresolved, fights }) {
+function verdictInWords({ verdict, tolerance, stalling, draws, unresolved, fights, bands, difficulty }) {
   if (verdict === "stalls")
-    return `${percentOf(unresolved, fights)} of fights never end. Rules stall when more than ${100 * stalling}% don't.`;
-  if (verdict === "none") return "These fights stop after a set number of rounds, so there is no verdict.";
+    return `${percentOf(unresolved, fights)} of fights never end. Rules are said to stall when that is over ${100 * stalling}%.`;
   if (draws === fights) return "Every fight is a draw: both sides fall together, and nobody wins.";
+  if (bands.length > 0) {
+    const meaningOf = name => bands.find(band => band.name === name)?.meaning ?? "";
+    return [difficulty.band, ...difficulty.perhaps].map(meaningOf).join(" ").trim();
+  }
+  if (verdict === "none") return "These fights stop after a set number of rounds, so there is no verdict.";
   const doubt = verdict === "undecided" ? " This one is too near the line to call yet." : "";
   return fairBand(tolerance, 1 - (draws + unresolved) / fights) + doubt;
 }
@@ -78,12 +82,20 @@ function figuresTable(answer, originalName) {
   }
   const titles = originalName ? ["Now", originalName, "Change"] : ["Now"];
   const headings = titles.map(title => h("th", {}, title));
-  return h("table", {}, h("tr", {}, h("td"), headings), figuresToShow(answer).map(row));
+  const rows = [originalName && difficultyRow(answer), figuresToShow(answer).map(row)];
+  return h("table", {}, h("tr", {}, h("td"), headings), rows);
+}
+
+function difficultyRow(answer) {
+  if (answer.bands.length === 0 || answer.verdict === "stalls") return null;
+  const cell = difficulty => h("td", {}, difficulty && difficultyInWords(difficulty, answer));
+  const cells = [answer.difficulty, answer.original_difficulty, null].map(cell);
+  return h("tr", {}, h("th", { scope: "row" }, "Difficulty"), cells);
 }
 
 // Pauses are left out of a game that has none.
 function figuresToShow({ figures, original }) {
-  const hasPauses = figures.mean_pauses[0] > 0 || original.mean_pauses[0] > 0;
+  const hasPauses = figures.mean_pauses[0] > 0 || original.mean_pauses?.[0] > 0;
   return Object.keys(figures).filter(name => hasPauses || name !== "mean_pauses");
 }
 

@@ -45,9 +45,13 @@ function finding(answer) {
   return h("p", { className: "finding" }, `${subject} ${value} `, h("small", {}, interval), verdict);
 }
 
-function judgement({ verdict, draws, fights }) {
-  if (verdict === "none") return {};
-  return { word: draws === fights ? "all draws" : verdict, tone: verdict };
+// The designer's own word for the fight where the game has bands, and otherwise whether it is fair.
+function judgement(answer) {
+  const { verdict, draws, fights, bands } = answer;
+  if (draws === fights) return { word: "all draws", tone: "" };
+  if (bands.length > 0 && verdict !== "stalls")
+    return { word: difficultyInWords(answer.difficulty, answer), tone: "band" };
+  return verdict === "none" ? {} : { word: verdict, tone: verdict };
 }
 
 // Notices a change that makes no difference, since its slider would otherwise look broken.

@@ -35,6 +35,15 @@ function figureLabel(answer, name) {
   return name === "win_a" ? `${capital(answer.sides[0])} wins` : answer.labels[name];
 }
 
+// Such as "hard, or perhaps deadly".
+function difficultyInWords({ band, perhaps }, { no_band }) {
+  const others = perhaps.map(other => other || no_band);
+  const last = others.pop();
+  if (!last) return band || no_band;
+  const alternatives = others.length > 0 ? `${others.join(", ")} or ${last}` : last;
+  return `${band || no_band}, or perhaps ${alternatives}`;
+}
+
 function optionLabel(control, value) {
   return control.options.find(option => same(option.value, value))?.label ?? plainly(value);
 }

@@ -8,8 +8,10 @@ import numpy as np
 
 from trepsim.engine.cells import Cell
 from trepsim.engine.jobs import record
+from trepsim.estimates.difficulty import difficulty_of
 from trepsim.estimates.measures import Estimate
-from trepsim.questions.compare import Change, Comparison, compare
+from trepsim.questions.changes.fight import Change
+from trepsim.questions.compare import Comparison, compare
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
 from trepsim.workbench.wording import wording
@@ -27,23 +29,26 @@ class Step(NamedTuple):
     answer: dict[str, Any]
 
 
-def sharpening(original: Rules, rules: Rules, seed: int) -> Iterator[Step]:
+def sharpening(original: Rules | None, rules: Rules, seed: int) -> Iterator[Step]:
+    """A new scenario may have no original to be compared with."""
     fights = FIRST_FIGHTS
     is_last = False
     while not is_last:
         began = time.monotonic()
-        comparison = compare(original, rules, fights=fights, seed=seed)
+        comparison = compare(original or rules, rules, fights=fights, seed=seed)
         result = comparison.changes[0].result
         growth = _growth(result, time.monotonic() - began)
         is_last = fights >= MOST_FIGHTS or growth < 2
         if fights <= LENGTH_FIGHTS:
             lengths = _lengths(rules, seed, fights)
         remarks = [*rules.cautions, *result.unused.warning()] if is_last else []
-        yield Step(comparison, _answer(comparison) | {"lengths": lengths, "is_last": is_last, "remarks": remarks})
+        compared = _compared(comparison) if original else {"original": {}, "change": {}}
+        answer = _of_result(result) | compared | {"lengths": lengths, "is_last": is_last, "remarks": remarks}
+        yield Step(comparison, answer)
         fights = min(MOST_FIGHTS, fights * growth)
 
 
-def figures_of(found: Result | Change) -> dict[str, Estimate]:
+def _figures(found: Result | Change) -> dict[str, Estimate]:
     """A measure of nobody has no value, and is left out."""
     measured = {name: estimate for name, estimate in found.measures.items() if estimate.has_value}
     return {"win_a": Estimate.of(found, "win_a", is_share=True), **measured}
@@ -64,15 +69,23 @@ def _lengths(rules: Rules, seed: int, fights: int) -> list[int]:
     return list(map(int, np.bincount(records[:, 1])))
 
 
-def _answer(comparison: Comparison) -> dict[str, Any]:
-    (change,) = comparison.changes
-    result = change.result
+def _of_result(result: Result) -> dict[str, Any]:
     return {
         **wording(result.rules, result.effort.tolerance),
         **{name: result[name] for name in COUNTS},
         "verdict": result.verdict,
+        "difficulty": difficulty_of(result.rules, result)._asdict(),
+        "figures": _figures(result),
+    }
+
+
+def _compared(comparison: Comparison) -> dict[str, Any]:
+    (change,) = comparison.changes
+    before = comparison.before
+    has_difficulty = before.rules.difficulty and before.verdict != "stalls"
+    return {
         "altered": change.altered,
-        "figures": figures_of(result),
-        "original": figures_of(comparison.before),
-        "change": figures_of(change),
+        "original_difficulty": difficulty_of(before.rules, before)._asdict() if has_difficulty else None,
+        "original": _figures(before),
+        "change": _figures(change),
     }

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -11,15 +13,17 @@ from typing import NamedTuple
 
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.files import read_text, write
-from trepsim.rules.document import Document, graft, tidy
+from trepsim.rules.document import Document, graft, table_at, tidy
 from trepsim.rules.keys import Key
 from trepsim.rules.reading import read_keys
 from trepsim.rules.rules import NOT_RULES, Rules, Source, load, loads
 from trepsim.rules.toml import read_toml, write_toml
 from trepsim.workbench.lab.edits import Edits, as_changes, as_edits, key_of, path_of
 from trepsim.workbench.lab.project import data_folder, found_by_name, with_comments_of
+from trepsim.workbench.scenarios import OWN_FIGHT, fight_of
 
 HEADING = ("format", "extends", "name")  # the lines that a variant begins with
+NOTES = [table for table in NOT_RULES if table != "scenarios"]  # which no control changes
 
 
 class Unsaved(NamedTuple):
@@ -63,14 +67,34 @@ class Draft:
 
     def _with_variant(self, variant: Document) -> Draft:
         keys = {key: value for key, value in tidy(variant).items() if key not in ("format", "extends")}
-        changes = {key: value for key, value in keys.items() if key not in NOT_RULES}
-        notes = {key: value for key, value in keys.items() if key in NOT_RULES}
+        changes = {key: value for key, value in keys.items() if key not in NOTES}
+        notes = {key: value for key, value in keys.items() if key in NOTES}
         edits = self.edits | as_edits(self.start, changes)
         return replace(self, edits=edits, notes=graft(self.notes, notes, is_later=True))
 
     @cached_property
     def rules(self) -> Rules:
-        return self.start.tweak(graft(self.notes, as_changes(self.start, self.edits), is_later=True))
+        changes = as_changes(self.start, self.edits)
+        rules = self.start.tweak(graft(self.notes, changes, is_later=True))
+        for scenario in table_at(changes, "scenarios").keys() & rules.scenarios.keys():
+            fight_of(rules, scenario)  # so that a mistake in one is not missed, and saved, while another is shown
+        return rules
+
+    def original(self, scenario: str) -> Rules | None:
+        """What a fight is compared with. A scenario that is new is as it was added, and may need other additions."""
+        if scenario == OWN_FIGHT or scenario in self.start.scenarios:
+            return fight_of(self.start, scenario)
+        additions = self.additions(("params", "fighters", "weapons", "scenarios"))
+        with suppress(TrepsimError):
+            rules = Draft(self.start, additions).rules
+            return fight_of(rules, scenario) if scenario in rules.scenarios else None
+        return None
+
+    def additions(self, tables: Collection[str]) -> Edits:
+        """The edits that add a name to one of some tables, such as a new fighter."""
+        paths = {key: path_of(self.start, key) for key in self.edits}
+        entries = {key: path for key, path in paths.items() if len(path) == 2 and path[0] in tables}
+        return {key: self.edits[key] for key, path in entries.items() if self.start.written(str(path)) is None}
 
     @property
     def source(self) -> str:
@@ -114,7 +138,9 @@ class Draft:
     def with_copy(self, table: str, name: str, wanted: str = "") -> tuple[Draft, str]:
         """With a copy of a fighter or a weapon as it now stands. It also gives the copy's key."""
         series = wanted or re.sub(r"_\d+$", "", name)
-        taken = getattr(self.rules, table)
+        taken = self.rules.written(table)
+        if name not in taken:
+            raise TrepsimError(f"{name} is only in this scenario, so it can't be copied for the whole game.")
         numbered = (f"{series}_{number}" for number in count(2))
         title = wanted if wanted and wanted not in taken else next(one for one in numbered if one not in taken)
         key = key_of(self.start, Key.of(table, title))

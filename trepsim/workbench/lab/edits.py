@@ -24,13 +24,13 @@ def path_of(start: Rules, key: str) -> Key:
 
 
 def as_edits(start: Rules, changes: Document, under: Key = TOP) -> Edits:
-    """A variant's keys, one by one. A new fighter or weapon is one edit, and so is damage that is given whole."""
+    """A variant's keys, one by one. A new fighter or weapon is one edit, and so is a table that is replaced whole."""
     edits: Edits = {}
     for name, value in changes.items():
         path = Key.of(*under, name)
         is_new_entry = bool(under) and under[-1] in OF_TABLES and start.written(str(path)) is None
-        is_whole_damage = is_damage(path) and not isinstance(value, SomeTypes)
-        if isinstance(value, dict) and value and not is_new_entry and not is_whole_damage:
+        is_whole = path == ("difficulty",) or (is_damage(path) and not isinstance(value, SomeTypes))
+        if isinstance(value, dict) and value and not is_new_entry and not is_whole:
             edits |= as_edits(start, value, path)
         else:
             edits[key_of(start, path)] = value

@@ -1,9 +1,10 @@
 // Asking Python for the smallest moves of the free sliders that reach a goal.
 
-// A goal is a `word`, such as "fair", or else a `figure` that is to have some value.
+// A goal is a `word`, such as "fair" or "hard", or else a `figure` that is to have some value.
 function goalsOf(answer) {
   if (!answer.fights) return [];
-  const words = answer.verdict === "none" ? [] : ["fair"];
+  const verdicts = answer.verdict === "none" ? [] : ["fair"];
+  const words = answer.bands.length > 0 ? answer.bands.map(({ name }) => name) : verdicts;
   const figures = figuresToShow(answer).map(figure => {
     const [, , , isShare] = answer.figures[figure];
     return { label: `${figureLabel(answer, figure)}…`, figure, isShare };
@@ -28,8 +29,9 @@ function goalChooser(bench) {
     const chosen = goals[menu.selectedIndex]?.label;
     goals = goalsOf(answer);
     const labels = goals.map(({ label }) => label);
+    const middleBand = Math.floor(Math.max(0, (answer.bands?.length ?? 0) - 1) / 2);
     draw(labels);
-    menu.selectedIndex = Math.max(0, labels.indexOf(chosen));
+    menu.selectedIndex = labels.includes(chosen) ? labels.indexOf(chosen) : middleBand;
     const { word, figure, isShare } = goals[menu.selectedIndex] ?? {};
     number.hidden = !figure;
     unit.hidden = !isShare;
@@ -50,7 +52,7 @@ function searchTool(bench) {
   let goal;
 
   function search() {
-    const described = ({ id, control, place, value, range }) => ({ id, key: control.key, place, value, range });
+    const described = ({ id, control, place, value, range }) => ({ id, path: control.path, place, value, range });
     bench.ask("search", { goal, levers: free().map(described) });
   }
 
@@ -59,10 +61,9 @@ function searchTool(bench) {
     search();
   }
 
-  function offerRow({ moves, figure, estimate }, action) {
+  function offerRow({ moves, outcome }, action) {
     const levers = bench.levers.all().filter(lever => Object.hasOwn(moves, lever.id));
     const words = levers.map(lever => `${lever.title} ${lever.value} → ${moves[lever.id]}`).join(", ");
-    const outcome = `${figureLabel(bench.model.get("answer"), figure)}: ${estimateInWords(estimate).value}`;
     const withMove = (edits, lever) => bench.levers.moved(edits, lever, moves[lever.id]);
     const apply = () => bench.setEdits(levers.reduce(withMove, bench.edits));
     const text = h("span", {}, h("b", {}, words), h("br"), outcome);

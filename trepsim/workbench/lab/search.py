@@ -10,13 +10,17 @@ from typing import Any
 import pandas as pd
 
 from trepsim import limits
-from trepsim.questions.simulate import simulate
+from trepsim.arguments.options import TOLERANCE
+from trepsim.estimates.difficulty import verdict_of
+from trepsim.questions.simulate import Result, simulate
 from trepsim.questions.tune import Candidate, tune
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
-from trepsim.words.numbers import counted
+from trepsim.words.numbers import counted, percent
+from trepsim.words.sentences import sentence
+from trepsim.words.sides import side_name
 from trepsim.workbench.head_counts import counting_param, counts_as_params, head_counts
-from trepsim.workbench.lab.answers import figures_of
+from trepsim.workbench.wording import wording
 
 BATCH_ENDS = (0, 12, 100, 1_000)  # of the nearest settings, which are tried in turn before all the rest
 MOST_STOPS = 41  # on one slider
@@ -51,7 +55,7 @@ class Lever:
 
 @dataclass(frozen=True)
 class Goal:
-    """A `word`, such as "fair"; or else a `figure` that is to have some `value`, such as "30%"."""
+    """Either a `word`, which is "fair" or one of the game's bands; or a `figure` and its `value`, such as "30%"."""
 
     word: str = ""
     figure: str = "win_a"
@@ -61,12 +65,22 @@ class Goal:
         """As `tune` takes it."""
         if not self.word:
             return {self.figure: self.value}
+        if rules.difficulty:
+            return {"difficulty": self.word}
         as_it_is = simulate(rules, 10_000, seed=seed)
         decided = (as_it_is.wins_a + as_it_is.wins_b) / 10_000
         return {"win_a": decided / 2}  # draws leave each side less than half
 
     def is_met(self, candidate: Candidate) -> bool:
-        return candidate.result.verdict == "fair" if self.word else candidate.reaches
+        is_for_fairness = self.word and not candidate.result.rules.difficulty
+        return candidate.result.verdict == "fair" if is_for_fairness else candidate.reaches
+
+    def outcome(self, result: Result) -> str:
+        """What an offer gives, in a few words."""
+        if self.figure != "win_a":
+            return f"{wording(result.rules, TOLERANCE)['labels'][self.figure]}: {result.measures[self.figure]}"
+        wins = sentence(f"{side_name(result.rules, 'a')} wins {percent(result)}")
+        return wins if result.verdict == "none" else f"{wins}: {verdict_of(result.rules, result)}"
 
 
 class Search:
@@ -143,8 +157,7 @@ class Search:
         values = {lever: int(candidate.settings[lever.axis]) for lever in self.levers}
         return {
             "moves": {lever.id: value for lever, value in values.items() if value != lever.value},
-            "figure": self.goal.figure,
-            "estimate": figures_of(candidate.result).get(self.goal.figure),
+            "outcome": self.goal.outcome(candidate.result),
         }
 
 
@@ -160,5 +173,5 @@ def _with_head_counts_as_params(rules: Rules, levers: Sequence[Lever]) -> tuple[
         mainstay = max(own.values(), key=lambda lever: lever.value) if are_all_free else None
         for lever in own.values():
             fitted.append(replace(lever, low=1 if lever is mainstay else 0, high=min(lever.high, lever.value + room)))
-        rules = rules.tweak(counts_as_params(side, counts, own))
+        rules = rules.tweak(counts_as_params(rules, side, counts, own))
     return rules, fitted

@@ -12,21 +12,22 @@ from pathlib import Path
 from typing import Any
 
 from anywidget import AnyWidget
-from traitlets import Dict, Unicode, observe
+from traitlets import Dict, Unicode, observe, validate
 
 from trepsim.arguments.options import SEED, valid_seed
 from trepsim.engine.progress import observed_by
-from trepsim.errors import TrepsimError
+from trepsim.errors import TrepsimError, unknown
 from trepsim.questions.compare import Comparison
+from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules, Source
 from trepsim.show.replay import replay
 from trepsim.workbench import scripts
 from trepsim.workbench.lab.answers import sharpening
 from trepsim.workbench.lab.draft import Draft
 from trepsim.workbench.lab.edited_form import edited_form, every_label
-from trepsim.workbench.lab.edits import path_of
 from trepsim.workbench.lab.memory import Memory
 from trepsim.workbench.lab.project import sources
+from trepsim.workbench.scenarios import OWN_FIGHT, fight_of
 
 BETWEEN_LOOKS = 0.5  # seconds, at the files
 BETWEEN_REPORTS = 0.1  # of a search's progress
@@ -67,6 +68,7 @@ class Workbench(AnyWidget):
         self._unreadable: TrepsimError | None = None  # what is wrong with the files on disk
         self._set_aside: dict[str, Draft] = {}  # while another game is open
         self._draft = Draft.of(rules)
+        self._shown = OWN_FIGHT  # the scenario that has been begun on
         self._memory = Memory(self._draft.source)
         super().__init__()
         self._carry_on(self._draft)
@@ -85,6 +87,11 @@ class Workbench(AnyWidget):
             is_same_tweak = bool(new.edits) and not new.file and new.start == old.start
             self._open(replace(new, file=old.file, saved=old.saved) if is_same_tweak else new)
             self._remember()
+
+    @property
+    def fight(self) -> Rules:
+        """The rules that are being fought: `rules`, in the scenario that is chosen."""
+        return fight_of(self.rules, self.scenario)
 
     def save(self, name: str) -> Path:
         """Keep the tweak as a small rule file in the project's data folder. It replaces no other tweak's file."""
@@ -120,6 +127,7 @@ class Workbench(AnyWidget):
             self.notice = {"text": "Your unsaved changes are kept."}
 
     def _open(self, draft: Draft, scenario: str | None = None) -> None:
+        """It stays with the scenario that is chosen, unless it is given another."""
         with self._lock, self.hold_sync():
             if draft.source != self._draft.source and self.form:
                 self._set_aside[self.form["source"]] = self._draft
@@ -128,14 +136,22 @@ class Workbench(AnyWidget):
             self._good = draft.without_mistakes()
             self._stamps = _stamps(draft)
             self._unreadable = None
-            self.edits = draft.edits
+            self._shown = self.scenario if scenario is None else scenario
             self._begin()
 
-    @observe("edits")
-    def _edited(self, _change: Any) -> None:
+    @validate("scenario")
+    def _refuse_unknown(self, proposal: Any) -> str:
+        name = str(proposal.value)
+        if name not in (OWN_FIGHT, self._shown, *self.rules.scenarios):
+            raise TrepsimError(unknown("scenario", name, self.rules.scenarios))
+        return name
+
+    @observe("edits", "scenario")
+    def _follow(self, _change: Any) -> None:
         with self._lock, self.hold_sync():
-            if self.edits != self._draft.edits:
+            if self.edits != self._draft.edits or self.scenario != self._shown:
                 self._draft = replace(self._draft, edits=self.edits)
+                self._shown = self.scenario
                 self._begin()
                 self._remember()
 
@@ -152,17 +168,28 @@ class Workbench(AnyWidget):
         try:
             if self._unreadable:
                 raise self._unreadable
-            self.working = self._fighter.submit(self._sharpen, draft, draft.rules, self._turn)
+            self._show_settings(draft)
+            rules = fight_of(draft.rules, self.scenario)
+            self.working = self._fighter.submit(self._sharpen, draft, rules, self.scenario, self._turn)
             self._good = draft
             self.mistake = {}
         except TrepsimError as error:
             self.mistake = {"text": str(error), "key": None} if self._unreadable else _mistake(error, draft)
             self.working = self._fighter.submit(lambda: None)
         about = {"name": draft.start.name, "start": draft.start.source}
-        self.labels = every_label(self.rules)
-        self.form = edited_form(self._good, list(draft.saved | draft.edits)) | about | self._files()
+        self._show_settings(self._good)
+        self.labels = every_label(self._good)
+        self.form = edited_form(self._good, self.scenario, list(draft.saved | draft.edits)) | about | self._files()
 
-    def _sharpen(self, draft: Draft, rules: Rules, turn: object) -> None:
+    def _show_settings(self, good: Draft) -> None:
+        """Tell the front end the edits and the scenario. One that a good draft no longer has is left."""
+        if self._shown not in good.rules.scenarios:
+            self._shown = OWN_FIGHT
+        with self.hold_trait_notifications():  # or the first would look like a change by the front end
+            self.edits = self._draft.edits
+            self.scenario = self._shown
+
+    def _sharpen(self, draft: Draft, rules: Rules, scenario: str, turn: object) -> None:
         def stop_if_unwanted(_share: float = 0) -> None:
             if turn is not self._turn:
                 raise Unwanted
@@ -170,11 +197,11 @@ class Workbench(AnyWidget):
         try:
             stop_if_unwanted()
             with observed_by(stop_if_unwanted):
-                for comparison, answer in sharpening(draft.start, rules, self.seed):
+                for comparison, answer in sharpening(draft.original(scenario), rules, self.seed):
                     with self._lock:
                         stop_if_unwanted()
                         self.comparison = comparison
-                        self.answer = answer | {"edits": draft.edits, "scenario": self.scenario}
+                        self.answer = answer | {"edits": draft.edits, "scenario": scenario}
         except Exception as error:  # of any kind, since nobody watches this thread
             with self._lock:
                 if turn is self._turn:
@@ -222,6 +249,7 @@ class Workbench(AnyWidget):
     def serve(self, request: str, **given: Any) -> None:
         """Do what a button asks. Its message brings the edits along, since it may overtake a change of them."""
         self.edits = given.get("edits", self.edits)
+        self.scenario = given.get("scenario", self.scenario)
         match request:
             case "open":
                 self.notice = _reply(lambda: self._reopen(given["source"]))
@@ -233,7 +261,7 @@ class Workbench(AnyWidget):
                 reply = _reply(lambda: self._add_lines(given["text"]))
                 self.lines = reply | {"number": self.lines.get("number", 0) + 1}
             case "replay":
-                self.story = _reply(lambda: {"html": replay(self.rules, given["fight"], seed=self.seed)._repr_html_()})
+                self.story = _reply(lambda: {"html": replay(self.fight, given["fight"], seed=self.seed)._repr_html_()})
             case "search":
                 self._start_search(given["goal"], given["levers"])
             case "stop":
@@ -269,12 +297,10 @@ class Workbench(AnyWidget):
     def _start_search(self, goal: dict[str, str], described: list[dict[str, Any]]) -> None:
         from trepsim.workbench.lab.search import Goal, Lever, Search  # which needs pandas
 
-        start = self._draft.start
         levers = [
-            Lever(one["id"], path_of(start, one["key"]), one.get("place"), one["value"], *one["range"])
-            for one in described
+            Lever(one["id"], Key(one["path"]), one.get("place"), one["value"], *one["range"]) for one in described
         ]
-        rules = self.rules
+        rules = self.fight
         turn = self._search_turn = object()
         self.search = {"text": "Searching…", "share": 0}
         told_at = time.monotonic()

@@ -2,6 +2,7 @@
 // the `edits`, and lists whatever was `refused`.
 
 const SCENARIO_LINE = "# Scenario: ";
+const ELSEWHERE = "~"; // in a link, before an edit that is for other scenarios than the one that is shown
 const LONGEST_QUOTE = 200;
 
 // Takes each setting as { key, value, written }.
@@ -30,14 +31,24 @@ function parsed(text) {
 }
 
 function linkTo({ scenario, edits }) {
-  const settings = scenario ? { [game.scenario_key]: scenario, ...edits } : edits;
-  const pairs = Object.entries(settings).map(([key, value]) => [key, JSON.stringify(value)]);
+  const marked = key => (game.scenarios[scenario].ignores.includes(key) ? ELSEWHERE + key : key);
+  const pairs = Object.entries(edits).map(([key, value]) => [marked(key), JSON.stringify(value)]);
+  if (scenario) pairs.unshift([game.scenario_key, JSON.stringify(scenario)]);
   return `${location.href.split("#")[0]}#${new URLSearchParams(pairs)}`;
 }
 
+// A link from another page names keys as `--set` does, so there they are laid over the scenario.
 function readLink(link) {
-  const pairs = [...new URLSearchParams(link.split("#")[1])];
-  return settingsFrom(pairs.map(([key, text]) => ({ key, value: parsed(text), written: `${key} to ${text}` })));
+  const address = new URLSearchParams(link.split("#")[1]);
+  const scenario = String(parsed(address.get(game.scenario_key) ?? ""));
+  const shown = Object.hasOwn(game.scenarios, scenario) ? [...controlsOf(scenario).values()] : [];
+  const keyOf = name => {
+    if (name.startsWith(ELSEWHERE)) return name.slice(ELSEWHERE.length);
+    return shown.find(({ setting }) => setting === name)?.key ?? name;
+  };
+  return settingsFrom(
+    [...address].map(([name, text]) => ({ key: keyOf(name), value: parsed(text), written: `${name} to ${text}` })),
+  );
 }
 
 function toml(value) {

@@ -5,7 +5,7 @@ Each has the settings that are `fixed` in it, and the `inputs` through which the
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import product
 from typing import Any, NamedTuple
@@ -165,15 +165,15 @@ def _space(rules: Rules, settings: Sequence[Control], moving: Sequence[Control])
         "measures": described_measures(cell),
         "has_verdict": rules.turn.rounds is None,
         "sides": sides(rules),
-        "recounted_sides": [_recounted_name(rules, letter, fixed) for letter in "ab"],
+        "recounted_sides": [_recounted_name(rules, letter, settings) for letter in "ab"],
         "head_counts": [[_count_table(cell, *group) for group in side] for side in cell.rules.matchup.groups],
     }
 
 
-def _recounted_name(rules: Rules, letter: str, fixed: Mapping[str, Any]) -> str:
+def _recounted_name(rules: Rules, letter: str, settings: Sequence[Control]) -> str:
     """What a side is called once its head counts change. A name such as `4 × goblin` would no longer be true."""
     key = f"matchup.{letter}"
-    keeps_name = rules.about.get(key, About()).label or key in fixed
+    keeps_name = rules.about.get(key, About()).label or any(str(one["path"]) == key for one in settings)
     return side_name(rules, letter) if keeps_name else BY_PLACE[letter]
 
 
@@ -189,7 +189,7 @@ def _cell(rules: Rules, moving: Sequence[Control]) -> tuple[Cell, dict[str, Any]
         stand_in = variants.stand_ins.get(str(path))
         if control["kind"] == "side":
             highs = {place: high for place, high in enumerate(control["highs"]) if high}
-            changes |= counts_as_params(path, head_counts(control["value"]), highs)
+            changes |= counts_as_params(rules, path, head_counts(control["value"]), highs)
             spans |= {counting_param(path, place): (0, high) for place, high in highs.items()}
             inputs[key] = {"heads": {place: counting_param(path, place) for place in highs}}
         elif path.param:

@@ -52,6 +52,15 @@ class Tally {
     });
     return byName(estimators.share(this.counts.wins_a), measured, this.withNoValue);
   }
+
+  difficulty(estimators, bands) {
+    const shares = Object.entries(this.counts).map(([name, count]) => [name, estimators.share(count)]);
+    return difficultyOf(bands, { ...Object.fromEntries(shares), ...this.figures(estimators) });
+  }
+
+  verdict(estimators, wording) {
+    return this.hasVerdict ? estimators.verdict(this.counts, wording) : "none";
+  }
 }
 
 // Of the same fights under the published rules and under the present ones.
@@ -103,11 +112,14 @@ class Pairs {
   answer(constants, wording) {
     const { before, now, fights, altered } = this;
     const estimators = statistics(constants, fights);
+    const hadStalled = before.verdict(estimators, wording) === "stalls";
     return {
       fights,
       altered,
       ...now.counts,
-      verdict: now.hasVerdict ? estimators.verdict(now.counts, wording) : "none",
+      verdict: now.verdict(estimators, wording),
+      difficulty: now.difficulty(estimators, wording.bands),
+      original_difficulty: hadStalled ? null : before.difficulty(estimators, wording.bands),
       figures: now.figures(estimators),
       original: before.figures(estimators),
       change: this.changes(estimators),
