@@ -103,7 +103,9 @@ class GameWriter(Picker):
         self.shared = self.if_rich(["fear", "clock"][: self.between(0, 1 if small else 2)])
         self.traits = self.if_rich(["bold", "sly"])
         self.conditions = self.if_rich(["dazed", "lit"])
-        self.moments = list(MOMENTS) if self.is_rich else ["start", "round", "turn", "use", "hit", "miss"]
+        self.moments = ["start", "round", "turn", "use", "hit", "miss"]
+        if self.is_rich:
+            self.moments = [*MOMENTS, "ally_attacked"]  # twice as often, since it needs a party to show
         self.pools = ["2d2", "(power)d3"] if small else ["3d4", "(power)d6", "4d3kh3", "2d3x", "3dF"]
 
         # What formulas can mention, from the narrowest place to the widest
@@ -162,7 +164,9 @@ class GameWriter(Picker):
         moment = MOMENTS[on]
         seen = {"once": [], "rolls": self.rolls, "hit": ["hit"], "taken": ["taken.normal", "taken.poison", "taken.all"]}
         of_party = {"target": self.targets, "attacker": ["attacker.HP", "attacker.form", "attacker.down"]}
-        parties = [moment.other] if moment.other else []
+        if on == "ally_attacked":
+            of_party["attacker"].append("attacker.gap")  # which reads the target
+        parties = moment.others
         names = [*self.own, *(name for part in moment.sees for name in seen[part])]
         names += [name for party in parties for name in of_party[party]]
         effect = {"on": on, **self.rich(rolls=lambda: {"luck": self.of(names)()})}

@@ -254,6 +254,65 @@ def test_a_routine_that_makes_no_sense_is_refused(text, message):
         beast(text)
 
 
+# Guarding an ally
+
+GUARDS = """
+    turn.rounds = 1
+    traits.guard = {}
+    fighters.guard = { weapon = [], HP = 50, traits = ["guard"] }
+    weapons.fist.damage = 8
+    matchup.b = ["ogre", { guard = 2 }]
+"""
+
+
+def guarded(text):
+    return game(GUARDS).tweak(tomllib.loads(text))
+
+
+def test_allies_react_after_the_target_and_in_listed_order():
+    rules = guarded("""
+        effects.duck = { on = "attacked", when = "speed == 1", set.taken.normal = "taken.normal - 2" }
+        traits.guard.effects.cover.on = "ally_attacked"
+        traits.guard.effects.cover.set = { HP = "HP - taken.all // 2", taken.normal = "taken.all - taken.all // 2" }
+    """)
+    fight = trepsim.fight_table(rules, 1).iloc[0]
+    assert [50 - fight[f"{name}.HP"] for name in ("guard 1", "guard 2", "ogre")] == [3, 1, 2]
+
+
+def test_a_guard_reads_and_sets_both_the_ally_and_the_attacker():
+    rules = guarded("""
+        fields.seen = 0
+        matchup.b = ["ogre", "guard"]
+        [traits.guard.effects.watch]
+        on = "ally_attacked"
+        set = { seen = "10 * attacker.speed + target.speed", target.seen = 5, attacker.seen = 7 }
+    """)
+    fight = trepsim.fight_table(rules, 1).iloc[0]
+    assert (fight["guard.seen"], fight["ogre.seen"], fight["hero.seen"]) == (21, 5, 7)
+    assert "guard reacts with watch. guard: seen 0 → 21. ogre: seen 0 → 5. hero: seen 0 → 7." in str(
+        trepsim.replay(rules)
+    )
+
+
+def test_nobody_guards_against_a_friend_nor_guards_itself():
+    rules = guarded("""
+        fields.seen = 0
+        effects.watch = { on = "ally_attacked", set.seen = 1 }
+        weapons.salve = { at = "allies" }
+        fighters.guard.weapon = "salve"
+        matchup = { a = ["hero"], b = ["guard", "guard"] }
+        fighters.hero.weapon = []
+        measures.seen_any = "sum(b, seen)"
+    """)
+    assert trepsim.simulate(rules, 10).seen_any == 0
+    assert trepsim.simulate(rules.tweak({"fighters.hero.weapon": "fist"}), 10).seen_any == 1
+
+
+def test_an_ally_is_not_down_before_the_blow_lands():
+    with pytest.raises(trepsim.RuleError, match="goes down only at the check"):
+        guarded('effects.avenge = { on = "ally_attacked", when = "target.down", use = "fist" }')
+
+
 # Critical dice
 
 CRITICAL = """

@@ -24,7 +24,7 @@ class Fighter:
         self.now |= {trait: int(trait in self.sheet.traits) for trait in rules.traits}
         self.start = {}
         self.total = Counter()
-        self.this_round = Counter()  # its free actions and falls, which tells their dice apart
+        self.this_round = Counter()  # its free actions, falls and so on, which tells their dice apart
         self.waiting = None  # a free action
         self.stack = None  # of poison
         self.credited = {}  # for each condition, whose totals its harm counts in
@@ -425,6 +425,7 @@ class Fight:
             blow.taken = {kind: self.taken(here, kind, amount) for kind, amount in amounts.items()}
         if is_on_foe:
             self.react(here, "attacked")
+            self.let_allies_react(here)
         for kind in dict.fromkeys([*weapon.damage, *rules.damage.types]):
             self.inflict(here.me, here.target, kind, blow.taken.get(kind, 0))
         here.me.total.update({"total.attacks": 1, "total.hits": blow.hit, "total.damage": sum(blow.taken.values())})
@@ -437,7 +438,15 @@ class Fight:
     # Effects
 
     def react(self, here, on):
-        self.effects(here.but(pinned=here.occasion, me=here.target, target=here.me, is_reaction=True), on)
+        self.effects(here.but(pinned=here.occasion, me=here.target, target=here.me, ally=None, is_reaction=True), on)
+
+    def let_allies_react(self, here):
+        for guard in self.standing(here.target.side):
+            if guard is not here.target:
+                guard.this_round["allies attacked"] += 1
+                occasion = guard.number, here.me.number, guard.this_round["allies attacked"]
+                guarding = here.but(me=guard, target=here.me, ally=here.target, is_reaction=True, pinned=occasion)
+                self.effects(guarding, "ally_attacked")
 
     def react_to_wounds(self, here, taken):
         if any(taken.values()) and here.target.is_present:
@@ -484,6 +493,8 @@ class Fight:
 
     def party(self, here, key):
         """Whose number a key of `set` or `hurt` is about."""
+        if key.startswith("target.") and here.ally:
+            return here.ally
         return here.target if "." in key else here.me
 
     def set(self, here, key, value):
@@ -515,7 +526,7 @@ class Fight:
             blows.append(
                 (victim, kind, self.taken(here.arising(effect.hurt[key].key).but(target=victim), kind, amount))
             )
-        wounds = {here.me: Counter(), here.target: Counter()}
+        wounds = {here.me: Counter(), here.target: Counter(), here.ally: Counter()}
         for victim, kind, taken in blows:
             is_conditions_doing = condition and victim.side == here.me.side
             dealer = here.me.credited[condition] if is_conditions_doing else here.me
@@ -525,13 +536,15 @@ class Fight:
         if effect.on != "wounded":
             first_key = next(iter(effect.hurt.values())).key
             for victim, taken in wounds.items():
-                whose = "own" if victim is here.me and any("." not in key for key in hurts) else "other"
+                whose = "ally" if victim is here.ally else "other"
+                if victim is here.me and any("." not in key for key in hurts):
+                    whose = "own"
                 self.react_to_wounds(here.arising(f"{first_key}/{whose}").but(target=victim), taken)
 
     # Damage
 
     def taken(self, here, kind, amount):
-        landing = here.but(is_reaction=False).knowing({"amount": amount})
+        landing = here.but(is_reaction=False, ally=None).knowing({"amount": amount})
         return max(0, landing(self.rules.damage.types[kind].taken))
 
     def count_harm(self, dealer, victim, total, amount):

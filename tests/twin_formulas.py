@@ -41,6 +41,7 @@ class Place:
     fight: object
     me: object = None
     target: object = None  # in a reaction, the attacker
+    ally: object = None  # the one attacked, in an `ally_attacked` effect
     names: dict = field(default_factory=dict)
     blow: Blow = field(default_factory=Blow)
     is_reaction: bool = False
@@ -142,7 +143,9 @@ class Reading:
             return taken.get(node.name, 0) if node.name in rules.damage.types else sum(taken.values())
         if node.owner.startswith("total"):
             return here.me.total[f"{node.owner}.{node.name}"]
-        if node.owner.startswith("target") or (node.owner.startswith("attacker") and here.is_reaction):
+        if node.owner.startswith("target") and here.ally:
+            here = here.but(me=here.ally, ally=here.me)
+        elif node.owner.startswith("target") or (node.owner.startswith("attacker") and here.is_reaction):
             here = here.but(me=here.target, target=here.me)
         return self.own_name(node, here)
 

@@ -203,6 +203,8 @@ class Evaluation:
             return self.taken(node, view)
         if node.owner.startswith("total"):
             return view.me.or_0(f"{node.owner}.{node.name}")
+        if view.ally and node.owner.startswith("target"):
+            return self.own_name(node, view.but(me=view.ally, ally=view.me))
         is_other_partys = node.owner.startswith("target") or (node.owner.startswith("attacker") and view.is_reaction)
         if is_other_partys:
             view = view.but(me=view.target, target=view.me)

@@ -44,6 +44,7 @@ class Scope(View):
             mask=stage.graph.value(1),
             me=nobody,
             target=nobody,
+            ally=None,
             names={"action": zero},
             handfuls={},
             blow=Blow(zero),

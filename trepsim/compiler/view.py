@@ -48,6 +48,7 @@ class View:
     mask: Value  # the fights in which this counts
     me: Who
     target: Who  # in a reaction, the attacker
+    ally: Who | None  # in an `ally_attacked` effect, the one attacked, whom formulas call the target
     names: Mapping[str, Value]  # rolls, `action` and `amount`
     handfuls: Mapping[str, Sequence[tuple[Value, Handful]]]  # of rolls that are read several ways, by weapon
     blow: Blow
@@ -131,13 +132,16 @@ class View:
                 "fighter": self.me.number,
                 "target": self.target.number,
                 "action": self.names["action"],
+                **({"ally": self.ally.number} if self.ally else {}),
                 **(values or {}),
             }
             self.graph.stop(kind, shown, **facts)
 
     def tell_change(self, kind: str, values: Mapping[str, Operand] | None = None, **facts: Any) -> None:
-        """Say that something happened, and show both parties' numbers after it."""
+        """Say that something happened, and show each party's numbers after it."""
         if kind in self.stage.watch.story:
             parties = {"fighter": self.me, "target": self.target}
+            if self.ally:
+                parties["ally"] = self.ally
             numbers = {f"{role}.{name}": who[name] for role, who in parties.items() for name in changeable(self.game)}
             self.tell(kind, {**(values or {}), **numbers}, **facts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Moment:
-    other: str = ""  # what formulas and keys call the other party, if there is one
+    others: tuple[str, ...] = ()  # what formulas and keys call the other parties
     sees: tuple[str, ...] = ()  # of the attack: its `once` rolls, its other `rolls`, `hit` and `taken`
     changes: tuple[str, ...] = ()  # of the attack: `hit`, `taken` and `damage`
     of_weapons: bool = False  # whether a weapon's own effects can run then
@@ -19,11 +19,12 @@ MOMENTS = {
     "after_foe": Moment(),
     "fall": Moment(),
     "use": Moment(sees=("once",), of_weapons=True),
-    "attack": Moment("target", ("once", "rolls", "hit"), ("hit", "damage"), of_weapons=True),
-    "attacked": Moment("attacker", ("once", "rolls", "hit", "taken"), ("hit", "taken")),
-    "wounded": Moment("attacker", ("taken",)),
-    "hit": Moment("target", ("once", "rolls", "taken"), of_weapons=True),
-    "miss": Moment("target", ("once", "rolls", "taken"), of_weapons=True),
+    "attack": Moment(("target",), ("once", "rolls", "hit"), ("hit", "damage"), of_weapons=True),
+    "attacked": Moment(("attacker",), ("once", "rolls", "hit", "taken"), ("hit", "taken")),
+    "ally_attacked": Moment(("attacker", "target"), ("once", "rolls", "hit", "taken"), ("hit", "taken")),
+    "wounded": Moment(("attacker",), ("taken",)),
+    "hit": Moment(("target",), ("once", "rolls", "taken"), of_weapons=True),
+    "miss": Moment(("target",), ("once", "rolls", "taken"), of_weapons=True),
 }
 
 

@@ -146,7 +146,7 @@ def _seen_of(game: Game, weapons: Collection[Weapon]) -> dict[str, set[str]]:
 def _in_effect(effect: Effect, seen: dict[str, set[str]]) -> Placed:
     moment = MOMENTS[effect.on]
     names = [*effect.rolls, *(name for part in moment.sees for name in seen[part])]
-    prefixes = {moment.other, *moment.sees} & {"target", "attacker", "taken"}
+    prefixes = {*moment.others, *moment.sees} & {"target", "attacker", "taken"}
     place = FIGHTING.seeing(names, prefixes)
     yield from at(place, *effect.rolls.values(), effect.when, effect.want)
     yield from at(place, *effect.set.values(), *effect.hurt.values(), *effect.damage.values())

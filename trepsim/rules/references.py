@@ -203,8 +203,8 @@ def _without_party(name: str, effect: Effect, key: str) -> str:
     whose, _, rest = name.partition(".")
     if whose not in ("target", "attacker") or not rest:
         return name
-    other = MOMENTS[effect.on].other
-    if whose != other:
-        instead = f". Write {other}.{rest}" if other else ""
+    others = MOMENTS[effect.on].others
+    if whose not in others:
+        instead = f". Write {others[0]}.{rest}" if others else ""
         raise RuleError(f"there is no {whose} in a '{effect.on}' effect{instead}", key)
     return rest

@@ -50,7 +50,7 @@ def _worked_out_together(game: Game, unchecked: Unchecked) -> Iterator[tuple[lis
     """The formulas of each effect and of each attack, with the table in which they could share a roll."""
     of_attackers: list[Formula] = []
     for key, effect in effects(game):
-        if MOMENTS[effect.on].other != "target":
+        if MOMENTS[effect.on].others != ("target",):
             yield _formulas_of(effect), f"{key}.rolls"
         elif not key.startswith("weapons."):
             of_attackers += _formulas_of(effect)

@@ -23,7 +23,7 @@ STAYS_THE_SAME = "For a number that is fixed before anyone enters, use a param o
 PREFIXES = {
     "start": "'start.' is known only for a fighter, once the fight begins",
     "target": "there is no target here",
-    "attacker": "'attacker.' is known only in a damage type's `taken`, and in attacked and wounded effects",
+    "attacker": f"'attacker.' is known only in a type's `taken`, and in {moments_that('others', 'attacker')} effects",
     "taken": f"'taken.' is known only in {moments_that('sees', 'taken')} effects",
     "total": "'total.' is known only inside a measure's sum()",
 }

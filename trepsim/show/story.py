@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from trepsim.compiler.roster import roster
 from trepsim.engine.events import CHANGES, Happening
 from trepsim.formulas.dependencies import mentions
+from trepsim.rules.moments import MOMENTS
 from trepsim.rules.names import changeable
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect, Weapon, formulas
@@ -203,7 +204,7 @@ class Teller:
         effect = told["effect"]
         paying = _paying(told)
         does = [f"it adds {amount} {kind} damage" for kind, amount in _starting("added.", told).items()]
-        if effect.on in ("attack", "attacked") and self.is_hit != told["hit"]:
+        if "hit" in MOMENTS[effect.on].changes and self.is_hit != told["hit"]:
             self.is_hit = bool(told["hit"])
             self.set_aside = Brackets()  # a blow that is turned aside needs no damage dice
             does.append(f"it is a {'hit' if self.is_hit else 'miss'} after all")
@@ -215,7 +216,7 @@ class Teller:
             return None
         if not told["name"]:  # a weapon's `set`, which needs no introduction
             return ""
-        is_reaction = effect.on in ("attacked", "wounded", "after_foe")
+        is_reaction = effect.on in ("attacked", "ally_attacked", "wounded", "after_foe")
         runs = f"{who} reacts with {told['name']}" if is_reaction else f"{who}'s effect {told['name']} runs"
         return f"{_indent(effect)}{runs}{paying}" + (f": {listing(does)}" if does else "")
 
@@ -226,10 +227,10 @@ class Teller:
         return self.dice.has_any({formula.key for formula in (*tests, *needed)})
 
     def changes(self, told: Told) -> str:
-        """Note both parties' numbers, and say what has changed but for what was paid."""
+        """Note each party's numbers, and say what has changed but for what was paid."""
         said = []
-        for role in ("target", "fighter"):
-            number = told[role]
+        for role in ("target", "ally", "fighter"):
+            number = told.get(role)
             if not number:
                 continue
             now = {name: told[f"{role}.{name}"] for name in changeable(self.rules)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from trepsim.compiler.fight.effects import react, react_to_wounds, run_effects, run_weapon_effects
+from trepsim.compiler.fight.effects import let_allies_react, react, react_to_wounds, run_effects, run_weapon_effects
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.fight.weapons import Use
 from trepsim.compiler.ir.value import Operand, Value, any_of, choose
@@ -28,6 +28,7 @@ def attack(scope: Scope, once: Swings) -> None:
     for kind, damage in dealt.items():
         blow.taken[kind] = gets_through(scope.when(damage.where), kind, damage.amount, blow.hit)
     react(hostile, "attacked")
+    let_allies_react(hostile)
     _land(scope, swings, dealt)
     _record(scope)
     react_to_wounds(scope, blow.taken)

@@ -9,11 +9,13 @@ from trepsim.compiler.fight.costs import Payment, can_pay, pay, payment_for, sho
 from trepsim.compiler.fight.free_actions import can_be_granted, grant
 from trepsim.compiler.fight.harm import gets_through, inflict
 from trepsim.compiler.fight.marks import mark_effect
+from trepsim.compiler.fight.serials import ALLIES_ATTACKED, next_serial
 from trepsim.compiler.fight.setting import add_to_blow, change_blow, set_number, split_key
-from trepsim.compiler.ir.value import Value, any_of
+from trepsim.compiler.ir.value import Operand, Value, any_of
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.view import Blow
+from trepsim.rules.moments import MOMENTS
 from trepsim.rules.schema import Effect, Weapon
 
 
@@ -55,7 +57,22 @@ def run_effects(scope: Scope, on: str) -> None:
 
 def react(scope: Scope, on: str) -> None:
     """The target's effects, in answer to this fighter."""
-    run_effects(scope.but(pinned=scope.occasion, me=scope.target, target=scope.me, is_reaction=True), on)
+    run_effects(scope.but(pinned=scope.occasion, me=scope.target, target=scope.me, ally=None, is_reaction=True), on)
+
+
+def let_allies_react(scope: Scope) -> None:
+    """The `ally_attacked` effects of the others who stand on the target's side."""
+
+    def is_beside_target(fighter: Fighter) -> Operand:
+        if not scope.stage.needs(fighter).has_effects_at("ally_attacked"):
+            return 0
+        is_its_ally = scope.target.pick(lambda target: int(target.side == fighter.side and target is not fighter))
+        return fighter.standing & is_its_ally
+
+    if "ally_attacked" in scope.stage.moments:
+        for own in scope.each(is_beside_target):
+            occasion = own.me.key, scope.me.key, next_serial(own, ALLIES_ATTACKED)
+            run_effects(own.but(pinned=occasion, target=scope.me, ally=scope.target, is_reaction=True), "ally_attacked")
 
 
 def react_to_wounds(scope: Scope, taken: dict[str, Value]) -> None:
@@ -92,7 +109,7 @@ def _try(scope: Scope, name: str, effect: Effect, condition: str = "") -> None:
     running = take_or_leave(wanted.when(can_pay(wanted, payment)), name, effect)
     scope.when(~running.mask).tell("no effect", name=name, effect=effect)
     if running.mask.high:
-        may_change_blow = effect.on in ("attack", "attacked")  # steps that do can't be skipped
+        may_change_blow = bool(MOMENTS[effect.on].changes)  # steps that do can't be skipped
         with scope.graph.provided(running.mask) if effect.hurt and not may_change_blow else nullcontext():
             _run(running, name, effect, payment, condition)
 
@@ -138,7 +155,8 @@ def _hurt(scope: Scope, effect: Effect, amounts: Mapping[str, Value], condition:
 def _react_to_hurts(scope: Scope, hurts: list[Hurt], key: str) -> None:
     """Each victim is wounded once, the effect's owner first. `key` tells the dice of this from any other wound's."""
     own = {hurt.kind: hurt.taken for hurt in hurts if not hurt.whose}
-    theirs = {hurt.kind: hurt.taken for hurt in hurts if hurt.whose}
+    allys = {hurt.kind: hurt.taken for hurt in hurts if hurt.aimed.target is scope.ally}
+    theirs = {hurt.kind: hurt.taken for hurt in hurts if hurt.whose and hurt.aimed.target is not scope.ally}
     if own and theirs:  # the two may be one fighter
         is_same = scope.me.key.equals(scope.target.key)
         for kind, taken in theirs.items():
@@ -146,3 +164,5 @@ def _react_to_hurts(scope: Scope, hurts: list[Hurt], key: str) -> None:
             theirs[kind] = ~is_same * taken
     react_to_wounds(scope.arising(f"{key}/own").at(scope.me), own)
     react_to_wounds(scope.arising(f"{key}/other"), theirs)
+    if scope.ally:
+        react_to_wounds(scope.arising(f"{key}/ally").at(scope.ally), allys)

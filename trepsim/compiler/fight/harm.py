@@ -10,7 +10,7 @@ from trepsim.compiler.scope import Scope
 
 def gets_through(scope: Scope, kind: str, amount: Value, hit: Operand = 1) -> Value:
     """How much of an amount of one type of damage the target takes."""
-    landing = scope.when(hit).but(is_reaction=False).knowing({"amount": amount})
+    landing = scope.when(hit).but(is_reaction=False, ally=None).knowing({"amount": amount})
     taken = landing(scope.game.damage.types[kind].taken)
     (damage,) = scope.graph.emit(Op.STRIKE, [scope.mask, hit, taken], (0, max(0, taken.high)))
     return damage

@@ -8,6 +8,7 @@ from trepsim.rules.schema import formulas
 
 FREE_ACTIONS = "round.free_actions"
 FALLS = "round.falls"
+ALLIES_ATTACKED = "round.allies_attacked"
 
 
 def serials_kept(stage: Stage, fighter: Fighter) -> list[str]:
@@ -17,6 +18,7 @@ def serials_kept(stage: Stage, fighter: Fighter) -> list[str]:
     is_needed = {
         FREE_ACTIONS: bool(stage.needs(fighter).granted),
         FALLS: _may_roll_at("fall", stage, fighter),
+        ALLIES_ATTACKED: _may_roll_at("ally_attacked", stage, fighter),
     }
     return [name for name in is_needed if is_needed[name]]
 
@@ -33,6 +35,6 @@ def next_serial(scope: Scope, name: str) -> Value:
 
 def forget_serials(scope: Scope) -> None:
     for fighter in scope.stage.fighters:
-        for name in (FREE_ACTIONS, FALLS):
+        for name in (FREE_ACTIONS, FALLS, ALLIES_ATTACKED):
             if name in fighter.state:
                 fighter.state[name].write(0, scope.mask)

@@ -21,6 +21,8 @@ class PartyKey(NamedTuple):
 
 def split_key(scope: Scope, key: str) -> PartyKey:
     prefix, _, name = key.partition(".")
+    if name and prefix == "target" and scope.ally:
+        return PartyKey(prefix, scope.ally, name)
     if name and prefix in ("target", "attacker"):
         return PartyKey(prefix, scope.target, name)
     return PartyKey("", scope.me, key)

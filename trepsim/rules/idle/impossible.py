@@ -128,10 +128,12 @@ def _terms(node: Node) -> Iterator[Node]:
 def _why_never_down(game: Game, key: str, effect: Effect, whose: str) -> str:
     """With what to write instead; or nothing, if that fighter may be down as the effect runs."""
     has_fallen = "dead" in game.damage.model_fields_set
-    is_victim = whose == "target" == MOMENTS[effect.on].other or (not whose and effect.on == "attacked")
+    is_victim = whose == "target" if "target" in MOMENTS[effect.on].others else not whose and effect.on == "attacked"
     if is_victim and not (has_fallen and any(weapon.fallen for weapon in _weapons_behind(game, key, effect))):
         test = _down_test(game, whose)
         return f"A fighter goes down only at the check after the action. Write {test}"
+    if not whose and effect.on == "ally_attacked":
+        return "Only those who stand run it. For the ally, write target.HP or the like"
     if not whose and effect.on == "fall":
         return "Its owner is about to go down, and may yet be saved. Leave that test out"
     if not whose and not has_fallen and effect.on == "wounded":
@@ -148,7 +150,7 @@ def _weapons_behind(game: Game, key: str, effect: Effect) -> list[Weapon]:
     for weapon in game.weapons.values() if key.startswith("weapons.") else ():
         if any(own is effect for own in weapon.all_effects.values()):
             return [weapon]
-    for name, trait in game.traits.items() if effect.on != "attacked" else ():
+    for name, trait in game.traits.items() if "attacker" not in MOMENTS[effect.on].others else ():
         holders = [fighter for fighter in game.fighters.values() if name in fighter.traits]
         if holders and any(own is effect for own in trait.effects.values()):
             carried = {weapon for fighter in holders for weapon in game.with_parts(game.kit(fighter))}
