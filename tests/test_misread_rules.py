@@ -73,7 +73,7 @@ def test_a_field_does_not_follow_an_effect():
 
 def test_an_order_with_no_spread_is_told_to_choose():
     rules = trepsim.load(FAULTS / "temp-hp-order.toml")
-    assert 'To empty temp first, write damage.spread = "ordered"' in rules.cautions[0]
+    assert 'To empty temp first, write damage.spread = "ordered"' in str(trepsim.simulate(rules, 10))
     for spread in ("ordered", "highest"):
         assert not rules.tweak({"damage.spread": spread}).cautions
 
@@ -90,7 +90,8 @@ def test_somebody_elses_bestiary_leaves_our_fighters_alone():
     rules = trepsim.load(FAULTS / "name-clash.toml")
     assert rules.written("fighters.mage") == trepsim.load("examples/d20").written("fighters.mage")
     assert rules.written("fighters.Mage.HP") == 40
-    assert trepsim.simulate(rules, 20_000).win_a == pytest.approx(0.336, abs=4 * 0.0034)
+    no_crits = rules.tweak({"weapons.Marsh brute.damage": "(1 + 1)d8 + 4"})  # as the figure was found
+    assert trepsim.simulate(no_crits, 20_000).win_a == pytest.approx(0.336, abs=4 * 0.0034)
 
 
 def test_a_row_with_a_fighters_very_name(tmp_path):
@@ -146,3 +147,13 @@ def test_a_variant_away_from_its_base(tmp_path):
     (tmp_path / "my-games.toml").write_text("")
     with pytest.raises(trepsim.RuleError, match=r"did you mean 'my-games\.toml'"):
         trepsim.load(tmp_path / "my-tweak.toml")
+
+
+def test_a_tables_damage_rolls_critical_dice():
+    assert trepsim.simulate(FAULTS / "table-no-crit.toml", exact=True).dealt == pytest.approx(8.25)
+
+
+def test_a_variant_that_counts_its_own_dice_means_what_it_did():
+    d20 = trepsim.load("examples/d20")
+    counting = d20.tweak({"weapons.halberd.damage": "(dice)d10 + 3", "weapons.spark.damage": "(dice)d8"})
+    assert trepsim.compare(d20, counting, fights=1_000).changes[0].altered == 0
