@@ -2,6 +2,7 @@ from .arguments.options import fresh as fresh
 from .errors import RuleError as RuleError
 from .errors import TrepsimError as TrepsimError
 from .estimates.store import read_results as read_results
+from .games.srd.conversion import convert as convert
 from .project.lab import lab as lab
 from .project.upgrade import upgrade as upgrade
 from .questions.blows import blow_by_blow as blow_by_blow

@@ -1,4 +1,4 @@
-"""Every argument that some command takes, as argparse declares it."""
+"""Every argument that some command takes, as argparse declares it. After a colon, a flag has a second meaning."""
 
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "rated": {"nargs": "*", "metavar": "fighter", "help": "or, with --traits, a trait (default: all but side a)"},
     "scenarios": {"nargs": "*", "help": "the scenarios to fight (default: all)"},
     "folder": {"type": Path, "help": "the folder to make the project in"},
+    "monsters": {"type": Path, "metavar": "file", "help": "a JSON file in the shape of the 5e-bits database"},
     "--scenario": {"metavar": "NAME", "help": "one of the file's [scenarios] (default: its own matchup)"},
     "--since": {"metavar": "REV", "help": "take the earlier rules from git: HEAD~3, a branch, or '2 weeks ago'"},
     "--fail-over": {"metavar": "N", "help": "exit with 1 if a win share clearly moves by over N percentage points"},
@@ -32,7 +33,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--cluster": {"metavar": "ADDRESS", "help": "run on a Dask scheduler"},
     "--json": {"action": "store_true", "help": "print JSON"},
     "--out": {"type": Path, "metavar": "FILE", "help": "write a .csv or .parquet file, resuming if interrupted"},
-    "--classic": {"action": "store_true", "help": "print one terse line for each cell"},
+    "--classic": {"action": "store_true", "help": "print each cell as one line, in the format of Trep's author"},
     "--fight": {"default": 0, "metavar": "N", "help": "which fight, from 0"},
     "--aim": {
         "action": "append",
@@ -58,6 +59,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--notebook": {"metavar": "NAME", "help": "a notebook's name or path (default: those that suit the rules)"},
     "--parameter": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "for the notebook"},
     "--every-cell": {"action": "store_true", "help": "write a dossier of every cell of the grid"},
+    "--to:new": {"required": True, "metavar": "FOLDER", "help": "where to write them"},
     "--to": {"default": "reports", "metavar": "FOLDER", "help": "(default: reports)"},
     "--jobs": {"metavar": "N", "help": "pages to make at once (default: one for each core, up to 6)"},
     "--check": {"action": "store_true", "help": "change nothing, but list what is out of date; exits with 1 if any is"},

@@ -25,7 +25,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     for name, (function, options) in COMMANDS.items():
         one = commands.add_parser(name, help=function.__doc__, description=function.__doc__, allow_abbrev=False)
         for option in options:
-            flags = ["-p", option] if option == "--parameter" else [option]
+            flags = ["-p", option] if option == "--parameter" else [option.partition(":")[0]]
             one.add_argument(*flags, **OPTIONS[option])
     if arguments and arguments[0] not in COMMANDS and not arguments[0].startswith("-"):
         raise TrepsimError(unknown("command", arguments[0], COMMANDS))
@@ -38,7 +38,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         rest = [file for word in rest for file in (sorted(glob(word)) if "*" in word else []) or [word]]
     given, strays = commands.choices[name].parse_known_intermixed_args(rest, argparse.Namespace(command=name))
     if strays and strays[0].startswith("-"):
-        known = [option for option in COMMANDS[name][1] if option.startswith("-")]
+        known = [option.partition(":")[0] for option in COMMANDS[name][1] if option.startswith("-")]
         raise TrepsimError(unknown("option", strays[0].split("=")[0], known))
     if strays:
         raise TrepsimError(f"unexpected '{strays[0]}'")

@@ -59,6 +59,12 @@ def init(given: Given) -> None:
     print(start_project(given.folder, given.base))
 
 
+@command("monsters --to:new --json")
+def convert(given: Given) -> None:
+    """Turn a file of fifth-edition monsters into tables that you can edit and fight."""
+    show(trepsim.convert(given.monsters, given.to), given)
+
+
 @command("--json")
 def upgrade(given: Given) -> None:
     """Bring a project that an earlier trepsim made up to date, keeping your edits."""

@@ -59,7 +59,6 @@ def sweep(given: Given) -> None:
     """Run every combination of some settings."""
     from trepsim.arguments.options import Effort
     from trepsim.estimates.results_csv import to_csv
-    from trepsim.questions.classic import classic
     from trepsim.questions.sweep import main_columns, results_for, stored_sweep
     from trepsim.search.grid import Grid
 
@@ -73,8 +72,9 @@ def sweep(given: Given) -> None:
             return print(f"Wrote {grid.size:,} cells to {given.out}.")
     table = results_for(grid, effort, given.out)
     if given.classic:
-        for cell, row in zip(grid.cells(grid.places(range(grid.size))), table.to_dict("records"), strict=True):
-            print(classic(cell.rules, row))
+        from trepsim.games.trep.classic import classic_lines
+
+        print(*classic_lines(grid, table), sep="\n")
     elif given.json:
         print(table.to_json(orient="records", double_precision=15, indent=2))
     elif sys.stdout.isatty():
