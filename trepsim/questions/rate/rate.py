@@ -26,7 +26,7 @@ from trepsim.questions.rate.ratings import Ratings
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.search.costs.bouts import Fought, Referee
 from trepsim.search.costs.budgets import budgets_of, groups_for_budgets
-from trepsim.search.costs.fitting import fit_costs, fresh_groups
+from trepsim.search.costs.fitting import fit_costs, fresh_groups, is_in_doubt
 from trepsim.search.costs.listed import best_buy, listed_price
 from trepsim.search.costs.price_list import PriceList, price_list
 from trepsim.search.costs.scales import figure_to_fit, scale_of
@@ -34,10 +34,10 @@ from trepsim.search.grid import Grid
 
 FIGHTS = 512  # for each group
 FEWEST_FIGHTS = 50
-GROUPS = 10  # for each kind
+GROUPS = 8  # for each kind
 FEWEST_GROUPS = 150
 MOST_GROUPS = 1_000_000
-FRESH_SHARE = 0.25  # as many again, to measure the error on
+FRESH_SHARE = 0.15  # as many again, to measure the error on
 FEWEST_FRESH = 100
 FRESH_FIGHTS = 2  # times as many as the others get, since luck adds to the error
 CHECKING = 8  # a find is fought again on fresh dice, with so many times the fights
@@ -86,7 +86,7 @@ def rate(
     `listed` is the field that has the designer's own prices, and `budget` is the listed total to seek abuse within.
     With `armies`, both sides are bought from the list. `traits` is a fighter on whom to price each trait and pair.
     With `over`, which maps keys to values, there is a rating at each setting, and the answer is a `Ratings`.
-    The fit takes so many `groups`, by default 10 for each kind, and each gets so many `fights`.
+    The fit takes so many `groups`, by default 8 for each kind, and each gets so many `fights`.
     """
     rules = load(rules)
     if not isinstance(over, Mapping | None):
@@ -147,7 +147,7 @@ class _Rater:
         fitted = fit_costs(referee, scale, self.groups, fights, first_cost, self.dice)
         appraisal = Appraisal(self.listing, fitted, self.prices)
         fresh = fresh_groups(referee, fitted, self.fresh, FRESH_FIGHTS * fights, self.dice)
-        checked = list(map(appraisal.encounter, fresh))
+        checked = [appraisal.encounter(one) for one in fresh if is_in_doubt(one)]
         surprises = self._surprises(referee, appraisal, [*fitted.fought, *fresh])
         budgets = budgets_of(referee, fitted, fights, self.dice) if self.bands > 1 else {}
         abuse = self._abuse(referee, appraisal, self.budget) if self.budget else None

@@ -91,7 +91,7 @@ class Sentences:
         unit = " percentage points" if self.scale.is_share else ""
         lines = [f"On fresh groups, the total misses {figure} by {self._miss(rating.miss)}{unit} on average."]
         if rating.listed_miss:
-            lines.append(f"The listed {rating.listed} misses it by {self._miss(rating.listed_miss)}.")
+            lines.append(f"The total of the listed {rating.listed} misses it by {self._miss(rating.listed_miss)}.")
         return lines
 
     def doubts(self) -> list[str]:
@@ -110,6 +110,11 @@ class Sentences:
                 one.name for one in fighters if one.is_harmless
             ],
         }
+        remarks["Rated without some of their abilities, which their `left out` column names"] = [
+            one.name
+            for one in fighters
+            if one.name in rating.rules.fighters and rating.rules.fighters[one.name].left_out
+        ]
         lines = [f"{remark}: {listing(names, most=2 * SHOWN)}." for remark, names in remarks.items() if names]
         lines += [f"{name} is not priced. {problem}." for name, problem in rating.unpriced.items()]
         if rating.stalled > statistics.STALLING and not rating.rules.turn.rounds:

@@ -24,6 +24,7 @@ FIT_SPAN = 2.5  # groups are drawn for odds of up to e to this power, either way
 CHECK_SPAN = 3.5
 MEAN_SPAN = 0.35  # and for a mean, with totals up to e to this power from par
 WIDEST_SPAN = 0.7
+FAR_SHARE = 0.2  # of the fresh groups are drawn that widely, in case a total that says easy is wrong
 MOST_HEADS = 20  # in a group, unless the file's own sides are large
 SMALLEST_ARMY = 6
 FIRST_LEADS = 1 / 3  # the share of armies with the first kind in them, since it sets the scale
@@ -70,6 +71,10 @@ class Fitted:
         of_a, of_b = self.totals(bout)
         return float(self.fit.curve.at(of_b / of_a))
 
+    def reach(self, span: float) -> float:
+        """How far from par to draw totals, as a power of e. For a share, `span` is that of the odds."""
+        return min(span / self.fit.curve.slope, WIDEST_SPAN) if self.scale.is_share else MEAN_SPAN
+
     def recruiter(self, dice: random.Random) -> Recruiter:
         return Recruiter(self.fit.costs, self.measurable, self.guesses.harmless, self.most, dice)
 
@@ -83,7 +88,7 @@ def fit_costs(
     leaders = cycle(dice.sample(fitted.measurable, len(fitted.measurable)))
     groups = math.ceil(groups * len(fitted.measurable) / kinds)
     for share in ROUNDS:
-        bouts = draw_bouts(fitted, list(islice(leaders, math.ceil(share * groups))), FIT_SPAN, dice)
+        bouts = draw_bouts(fitted, list(islice(leaders, math.ceil(share * groups))), fitted.reach(FIT_SPAN), dice)
         fought = [*fitted.fought, *referee.fight(bouts, fights, scale)]
         evidence = evidence_of([*fitted.guesses.fought, *fought], kinds)
         fitted = replace(fitted, fit=fit(evidence, _usable(fitted), fitted.fit.curve, EARLY_PULL), fought=fought)
@@ -128,10 +133,9 @@ def _refuse_nothing_to_fit(referee: Referee, scale: Scale, guesses: Guesses) -> 
         raise TrepsimError(f"{problem}. Rate them by a --measure, such as wounds taken, or name stronger fighters too")
 
 
-def draw_bouts(fitted: Fitted, leaders: Sequence[int], span: float, dice: random.Random) -> list[Bout]:
-    """A bout for each leader, with that kind in it, and with totals near enough to par for its end to be in doubt."""
+def draw_bouts(fitted: Fitted, leaders: Sequence[int], reach: float, dice: random.Random) -> list[Bout]:
+    """A bout for each leader, with that kind in it, and totals that are up to e to the power `reach` from par."""
     recruiter = fitted.recruiter(dice)
-    reach = min(span / fitted.fit.curve.slope, WIDEST_SPAN) if fitted.scale.is_share else MEAN_SPAN
     bouts = []
     for leader in leaders:
         group = recruiter.group(fitted.par * math.exp(dice.uniform(-reach, reach)), leader)
@@ -146,7 +150,14 @@ def draw_bouts(fitted: Fitted, leaders: Sequence[int], span: float, dice: random
 
 
 def fresh_groups(referee: Referee, fitted: Fitted, count: int, fights: int, dice: random.Random) -> list[Fought]:
-    """Groups that the fit never saw. For a share, only those whose end is in doubt are kept."""
-    leaders = islice(cycle(dice.sample(fitted.measurable, len(fitted.measurable))), count)
-    fought = referee.fight(draw_bouts(fitted, list(leaders), CHECK_SPAN, dice), fights, fitted.scale)
-    return [one for one in fought if not fitted.scale.is_share or TELLING <= one.value <= 1 - TELLING]
+    """Groups that the fit never saw."""
+    leaders = list(islice(cycle(dice.sample(fitted.measurable, len(fitted.measurable))), count))
+    far = round(FAR_SHARE * count) if fitted.scale.is_share else 0
+    bouts = draw_bouts(fitted, leaders[:far], WIDEST_SPAN, dice)
+    bouts += draw_bouts(fitted, leaders[far:], fitted.reach(CHECK_SPAN), dice)
+    return referee.fight(bouts, fights, fitted.scale)
+
+
+def is_in_doubt(fought: Fought) -> bool:
+    """Whether a group tests a prediction: a share that is nearly 0 or 1 is too easy to get right."""
+    return not fought.estimate.is_share or TELLING <= fought.value <= 1 - TELLING

@@ -109,8 +109,9 @@ def guesses_for_armies(referee: Referee, scale: Scale, most: int, army: int, fir
     for kind, ladder in ladders.items():
         costs[kind] = costs[rival] * ladder.count_at_par(scale)
         del too_strong[kind]
-        if ladder.short == most and _is_hopeless(ladder.fought[most], scale):
-            too_strong[kind] = TooStrong(ladder.fought[most], most * costs[rival])
+        if all(fought.share("a") < HOPELESS for fought in ladder.fought.values()):
+            largest = max(ladder.fought)
+            too_strong[kind] = TooStrong(ladder.fought[largest], largest * costs[rival])
     return Guesses(costs, found.harmless, too_strong, found.fought, reaches_par=True)
 
 
