@@ -15,6 +15,7 @@ from conftest import ROOT
 from playwright.sync_api import expect
 
 import trepsim
+from trepsim.estimates.difficulty import verdict_of
 from trepsim.words.answer import percent
 
 pytestmark = IN_A_BROWSER
@@ -86,7 +87,7 @@ def bench(page):
 def assert_shows(bench, rules):
     result = trepsim.simulate(rules, FIGHTS)
     current = bench.page.locator(".workbench:not(.out-of-date) .finding")
-    expect(current).to_contain_text(f"wins {percent(result)}: {result.verdict}")
+    expect(current).to_contain_text(f"wins {percent(result)}: {verdict_of(rules, result)}")
 
 
 def enter(bench, label, text):
@@ -268,3 +269,33 @@ def test_reset_returns_to_what_was_saved_and_can_be_undone(bench, project):
     bench.get_by_role("button", name="Remove DEX crit bonus").click()
     expect(bench.locator(".changes")).to_contain_text("DEX crit bonus is no longer changed")
     assert_shows(bench, saved)
+
+
+def test_a_bestiary_is_searched_by_name_and_a_scenario_is_made_hard(bench, project):
+    data = project / "data"
+    data.mkdir(exist_ok=True)
+    (data / "beasts.csv").write_text("name,HP\n" + "".join(f"Beast {n},{n}\n" for n in range(1, 200)) + "Owlbear,6\n")
+    (data / "attacks.csv").write_text("fighter,name,times,damage\nOwlbear,Beak,1,1d4\nOwlbear,Claw,2,1d2\n")
+    tables = 'tables = { fighters = "beasts.csv", attacks = "attacks.csv" }\n'
+    (data / "zoo.toml").write_text(tables + (ROOT / "tests" / "cases" / "campaign.toml").read_text())
+    enter(bench, "STR crit bonus", "4")  # which also lists the files again
+    bench.get_by_label("Open").select_option(label="zoo.toml")
+    bench.get_by_label("Scenario", exact=False).first.select_option(label="mirror match")
+    expect(bench.locator(".matchup")).to_have_text("knight against knight")
+
+    search = bench.get_by_label("Add to Second side")
+    search.fill("owl")
+    search.press("Enter")
+    bench.get_by_role("button", name="remove knight").last.click()
+    bench.locator("summary", has_text="Owlbear's routine").click()
+    bench.get_by_role("button", name="Take Owlbear's Claw").last.click()
+    changes = {"matchup.b": ["Owlbear"], "weapons.Owlbear's routine.routine": ["Owlbear's Beak", "Owlbear's Claw"]}
+    rules = trepsim.load(data / "zoo.toml").scenario("mirror_match").tweak(changes)
+    assert_shows(bench, rules)
+    assert bench.locator("summary", has_text="Beast").count() == 0
+
+    bench.get_by_role("button", name="Lock Second side in “mirror_match”: how many Owlbear").click()
+    bench.get_by_label("Aim for", exact=True).select_option(label="deadly")
+    bench.get_by_role("button", name="Make it deadly").click()
+    bench.get_by_role("button", name="Apply: ").first.click()
+    expect(bench.locator(".verdict")).to_have_text("deadly")
