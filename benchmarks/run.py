@@ -14,6 +14,7 @@ import time
 from functools import cache, partial
 from itertools import count, product
 from pathlib import Path
+from random import Random
 
 import workbench
 
@@ -245,12 +246,46 @@ def play():
         say(what, f"{seconds(partial(output, *COMMAND, *words), 1):.1f} s", target)
 
 
+def survey():
+    """Thirty scenarios of one to three kinds of monster, at five levels, on rules that have yet to be compiled."""
+    game = trepsim.load("examples/srd-bestiary")
+    random = Random(1)
+    kinds = [kind for kind, monster in game.fighters.items() if "XP" in monster.numbers]
+
+    def group():
+        picked = random.sample(kinds, random.randint(1, 3))
+        each = 3_000 // len(picked)  # XP, which makes a fight that is worth asking about
+        return [{kind: min(8, max(1, each // int(game.written(f"fighters.{kind}.XP"))))} for kind in picked]
+
+    scenarios = {f"fight {number}": {"matchup": {"b": group()}} for number in range(30)}
+    levels = {"params.level": 5, "matchup.boost.a": {"HP": "7 * (level - 5)", "aim": "(level - 5) // 2"}}
+    game = game.tweak({"scenarios": False}).tweak({"scenarios": scenarios} | levels)
+    taken = seconds(lambda: str(trepsim.survey(unseen(game), {"level": "3..7"}, 20_000, workers=2)), 1)
+    say("A survey of 30 scenarios at 5 levels, 20,000 fights each, two cores", f"{taken:.1f} s", "15 s")
+
+
 def sliders():
     for line in workbench.figures():
         say(*line)
 
 
-EVERY = duel, parties, encounters, sizes, compiling, cores, grid, cases, start, memory, exact, play, everyday, sliders
+EVERY = (
+    duel,
+    parties,
+    encounters,
+    sizes,
+    compiling,
+    cores,
+    grid,
+    cases,
+    start,
+    memory,
+    exact,
+    play,
+    survey,
+    everyday,
+    sliders,
+)
 
 if __name__ == "__main__":
     from llvmlite.binding import get_host_cpu_name

@@ -54,9 +54,9 @@ def test_the_party_walks_in_with_what_the_last_encounter_left():
 def test_the_answer_names_the_room_that_does_the_harm(command, tmp_path):
     assert "The most harm is done by encounter 2 (2 × duellist), which stops" in str(trepsim.simulate(DAY, 500))
     tough = trepsim.simulate(DAY.tweak({"fighters.knight.HP": 300}), 500)
-    assert "hardly ever stopped. The most harm is done by encounter 2" in str(tough)
+    assert "The most harm is done by encounter 2 (2 × duellist), which costs" in str(tough)
     (file := tmp_path / "day.toml").write_text(DAY.tweak({"fighters.rat.HP": 900}).to_toml())
-    assert "2. 2 × duellist: never reached." in command("fight", file, "--fights", 200)[1]
+    assert "Encounter 2 (2 × duellist): never reached." in command("fight", file, "--fights", 200)[1]
     first, second, _ = json.loads(command("fight", file, "--fights", 200, "--json")[1])["encounters"]
     assert (first["reached"], first["cleared"], second["reached"], second["rounds"]) == (1, 0, 0, None)
 

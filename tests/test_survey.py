@@ -51,3 +51,37 @@ def test_the_command(command, tmp_path):
     assert [list(one["scenarios"]) for one in over["each"]] == [["duel"], ["duel"]]
     assert "Did you mean 'pair'" in command("survey", file, "pare")[2]
     assert "covers the scenarios already" in command("survey", file, "--axis", "scenario=duel")[2]
+
+
+HIGH_PASS = """
+extends = "examples/srd-bestiary"
+scenarios.summit.heal_below = 10
+
+[scenarios.one_day.matchup]
+b = [{ Orc = 6 }]
+then = [[{ Ogre = 3 }], [{ Veteran = 2 }, { Scout = 2 }], ["Hill Giant"]]
+"""
+
+
+def test_an_adventure_has_the_figures_that_two_other_implementations_give():
+    fights = 20_000
+    found = trepsim.survey(trepsim.loads(HIGH_PASS), fights=fights).scenarios
+
+    def share(right):  # four standard errors, and the rounding of the right value
+        return pytest.approx(right, abs=4 * (right * (1 - right) / fights) ** 0.5 + 0.0005)
+
+    def mean(result, name, right):
+        return result[name] == pytest.approx(right, abs=result[f"{name}_high"] - result[f"{name}_low"] + 0.005)
+
+    right = {"ambush": (1, 1.486), "toll": (0.9997, 3.331), "eyrie": (0.9944, 3.445)}
+    right |= {"summit": (0.7366, 4.954), "one_day": (0.7493, 12.18)}
+    for name, (wins, rounds) in right.items():
+        assert found[name].win_a == share(wins)
+        assert mean(found[name], "mean_rounds", rounds)
+    assert [found[name].difficulty for name in ("ambush", "toll", "summit")] == ["easy", "medium", "deadly"]
+    assert {found["eyrie"].difficulty, found["eyrie"].difficulty_perhaps} == {"medium", "hard"}
+    assert mean(found["toll"], "falls", 0.242)
+    assert found["summit"].a_death == share(0.296)
+    day = found["one_day"].encounters
+    assert [encounter.cleared for encounter in day] == [share(1), share(1), share(0.935), share(0.749)]
+    assert mean(day[2], "falls", 1.54)

@@ -19,7 +19,7 @@ def run(arguments: Sequence[str]) -> int:
     """Exit status 0 is success, 1 a promise that didn't hold, and 2 bad input."""
     try:
         given = parse(arguments)
-        return COMMANDS[given.command][0](given) or 0
+        return COMMANDS[given.command].run(given) or 0
     except TrepsimError as error:
         print(f"trepsim: {error}", file=sys.stderr)
         return 2
@@ -40,9 +40,8 @@ def main() -> NoReturn:
     except BrokenPipeError:
         os._exit(141)
     except OSError as error:
-        cause = (
-            f"the output can't be written: {error.strerror}" if error.errno in FULL and not error.filename else error
-        )
+        is_output_full = error.errno in FULL and not error.filename
+        cause = f"the output can't be written: {error.strerror}" if is_output_full else error
         print(f"trepsim: {cause}", file=sys.stderr, flush=True)
         os._exit(2)  # since an ordinary exit would try the output again
     gc.freeze()  # which spares the exit a search through all that was imported

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from trepsim.arguments.values import setting, typed
 from trepsim.errors import TrepsimError
@@ -14,13 +14,22 @@ if TYPE_CHECKING:
     from trepsim.words.answer import Answer
 
 Given = Namespace
-Command = Callable[[Given], int | None]  # which may give an exit status
-COMMANDS: dict[str, tuple[Command, list[str]]] = {}  # each with its options
+Run = Callable[[Given], int | None]  # which may give an exit status
 
 
-def command(options: str) -> Callable[[Command], None]:
-    def register(function: Command) -> None:
-        COMMANDS[function.__name__] = function, options.split()
+class Command(NamedTuple):
+    run: Run
+    options: list[str]  # by their names in options.py
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(options: str) -> Callable[[Run], None]:
+    """Make a function the command of its name. Its docstring is the command's help."""
+
+    def register(run: Run) -> None:
+        COMMANDS[run.__name__] = Command(run, options.split())
 
     return register
 

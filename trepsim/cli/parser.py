@@ -19,27 +19,45 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    name, *words = arguments or ["--help"]
     parser = _Parser(prog="trepsim", description=trepsim.__doc__)
     parser.add_argument("--version", action="version", version=f"trepsim {trepsim.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (function, options) in COMMANDS.items():
-        one = commands.add_parser(name, help=function.__doc__, description=function.__doc__, allow_abbrev=False)
-        for option in options:
-            flags = ["-p", option] if option == "--parameter" else [option.partition(":")[0]]
-            one.add_argument(*flags, **OPTIONS[option])
-    if arguments and arguments[0] not in COMMANDS and not arguments[0].startswith("-"):
-        raise TrepsimError(unknown("command", arguments[0], COMMANDS))
-    if not arguments or arguments[0] not in COMMANDS:
-        return parser.parse_args(arguments or ["--help"])
-    name, *rest = arguments
-    # argparse would take a formula such as -1d6 for an option.
-    rest = [f" {word}" if name == "odds" and word[:1] == "-" and word[1:2] not in "-h" else word for word in rest]
+    for known, command in COMMANDS.items():
+        summary = command.run.__doc__
+        own = commands.add_parser(known, help=summary, description=summary, allow_abbrev=False)
+        for option in command.options:
+            flags = ["-p", option] if option == "--parameter" else [_flag(option)]
+            own.add_argument(*flags, **OPTIONS[option])
+    if name.startswith("-"):
+        return parser.parse_args([name, *words])
+    if name not in COMMANDS:
+        raise TrepsimError(unknown("command", name, COMMANDS))
+
+    if name == "odds":
+        words = list(map(_kept_as_formula, words))
     if os.name == "nt":  # whose shells leave data/*.toml as it is
-        rest = [file for word in rest for file in (sorted(glob(word)) if "*" in word else []) or [word]]
-    given, strays = commands.choices[name].parse_known_intermixed_args(rest, argparse.Namespace(command=name))
+        words = [file for word in words for file in _matching_files(word)]
+    given, strays = commands.choices[name].parse_known_intermixed_args(words, argparse.Namespace(command=name))
     if strays and strays[0].startswith("-"):
-        known = [option.partition(":")[0] for option in COMMANDS[name][1] if option.startswith("-")]
-        raise TrepsimError(unknown("option", strays[0].split("=")[0], known))
+        flags = [_flag(option) for option in COMMANDS[name].options if option.startswith("-")]
+        raise TrepsimError(unknown("option", strays[0].split("=")[0], flags))
     if strays:
         raise TrepsimError(f"unexpected '{strays[0]}'")
     return given
+
+
+def _flag(option: str) -> str:
+    """An option such as `--to:new` is `--to`, in one of its meanings."""
+    return option.partition(":")[0]
+
+
+def _kept_as_formula(word: str) -> str:
+    """argparse would take a formula such as -1d6 for an option, unless it begins with a space."""
+    is_option = word in ("-", "-h") or word.startswith("--")
+    return f" {word}" if word.startswith("-") and not is_option else word
+
+
+def _matching_files(word: str) -> list[str]:
+    files = sorted(glob(word)) if "*" in word else []
+    return files or [word]

@@ -69,7 +69,8 @@ def sweep(given: Given) -> None:
     effort = Effort.of(options.pop("fights", None), options)
     if given.out and not (given.classic or given.json):
         with stored_sweep(grid, effort, given.out):
-            return print(f"Wrote {grid.size:,} cells to {given.out}.")
+            print(f"Wrote {grid.size:,} cells to {given.out}.")
+        return
     table = results_for(grid, effort, given.out)
     if given.classic:
         from trepsim.games.trep.classic import classic_lines
@@ -160,6 +161,7 @@ def rate(given: Given) -> None:
 def check(given: Given) -> int:
     """Test the promises in rule files. Exits with 1 unless all hold."""
     games = [_rules(given, file) for file in given.files]
-    checks = [trepsim.check(rules, **_effort(given)) for rules in [g for g in games if g.promises] or games]
+    promising = [rules for rules in games if rules.promises]
+    checks = [trepsim.check(rules, **_effort(given)) for rules in promising or games]  # with none, it says so
     print(as_json([one.to_dict() for one in checks]) if given.json else "\n".join(map(str, checks)))
     return 0 if all(checks) else 1

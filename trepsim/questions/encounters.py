@@ -23,7 +23,7 @@ from trepsim.rules.idle.unread import summed_over
 from trepsim.rules.names import declarations, vital_stats
 from trepsim.rules.rules import Rules
 from trepsim.words.numbers import percent
-from trepsim.words.sentences import listing, sentence
+from trepsim.words.sentences import listing
 from trepsim.words.sides import side_name
 
 HARDLY_ANY = 0.01  # of fights
@@ -57,11 +57,15 @@ class Encounter:
         """Such as `encounter 2 (4 × orc and ogre)`."""
         return f"encounter {self.number} ({listing(self.foes)})"
 
+    @property
+    def heading(self) -> str:
+        return f"E{self.title[1:]}"
+
     def line(self) -> str:
         if not self.reached:
-            return f"{self.number}. {listing(self.foes)}: never reached."
+            return f"{self.heading}: never reached."
         shares = f"reached in {self.reached:.1%} of fights and cleared in {percent(self, 'cleared')}"
-        return f"{self.number}. {listing(self.foes)}: {shares}. It lasts {self.rounds:.1f} rounds."
+        return f"{self.heading}: {shares}. It lasts {self.rounds:.1f} rounds."
 
     def __getitem__(self, name: str) -> Any:
         return self.to_dict()[name]
@@ -218,4 +222,4 @@ def harm_done(rules: Rules, encounters: Sequence[Encounter]) -> str:
         return f"No encounter stops {party}."
     worst = max(hurting, key=lambda encounter: encounter.wear)
     cost = f"{worst.wear:.0%} of its starting {listing(vital_stats(rules))}"
-    return sentence(f"{party} is hardly ever stopped. The most harm is done by {worst.title}, which costs it {cost}.")
+    return f"The most harm is done by {worst.title}, which costs {party} {cost}, though no encounter often stops it."

@@ -150,7 +150,7 @@ def score_map(rules: Rules, tournament: Tournament, caption: str) -> Html:
     """A heatmap of each build's score against each other, with the best build first."""
     import seaborn as sns
 
-    from trepsim.show.figures import figure
+    from trepsim.show.charts import figure
 
     order = tournament.ranking
     scores = 100 * tournament.pairs.pivot(index="build", columns="against", values="score").loc[order, order]

@@ -43,5 +43,6 @@ def _typed(value: Any) -> str:
     """As `--set` reads it."""
     if type(value) in (int, str):
         return str(value)
-    (holder := tomlkit.array()).append(value)  # in an array, tables are written on one line
+    holder = tomlkit.array()  # in which tables are written on one line
+    holder.append(value)
     return holder.as_string()[1:-1]

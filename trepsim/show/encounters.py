@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from trepsim.questions.encounters import Encounter, harm_done
 from trepsim.questions.simulate import Result
 from trepsim.show.blocks import Html
-from trepsim.show.figures import SIDES, THEME, finished
+from trepsim.show.charts import SIDES, THEME, finished
 from trepsim.words.keys import label
 from trepsim.words.numbers import percent
 from trepsim.words.sentences import listing
@@ -46,7 +46,8 @@ def encounters_table(result: Result) -> pd.DataFrame:
 
     def row(encounter: Encounter) -> dict[str, Any]:
         cells = {
-            "Encounter": f"{encounter.number}. {listing(encounter.foes)}",
+            "Encounter": encounter.number,
+            "Foes": listing(encounter.foes),
             "Reached": percent(encounter, "reached"),
             "Cleared": percent(encounter, "cleared"),
             "Rounds": _tenths(encounter.rounds),
@@ -73,7 +74,7 @@ def encounters_plot(result: Result) -> Html:
 
 def _progress_plot(result: Result) -> Html:
     encounters = result.each_encounter
-    names = [f"{encounter.number}. {listing(encounter.foes)}" for encounter in encounters]
+    names = [encounter.heading for encounter in encounters]
     cleared = [100 * encounter.cleared for encounter in encounters]
     lost = [100 * encounter.lost for encounter in encounters]
     drawing = Figure()

@@ -13,7 +13,7 @@ class Odds(question.Odds):
         from matplotlib.figure import Figure
 
         from trepsim.show.blocks import tag
-        from trepsim.show.figures import THEME, finished
+        from trepsim.show.charts import THEME, finished
 
         lines = self.lines()
         with matplotlib.rc_context(THEME):

@@ -47,7 +47,7 @@ class Replay(Answer):
 
     def _repr_html_(self) -> str:
         from trepsim.show.blocks import tag
-        from trepsim.show.plots import timeline
+        from trepsim.show.timeline import timeline
 
         first, *story = self.lines()
         told = tag("pre", "\n".join(story), style="max-height: 24em; overflow: auto")
@@ -60,7 +60,7 @@ def replay(rules: Source, fight: int = 0, *, seed: int = SEED) -> Replay:
     fight = whole("fight", fight, 0, limits.FIGHTS)
     seed = valid_seed(seed)
     teller = Teller(rules)
-    for moment in events_of(rules, range(fight, fight + 1), seed):
-        teller.hear(moment)
-    outcome, rounds, pauses = (int(moment[name][0]) for name in ("outcome", "rounds", "pauses"))
+    for event in events_of(rules, range(fight, fight + 1), seed):
+        teller.hear(event)
+    outcome, rounds, pauses = (int(event[name][0]) for name in ("outcome", "rounds", "pauses"))  # of the last
     return Replay(rules, fight, seed, OUTCOMES[outcome], rounds, pauses, tuple(teller.story), tuple(teller.history))

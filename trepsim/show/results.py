@@ -8,9 +8,9 @@ import pandas as pd
 from trepsim.estimates.difficulty import verdict_of
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
+from trepsim.show.charts import SIDES, shade_fair
 from trepsim.show.difficulty import shade_bands
 from trepsim.show.encounters import describe_encounters
-from trepsim.show.figures import SIDES, shade_fair
 from trepsim.show.published import name_of
 from trepsim.words.keys import label
 from trepsim.words.numbers import counted, percent

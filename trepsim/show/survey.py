@@ -26,8 +26,8 @@ def describe_survey(survey: Survey | SurveyOver) -> list[str]:
     for name in days[:1]:
         result = survey.scenarios[name]
         if result.each_encounter:
-            sentences.append(f"{survey.label(name)} has {len(result.each_encounter)} encounters.")
-            sentences.append(harm_done(result.rules, result.each_encounter))
+            harm = harm_done(result.rules, result.each_encounter)
+            sentences.append(f"In {survey.label(name)}, {harm[0].lower()}{harm[1:]}")
     return sentences
 
 

@@ -1,5 +1,6 @@
 """What a verdict means, in the win shares that a reader sees."""
 
+from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules
 from trepsim.words.sentences import listing
 
@@ -14,7 +15,14 @@ def fair_band(tolerance: float, decided: float = 1) -> str:
 
 def band_meaning(rules: Rules, band: str) -> str:
     """What the designer means by one of the words in `[difficulty]`."""
-    statements = [statement.text.rstrip(".") for statement in rules.difficulty[band]]
+    statements = [_with_label(rules, statement) for statement in rules.difficulty[band]]
     if not statements:
         return f"“{band}” is any fight that no other band takes."
     return f"“{band}” means that {listing(statements)}."
+
+
+def _with_label(rules: Rules, statement: Promise) -> str:
+    """Such as `a_death (A hero dies) is over 20%`."""
+    text = statement.text.rstrip(".")
+    label = rules.label("measures", statement.figure)
+    return text if label == statement.figure else text.replace(statement.figure, f"{statement.figure} ({label})", 1)

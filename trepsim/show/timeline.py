@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from trepsim.rules.rules import Rules
 from trepsim.show.blocks import Html
-from trepsim.show.figures import SIDES, THEME, finished
+from trepsim.show.charts import SIDES, THEME, finished
 
 DASHES = ["-", "--", ":", "-.", (0, (7, 2)), (0, (4, 1, 1, 1, 1, 1)), (0, (1, 4)), (0, (4, 5))]  # within a side
 
