@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trepsim.arguments.options import Effort
-from trepsim.arguments.values import dotted
 from trepsim.engine.workers import Workers
 from trepsim.estimates.measures import Estimate
 from trepsim.estimates.pairs import Difference
 from trepsim.estimates.sampling import work
 from trepsim.questions.differences import differences_of
 from trepsim.questions.simulate import Result
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect
 from trepsim.search.choices import Choices, Decision
@@ -149,5 +149,5 @@ def _with_bans(choices: Choices, usable: Sequence[_Usable]) -> Choices:
         return [list(map(banning, decision)) for decision in decisions]
 
     whens = banning({dotted(*one.path, "when"): one.when for one in usable})
-    rules = choices.rules.tweak({f"params.{FORBIDDEN}": 0, **SIDES_MARKED, **whens})
+    rules = choices.rules.tweak({dotted("params", FORBIDDEN): 0, **SIDES_MARKED, **whens})
     return replace(choices, rules=rules, a=each_banning(choices.a), b=each_banning(choices.b))

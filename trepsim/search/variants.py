@@ -11,6 +11,7 @@ from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.formulas.options import joined, joined_kits
 from trepsim.rules.as_written import can_change_readings, readings
+from trepsim.rules.keys import dotted
 from trepsim.rules.names import mentioned
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import NAMED
@@ -114,5 +115,5 @@ def _keeps_readings(rules: Rules, key: str, values: Sequence[Any], stand_in: Sta
 
 
 def _standing_in(rules: Rules, stand_ins: Mapping[str, StandIn]) -> Rules:
-    params = {f"params.{stand_in.param}": 0 for stand_in in stand_ins.values()}
+    params = {dotted("params", stand_in.param): 0 for stand_in in stand_ins.values()}
     return rules.tweak({key: stand_in.written for key, stand_in in stand_ins.items()} | params)

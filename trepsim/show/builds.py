@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.arguments.values import dotted
 from trepsim.errors import RuleError
 from trepsim.questions.tournaments.duels import LOOSE, SHOWN, Tournament
 from trepsim.questions.tournaments.seats import Seating
 from trepsim.rules.document import find
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.uses import names_in
 from trepsim.show.blocks import Html

@@ -12,8 +12,8 @@ from typing import Any
 from trepsim import limits
 from trepsim.rules.document import Document
 from trepsim.rules.keys import Key
-from trepsim.rules.rules import NOT_RULES, Rules
-from trepsim.rules.schema import About
+from trepsim.rules.rules import Rules
+from trepsim.rules.schema import NOT_RULES, About
 from trepsim.words.keys import label, setting
 from trepsim.words.sentences import listing
 from trepsim.workbench.in_play import InPlay, formulas_under

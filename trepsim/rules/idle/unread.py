@@ -7,8 +7,8 @@ from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Name, walk
 from trepsim.rules.difficulty import misread_units
-from trepsim.rules.document import split
 from trepsim.rules.idle.finding import ANY_RULE, IdleRule
+from trepsim.rules.keys import Key
 from trepsim.rules.names import mentioned
 from trepsim.rules.schema import Game, Promises, effects
 
@@ -78,7 +78,7 @@ def _why_unread(game: Game, key: str) -> str:
     """Why nobody in the matchup can feel a change to a key, with what to write; or nothing, if somebody may."""
     fighters = {kind: game.fighters[kind] for kind in kinds_in_matchup(game)}
     first = next(iter(fighters))
-    match ["params", key] if key in game.params else split(key):
+    match ["params", key] if key in game.params else Key.read(key):
         case ["params", param] if param in game.params and param not in mentioned(game):
             return f"no formula mentions {param}. Use it in a rule, or vary another key"
         case ["fields", field] if all(field in fighter.numbers for fighter in fighters.values()):

@@ -63,7 +63,7 @@ def _arm(sheet: Sheet, fighter: str, rows: list[Row]) -> None:
     for row in rows:
         weapon = f"{fighter}'s {row['name']}"
         first = first_rows.setdefault(plain(row["name"]), row.number)
-        if first != row.number:
+        if row["name"] and first != row.number:
             row.note("name", f"{fighter} has '{row['name']}' twice, here and in row {first}. Write 2 under times")
         if row["name"] == ROUTINE:
             row.note("name", f"'{weapon}' is what all its attacks are called together. Give this another name")

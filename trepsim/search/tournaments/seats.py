@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trepsim.arguments.options import Effort, searching
-from trepsim.arguments.values import dotted
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError, unknown
 from trepsim.estimates import statistics
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of
 from trepsim.estimates.statistics import Columns
+from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.uses import names_in
 from trepsim.search.choices import held_still, weapon_orders
