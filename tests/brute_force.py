@@ -63,7 +63,7 @@ class Fight(twin.Fight):
         raise NewTurn(self)
 
     def state(self):
-        sheets = [(f.status, f.now, f.start, f.stack and f.stack[:3], f.waiting) for f in self.fighters]
+        sheets = [(f.status, f.now, f.start, f.stack and f.stack[:3], f.waiting, f.givers) for f in self.fighters]
         return repr((self.round, self.numbers, self.me, self.order, sheets))
 
     def resumed(self, script):

@@ -30,6 +30,7 @@ TYPES = ["normal", "poison", "fire"]
 KINDS = ["one", "two", "three"]
 ARMS = ["axe", "bow", "dart"]
 SPREADS = ["highest", "ordered"]
+FADINGS = ["giver_end", "giver_turn", "turn", "end", "round"]
 DEATHS = ["0", "not bold", "charge > 1 or sly", "dazed", "allies(1) < 2 and guard", "round > 3"]
 MAY_HAVE_DICE = ("form", "gap", "edge")  # the names behind which there may be dice
 
@@ -250,7 +251,7 @@ class GameWriter(Picker):
         return keys | {"effects": self.effects(self.moments)}
 
     def condition(self):
-        keys = self.maybe(adds=lambda: {"edge": self.of(self.summed)()}, fades=["turn", "end", "round"])
+        keys = self.maybe(adds=lambda: {"edge": self.of(self.summed)()}, fades=FADINGS)
         return keys | self.maybe(acts=[True, False]) | {"effects": self.effects(self.moments)}
 
     def turn(self):

@@ -254,6 +254,63 @@ def test_a_routine_that_makes_no_sense_is_refused(text, message):
         beast(text)
 
 
+# Conditions that are timed by their giver
+
+
+def hexed_turns(fades, text=""):
+    """The rounds in which the ogre begins its turn hexed, as digits. The hero hexes it once, in round 1."""
+    rules = game(f"""
+        turn.rounds = 5
+        fields = {{ seen = 0, strength = 1 }}
+        conditions.hexed.fades = "{fades}"
+        conditions.hexed.effects.note = {{ on = "turn", set.seen = "10 * seen + round" }}
+        weapons.hex = {{ when = "round == 1", set.target.hexed = "strength" }}
+        fighters.hero.weapon = ["hex", "fist"]
+        measures.rounds_hexed = "sum(ogre, seen)"
+    """).tweak(tomllib.loads(text))
+    sampled = trepsim.simulate(rules, 10).rounds_hexed
+    assert trepsim.simulate(rules, exact=True).rounds_hexed == pytest.approx(sampled)
+    return sampled
+
+
+def test_a_condition_lasts_until_its_givers_next_turn_begins_or_ends():
+    assert hexed_turns("giver_turn") == 1
+    assert hexed_turns("giver_turn", "fields.strength = 2") == 12
+    assert hexed_turns("giver_turn", "fighters.hero.speed = 0") == 2
+    assert hexed_turns("giver_end", "fighters.hero.speed = 0") == 2
+    assert hexed_turns("giver_end", 'weapons.hex.when = "round <= 3"') == 123
+
+
+def test_a_condition_given_outside_its_givers_turn_fades_as_the_next_one_ends():
+    riposte = """
+        weapons.hex.when = 0
+        effects.curse = { on = "attacked", when = "speed == 2 and round == 1", set.attacker.hexed = 2 }
+    """
+    assert hexed_turns("giver_end", riposte) == 2
+
+
+def test_a_condition_whose_giver_is_dead_fades_each_round():
+    doomed = """
+        fields.strength = 3
+        fighters.hero.HP = 1
+        fighters.post = { weapon = [], HP = 50 }
+        matchup.a = ["hero", "post"]
+    """
+    assert hexed_turns("giver_turn", doomed) == hexed_turns("giver_end", doomed) == 123
+
+
+def test_a_condition_whose_giver_has_left_fades_each_round_of_the_next_encounter():
+    rules = game("""
+        turn.rounds = 4
+        conditions.hexed.fades = "giver_end"
+        fighters.witch = { weapon = "hex", HP = 1, speed = 3 }
+        weapons.hex.set.target.hexed = 9
+        matchup = { b = ["witch"], then = [["ogre"]] }
+        measures.left = "sum(a, hexed)"
+    """)
+    assert trepsim.simulate(rules, 10).left == trepsim.fight_table(rules, 1).left[0] == 6
+
+
 # Guarding an ally
 
 GUARDS = """

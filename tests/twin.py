@@ -28,6 +28,8 @@ class Fighter:
         self.waiting = None  # a free action
         self.stack = None  # of poison
         self.credited = {}  # for each condition, whose totals its harm counts in
+        self.givers = {}  # and who last set it
+        self.fresh = set()  # the conditions that were set in this very turn
 
     def __repr__(self):
         return f"{self.side}{self.encounter}.{self.number}"
@@ -238,6 +240,8 @@ class Fight:
 
     def take_turn(self, me):
         here = Place(self, me)
+        for fighter in self.fighters:
+            fighter.fresh = set()
         self.fade(me, "turn")
         self.fill_budget(here)
         self.effects(here, "turn")
@@ -253,8 +257,13 @@ class Fight:
 
     def fade(self, fighter, moment):
         for name, condition in self.rules.conditions.items():
-            if condition.fades == moment and fighter.now[name]:
-                fighter.now[name] -= 1
+            bearers = [fighter] if condition.fades == moment else []
+            if condition.fades == f"giver_{moment}":
+                bearers = [f for f in self.present() if f.givers.get(name) is fighter and name not in f.fresh]
+            if condition.fades in ("giver_turn", "giver_end") and moment == "round" and fighter.now[name]:
+                bearers = [] if fighter.givers[name].is_present else [fighter]
+            for bearer in bearers:
+                bearer.now[name] = max(0, bearer.now[name] - 1)
 
     def fill_budget(self, here):
         for name, formula in reading.each_after_its_needs(self.rules, self.rules.turn.budget):
@@ -516,6 +525,9 @@ class Fight:
     def give(self, giver, bearer, condition, value):
         if value > 0 and not (bearer is giver and bearer.now[condition]):
             bearer.credited[condition] = giver
+        if value > 0:
+            bearer.givers[condition] = giver
+            bearer.fresh.add(condition)
         bearer.now[condition] = max(0, value)
 
     def hurt(self, here, effect, hurts, condition):

@@ -101,7 +101,7 @@ def has_ends_of_turns(rules):
     holders = [rules, *rules.traits.values(), *rules.conditions.values()]
     moments = {effect.on for holder in holders for effect in holder.effects.values()}
     moments |= {condition.fades for condition in rules.conditions.values()}
-    return not moments.isdisjoint(["end", "after_foe"])
+    return not moments.isdisjoint(["end", "giver_end", "after_foe"])
 
 
 def last_round(rules):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from trepsim.compiler.fight.conditions import timers_kept
 from trepsim.compiler.fight.marks import MARK
 from trepsim.compiler.fight.poison import STACK
 from trepsim.compiler.ir.graph import Variable
@@ -49,6 +50,7 @@ def _changing(stage: Stage, fighter: Fighter) -> list[str]:
     names = ["is.standing", *game.stats]
     names += sorted((needs.settable | needs.payable) & fighter.state.keys())
     names += needs.totals
+    names += timers_kept(stage, fighter)
     for name in game.turn.budget:
         names += [name, f"start.{name}"]
     if "dead" in game.damage.model_fields_set:

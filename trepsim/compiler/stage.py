@@ -12,6 +12,7 @@ from trepsim.formulas.dependencies import mentions, read_several_ways
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
 from trepsim.rules.as_written import has_dice
+from trepsim.rules.moments import BY_GIVER
 from trepsim.rules.names import declarations, mentioned, written_out
 from trepsim.rules.schema import Game
 
@@ -46,6 +47,7 @@ class Stage:
         everyone = roster(game, spans)
         self.fighters = [f for f in everyone if f.side == "a" or watch.encounter in (0, f.encounter)]
         self.has_waves = bool(game.matchup.then) and not watch.encounter
+        self.last_number = len(everyone)  # in the roster, which has those of other encounters too
         self.turns = most_turns(self.fighters)
 
         # What their rules can do
@@ -53,7 +55,7 @@ class Stage:
         self._needs = needs_of(game, roles, keeps_all_totals=watch.table)
         self.effects = [effect for needs in self._needs.values() for effect in needs.effects]
         self.moments = {effect.on for effect in self.effects}
-        self.fading = {condition.fades for condition in game.conditions.values()}
+        self.fading = self._moments_of_fading()
         self.granted = list(dict.fromkeys(name for f in self.fighters for name in self.needs(f).granted))
         self.settable = {name for needs in self._needs.values() for name in needs.settable}  # for anyone
         self.payable = {name for needs in self._needs.values() for name in needs.payable}
@@ -76,6 +78,11 @@ class Stage:
         ] = {}  # params, rolls, `[shared]`, and what the engine keeps of the fight as a whole
         self.opening_rolls: dict[str, OpeningRoll] = {}
         self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
+
+    def _moments_of_fading(self) -> set[str]:
+        """A condition whose giver is gone fades each round."""
+        ways = {condition.fades for condition in self.game.conditions.values() if condition.fades}
+        return {moment for way in ways for moment in ((BY_GIVER[way], "round") if way in BY_GIVER else (way,))}
 
     def _parts_of_routines(self) -> list[Part]:
         parts = []

@@ -26,6 +26,7 @@ MOMENTS = {
     "hit": Moment(("target",), ("once", "rolls", "taken"), of_weapons=True),
     "miss": Moment(("target",), ("once", "rolls", "taken"), of_weapons=True),
 }
+BY_GIVER = {"giver_turn": "turn", "giver_end": "end"}  # ways to fade, each with the moment of the giver's that it is
 
 
 def moments_that(attribute: str, what: str) -> str:

@@ -97,5 +97,5 @@ SideList = Annotated[  # `Game` writes its head counts out, so that each entry i
 ]
 Axes = Table[Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(_spanned)]]
 Spread = Literal["highest", "ordered"]
-Fading = Literal["turn", "end", "round"]
+Fading = Literal["turn", "end", "round", "giver_turn", "giver_end"]
 Stacking = Literal["plain", "diminishing", "full", "single", "refresh"]

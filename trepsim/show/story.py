@@ -90,7 +90,7 @@ class Teller:
         if "effect" in told:
             return told["effect"].on in ("end", "after_foe")
         if kind == "fade":
-            return self.rules.conditions[told["name"]].fades == "end"
+            return bool(told["moment"] == "end")
         return kind in ("turn", "round", "encounter")
 
     def note(self, event: Happening, told: Told) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from trepsim import limits
+from trepsim.compiler.fight.conditions import timers_kept
 from trepsim.compiler.fight.credit import credits_kept
 from trepsim.compiler.fight.poison import STACK
 from trepsim.compiler.fight.serials import serials_kept
@@ -142,7 +143,8 @@ def _counters(stage: Stage, fighter: Fighter) -> dict[str, Range | None]:
     spans |= {name: counter if name in needs.settable else None for name in game.conditions}
     spans |= {f"{when}{name}": anything for name in game.turn.budget for when in ("", "start.")}
     spans |= dict.fromkeys([*STACK, *needs.totals], counter)
-    spans |= dict.fromkeys(credits_kept(stage, fighter), (0, stage.fighters[-1].number))
+    spans |= dict.fromkeys(credits_kept(stage, fighter), (0, stage.last_number))
+    spans |= timers_kept(stage, fighter)
     if stage.has_waves and fighter.side == "b":  # only such a fighter can be gone and yet alive
         spans["is.dead"] = (0, 1)
     spans |= dict.fromkeys(serials_kept(stage, fighter), counter)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from trepsim.compiler.fight.conditions import note_giver
 from trepsim.compiler.fight.credit import note_condition
 from trepsim.compiler.ir.value import Value, select
 from trepsim.compiler.roster import Fighter, Who
@@ -40,6 +41,7 @@ def set_number(scope: Scope, key: str, value: Value) -> None:
 
     if name in scope.game.conditions:
         note_condition(scope, party, name, value)
+        note_giver(scope, party, name, value)
     stops_at_0 = name in scope.game.stats or name in scope.game.conditions
     party.those(can_change).write(name, value.max(0) if stops_at_0 else value, scope.mask)
 
