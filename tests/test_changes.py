@@ -90,7 +90,7 @@ def test_edits_to_scenarios_bands_and_promises_are_told(game):
     edit(game, '"it is easy", ', "")
     comparison = trepsim.compare(game, since="HEAD", fights=2_000)
     assert comparison.edits["scenarios.cave.matchup.b"] == (["bear"], ["wolf"])
-    assert comparison.edits["scenarios.nest"] == (None, "added")
+    assert comparison.edits["scenarios.nest"] == ("absent", "present")
     assert comparison.edits["difficulty.any"] == (None, True)
     assert list(comparison.scenarios) == ["cave", "den"]
     assert "It adds 1 promise that the rules don't keep: “rats: a wins under 5%”." in comparison.lines()
@@ -105,6 +105,19 @@ def test_a_scenario_and_axes_apply_to_both_sides(game, command):
     assert set(found["scenarios"]) == {"aim=0", "aim=4"}
     assert found["scenarios"]["aim=4"]["win_a"] == pytest.approx(wins[1] - wins[0])
     assert "den at aim=4" in json.loads(command(*line, "--axis", "aim=4")[1])["scenarios"]
+
+
+def test_a_scenario_that_is_the_main_fight_is_listed_once():
+    rules = trepsim.load("examples/starter").tweak({"scenarios.usual.plate": 2, "scenarios.bare.plate": 0})
+    comparison = trepsim.compare(rules, rules.tweak({"fighters.knight.HP": 20}), fights=100)
+    assert set(comparison.scenario_table.fight) == {"usual", "bare"}
+
+
+def test_a_scenario_too_large_to_solve_is_named_and_spares_the_rest(game, monkeypatch):
+    rules = trepsim.load(game).tweak({"scenarios.horde.fighters.rat.HP": "1d1000000"})
+    comparison = trepsim.compare(rules, rules.tweak(aim=1), exact=True)
+    assert set(comparison.scenarios) == {"den", "cave"}
+    assert "Left out, as it can't be solved exactly: horde." in str(comparison)
 
 
 def test_setting_side_b_is_about_that_one_fight(game):

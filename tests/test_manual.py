@@ -78,6 +78,7 @@ def test_the_tutorial(tmp_path):
 @pytest.mark.parametrize(
     ("name", "said"),
     [
+        ("changes", "Exactly as before: warren."),
         ("spreadsheets", "Side a (knight) wins"),
         ("sweeps", "Wrote 864 cells"),
         ("whole-game", "Of 4 scenarios, 2 are deadly, 1 is medium and 1 is easy."),

@@ -119,7 +119,8 @@ class Comparison(Answer):
     def lines(self) -> list[str]:
         lines = [line for game in self.games for line in game_lines(game, self._cause(game))]
         results = [self.before, *(change.result for game in self.games for change in game.fights.values())]
-        return [*lines, self._method(), *stall_advice(results)]
+        cautions = dict.fromkeys(caution for result in results for caution in result.rules.cautions)
+        return [*lines, self._method(), *stall_advice(results), *cautions]
 
     def _cause(self, game: GameChange) -> str:
         """Such as `With plate 2 → 3`, or `With the 4 edits since HEAD~3`."""

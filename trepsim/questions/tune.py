@@ -125,7 +125,7 @@ class Tuning(Answer):
 
     def lines(self) -> list[str]:
         candidates = [line for candidate in self.best for line in self._candidate(candidate)]
-        return [self._headline(), *candidates, self._method()]
+        return [self._headline(), *candidates, self._method(), *self.best[0].result.rules.cautions]
 
     def _headline(self) -> str:
         first = self.best[0]

@@ -134,7 +134,8 @@ class Worth(Answer):
         return frame(price.figures() for price in self.prices)
 
     def lines(self) -> list[str]:
-        return [self._headline(), *self._price_list(), *self._ceiling(), *self._stalls(), *self._method()]
+        remarks = [*self._ceiling(), *self._stalls(), *self._method(), *self.before.rules.cautions]
+        return [self._headline(), *self._price_list(), *remarks]
 
     @property
     def _figure(self) -> str:

@@ -18,7 +18,7 @@ from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import sides
 
-LONGEST_CAUSE = 140  # characters. Longer edits are left to their table
+LONGEST_CAUSE = 100  # characters. Longer edits are left to their table
 LENGTHS = {"mean_rounds": "Rounds", "mean_pauses": "Pauses"}
 
 
@@ -98,13 +98,13 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
     rows = []
     for name, change in game.fights.items():
         before = result_before(change)
-        row = {"Fight": wording.FOR_PAGES.fight(game.after, name), "Wins before": f"{before.win_a:.1%}"}
+        row = {"Fight": game.after.label("scenarios", name), "Wins before": f"{before.win_a:.1%}"}
         row["Wins after"] = f"{change.result.win_a:.1%}"
         row["Change, in percentage points"] = "exactly 0" if is_untouched(change) else _change_in_wins(change)
         was, now = wording.verdicts(change)
         if (was, now) != ("none", "none"):
             row["Difficulty" if game.after.difficulty else "Verdict"] = now if was == now else f"{was} → {now}"
-        row["What else moves"] = "; ".join(wording.clear_moves(change, wording.FOR_PAGES, but="win_a"))
+        row["What else moves most"] = "; ".join(wording.clear_moves(change, wording.FOR_PAGES, but="win_a"))
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -160,7 +160,7 @@ def before_and_after(comparison: Comparison, most: int = 15) -> pd.DataFrame:
     rows = []
     for name, change in list((changed or game.fights).items())[:most]:
         for run, result in (("before", result_before(change)), ("after", change.result)):
-            rows.append({**result.figures(), "fight": wording.FOR_PAGES.fight(game.after, name), "run": run})
+            rows.append({**result.figures(), "fight": game.after.label("scenarios", name), "run": run})
     return pd.DataFrame(rows)
 
 

@@ -1,5 +1,6 @@
 """Which pages some rules get, and what each is made with."""
 
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -60,7 +61,7 @@ class Order:
 
     @property
     def name(self) -> str:
-        since = {"since": self.given["since"]} if self.given.get("since") else {}
+        since = {"since": re.sub(r"\W+", "_", str(self.given["since"]))} if self.given.get("since") else {}
         return page_name(self.rules.source, self.kind, self.changes | since)
 
     @property

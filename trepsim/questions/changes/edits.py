@@ -18,9 +18,9 @@ def edits_between(before: Rules, after: Rules) -> Edits:
         path = Key.read(key)
         entry = str(Key.of(*path[:2]))
         if path[0] in WHOLE_ENTRIES and path[2:] and before.written(entry) is None:
-            edits[entry] = (None, "added")
+            edits[entry] = ("absent", "present")
         elif path[0] in WHOLE_ENTRIES and path[2:] and after.written(entry) is None:
-            edits[entry] = ("there", None)
+            edits[entry] = ("present", "absent")
         else:
             edits[key] = values
     return edits

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import Any
 
+from trepsim.errors import TrepsimError
 from trepsim.estimates.sampling import work, workers_for
 from trepsim.questions.changes.edits import Edits, edits_between
 from trepsim.questions.changes.fight import Change, bands, change_of, result_before, size
@@ -25,6 +26,7 @@ MAIN_FIGHT = "the main fight"  # the rule file's own matchup
 class GameChange:
     main: Change  # in the rules' own matchup
     axes: Mapping[str, Sequence[Any]]
+    unsolved: list[str] = field(default_factory=list)  # the scenarios that `exact` can't do, once they have been tried
 
     @property
     def before(self) -> Rules:
@@ -56,14 +58,26 @@ class GameChange:
         changes = {}
         with workers_for(effort, 2 * len(pairs) * work(effort, paired=True)) as workers:
             for name, pair in pairs.items():
-                (before, after), (difference,) = differences_by(workers, pair, effort)
-                changes[name] = change_of(before, after, difference)
+                try:
+                    (before, after), (difference,) = differences_by(workers, pair, effort)
+                    changes[name] = change_of(before, after, difference)
+                except TrepsimError:
+                    if not effort.exact:
+                        raise
+                    self.unsolved.append(name)
         return _largest_first(changes)
 
     @cached_property
     def fights(self) -> dict[str, Change]:
-        """The scenarios and the main fight together, the largest change first."""
-        return self.scenarios if self.axes else _largest_first(self.scenarios | {MAIN_FIGHT: self.main})
+        """The scenarios, and the main fight unless it is one of them. The largest change is first."""
+        if self.scenarios and (self.axes or any(map(self._is_main_fight, self.scenarios.values()))):
+            return self.scenarios
+        return _largest_first(self.scenarios | {MAIN_FIGHT: self.main})
+
+    def _is_main_fight(self, change: Change) -> bool:
+        return not self.before.differences(result_before(change).rules) and not self.after.differences(
+            change.result.rules
+        )
 
     @cached_property
     def promises(self) -> tuple[PromiseChange, ...]:
@@ -91,6 +105,7 @@ class GameChange:
         return {
             "edits": self.edits,
             "scenarios": {name: _as_dict(change) for name, change in self.scenarios.items()},
+            "unsolved": self.unsolved,
             "promises": [promise.to_dict() for promise in self.promises],
         }
 

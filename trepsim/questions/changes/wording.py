@@ -20,6 +20,8 @@ from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side, side_name
 
 MOST_EDITS = 40  # that are printed
+MOST_MOVES = 3  # measures, for each of several fights
+SMALL = 0.1  # so that a measure which goes from 0.001 to 0.002 doesn't count as doubling
 MOST_NAMED = 6  # fights or promises, in a sentence
 
 
@@ -44,11 +46,11 @@ def game_lines(game: GameChange, cause: str) -> list[str]:
     if len(game.fights) == 1 and not game.axes:
         headline = f"{cause}, {what_happens(game.main, main_figure(game.main))}."
         details = [*_edit_lines(game, cause), *_fight_details(game.main)]
-        return [headline, *_indented(details), *_promise_lines(game.promises)]
+        return [headline, *_indented(details), *_unsolved(game), *_promise_lines(game.promises)]
     edits = _edit_lines(game, cause)
     lines = [f"{cause}, {across_the_game(game)}", *new_verdicts(game), *promises_in_brief(game.promises)]
     lines += ["What was edited:", *_indented(edits)] if edits else []
-    return [*lines, *_fight_lines(game), *_promise_lines(game.promises)]
+    return [*lines, *_fight_lines(game), *_unsolved(game), *_promise_lines(game.promises)]
 
 
 def across_the_game(game: GameChange, naming: Naming = AS_TYPED) -> str:
@@ -63,7 +65,8 @@ def across_the_game(game: GameChange, naming: Naming = AS_TYPED) -> str:
     if len(changed) == 1:
         rest = f" The other {counted(untouched, 'fight')} {'goes' if untouched == 1 else 'go'} exactly as before."
         return f"only {name} changes: {happens}.{rest if untouched else ''}"
-    return f"the largest change is in {name}: {happens}. {len(changed):,} of the {len(game.fights):,} fights change."
+    among = f"Of the {len(game.fights):,} fights, {len(changed):,} change." if untouched else "Every fight changes."
+    return f"the largest change is in {name}: {happens}. {among}"
 
 
 def what_happens(change: Change, figure: str, naming: Naming = AS_TYPED) -> str:
@@ -111,10 +114,11 @@ def from_and_to(change: Change, figure: str) -> str:
 
 
 def clear_moves(change: Change, naming: Naming, but: str) -> list[str]:
-    """Such as `falls from 2.30 to 2.80`, for each measure that clearly moves, and by enough to show."""
-    moves = {name: from_and_to(change, name) for name in change.measures if name != but and change.is_clear(name)}
-    showing = {name: move for name, move in moves.items() if len(set(move.split(" to "))) > 1}
-    return [f"{naming.measure(change.result.rules, name)} from {move}" for name, move in showing.items()]
+    """Such as `falls from 2.30 to 2.80`, for the measures that clearly move, and most for their size."""
+    before = result_before(change)
+    clear = [name for name in change.measures if name != but and change.is_clear(name)]
+    clear.sort(key=lambda name: -abs(change[name]) / (abs(before[name]) + abs(change.result[name]) + SMALL))
+    return [f"{naming.measure(before.rules, name)} from {from_and_to(change, name)}" for name in clear[:MOST_MOVES]]
 
 
 def verdicts(change: Change) -> tuple[str, str]:
@@ -189,6 +193,10 @@ def _fight_lines(game: GameChange) -> list[str]:
     if untouched:
         lines.append(f"Exactly as before: {listing(untouched, most=5 * MOST_NAMED)}.")
     return ["Fight by fight, the largest change first:", *_indented(lines)]
+
+
+def _unsolved(game: GameChange) -> list[str]:
+    return [f"Left out, as it can't be solved exactly: {listing(game.unsolved)}."] if game.unsolved else []
 
 
 def _figure_name(figure: str) -> str:
