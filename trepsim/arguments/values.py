@@ -8,7 +8,6 @@ from typing import Any
 from trepsim import limits
 from trepsim.errors import TrepsimError
 from trepsim.rules.document import span, tidy
-from trepsim.rules.keys import dotted as dotted
 from trepsim.rules.toml import read_toml
 
 

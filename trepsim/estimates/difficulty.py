@@ -12,8 +12,8 @@ import numpy as np
 
 from trepsim.estimates import statistics
 from trepsim.estimates.statistics import Columns
-from trepsim.rules.figures import ENDS
 from trepsim.rules.promise import HAIR, Promise
+from trepsim.rules.result_names import ENDS
 from trepsim.rules.rules import Rules
 from trepsim.words.sentences import listing
 

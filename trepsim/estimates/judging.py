@@ -11,8 +11,8 @@ from trepsim.estimates import statistics
 from trepsim.estimates.difficulty import depth_in, difficulty_of, rows_of
 from trepsim.estimates.statistics import Columns
 from trepsim.rules.difficulty import bands_in
-from trepsim.rules.figures import ENDS
 from trepsim.rules.promise import Promise
+from trepsim.rules.result_names import ENDS
 from trepsim.rules.rules import Rules
 
 STATUSES = ("broken", "undecided", "held")  # the worst first

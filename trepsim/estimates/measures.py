@@ -15,7 +15,7 @@ from trepsim.estimates import statistics
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.nobody import measures_of_nobody
 from trepsim.estimates.statistics import Columns, Numbers
-from trepsim.rules.figures import ENDS
+from trepsim.rules.result_names import ENDS
 from trepsim.words.numbers import plain, with_interval
 
 BUILT_IN = {"mean_rounds": "rounds", "mean_pauses": "pauses"}  # each with what it counts

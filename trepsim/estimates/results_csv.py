@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from trepsim.errors import TrepsimError
-from trepsim.rules.figures import COLUMNS, COUNTS, ENDS
+from trepsim.rules.result_names import COLUMNS, COUNTS, ENDS
 
 FORMULA = r"'*[=+\-@\t\r ]"  # what a spreadsheet would run, or a reader would trim
 WHOLE = r"-?\d+(?:\.00?)?"

@@ -16,7 +16,7 @@ from trepsim.arguments.options import Effort
 from trepsim.errors import TrepsimError
 from trepsim.estimates.results_csv import read_cells, to_stored_csv, typed_cells
 from trepsim.files import replacing
-from trepsim.rules.figures import COLUMNS
+from trepsim.rules.result_names import COLUMNS
 from trepsim.words.answer import FORMAT
 
 

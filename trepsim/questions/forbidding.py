@@ -142,7 +142,7 @@ def _with_bans(choices: Choices, usable: Sequence[_Usable]) -> Choices:
         bans[path] = bans.get(path, "") + ban
 
     def banning(changes: Mapping[str, Any]) -> dict[str, Any]:
-        more = {key: bans.get(tuple(choices.rules.path(key))) for key in changes}
+        more = {key: bans.get(choices.rules.path(key)) for key in changes}
         return {key: f"({value}){more[key]}" if more[key] else value for key, value in changes.items()}
 
     def each_banning(decisions: Sequence[Decision]) -> list[Decision]:

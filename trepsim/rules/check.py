@@ -9,10 +9,10 @@ from trepsim.formulas.dependencies import in_order, mentions, read_several_ways
 from trepsim.formulas.dice import DIE, NOT_JUST_DICE
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
-from trepsim.rules.figures import check_figures
 from trepsim.rules.misspellings import refuse_idle_poison
 from trepsim.rules.names import RESERVED, budget_order, declarations, written_out
 from trepsim.rules.references import check_references
+from trepsim.rules.result_names import check_result_names
 from trepsim.rules.schema import Game, effects
 from trepsim.rules.traps import refuse_traps
 from trepsim.rules.unchecked import Unchecked
@@ -36,7 +36,7 @@ def check_game(game: Game, unchecked: Unchecked) -> None:
         _check_pools(game)
     _check_poison(game)
     refuse_traps(game, unchecked)
-    check_figures(game)
+    check_result_names(game)
     refuse_idle_poison(game)
 
 

@@ -39,10 +39,6 @@ def _holds_changes(path: Sequence[Any]) -> bool:
     return False
 
 
-def split(key: str) -> list[str]:
-    return list(Key.read(key))
-
-
 def span(text: str) -> range | None:
     """The numbers that `0..5` or `30..50:5` means, both ends included."""
     found = re.fullmatch(r"(-?\d{1,12}) *\.\. *(-?\d{1,12})(?: *: *([1-9]\d{0,11}))?", text.strip())

@@ -26,8 +26,7 @@ from trepsim.rules.misspellings import refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.reuse import leaves_shared_rules_alone, new_parts, with_sound_parts
 from trepsim.rules.scenarios import SCENARIO, ScenarioLayer, as_one_fight, blamed_on_scenario, under
-from trepsim.rules.schema import NAMED, About, Game
-from trepsim.rules.schema import NOT_RULES as NOT_RULES
+from trepsim.rules.schema import NAMED, NOT_RULES, About, Game
 from trepsim.rules.spreadsheets.in_use import OnDemand, TableRows
 from trepsim.rules.toml import write_toml
 from trepsim.rules.unchecked import Unchecked
@@ -103,12 +102,12 @@ class Rules(Game):
     def _under(self, layer: Layer) -> Rules:
         return _build([*self._layers, layer], earlier=self, is_new=True)
 
-    def path(self, key: str) -> list[str]:
+    def path(self, key: str) -> Key:
         """Where in the file a param or a dotted key points."""
         if key in self.params:
-            return ["params", key]
-        path = list(Key.read(key))
-        if path[2:] and tuple(path[:2]) in SIDES:
+            return Key.of_param(key)
+        path = Key.read(key)
+        if path[2:] and path[:2] in SIDES:
             whole = f"matchup.{path[1]} = [{{ {path[2]} = 3 }}]"
             raise RuleError(f"a side is set whole, as in {whole}. To vary one head count, make it a param", key)
         if len(path) > 1 or key in Game.model_fields or key == SCENARIO:
@@ -120,7 +119,7 @@ class Rules(Game):
 
     def written(self, key: str) -> Any:
         """The value of a param or a dotted key as the file has it, or None where the file is silent."""
-        if self.path(key) == [SCENARIO]:
+        if self.path(key) == Key.of(SCENARIO):
             return self.scenario_name or None
         return deepcopy(find(self._merged, self.path(key)))
 

@@ -46,11 +46,11 @@ def choices_of(rules: Rules, held: Collection[str] = ()) -> Choices:
     if not has_own(rules):
         return _usual(with_fighters_apart(rules))
     every = [
-        Listed(side, key, tuple(rules.path(key)), axis(key, values))
+        Listed(side, key, rules.path(key), axis(key, values))
         for side, axes in rules.choices
         for key, values in axes.items()
     ]
-    held_paths = {tuple(rules.path(key)) for key in held}
+    held_paths = {rules.path(key) for key in held}
     listed = [choice for choice in every if choice.path not in held_paths]
     apart, own_keys = kept_to_own_sides(rules, listed)
     decisions: dict[str, list[Decision]] = {"a": [], "b": []}

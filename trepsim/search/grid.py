@@ -16,8 +16,8 @@ from trepsim.arguments.values import axis, whole
 from trepsim.engine.cells import Cell, Spans
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
-from trepsim.rules.figures import columns_of
-from trepsim.rules.keys import Key, column_name
+from trepsim.rules.keys import column_name
+from trepsim.rules.result_names import columns_of
 from trepsim.rules.rules import Rules
 from trepsim.rules.scenarios import SCENARIO
 from trepsim.rules.shorthand import each_listed
@@ -33,11 +33,11 @@ COUNTS_TOGETHER = 11  # such as 0 to 10
 
 def chosen_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
     """The axes asked for; or else the rule file's grid, with whatever has been set held still."""
-    still = {Key(rules.path(key)): [value] for key, value in held.items()}
+    still = {rules.path(key): [value] for key, value in held.items()}
     for key in axes:
-        if Key(rules.path(key)) in still:
+        if rules.path(key) in still:
             raise TrepsimError(f"{key} can't be both set and swept")
-    return dict(axes) or {key: still.get(Key(rules.path(key)), values) for key, values in rules.grid.items()}
+    return dict(axes) or {key: still.get(rules.path(key), values) for key, values in rules.grid.items()}
 
 
 class Grid:
@@ -148,12 +148,12 @@ def _read_axes(rules: Rules, axes: Any) -> tuple[dict[str, list[Any]], Places | 
 
 def _params_among(rules: Rules, keys: Iterable[str]) -> dict[str, str]:
     """The keys that are params of these rules, each with the param's name."""
-    names = {key: Key(rules.path(key)).param for key in keys}
+    names = {key: rules.path(key).param for key in keys}
     return {key: name for key, name in names.items() if name and name in rules.params}
 
 
 def _refuse_overlaps(rules: Rules, keys: Iterable[str]) -> None:
-    paths = {key: Key(rules.path(key)) for key in keys}
+    paths = {key: rules.path(key) for key in keys}
     for key, other in permutations(paths, 2):
         if paths[other].is_under(paths[key]):
             raise TrepsimError(f"the axes {key} and {other} move the same key")

@@ -9,7 +9,6 @@ from urllib.parse import quote, urlencode
 
 import tomlkit
 
-from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
 from trepsim.search.grid import Grid, chosen_axes
 from trepsim.show.blocks import Html, tag
@@ -30,7 +29,7 @@ def cell_link(file: Rules, settings: Mapping[str, Any], publish: bool = False) -
     page = page_name(file.source, "dossier", changed)
     order = json.dumps(changed) if publish else None
     link = tag("a", "Dossier", href=f"{quote(page)}.html", hidden="", data_dossier=order)
-    address = urlencode({Key(file.path(key)).short: json.dumps(value) for key, value in changed.items()})
+    address = urlencode({file.path(key).short: json.dumps(value) for key, value in changed.items()})
     trial = tag("a", "Sandbox", href=f"{quote(page_name(file.source, 'sandbox'))}.html#{address}", hidden="")
     source = Path(file.source).name if Path(file.source).is_absolute() else file.source
     sets = [word for key, value in changed.items() for word in ("--set", f"{key}={_typed(value)}")]

@@ -3,7 +3,6 @@
 from pathlib import PurePosixPath
 
 from trepsim.errors import TrepsimError, unknown
-from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.shipped import built_ins
 
@@ -24,6 +23,6 @@ def variants(folder: str, rules: Source = "trep") -> dict[str, Rules]:
         if name.startswith(f"trep/{folder}/"):
             variant = load(name)
             own = plain.differences(variant)
-            kept = {str(Key(rules.path(key))): value for key, value in changes.items() if key not in own}
+            kept = {str(rules.path(key)): value for key, value in changes.items() if key not in own}
             found[PurePosixPath(name).name] = variant.tweak(kept)
     return found

@@ -109,8 +109,8 @@ class _Parties:
         for (key, values), path in zip(rules.choices.a.items(), chosen, strict=True):
             if path in held or not _reaches(rules, path, self.seat):
                 continue
-            if model == self.seat or ["fighters", model, *path[2:]] not in chosen:
-                is_other_kit = path[2:] == ["weapon"] and _kit(rules, model) != _kit(rules, self.seat)
+            if model == self.seat or ("fighters", model, *path[2:]) not in chosen:
+                is_other_kit = path[2:] == ("weapon",) and _kit(rules, model) != _kit(rules, self.seat)
                 own = weapon_orders(rules, model) if is_other_kit else values
                 changes[dotted("fighters", self.sitter, *path[2:])] = own
             if not is_seat_kept and path[1] not in others:

@@ -26,7 +26,7 @@ def columns_of(game: Game) -> set[str]:
     return COLUMNS | {name + end for name in game.measures for end in ENDS}
 
 
-def check_figures(game: Game) -> None:
+def check_result_names(game: Game) -> None:
     check_difficulty(game)
     for name in game.measures:
         key = f"measures.{name}"
