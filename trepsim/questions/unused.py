@@ -19,7 +19,9 @@ from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import workers_for
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Effect, effects
-from trepsim.words.answer import Answer, counted, listing
+from trepsim.words.answer import Answer
+from trepsim.words.numbers import counted
+from trepsim.words.sentences import listing
 
 FIRST_LOOK = 1_024  # fights, in which most games use all their rules
 MOST_FIGHTS = 20_000  # shared among the rule sets, though each gets a first look

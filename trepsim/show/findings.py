@@ -15,7 +15,7 @@ from trepsim.show.names import page_name
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
 from trepsim.words.sentences import sentence
-from trepsim.words.verdicts import fair_band
+from trepsim.words.verdicts import band_meaning, fair_band
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
 PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no help with
@@ -23,10 +23,10 @@ PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no he
 
 def finding(rules: Rules, answer: str, *details: str) -> Html:
     """The answer to a notebook's question. Wherever it stands in the notebook, the page opens with it."""
-    base, subject = rules.base, rules.name
-    if base and base.source == rules.source and (changes := base.differences(rules)):
-        told = (f"{label(rules, key)} {setting(rules, key, value)}" for key, (_, value) in changes.items())
-        subject += f", with {listing(told)}"
+    base = rules.base
+    tweaks = base.differences(rules) if base and base.source == rules.source else {}
+    told = [f"{label(rules, key)} {setting(rules, key, value)}" for key, (_, value) in tweaks.items()]
+    subject = f"{rules.name}, with {listing(told)}" if told else rules.name
     return tag("p", subject, class_="game") + say(answer, kind="finding") + say(*details)
 
 
@@ -70,23 +70,38 @@ def _tactics(rules: Rules) -> str:
 
 def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, tolerance: float) -> Html:
     """The rules' description and origins, the raw results and the rule file to download, and what made the page."""
-    keys = sorted(dict.fromkeys([*rules.params, *rules.about]), key=lambda k: ORIGINS.index(rules.describe(k).origin))
-    listed: dict[str, list[str]] = {
-        "Rule": [rules.describe(key).label if key in rules.about else label(rules, key) for key in keys],
-        "Value": [value if PLAIN.fullmatch(value := str(rules.written(key))) else "" for key in keys],
-        "Origin": [rules.describe(key).origin or "" for key in keys],
-        "What it says": [rules.describe(key).description for key in keys],
-    }
-    shown = table({title: column for title, column in listed.items() if any(column)}) if keys else Html()
     files = download("Raw results (CSV)", "results.csv", to_csv(results))
     files += download("Rule file (TOML)", "rules.toml", rules.to_toml().encode())
     source = rules.source if rules.source in built_ins() else Path(rules.source).name
     made = say(
         f"Made by trepsim {__version__} from the rules {source} ({rules.fingerprint}), with seed {seed} and {effort}.",
         "Ranges in brackets, bars and shading are 95% intervals.",
+        *_meanings(rules, tolerance),
+        kind="made",
+    )
+    return say(rules.description, kind="description") + _origins(rules) + tag("p", files) + made
+
+
+def _origins(rules: Rules) -> Html:
+    """A table of the params and of all that `[about]` describes, without its empty columns."""
+    keys = list(dict.fromkeys([*rules.params, *rules.about]))
+    keys.sort(key=lambda key: ORIGINS.index(rules.describe(key).origin))
+    values = [str(rules.written(key)) for key in keys]
+    columns: dict[str, list[str]] = {
+        "Rule": [rules.describe(key).label if key in rules.about else label(rules, key) for key in keys],
+        "Value": [value if PLAIN.fullmatch(value) else "" for value in values],
+        "Origin": [rules.describe(key).origin or "" for key in keys],
+        "What it says": [rules.describe(key).description for key in keys],
+    }
+    return table({title: column for title, column in columns.items() if any(column)}) if keys else Html()
+
+
+def _meanings(rules: Rules, tolerance: float) -> list[str]:
+    """Of the words that a page gives to a fight."""
+    if rules.difficulty:
+        return [band_meaning(rules, band) for band in rules.difficulty]
+    return [
         fair_band(tolerance),
         "Where some fights are drawn or never end, that band is lower by half their share.",
         "An edge is one side's wins less its losses, in 100 fights.",
-        kind="made",
-    )
-    return say(rules.description, kind="description") + shown + tag("p", files) + made
+    ]

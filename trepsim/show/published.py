@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from trepsim.estimates.measures import BUILT_IN
+from trepsim.estimates.measures import BUILT_IN, Estimate
 from trepsim.estimates.statistics import Z, share
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
@@ -16,14 +16,15 @@ ROUNDING = 0.005  # how far off a figure given as "about" may be
 
 def _span(theirs: Published) -> tuple[float, float]:
     """What the published win share leaves open."""
-    win_a, fights = theirs.win_a, theirs.fights
-    low, high = share(win_a * fights, fights)[1:] if fights else (win_a - ROUNDING, win_a + ROUNDING)
+    if not theirs.fights:
+        return theirs.win_a - ROUNDING, theirs.win_a + ROUNDING
+    _, low, high = share(theirs.win_a * theirs.fights, theirs.fights)
     return float(low), float(high)
 
 
 def quoted(theirs: Published) -> str:
     low, high = _span(theirs)
-    return f"{theirs.win_a:.1%} ({low:.1%} to {high:.1%})" if theirs.fights else f"about {theirs.win_a:.1%}"
+    return str(Estimate(theirs.win_a, low, high, is_share=True)) if theirs.fights else f"about {theirs.win_a:.1%}"
 
 
 def agrees(theirs: Published, ours: Any, figure: str | None = None) -> Any:
@@ -77,7 +78,9 @@ def _span_of_mean(theirs: Published, name: str, ours: Any) -> tuple[Any, Any]:
 def name_of(rules: Rules) -> str:
     """The label of the `[published]` rule set that these rules are, if they are one."""
     origin = rules
-    while (base := origin.base) and base.published == rules.published:
+    base = origin.base
+    while base and base.published == rules.published:  # back to the file that wrote them
         origin = base
+        base = origin.base
     same = (theirs for theirs in rules.published.values() if not origin.tweak(theirs.settings).differences(rules))
     return next((theirs.label for theirs in same), "")
