@@ -1,6 +1,7 @@
 """Rule sets that differ only in their numbers share a program, and fight just as they would by themselves."""
 
 import numpy as np
+import psutil
 import pytest
 from conftest import case, examples
 from hypothesis import given, note
@@ -109,3 +110,23 @@ def test_an_error_quotes_the_designers_own_formula():
 
     with pytest.raises(trepsim.RuleError, match=r"divide by zero.*\n +12 // \(1d2 - 1\)"):
         trepsim.compare(divided_by(0), divided_by(1), fights=100)
+
+
+def test_helpers_compile_the_same_programs_and_end_with_the_work(compiled, monkeypatch):
+    monkeypatch.setattr("trepsim.engine.workers.MANY_FIGHTERS", 10)
+    skirmish = case("d20-skirmish")
+    cells = [Cell(skirmish.tweak({"turn.max_rounds": rounds})) for rounds in (82, 83, 84)]
+    children = psutil.Process().children()
+    with start_workers(2, None, 0, "") as workers:
+        totals = workers.tally(cells, 1, range(300))
+        assert not compiled
+        with pytest.raises(trepsim.RuleError, match=r"weapons.sword.damage.*divide by zero"):
+            workers.tally([Cell(skirmish.tweak({"weapons.sword.damage": "4 // (1d2 - 1)"}))], 1, range(300))
+    assert psutil.Process().children() == children
+    plan._plan.cache_clear()
+    assert totals.tolist() == [record(np.zeros(1, bool), cell, 1, range(300))[0].tolist() for cell in cells]
+
+
+def test_few_fights_skip_the_narrowest_columns_until_more_follow():
+    cell = Cell(case("trep-duel", {"turn.max_rounds": 85}))
+    assert [plan.plan(cell, fights=fights).programs[0].bits for fights in (6_000, 6_000)] == [16, 8]

@@ -41,3 +41,7 @@ class Batch(NamedTuple):
     seed: int
     fights: range
     ahead: int = 0  # how many more fights are known to follow with the same plan
+
+    @property
+    def in_sight(self) -> int:
+        return len(self.fights) + self.ahead

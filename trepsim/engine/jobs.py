@@ -45,14 +45,16 @@ def _with_own_errors(job: Callable[[Batch], T], batch: Batch) -> T:
 def _tally(halt: Halt, batch: Batch) -> NDArray[np.float64]:
     if _goes_apart(batch.cell.rules):
         return _totals(_by_encounter(halt, batch))
-    return plan(batch.cell).run(halt, batch, _offsets(batch), given=NO_RECORDS, records=NO_RECORDS)
+    return plan(batch.cell, PLAIN, batch.in_sight).run(
+        halt, batch, _offsets(batch), given=NO_RECORDS, records=NO_RECORDS
+    )
 
 
 def _record(halt: Halt, watch: Watch, batch: Batch) -> tuple[Any, Table]:
     if not watch.table and _goes_apart(batch.cell.rules):
         records = _by_encounter(halt, batch, watch)
         return _totals(records), records
-    chosen = plan(batch.cell, watch)
+    chosen = plan(batch.cell, watch, batch.in_sight)
     records = chosen.new_records(batch)
     return chosen.run(halt, batch, _offsets(batch), NO_RECORDS, records), records
 
@@ -88,7 +90,7 @@ def _each_encounter(halt: Halt, batch: Batch, watch: Watch = PLAIN) -> Iterator[
         if not len(reached) or (encounter > 1 and halt[0]):
             yield _Fought(records, reached, reached, reached)
             continue
-        chosen = plan(batch.cell, replace(watch, encounter=encounter))
+        chosen = plan(batch.cell, replace(watch, encounter=encounter), batch.in_sight)
         own = chosen.new_records(batch)
         chosen.run(halt, batch, reached, given, own)
         own[:, PAUSES] += records[:, PAUSES]

@@ -1,9 +1,14 @@
 """Running fights on one thread: compiled once, in the narrowest columns that hold them."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from __future__ import annotations
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, partial
+from threading import Lock
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +21,7 @@ from trepsim.engine.cells import Batch
 from trepsim.engine.cells import Cell as Cell
 from trepsim.engine.cells import Halt as Halt
 from trepsim.engine.cells import Spans as Spans
+from trepsim.engine.compilers import collector_paused, compiled_by_helper
 from trepsim.errors import RuleError
 from trepsim.kernel import Fault, Fights, Outputs, Runner, fork_safe_lock, new_totals
 from trepsim.rules.rules import Rules
@@ -23,30 +29,53 @@ from trepsim.rules.rules import Rules
 T = TypeVar("T")
 Table = NDArray[np.int32]
 OFTEN = 0.3  # the share of fights that may outgrow their columns before all start in wider ones
+FEW_FIGHTS = 10_000  # so few would gain less from the narrowest columns than they would lose by outgrowing them
 PLAIN = Watch()
-_planning = fork_safe_lock()
+_compiling_here = fork_safe_lock()
 
 
 class Plan:
     """Rules compiled for some spans of params, in the narrowest columns and in wider ones as they are needed."""
 
-    def __init__(self, rules: Rules, spans: Spans, watch: Watch):
+    def __init__(self, rules: Rules, spans: Spans, watch: Watch, fights: float = math.inf):
+        """It compiles at once, unless it is for no fights yet."""
         self.rules = rules
         self.spans = dict(spans)
         self.watch = watch
+        self.programs: list[Program] = []  # that fights start in, once it is prepared
         self.compiled: dict[int, list[Program]] = {}  # by the width of their columns
         self.runners: dict[int, list[Runner]] = {}
-        self.programs = self._wider_than(0)  # that fights start in
+        self.is_at_fault = False
+        self._fights = 0.0  # that it has been prepared for
+        self._locks: dict[int, Lock] = defaultdict(Lock)  # by process, since a fork may copy one that is held
+        if fights:
+            self.prepare(fights)
+
+    def prepare(self, fights: float = math.inf) -> Plan:
+        """Have programs ready for so many more fights."""
+        had_few = self._fights <= FEW_FIGHTS
+        self._fights += fights
+        has_few = self._fights <= FEW_FIGHTS
+        if not self.programs or (had_few and not has_few):
+            self.programs = self._wider_than(min(LARGEST) if has_few else 0)
+        return self
 
     def _wider_than(self, narrow: int) -> list[Program]:
-        with _planning, self.rules.blamed(), _collector_paused():
+        with self._locks[os.getpid()], self.rules.blamed():
             for bits in (bits for bits in LARGEST if bits > narrow):
                 with suppress(TooLarge):
                     if bits not in self.compiled:
-                        self.compiled[bits] = compile_fights(self.rules, bits, self.spans, self.watch)
+                        self.compiled[bits] = self._compile(bits)
                         self.runners[bits] = [Runner(program) for program in self.compiled[bits] if program.is_needed]
                     return self.compiled[bits]
         raise AssertionError("the widest columns hold every constant that the rules allow")
+
+    def _compile(self, bits: int) -> list[Program]:
+        programs = compiled_by_helper(self.rules, bits, self.spans, self.watch)
+        if programs:
+            return programs
+        with _compiling_here, collector_paused():
+            return compile_fights(self.rules, bits, self.spans, self.watch)
 
     def every_width(self) -> list[list[Program]]:
         widths = [self.programs]
@@ -90,30 +119,15 @@ class Plan:
         return np.zeros((len(batch.fights), len(self.programs[0].round.results)), np.int32)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes many objects and keeps them all, so looking for garbage would take a quarter of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def plan(cell: Cell, watch: Watch = PLAIN, fights: float = math.inf) -> Plan:
+    """A cell's plan, prepared for so many fights."""
+    if cell.spans:
+        shared = _plan(cell.rules, cell.spans, watch)
+        if not shared.is_at_fault:
+            with suppress(RuleError):
+                return shared.prepare(fights)
+            shared.is_at_fault = True  # a whole span may be when no cell is, as when a divisor is swept over -1 and 1
+    return _plan(cell.rules, cell.pinned, watch).prepare(fights)
 
 
-def plan(cell: Cell, watch: Watch = PLAIN) -> Plan:
-    with _planning:
-        return _shared_plan(cell.rules, cell.spans, watch) or _plan(cell.rules, cell.pinned, watch)
-
-
-_plan = lru_cache(maxsize=64)(Plan)
-
-
-@lru_cache(maxsize=64)
-def _shared_plan(rules: Rules, spans: Spans, watch: Watch) -> Plan | None:
-    """A whole span may be at fault when no cell is, as when a divisor is swept over -1 and 1."""
-    try:
-        return Plan(rules, spans, watch) if spans else None
-    except RuleError:
-        return None
+_plan = lru_cache(maxsize=64)(partial(Plan, fights=0))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import tee
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from trepsim.engine.cells import Batch, Cell, Halt, Spans
 from trepsim.engine.cluster import connected
+from trepsim.engine.compilers import helpers
 from trepsim.engine.jobs import tally
 from trepsim.engine.progress import Progress
 from trepsim.engine.sharing import sharing_programs
@@ -26,6 +27,7 @@ T = TypeVar("T")
 SMALLEST_JOB = 20_000  # fights of a duel. Fewer aren't worth another thread
 LARGEST_JOB = 1_000_000
 FEWEST_FIGHTS = 2_048  # in a job, however large they are, or too many lanes would stand idle
+MANY_FIGHTERS = 400  # in all the programs that are asked for at once. So many take about a second to compile
 MOST_CELLS = 256  # in a job
 
 
@@ -35,6 +37,7 @@ class Workers:
     count: int
     halt: Halt
     progress: Progress
+    start_helpers: Callable[[], object]  # to compile on every core, for as long as these workers last
 
     def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Results in order, with only a few jobs waiting at once however many there are."""
@@ -48,9 +51,7 @@ class Workers:
 
     def job_size(self, rules: Rules, fights: int) -> int:
         """Of so many fights in all: enough to be worth handing out, and few enough to keep all workers busy."""
-        matchup = rules.matchup
-        fighters = len(matchup.a) + sum(map(len, matchup.waves))
-        duels = (fighters / 2) ** 2  # that take as long as one of these fights, roughly
+        duels = (_fighters_in(rules) / 2) ** 2  # that take as long as one of these fights, roughly
         jobs = 4 * self.count - 3
         size = max(math.ceil(fights / jobs), SMALLEST_JOB / duels)
         size = min(size, LARGEST_JOB / duels)
@@ -77,6 +78,8 @@ class Workers:
         programs: dict[tuple[int, Spans], list[int]] = defaultdict(list)
         for place, cell in enumerate(cells):
             programs[id(cell.rules), cell.spans].append(place)
+        if sum(_fighters_in(cells[first].rules) for first, *_ in programs.values()) > MANY_FIGHTERS:
+            self.start_helpers()
         for places in programs.values():
             size = self.job_size(cells[places[0]].rules, in_all)
             ahead = sum(len(each[place]) for place in places)
@@ -95,6 +98,10 @@ class Workers:
                 yield job
 
 
+def _fighters_in(rules: Rules) -> int:
+    return len(rules.matchup.a) + sum(map(len, rules.matchup.waves))
+
+
 def _cut(fights: range, size: int) -> Iterator[range]:
     return (fights[start : start + size] for start in range(0, len(fights), size))
 
@@ -105,13 +112,15 @@ def start_workers(threads: int, cluster: str | None, total: int, unit: str) -> I
     with ExitStack() as stack:
         halt = np.zeros(1, np.bool_)
         start: Callable[..., Callable[[], Any]] = partial(_start_here, threads)
+        helper_count = threads if threads > 1 and not cluster else 0
+        start_helpers = cache(lambda: stack.enter_context(helpers(helper_count)))
         if cluster:
             remote = stack.enter_context(connected(cluster))
             start = remote.start
             threads = max(1, remote.threads())
         progress = stack.enter_context(Progress(total, unit))
         stack.callback(halt.fill, True)
-        yield Workers(start, threads, halt, progress)
+        yield Workers(start, threads, halt, progress, start_helpers)
 
 
 def _start_here(threads: int, job: Callable[..., T], *arguments: Any) -> Callable[[], T]:
