@@ -265,6 +265,7 @@ class GameWriter(Picker):
             "budget": budget,
             **self.maybe(initiative=self.of(self.own), reorder=[False, True], target=self.tactic, actions=actions),
             **self.rich(ties=["random"], simultaneous=[False, True]),
+            **self.maybe(together=["kind", "side", False]),
         }
 
     def attack(self):

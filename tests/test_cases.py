@@ -53,6 +53,29 @@ def test_sampled_fights(name, settings, win_a, two_errors, rounds, pauses, draws
         assert abs(result.draws / FIGHTS - draws) < ERRORS * both * math.sqrt(draws / FIGHTS) + 0.0005
 
 
+def test_the_ritual():
+    result = trepsim.simulate(case("ritual"), FIGHTS // 2)
+    known = {"win_a": 0.6305, "mean_rounds": 4.646, "fear_left": 1.499, "filled": 0.1126, "wails": 1.927}
+    for name, right in known.items():
+        assert abs(result[name] - right) < ERRORS * error(result, name) + 0.0005, name
+
+
+@pytest.mark.parametrize(
+    ("name", "known"),
+    [
+        ("guardian", {"win_a": 0.5, "mage_hurt": 2}),
+        ("daze", {"mean_rounds": 3, "dealt": 11, "ogre_blows": 2}),
+        ("pack", {"win_a": 1, "split": 0, "bites": 2}),
+    ],
+)
+def test_small_fights_exact_and_sampled(name, known):
+    exact = trepsim.simulate(case(name), exact=True)
+    sample = trepsim.simulate(case(name), 20_000)
+    for figure, right in known.items():
+        assert exact[figure] == pytest.approx(right)
+        assert abs(sample[figure] - right) <= ERRORS * error(sample, figure)
+
+
 def test_a_stalemate_stalls():
     result = trepsim.simulate(case("trep-stalemate"), 2_000)
     assert (result.unresolved, result.win_a, result.mean_rounds, result.verdict) == (2_000, 0, 1_000, "stalls")

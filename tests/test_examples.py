@@ -29,6 +29,7 @@ def test_the_srds_rules_carry_its_credit(name):
         ("srd-dragon", {}, "srd-dragon"),
         ("three-actions", {}, "three-actions"),
         ("percentile", {}, "fight-back"),
+        ("ritual", {}, "ritual"),
         ("mass-battle", {"breaks_at": 0}, "volleys"),
     ],
 )

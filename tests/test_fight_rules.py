@@ -311,6 +311,36 @@ def test_a_condition_whose_giver_has_left_fades_each_round_of_the_next_encounter
     assert trepsim.simulate(rules, 10).left == trepsim.fight_table(rules, 1).left[0] == 6
 
 
+# Group initiative
+
+
+def turn_orders(text):
+    """Each order in which the fighters go in a round, by their `tag`s, with its share of 4,000 fights."""
+    rules = game("""
+        turn = { rounds = 1, initiative = 0 }
+        fields.tag = 0
+        shared.order = 0
+        effects.note = { on = "turn", set.order = "10 * order + tag" }
+        fighters = { hero.tag = 1, ogre.tag = 2, wolf = { like = "ogre", tag = 3 } }
+        matchup.b = ["ogre", "wolf", "ogre"]
+    """).tweak(tomllib.loads(text))
+    return trepsim.fight_table(rules, 4_000)["shared.order"].value_counts(normalize=True).to_dict()
+
+
+def test_groups_that_tie_come_in_any_order_and_stay_together():
+    orders = [1223, 1322, 2213, 2231, 3122, 3221]
+    assert turn_orders('turn.together = "kind"') == pytest.approx(dict.fromkeys(orders, 1 / 6), abs=0.024)
+    assert turn_orders('turn.together = "side"') == pytest.approx({1232: 1 / 2, 2321: 1 / 2}, abs=0.032)
+
+
+def test_a_group_goes_by_its_first_member_who_is_not_dead():
+    orders = turn_orders("""
+        turn = { rounds = 2, together = "side", reorder = true, initiative = "speed" }
+        fighters = { ogre.HP = 1, wolf = { HP = 9, speed = 3 } }
+    """)
+    assert orders == {132_321: 1}
+
+
 # Guarding an ally
 
 GUARDS = """
@@ -511,3 +541,27 @@ def test_swapping_the_sides_swaps_the_result(document):
     assert result.wins_a == pytest.approx(mirrored.wins_b, abs=1e-7)
     assert result.wins_b == pytest.approx(mirrored.wins_a, abs=1e-7)
     assert result.mean_rounds == pytest.approx(mirrored.mean_rounds, abs=1e-6)
+
+
+# A file's own names
+
+NEW_WORDS = ["shared", "routine", "acts", "together", "damage_dice", "ally_attacked", "giver_turn", "giver_end"]
+DECLARING = {
+    "param": 'params.NAME = 3\nweapons.sword.damage = "1d8 + NAME"',
+    "field": 'fields.NAME = 1\nfighters.knight.NAME = 2\nweapons.sword.damage = "1d8 + NAME"',
+    "condition": 'conditions.NAME = { fades = "end", adds.aim = -2 }\nweapons.sword.set.target.NAME = 1',
+    "weapon": 'weapons.NAME.damage = "1d12"\nfighters.knight.weapon = "NAME"',
+    "type": "damage.types.NAME = {}\nweapons.sword.damage.NAME = 1",
+    "fighter": 'fighters.NAME = { like = "knight", HP = 9 }\nmatchup.a = ["NAME"]\nmeasures.left = "sum(NAME, HP)"',
+}
+
+
+@pytest.mark.parametrize("declaring", DECLARING)
+def test_a_name_that_a_file_declares_wins_over_a_new_word(declaring):
+    def fights(name):
+        rules = trepsim.loads('extends = "examples/starter"\n' + DECLARING[declaring].replace("NAME", name))
+        rules = rules.tweak({name: 4}) if declaring == "param" else rules
+        result = trepsim.simulate(rules, 200)
+        return result.wins_a, result.mean_rounds
+
+    assert {fights(word) for word in NEW_WORDS} == {fights("ours")}

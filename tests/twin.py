@@ -166,14 +166,19 @@ class Fight:
         self.set_order()
 
     def set_order(self):
-        self.order = []
-        scores = []
+        groups = {}
         for fighter in self.present():
-            here = Place(self, fighter)
+            in_common = {"kind": (fighter.side, fighter.kind), "side": fighter.side, None: fighter}
+            groups.setdefault(in_common[self.rules.turn.together], []).append(fighter)
+        ranked = []
+        scores = []
+        for group in groups.values():
+            here = Place(self, group[0])
             score = here(self.rules.turn.initiative)
             ahead = sum(other > score for other in scores)
-            self.order.insert(ahead + here.lot("turn.initiative", scores.count(score) + 1), fighter)
+            ranked.insert(ahead + here.lot("turn.initiative", scores.count(score) + 1), group)
             scores.append(score)
+        self.order = [fighter for group in ranked for fighter in group]
 
     def play_round(self):
         for fighter in self.present():

@@ -55,6 +55,7 @@ NOT_RULES = (  # of a fight
     *("grid", "choices", "promises", "scenarios", "difficulty"),
 )
 OWN = "own "  # before a fighter's key, where the game has a stat or a field of that name, such as `like`
+Together = Literal["kind", "side"]
 
 
 class Section(BaseModel):
@@ -64,6 +65,9 @@ class Section(BaseModel):
 class Turn(Section):
     initiative: Formula = default(0)
     reorder: StrictBool = False
+    together: Annotated[
+        Together | None, BeforeValidator(unless_false, json_schema_input_type=Literal[Together, False])
+    ] = None
     simultaneous: StrictBool = False
     budget: Table[Formula]
     actions: Formula = default(1)

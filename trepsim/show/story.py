@@ -123,7 +123,8 @@ class Teller:
             case "roll" if not who:
                 return f"  {told['name']} is {told['value']}"
             case "initiative":
-                return f"  {who} has initiative {told['score']}"
+                group = f", for its {self.rules.turn.together}" if told["leads_others"] else ""
+                return f"  {who} has initiative {told['score']}{group}"
             case "budget" if self.dice:
                 budget = [f"{told[f'fighter.{name}']} {name}" for name in self.rules.turn.budget]
                 return f"  {who} has {listing(budget)}"

@@ -1,37 +1,79 @@
 """The order of turns."""
 
-from trepsim.compiler.ir.value import Value, select
+from collections.abc import Hashable, Mapping
+from itertools import permutations
+
+from trepsim.compiler.ir.value import Operand, Value, select
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 
+Places = dict[Fighter, Value]  # from 1, or 0 for those who have none
+
 
 def set_order(scope: Scope) -> None:
-    """Give a place from 1 to all who aren't dead, and 0 to the rest."""
-    places = _rank(scope)
-    for fighter in scope.stage.fighters:
+    """Give a place to all who aren't dead."""
+    fighters = scope.stage.fighters
+    if scope.game.turn.together:
+        places = _places_in_groups(scope)
+    else:
+        places = _rank(scope, {fighter: fighter.present for fighter in fighters})
+    for fighter in fighters:
         fighter.state["turn.place"].write(places.get(fighter, 0), scope.mask)
 
 
-def _rank(scope: Scope) -> dict[Fighter, Value]:
+def _rank(scope: Scope, takes_part: Mapping[Fighter, Value]) -> Places:
     """Each in turn finds its place among those listed before it, and draws lots among those that it ties with."""
     most = scope.stage.turns
-    places: dict[Fighter, Value] = {}
+    places: Places = {}
     scores: dict[Fighter, Value] = {}
-    for own in scope.each(lambda fighter: fighter.present):
+    for own in scope.each(takes_part.__getitem__):
         (fighter,) = own.me.masks
         score = own(scope.game.turn.initiative)
         rivals = [rival for rival in places if rival.can_meet(fighter)]
         ahead = scope.graph.value(0)
         tied = scope.graph.value(0)
         for rival in rivals:
-            ahead = (ahead + (rival.present & (scores[rival] > score))).within(0, most - 1)
-            tied = (tied + (rival.present & scores[rival].equals(score))).within(0, most - 1)
+            ahead = (ahead + (takes_part[rival] & (scores[rival] > score))).within(0, most - 1)
+            tied = (tied + (takes_part[rival] & scores[rival].equals(score))).within(0, most - 1)
         lot = own.lot("turn.initiative", tied + 1) if tied.high else 1
         place = (ahead + lot).within(1, most)
         for rival in rivals:
-            is_pushed_back = fighter.present & (places[rival] >= place)
+            is_pushed_back = takes_part[fighter] & (places[rival] >= place)
             places[rival] = (places[rival] + is_pushed_back).within(0, most)
         scores[fighter] = score
-        places[fighter] = select(fighter.present, place, 0)
-        own.tell("initiative", {"score": score})
+        places[fighter] = select(takes_part[fighter], place, 0)
+        own.tell("initiative", {"score": score, "leads_others": _has_company(own, fighter)})
     return places
+
+
+def _places_in_groups(scope: Scope) -> Places:
+    """Each group is ranked by its first member who isn't dead, and then goes in listed order."""
+    most = scope.stage.turns
+    zero = scope.graph.value(0)
+    groups = {fighter: _group_of(fighter, scope) for fighter in scope.stage.fighters}
+    sizes = dict.fromkeys(groups.values(), zero)
+    earlier = {}  # how many of each fighter's group come before it
+    for fighter, group in groups.items():
+        earlier[fighter] = sizes[group]
+        sizes[group] = (sizes[group] + fighter.present).within(0, most)
+
+    ranks = dict.fromkeys(sizes, zero)
+    for leader, rank in _rank(scope, {f: f.present & ~earlier[f] for f in groups}).items():
+        ranks[groups[leader]] = ranks[groups[leader]].max(rank)
+
+    ahead = dict.fromkeys(sizes, zero)  # how many fighters go before each group
+    for group, other in permutations(sizes, 2):
+        ahead[group] = (ahead[group] + (ranks[other] < ranks[group]) * sizes[other]).within(0, most)
+    return {f: f.present * (ahead[group] + earlier[f] + 1).min(most) for f, group in groups.items()}
+
+
+def _has_company(scope: Scope, leader: Fighter) -> Operand:
+    """For a replay: whether others go by this fighter's initiative."""
+    if not (scope.game.turn.together and scope.stage.watch.story):
+        return 0
+    group = [f for f in scope.stage.fighters if _group_of(f, scope) == _group_of(leader, scope)]
+    return scope.graph.any_of(fighter.present for fighter in group if fighter is not leader)
+
+
+def _group_of(fighter: Fighter, scope: Scope) -> Hashable:
+    return fighter.role if scope.game.turn.together == "kind" else fighter.side
