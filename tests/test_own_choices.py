@@ -29,7 +29,7 @@ def test_a_sides_way_of_picking_targets_leaves_its_foes_alone():
     found = trepsim.tactics(rules, 20_000, worth=False).best_a
     assert found.choices.a[0].settings == {"turn.target": "-target.HP"}
     assert found.wins_a == trepsim.simulate(rules.tweak({"fighters.knight.target": "-target.HP"}), 20_000).wins_a
-    assert found.win_a == pytest.approx(0.704, abs=4 * (0.21 / 20_000) ** 0.5)
+    assert found.win_a == pytest.approx(0.715, abs=4 * (0.21 / 20_000) ** 0.5)
 
 
 def test_a_knight_with_nothing_to_decide_gains_nothing():

@@ -48,8 +48,12 @@ def _wanted(as_written: Result) -> str:
 
 def describe_map(rule_sets: RuleSets, cells: pd.DataFrame, as_written: Result) -> list[str]:
     """What the wanted rule sets have in common, and how far to trust a cell."""
-    doubt = (cells.edge_high - cells.edge_low).max() / 2
-    return [_shared(rule_sets, cells, as_written), f"Luck may have moved a cell's number by about {doubt:.1f}."]
+    figure = "how many fights in 100 are won" if rule_sets.game.difficulty else "how far out of balance it is"
+    widths = (
+        100 * (cells.win_a_high - cells.win_a_low) if rule_sets.game.difficulty else cells.edge_high - cells.edge_low
+    )
+    reading = f"A cell's number is {figure}, give or take {widths.max() / 2:.1f}."
+    return [_shared(rule_sets, cells, as_written), reading]
 
 
 def _shared(rule_sets: RuleSets, cells: pd.DataFrame, as_written: Result) -> str:
