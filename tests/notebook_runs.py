@@ -11,6 +11,7 @@ import nbformat
 from bs4 import BeautifulSoup
 from conftest import ROOT
 
+from trepsim.games import monitors
 from trepsim.site.page import Page
 
 matplotlib.use("svg")
@@ -70,7 +71,19 @@ class Run:
         return path
 
 
+def few_builds():
+    """Within this, Monitors has a fiftieth of its builds, since thousands take seconds."""
+    few = monitors.builds().query("Learning == 5 and Perception in (5, 10)").reset_index(drop=True)
+    return mock.patch.object(monitors, "builds", return_value=few)
+
+
 @cache
 def usual(name):
     """A notebook on its own rules, with just enough fights to come to a conclusion."""
-    return Run(name, fights=500 if name in ("grid", "readings") else 4_000)
+    with few_builds():
+        return Run(name, fights=500 if name in ("grid", "readings") else 4_000)
+
+
+def assert_is_clean(run):
+    """Nothing that a reader sees is a missing value, or a word of the rule format."""
+    assert not re.search(r"(?<!--set )\b(nan|None|[Ss]ide [ab]|params?|fields?)\b", run.text + "".join(run.pictures))

@@ -49,7 +49,7 @@ def test_a_decision_made_alone_stays_on_its_own_side(choices):
 
 def test_a_scripted_result_gets_a_word_on_good_play():
     said = show.good_play(MONITORS, 100_000, seed=1).markup
-    assert re.search(r"the Monitor wins 3[45]\.\d%.* The squad turns off “Giving up an attack to evade”", said)
+    assert re.search(r"the Monitor wins 3[45]\.\d%.* To play well, the squad turns off “Giving up an", said)
     assert 'href="monitors-tactics.html"' in said
     assert show.good_play(STARTER, 100_000, seed=1).markup == ""
 

@@ -11,7 +11,7 @@ import nbformat
 import pandas as pd
 import pytest
 from conftest import ROOT, case
-from notebook_runs import GENERAL, REPORTS, Run, usual
+from notebook_runs import GENERAL, REPORTS, Run, assert_is_clean, usual
 
 import trepsim
 from trepsim import show
@@ -27,10 +27,6 @@ pytestmark = pytest.mark.xdist_group("browser")  # whose tests share the usual r
 
 def number(text):
     return float(re.match(r"[-+\d.]+", text.replace("−", "-"))[0])
-
-
-def assert_is_clean(run):
-    assert not re.search(r"(?<!--set )\b(nan|None|[Ss]ide [ab]|params?|fields?)\b", run.text + "".join(run.pictures))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -90,17 +86,6 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
             {"settings": {"str_bonus": 0}},
             "Just DEX fighter is too much",
         ),
-        ("readings", r"from 3\d\.\d% to", {"rules": SMALL_TREP.tweak(str_bonus=5)}, r"from [4-7]\d\.\d% to"),
-        ("exhaustion", "helps DEX fighter", {"settings": {"fighters.dex.END": 1}}, "helps STR fighter"),
-        ("poison", "^Yes at potency 1", {"settings": {"weapons.light.hit": 0}}, "^No: "),
-        ("defence", "Armour favours STR", {"settings": {"str_bonus": -1}}, "Armour favours DEX"),
-        (
-            "characters",
-            "^No: ",
-            {"settings": {"attack.hit": 0, "turn.max_rounds": 2}},
-            "yes: ",
-        ),
-        ("questions", "most of all", {"fights": 2}, "^0 of the 5"),
     ],
 )
 def test_conclusions_follow_their_numbers(notebook, before, given, after):
@@ -109,8 +94,7 @@ def test_conclusions_follow_their_numbers(notebook, before, given, after):
     said = [bool(re.search(words, run.finding)) for run in (first, second) for words in (before, after)]
     assert said == [True, False, False, True], (first.finding, second.finding)
     captions = [[caption.text for caption in run.page.select("figcaption")] for run in (first, second)]
-    exact = {"poison": 1, "characters": 1, "questions": 1}.get(notebook, 0)  # which neither dice nor these rules move
-    assert len(set(captions[0]) & set(captions[1])) <= exact
+    assert not set(captions[0]) & set(captions[1])
     assert_is_clean(first)
 
 
@@ -145,14 +129,6 @@ def test_the_finalists_fight_on_fresh_dice(grid):
     assert again.wins_a[:3].tolist() != same_dice
 
 
-def test_the_best_builds_fight_on_fresh_dice():
-    game, finals, trial = (usual("questions").names[name] for name in ("game", "finals", "four_guards"))
-    finals = finals[finals.weapon == "blaster"]
-    same_dice = trepsim.sweep(game.tweak(trial), finals[list(game.stats)].add_prefix("fighters.monitor."), 800, seed=1)
-    assert set(finals.fights) == {800}
-    assert finals.wins_a.tolist() != same_dice.wins_a.tolist()
-
-
 def test_a_grid_of_a_game_with_bands_speaks_in_them():
     bands = {"hard": "a wins under 40%", "even": "a wins under 70%", "easy": True}
     run = Run("grid", rules=STARTER.tweak({"difficulty": bands}), fights=2_000)
@@ -175,12 +151,6 @@ def test_a_dossier_opens_with_the_room_that_does_the_harm():
         {"fighters.rat": {"weapon": "rapier", "HP": 1}, "matchup": {"b": ["rat"], "then": [["duellist"]]}}
     )
     assert re.match("The most harm is done by encounter 2", Run("dossier", rules=day, fights=500).finding)
-
-
-def test_the_readings_count_as_many_fair_rule_sets_as_the_grid():
-    rules = SMALL_TREP.tweak({"grid.str_crit": [0, 1, 2, 3, 4, 5]})
-    ours = next(row for row in Run("readings", rules=rules, fights=8_000).rows("Reading") if "Our" in row["Reading"])
-    assert int(ours["Fair rule sets in the grid"]) == (trepsim.sweep(rules, fights=8_000).verdict == "fair").sum() > 0
 
 
 def test_treps_variants_keep_a_designers_changes():

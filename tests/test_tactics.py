@@ -1,7 +1,6 @@
 """Best replies, equilibria, the worth of each option, and the other questions under best play."""
 
 import json
-import re
 
 import numpy as np
 import pytest
@@ -195,25 +194,11 @@ def test_each_question_can_be_about_perfect_play(command):
     assert trepsim.check(short.tweak({"promises.first": {"that": "a wins 70.94% to 70.95%", "play": "perfect"}}))
 
 
-@pytest.mark.parametrize(
-    ("notebook", "rules", "settings", "said"),
-    [
-        (
-            "levels",
-            "examples/starter",
-            {"params.level": 1, "fighters.knight.HP": "7 * level"},
-            "unfair at levels 1, 3, 4",
-        ),
-        ("choices", "trep", {}, r"^No: .* it wins (39|4[012])\."),
-        ("choices", "trep", {"str_bonus": 5}, "^Yes: "),
-        ("good-play", "monitors", {}, "evading never clearly pays.* Health 15 and Finesse 15"),
-        ("good-play", "monitors", {"turn.actions": 2}, r"evading pays in [1-9]\d? of 27"),
-    ],
-)
-@pytest.mark.slow
-def test_a_pages_conclusion_follows_its_numbers(notebook, rules, settings, said):
-    run = Run(notebook, rules=rules, settings=settings, fights=3_000 if notebook == "good-play" else 30_000)
-    assert re.search(said, f"{run.finding} {run.page.select_one('.finding + p').text}")
+def test_the_levels_page_names_the_levels_that_are_unfair():
+    settings = {"params.level": 1, "fighters.knight.HP": "7 * level"}
+    assert (
+        "unfair at levels 1, 3, 4" in Run("levels", rules="examples/starter", settings=settings, fights=30_000).opening
+    )
 
 
 def test_a_best_reply_is_to_the_script_whether_or_not_that_is_a_choice():

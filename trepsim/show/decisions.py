@@ -57,9 +57,9 @@ def plans(best: Result) -> list[str]:
         some = getattr(best.choices, side)
         name = side_name(best.rules, side)
         if len(some) > 1:
-            sentences.append(f"{name} draws lots before each fight: {choice(best.rules, some)}.")
+            sentences.append(f"To play well, {name} draws lots before each fight: {choice(best.rules, some)}.")
         elif _changes(best.rules, some[0]):
-            sentences.append(f"{name} {choice(best.rules, some)}.")
+            sentences.append(f"To play well, {name} {choice(best.rules, some)}.")
     return sentences
 
 

@@ -44,10 +44,7 @@ def describe_tactics(found: Tactics) -> list[str]:
         advice = "To ask this question, give a fighter a second weapon, or the rule file some [choices]."
         return [f"Neither side has anything to choose, and {outcome(best)}.", advice]
     answer = f"When both sides play well, {outcome(best)}, against {stake(found.scripted).briefly()} as scripted."
-    script = "A script is the fixed way of playing that the rule file gives each fighter."
-    if not plans(best):
-        return [answer, script, "Here both sides do best to keep to theirs."]
-    return [answer, script, "Good play differs from it as follows.", *plans(best)]
+    return [answer, *(plans(best) or ["Both sides do best to keep to their scripts."])]
 
 
 def describe_departures(found: Tactics, alone: Mapping[str, Result]) -> list[str]:

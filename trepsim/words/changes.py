@@ -5,14 +5,14 @@ from typing import Any
 from trepsim.words.numbers import plain
 
 
-def by_direction(change: Any, up: str, down: str, unclear: str, name: str = "win_a") -> str:
-    """The words for a figure that clearly went up, for one that clearly went down, or for one that did neither."""
-    if change[f"{name}_low"] > 0:
+def by_direction(change: Any, up: str, down: str, unclear: str, beyond: float = 0) -> str:
+    """The words for wins that clearly went up, or down, or neither: by more than `beyond` percentage points."""
+    if 100 * change["win_a_low"] > beyond:
         return up
-    return down if change[f"{name}_high"] < 0 else unclear
+    return down if 100 * change["win_a_high"] < -beyond else unclear
 
 
-def moves(change: Any, what: str, name: str = "win_a") -> str:
-    """What a change does to a share, such as `raises the knight's wins by 2.1 percentage points`."""
-    amount = f"{what} by {plain(abs(100 * change[name]))} percentage points"
-    return by_direction(change, f"raises {amount}", f"lowers {amount}", f"makes no clear difference to {what}", name)
+def moves(change: Any, what: str) -> str:
+    """What a change does to wins, such as `raises the knight's wins by 2.1 percentage points`."""
+    amount = f"{what} by {plain(abs(100 * change['win_a']))} percentage points"
+    return by_direction(change, f"raises {amount}", f"lowers {amount}", f"makes no clear difference to {what}")

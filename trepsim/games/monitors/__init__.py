@@ -1,5 +1,5 @@
 """Monitors beyond its rule file."""
 
-from trepsim.games.monitors.checks import RANKS, builds, chance, ladder, net_bonuses, traits
+from trepsim.games.monitors.checks import RANKS, armed, builds, chance, ladder, net_bonuses, traits
 
-__all__ = ["RANKS", "builds", "chance", "ladder", "net_bonuses", "traits"]
+__all__ = ["RANKS", "armed", "builds", "chance", "ladder", "net_bonuses", "traits"]

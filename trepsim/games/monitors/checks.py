@@ -11,6 +11,7 @@ from trepsim.rules.spreadsheets.rows import read_sheet
 from trepsim.rules.spreadsheets.spelling import spelt
 from trepsim.shipped import DATA
 from trepsim.show.odds import odds
+from trepsim.words.sentences import listing
 
 NAMES = "Herculean Formidable Challenging Tricky Average Straightforward Simple Easy Elementary"
 RANKS = dict(zip(NAMES.split(), range(-4, 5), strict=True))  # each with its net bonuses
@@ -45,6 +46,14 @@ def builds(rules: Source = "monitors") -> pd.DataFrame:
     total = BASE * len(stats) + POINTS
     every_build = product(range(BASE, CAP + 1), repeat=len(stats))
     return pd.DataFrame([build for build in every_build if sum(build) == total], columns=stats)
+
+
+def armed(builds: pd.DataFrame, weapons: Iterable[str]) -> pd.DataFrame:
+    """Each build with each `weapon`, and a `name` such as `Health 15 and Finesse 15, with a blaster`."""
+    sheets = builds.to_dict("records")
+    raised = [listing(f"{stat} {score}" for stat, score in sheet.items() if score > BASE) for sheet in sheets]
+    table = builds.assign(name=raised).merge(pd.DataFrame({"weapon": list(weapons)}), how="cross")
+    return table.assign(name=table["name"] + ", with a " + table["weapon"])
 
 
 def traits() -> pd.DataFrame:

@@ -1,0 +1,117 @@
+"""What the pages about Trep and Monitors say: each finding, its cause and its lever follow from their numbers."""
+
+import re
+
+import pytest
+from notebook_runs import Run, assert_is_clean, few_builds, usual
+
+import trepsim
+
+SMALL_TREP = trepsim.load("trep").tweak({"grid": False}).tweak({"grid.str_bonus": [0, 1]})
+FREE_EVASION = {"turn.actions": 2}
+NO_STUNNERS = {"fighters.guard.weapon": "blaster", "weapons.baton.damage.force": 1}
+pytestmark = pytest.mark.xdist_group("browser")  # whose tests share the usual runs
+
+
+def run(notebook, fights=4_000, **given):
+    if notebook == "readings":
+        given = {"rules": SMALL_TREP} | given
+    with few_builds():
+        return Run(notebook, fights=fights, **given)
+
+
+@pytest.mark.parametrize(
+    ("notebook", "usually", "settings", "then"),
+    [
+        (
+            "exhaustion",
+            ["^Exhaustion helps the DEX", "does least if wounds don't lower the limit"],
+            {"fighters.dex.END": 1},
+            ["^Exhaustion helps the STR"],
+        ),
+        (
+            "poison",
+            ["^Yes at potency 1.* stacking is milder", r"shrinking the doses raises .* second hit by itself lowers"],
+            {"weapons.light.hit": 0},
+            ["^No, .* much like plain damage", "shrinking the doses makes no clear difference"],
+        ),
+        (
+            "defence",
+            ["^Armour favours the STR", r"raises the STR fighter's wins by 1\d\.\d.* bonus of 2 .* 2 free shots"],
+            {"str_bonus": -1},
+            ["^Armour favours the DEX"],
+        ),
+        (
+            "readings",
+            [r"from 3\d\.\d% to", "changes most is “Wounds reach the weapon's stat last”, which lowers"],
+            {"str_bonus": 5, "define.aim": 0},
+            [r"from [4-7]\d\.\d% to"],
+        ),
+        (
+            "choices",
+            [r"^No: .* wins (39|4[012])\..* DEX fighter gives up STR first", "damage bonus is 2"],
+            {"str_bonus": 2, "dex_crit": 3},
+            ["^Yes: "],
+        ),
+        (
+            "characters",
+            [r"^No: .* from [34]\d% to [89]\d%"],
+            {"attack.hit": 0, "turn.max_rounds": 2},
+            ["^Yes: .* from 0% to 0%"],
+        ),
+        (
+            "questions",
+            ["“Evasion” does so most", "pays in none of 27", "the guards' evading raises .* attacks, it lowers"],
+            FREE_EVASION,
+            ["“Health adds damage” does so most", r"pays in [1-9]\d? of 27", "When it gives 1, always evading pays"],
+        ),
+        (
+            "good-play",
+            ["^The best build depends on the foe", "baton. In duels with blasters it is Health 15 and Finesse 15"],
+            NO_STUNNERS,
+            ["^The best duellist does about as well"],
+        ),
+    ],
+)
+def test_an_opening_follows_its_numbers(notebook, usually, settings, then):
+    first = usual(notebook)
+    second = run(notebook, settings=settings)
+    for page, said, unsaid in ((first, usually, then), (second, then, usually)):
+        assert [words for words in said if not re.search(words, page.opening)] == [], page.opening
+        assert not re.search(unsaid[0], page.opening), page.opening
+    assert re.search(r"Why\. \w.* What you could change\. \w", first.opening)
+    assert not re.search(r"[\d)] points of wins?|\(points\)", first.text + "".join(first.pictures))
+    assert_is_clean(first)
+    captions = [{caption.text for caption in page.page.select("figcaption")} for page in (first, second)]
+    assert len(captions[0] - captions[1]) >= len(captions[0]) / 2  # these settings leave some odds alone
+
+
+@pytest.mark.parametrize(
+    ("notebook", "said"),
+    [
+        ("exhaustion", "helps neither fighter clearly"),
+        ("poison", "^These fights can't tell"),
+        ("defence", "^Armour has no clear favourite"),
+        ("readings", "fair under 0 of the 16"),
+        ("choices", "^These fights can't tell"),
+        ("characters", "^These fights can't tell"),
+        ("questions", "^Not one of the author's"),
+        ("good-play", "^The best duellist does about as well"),
+    ],
+)
+def test_two_fights_prove_nothing(notebook, said):
+    page = run(notebook, fights=2)
+    assert re.search(said, page.opening), page.opening
+    assert_is_clean(page)
+
+
+def test_the_best_builds_fight_on_fresh_dice_and_the_headline_has_its_rows():
+    page = usual("good-play")
+    heat, final, guards, against = (page.names[name] for name in ("heat", "final", "guards", "against"))
+    same_dice = against(guards, heat, fights=10, seed=1)
+    assert heat.win_a.tolist() != same_dice.win_a.tolist()
+    assert final.win_a.tolist() == against(guards, final, fights=800, seed=1).win_a.tolist()
+    rows = [row["Build"] for row in page.rows("Against the best duellist")]
+    assert rows[2:] == ["the marksman", "the brawler", "even stats"]
+    assert rows[0] in page.finding
+    assert rows[1].removesuffix(", with a blaster") in page.finding
