@@ -131,3 +131,10 @@ def test_the_fair_band_is_in_win_shares():
 def test_the_odds_of_three_named_d20s():
     lucky = "min(again if x == 1 else x, again if y == 1 and x != 1 else y)"
     assert trepsim.odds(lucky, x="1d20", y="1d20", again="1d20").mean == Fraction("7.7925")
+
+
+@pytest.mark.parametrize(("rules", "pauses"), [("examples/starter", []), ("trep", ["mean_pauses"])])
+def test_a_sweep_in_a_pipe_has_its_main_columns(rules, pauses, command):
+    heading = command("sweep", rules, "--axis", "turn.max_rounds=900", "--fights", 100)[1].splitlines()[0]
+    wins = ["win_a", "win_a_low", "win_a_high", "verdict"]
+    assert heading.split(",") == ["turn.max_rounds", "fights", *wins, "mean_rounds", *pauses]

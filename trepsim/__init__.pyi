@@ -8,10 +8,10 @@ from .project.upgrade import upgrade as upgrade
 from .questions.blows import blow_by_blow as blow_by_blow
 from .questions.blows import lineup as lineup
 from .questions.compare import compare as compare
+from .questions.fight_table import fight_table as fight_table
 from .questions.promises import check as check
 from .questions.rate.rate import rate as rate
 from .questions.simulate import Result as Result
-from .questions.simulate import fight_table as fight_table
 from .questions.simulate import simulate as simulate
 from .questions.strength import scaled as scaled
 from .questions.strength import with_levels as with_levels

@@ -43,7 +43,8 @@ def typed(text: str) -> Any:
 
 def _parts(text: str) -> list[str]:
     """Split at the commas that are outside brackets and quotes, so not at the one in max(1, END)."""
-    parts, depth = [""], 0
+    parts = [""]
+    depth = 0
     for piece in re.findall(r'"[^"]*"|.', text, re.DOTALL):
         depth += (piece in "([{") - (piece in ")]}")
         if piece == "," and not depth:
@@ -69,7 +70,8 @@ def axis(key: str, values: Any) -> list[Any]:
     is_many = isinstance(values, Iterable) and not isinstance(values, Mapping)
     listed: list[Any] = tidy(list(values) if is_many else [values], (key,))
     for value in listed:
-        if isinstance(value, str) and (ends := re.fullmatch(r"(-?\d+) *(?:[-–—]|to) *(-?\d+)", value)):
+        ends = re.fullmatch(r"(-?\d+) *(?:[-–—]|to) *(-?\d+)", value) if isinstance(value, str) else None
+        if ends:
             raise TrepsimError(f"{key}: for every number from {ends[1]} to {ends[2]}, write {ends[1]}..{ends[2]}")
     if not listed:
         raise TrepsimError(f"{key}: an axis needs at least one value")
@@ -79,8 +81,10 @@ def axis(key: str, values: Any) -> list[Any]:
 
 
 def _axis_from_text(text: str) -> Any:
-    if numbers := span(text):
+    numbers = span(text)
+    if numbers:
         return numbers
-    if isinstance(listed := typed(text), list):
+    listed = typed(text)
+    if isinstance(listed, list):
         return listed
     return [typed(part) for part in _parts(text)]

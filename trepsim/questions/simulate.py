@@ -6,21 +6,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
-import numpy as np
-
-from trepsim import __version__, limits
-from trepsim.arguments.options import SEED, Effort, Options, manner
-from trepsim.compiler.program import Watch
-from trepsim.engine.cells import Cell
-from trepsim.engine.jobs import record
-from trepsim.engine.plan import plan
-from trepsim.engine.totals import OUTCOMES, measure_names
-from trepsim.errors import TrepsimError
+from trepsim import __version__
+from trepsim.arguments.options import Effort, Options, manner
 from trepsim.estimates import statistics
 from trepsim.estimates.difficulty import difficulty_of, has_difficulty_columns, verdict_of
-from trepsim.estimates.measures import BUILT_IN, Estimate, Measured, own
+from trepsim.estimates.measures import Estimate, Measured, own
 from trepsim.estimates.mixes import Chosen, Mix
 from trepsim.estimates.nobody import measures_of_nobody
 from trepsim.estimates.sampling import results_of, work, workers_for
@@ -36,9 +28,6 @@ from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side
 from trepsim.words.verdicts import band_meaning, fair_band
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? Stats stop at 0."
 
@@ -242,31 +231,3 @@ def stall_advice(results: Sequence[Result]) -> list[str]:
             advice = "More fights, or a lower turn.max_rounds, narrow them."
             return [f"Some fights were still going after {rounds}, so averages have wide intervals. {advice}"]
     return []
-
-
-def fight_table(rules: Source, fights: float = 10_000, *, seed: int = SEED, workers: int | None = None) -> pd.DataFrame:
-    """One row for each of the fights that `simulate` counts, indexed by the number that `replay` takes.
-
-    It has `winner`, `rounds`, `pauses` and each measure, and then each fighter's numbers and totals.
-    """
-    import pandas as pd
-
-    rules = load(rules)
-    effort = Effort.of(fights, {"seed": seed, "workers": workers})
-    cell = Cell(rules)
-    watch = Watch(table=True)
-    names = ["winner", *(BUILT_IN.get(name, name) for name in measure_names(rules))]
-    recorded = list(plan(cell, watch).programs[0].round.results)
-    names += recorded[len(names) :]
-    if effort.fights * len(names) > limits.TABLE_VALUES:
-        raise TrepsimError(f"a table of these fights may have at most {limits.TABLE_VALUES // len(names):,} rows")
-
-    parts = []
-    with workers_for(effort, effort.fights) as started:
-        jobs = ((cell, effort.seed, chunk, watch) for chunk in started.chunks(rules, range(effort.fights)))
-        for _, records in started.map(record, jobs):
-            parts.append(records)
-            started.progress.advance(len(records))
-    table = pd.DataFrame(np.concatenate(parts, dtype=np.int64), columns=names, copy=False).rename_axis("fight")
-    table["winner"] = pd.Categorical.from_codes(table["winner"], pd.Index(OUTCOMES))
-    return table

@@ -3,7 +3,7 @@
 from trepsim.arguments.options import SEED
 from trepsim.arguments.values import whole
 from trepsim.questions.blows import lineup
-from trepsim.questions.simulate import fight_table
+from trepsim.questions.fight_table import fight_table
 from trepsim.rules.keys import Key
 from trepsim.rules.names import vital_stats
 from trepsim.rules.rules import Rules, Source, load
