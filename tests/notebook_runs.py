@@ -15,7 +15,7 @@ from trepsim.games import monitors
 from trepsim.site.page import Page
 
 matplotlib.use("svg")
-GENERAL = ["grid", "dossier", "tweak", "worth", "encounters", "tournament", "tactics", "levels"]
+GENERAL = ["grid", "dossier", "tweak", "survey", "worth", "encounters", "tournament", "tactics", "levels"]
 REPORTS = [*GENERAL, "readings", "exhaustion", "poison", "defence", "characters", "questions", "choices", "good-play"]
 
 

@@ -92,7 +92,8 @@ def test_how_to(tmp_path, name, said):
 def test_a_games_page_gives_every_rules_origin(game):
     page = (ROOT / "docs" / f"{game}.md").read_text()
     for key, about in trepsim.load(game).about.items():
-        assert f"| {about.label} | `{key}` | {about.origin} | {about.description}" in page
+        is_a_rule = not key.startswith("scenarios.")
+        assert not is_a_rule or f"| {about.label} | `{key}` | {about.origin} | {about.description}" in page
 
 
 def test_the_schema_passes_real_files_and_marks_slips():

@@ -40,7 +40,7 @@ def test_over_an_axis_which_is_laid_on_top():
 def test_a_game_with_no_scenarios_has_its_one_fight():
     found = trepsim.survey("examples/starter", exact=True)
     assert found.scenarios["matchup"].win_a == pytest.approx(0.5115, abs=1e-4)
-    assert found.lines()[0] == "knight wins 51.2%: fair."
+    assert found.lines()[0] == "knight wins 51.2% (fair)."
 
 
 def test_the_command(command, tmp_path):

@@ -144,16 +144,13 @@ class Survey(Answer):
     def lines(self) -> list[str]:
         results = list(self.scenarios.values())
         measures = list(dict.fromkeys(name for result in results for name in own(result.measures)))
-        rows = [["", "", "side a wins", "rounds", *measures]]
+        wins = "side a wins" if results[0].effort.exact else "side a wins (95% interval)"
+        rows = [["", "", wins, "rounds", *measures]]
         for name, result in self.scenarios.items():
             found = [result.measures[one].briefly() if one in result.measures else "" for one in measures]
             word = "" if result.verdict == "none" else verdict_of(result.rules, result)
             rows.append([self.label(name), word, percent(result), f"{result.mean_rounds:.1f}", *found])
-        return [
-            *self.findings(),
-            *_aligned(rows),
-            _method(results) + " Brackets are 95% intervals." * bool(results[0].fights),
-        ]
+        return [*self.findings(), *_aligned(rows), *_remarks(results)]
 
     def findings(self) -> list[str]:
         """How many scenarios are of each difficulty, and which are the hardest and the easiest."""
@@ -165,6 +162,8 @@ class Survey(Answer):
         hardest, *_, easiest = self.hardest_first
         ends = f"The hardest is {self.label(hardest)}, where {self._wins(hardest)}."
         ends += f" The easiest is {self.label(easiest)}, where {self._wins(easiest)}."
+        if len({(plain_word(result), result.win_a) for result in self.scenarios.values()}) == 1:
+            ends = f"The first side wins {self.scenarios[hardest].win_a:.1%} of the fights in each."
         counts = Counter(plain_word(self.scenarios[name]) for name in self.hardest_first)
         counts.pop("none", None)
         tally = listing(_so_many(count, word) for word, count in counts.items())
@@ -211,7 +210,7 @@ class SurveyOver(Answer):
         key = "Each figure is how often side a wins."
         if any(_is_in_doubt(result) for result in results):
             key += " A ? marks a fight that may belong to another band."
-        return [*lines, f"{key} {_method(results)}"]
+        return [*lines, key, *_remarks(results)]
 
     def findings(self) -> list[str]:
         """Which scenario's win share the axes move the most."""
@@ -223,19 +222,14 @@ class SurveyOver(Answer):
         name = max(self.scenarios, key=spread)
         axes = listing(self.settings[0])
         if not spread(name):
-            return [f"Side a wins just as often at every setting of {axes}."]
-        ordered = sorted(zip(self.settings, self.scenarios[name], strict=True), key=lambda pair: pair[1].win_a)
-        ends = [
-            f"{found.win_a:.1%} at {settings(at)}{_word_after(found, brackets=True)}"
-            for at, found in (ordered[0], ordered[-1])
-        ]
-        party = side_name(ordered[0][1].rules, "a")
-        where = (
-            f"The scenario that depends most on {axes} is {self.each[0].label(name)}, where "
-            if len(self.scenarios) > 1
-            else ""
-        )
-        return [sentence(f"{where}{party} wins from {ends[0]} to {ends[1]}.")]
+            return [f"The first side wins just as often at every setting of {axes}."]
+        results = self.scenarios[name]
+        places = sorted(range(len(results)), key=lambda place: results[place].win_a)
+        least, most = (_wins_at(self.settings[place], results[place]) for place in (places[0], places[-1]))
+        wins = f"{side_name(results[0].rules, 'a')} wins from {least} to {most}."
+        if len(self.scenarios) == 1:
+            return [sentence(wins)]
+        return [f"The scenario that depends most on {axes} is {self.each[0].label(name)}, where {wins}"]
 
 
 def plain_word(result: Result) -> str:
@@ -245,11 +239,12 @@ def plain_word(result: Result) -> str:
     return result.verdict
 
 
-def _word_after(result: Result, brackets: bool = False) -> str:
-    if result.verdict == "none":
-        return ""
-    word = verdict_of(result.rules, result)
-    return f" ({word})" if brackets else f": {word}"
+def _word_after(result: Result) -> str:
+    return "" if result.verdict == "none" else f" ({verdict_of(result.rules, result)})"
+
+
+def _wins_at(at: Mapping[str, Any], result: Result) -> str:
+    return f"{result.win_a:.1%} at {settings(at)}{_word_after(result)}"
 
 
 def _so_many(count: int, word: str) -> str:
@@ -273,13 +268,14 @@ def _row(name: str, at: Mapping[str, Any], result: Result) -> dict[str, Any]:
     return {"scenarios" if SCENARIO in row else SCENARIO: name} | row
 
 
-def _method(results: Sequence[Result]) -> str:
+def _remarks(results: Sequence[Result]) -> list[str]:
+    """How the results were found, and any cautions about their rules."""
     effort = results[0].effort
-    if effort.exact:
-        return f"Solved exactly{manner(effort)}."
     counts = {result.fights or 0 for result in results}
-    fights = f"{'' if len(counts) == 1 else 'up to '}{counted(max(counts), 'fight')}"
-    return f"Each had {fights}{manner(effort)}, with seed {effort.seed}."
+    fights = counted(max(counts), "fight") if len(counts) == 1 else f"up to {max(counts):,} fights"
+    method = "Solved exactly" if effort.exact else f"Each had {fights} on seed {effort.seed}"
+    cautions = dict.fromkeys(caution for result in results for caution in result.rules.cautions)
+    return [f"{method}{manner(effort)}.", *cautions]
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

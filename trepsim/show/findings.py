@@ -84,7 +84,7 @@ def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, toler
 
 def _origins(rules: Rules) -> Html:
     """A table of the params and of all that `[about]` describes, without its empty columns."""
-    keys = list(dict.fromkeys([*rules.params, *rules.about]))
+    keys = list(dict.fromkeys([*rules.params, *(key for key in rules.about if not key.startswith("scenarios."))]))
     keys.sort(key=lambda key: ORIGINS.index(rules.describe(key).origin))
     values = [str(rules.written(key)) for key in keys]
     columns: dict[str, list[str]] = {
