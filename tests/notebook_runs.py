@@ -17,6 +17,7 @@ from trepsim.site.page import Page
 matplotlib.use("svg")
 GENERAL = ["grid", "dossier", "tweak", "survey", "worth", "encounters", "tournament", "tactics", "levels"]
 REPORTS = [*GENERAL, "readings", "exhaustion", "poison", "defence", "characters", "questions", "choices", "good-play"]
+REPORTS += ["rate", "armoury"]
 
 
 class Run:

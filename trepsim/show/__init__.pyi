@@ -1,6 +1,7 @@
 from .balance import balance_map as balance_map
 from .blocks import heading as heading
 from .blocks import say as say
+from .builder import encounter_builder as encounter_builder
 from .builds import build_table as build_table
 from .builds import describe_build as describe_build
 from .builds import describe_seating as describe_seating
@@ -23,6 +24,7 @@ from .charts import COLOURS as COLOURS
 from .charts import SIDES as SIDES
 from .charts import bins as bins
 from .charts import figure as figure
+from .charts import log_scales as log_scales
 from .charts import mark_zero as mark_zero
 from .charts import panels as panels
 from .charts import shade_fair as shade_fair
@@ -67,6 +69,18 @@ from .published import agrees as agrees
 from .published import beside as beside
 from .published import name_of as name_of
 from .published import quoted as quoted
+from .rating import budget_table as budget_table
+from .rating import describe_abuse as describe_abuse
+from .rating import describe_growth as describe_growth
+from .rating import describe_listed as describe_listed
+from .rating import describe_rating as describe_rating
+from .rating import group_table as group_table
+from .rating import miss_in_words as miss_in_words
+from .rating import pair_table as pair_table
+from .rating import predicted_figure as predicted_figure
+from .rating import price_list as price_list
+from .rating import rating_doubts as rating_doubts
+from .rating import what_to_rate as what_to_rate
 from .results import by_winner as by_winner
 from .results import describe_lengths as describe_lengths
 from .results import describe_result as describe_result

@@ -17,7 +17,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.category import StrCategoryLocator
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from trepsim.show.blocks import Html, data_address, tag
 from trepsim.words.sentences import sentence
@@ -83,6 +83,17 @@ def mark_zero(along: Literal["x", "y"] = "y") -> None:
     """Draw a line where a change is no change."""
     line = plt.axhline if along == "y" else plt.axvline
     line(0, color="black", linewidth=0.8)
+
+
+def log_scales(x: pd.Series, y: pd.Series) -> None:
+    """Where a plot's values span more than tenfold, give each doubling the same room."""
+    axes = plt.gca()
+    for name, values, axis in (("x", x, axes.xaxis), ("y", y, axes.yaxis)):
+        if values.max() > 10 * values.min():
+            axes.set(**{f"{name}scale": "log", f"{name}lim": (values.min() / 1.4, values.max() * 1.4)})
+            axis.set_major_locator(LogLocator(subs=(1, 3) if values.max() < 1_000 * values.min() else (1,)))
+            axis.set_major_formatter("{x:,g}")
+            axis.set_minor_locator(NullLocator())
 
 
 def figure(caption: str, x: str = "", y: str = "") -> Html:

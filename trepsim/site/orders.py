@@ -14,6 +14,7 @@ from trepsim.errors import TrepsimError, unknown
 from trepsim.files import read_text
 from trepsim.rules.history import rules_at
 from trepsim.rules.rules import Rules, load
+from trepsim.shipped import built_ins
 from trepsim.show.names import page_name
 from trepsim.site import notebooks
 from trepsim.site.contents import digest, from_project, is_hidden
@@ -120,11 +121,11 @@ def of_project(effort: Mapping[str, Any], axes: Mapping[str, Any]) -> list[Order
     files = rule_files()
     listed = _listed_pages(files)
     orders = []
-    for file in files:
-        rules = load(file)
+    for source in dict.fromkeys([*files, *listed]):
+        rules = load(source)
         usual = [] if rules.base else [*_suited(OF_A_GAME, rules), SANDBOX]
-        kinds = listed.get(file, usual)
-        for kind in dict.fromkeys([*kinds, *_suited(OF_EVERY_FILE, rules)]):
+        always = _suited(OF_EVERY_FILE, rules) if source in files else []
+        for kind in dict.fromkeys([*listed.get(source, usual), *always]):
             notebook = Path(kind) if kind == SANDBOX else notebooks.find(kind)
             orders.append(Order(rules, notebook, {**effort, **_slice(kind, axes)}))
     return orders
@@ -169,16 +170,17 @@ def _slice(kind: str, axes: Mapping[str, Any]) -> dict[str, Any]:
     return {"axes": {key: axis(key, values) for key, values in axes.items()}}
 
 
-def _listed_pages(files: list[Path]) -> dict[Path, list[str]]:
-    """The notebooks that site.toml gives to some rule files, in place of a game's usual ones."""
+def _listed_pages(files: list[Path]) -> dict[Path | str, list[str]]:
+    """The notebooks that site.toml gives to some rule files or built-ins, in place of a game's usual ones."""
     try:
         listed = tomllib.loads(read_text(SITE)) if SITE.exists() else {}
     except tomllib.TOMLDecodeError as error:
         raise TrepsimError(f"{SITE}: this is not valid TOML: {error}") from None
-    known = {file.stem: file for file in files}
+    known: dict[str, Path | str] = {name: name for name in built_ins()}
+    known |= {file.stem: file for file in files}
     for name, kinds in listed.items():
         if not isinstance(kinds, list) or not all(isinstance(kind, str) for kind in kinds):
             raise TrepsimError(f'{SITE}: {name}: expected a list of notebooks, as in {files[0].stem} = ["grid"]')
         if name not in known:
-            raise TrepsimError(f"{SITE}: {unknown('rule file', name, known)}")
+            raise TrepsimError(f"{SITE}: {unknown('rule file', name, [file.stem for file in files])}")
     return {known[name]: kinds for name, kinds in listed.items()}

@@ -25,12 +25,32 @@ def bestiary(
 ) -> Rules:
     """The rules with a weapon for each row of gear that has a `stat`, and a fighter for each creature."""
     rules = load(rules)
-    columns = ["stat", "skill", "damage", "armour", "resistance"]
-    items = {row["name"]: row for row in read_sheet(gear, columns, needed=["stat"])}
-    weapons = {name: _weapon(row, rules) for name, row in items.items() if row["stat"] or row["damage"]}
+    items = _items(gear)
     rows = read_sheet(creatures, [*rules.stats, "gear", "skills", "armour", "resistance"], [*rules.stats, "gear"])
     fighters = {row["name"]: _fighter(row, items, rules) for row in rows}
-    return rules.tweak({"weapons": weapons, "fighters": fighters})
+    return rules.tweak({"weapons": _weapons(items, rules), "fighters": fighters})
+
+
+def gear_as_traits(gear: str | Path, rules: Rules) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The weapons; and a trait for each item, but for one that only resists what these rules can't."""
+    items = _items(gear)
+    weapons = _weapons(items, rules)
+    traits = {}
+    for name, row in items.items():
+        adds = {field: more for field, more in _soaks([row], rules).items() if more and field in rules.fields}
+        keys = ({"weapon": name} if name in weapons else {}) | ({"adds": adds} if adds else {})
+        if keys:
+            traits[name] = keys
+    return weapons, traits
+
+
+def _items(gear: str | Path) -> dict[str, Row]:
+    columns = ["stat", "skill", "damage", "armour", "resistance"]
+    return {row["name"]: row for row in read_sheet(gear, columns, needed=["stat"])}
+
+
+def _weapons(items: dict[str, Row], rules: Rules) -> dict[str, Any]:
+    return {name: _weapon(row, rules) for name, row in items.items() if row["stat"] or row["damage"]}
 
 
 def _typed_damage(row: Row, column: str, rules: Rules) -> dict[str, str]:

@@ -86,7 +86,7 @@ class Ratings(Answer):
             others = listing(mover.passes, most=3)
             lines.append(f"  {mover.name} ranks {best}, and {worst}. It changes places with {others}.")
         meanings = {line for rating in self.each for line in Sentences(rating).meaning()}
-        lines += meanings if len(meanings) == 1 else ["At each setting, a total of 100 matches the file's own side b."]
+        lines += meanings if len(meanings) == 1 else ["At each setting, a total of 100 matches the game's own foes."]
         seed = self.each[0].effort.seed
         return [*lines, *self._by_setting(), f"Each ± is the reach of a 95% interval. Seed {seed}."]
 

@@ -47,9 +47,11 @@ def _fine(number: float) -> str:
 class Sentences:
     """Each method gives the sentences on one part of a rating, or none if it has no such part."""
 
-    def __init__(self, rating: Rating):
+    def __init__(self, rating: Rating, party: str = "side a"):
+        """`party` is what to call side a. A page has no use for the letter."""
         self.rating = rating
         self.scale = rating.curve.scale
+        self.party = party
 
     def lines(self) -> list[str]:
         rating = self.rating
@@ -76,12 +78,13 @@ class Sentences:
         if scale.is_armies:
             first, cost = next(iter(self.rating.summed.items()))
             return [f"With {first} at {amount(cost)}, two armies whose costs add up to the same total are a match."]
-        opening = f"Against {side(self.rating.rules, 'a')}, a group whose costs add up to {PAR:g}"
+        foe = side(self.rating.rules, "a") if self.party == "side a" else self.party
+        opening = f"Against {foe}, a group whose costs add up to {PAR:g}"
         if scale.figure == "win_a":
             return [f"{opening} is an even fight."]
         if scale.is_share:
             return [f"{opening} makes {scale.figure} come true in half of the fights."]
-        return [f"{opening} gives {scale.figure} of {amount(scale.at_par)}, as the file's own side b does."]
+        return [f"{opening} gives {scale.figure} of {amount(scale.at_par)}, as the game's own foes do."]
 
     def accuracy(self) -> list[str]:
         rating = self.rating
@@ -98,7 +101,7 @@ class Sentences:
         """On those whose costs need a word."""
         rating = self.rating
         fighters = [one for one in rating.entries if one.kind == "fighter"]
-        other = "the largest army that it met" if self.scale.is_armies else "side a"
+        other = "the largest army that it met" if self.scale.is_armies else self.party
         remarks = {
             f"Too strong to measure, since {other} hardly ever beats even one": [
                 one.name for one in fighters if math.isinf(one.cost_high)
@@ -118,7 +121,7 @@ class Sentences:
         lines = [f"{remark}: {listing(names, most=2 * SHOWN)}." for remark, names in remarks.items() if names]
         lines += [f"{name} is not priced. {problem}." for name, problem in rating.unpriced.items()]
         if rating.stalled > statistics.STALLING and not rating.rules.turn.rounds:
-            counts = "as a draw" if self.scale.is_armies else "as no win for side a"
+            counts = "as a draw" if self.scale.is_armies else f"as no win for {self.party}"
             lines.append(f"{rating.stalled:.0%} of the fights never ended, and each of those counts {counts}.")
         return lines
 
@@ -188,7 +191,7 @@ class Sentences:
         return f"{one.name} is too {'cheap' if is_cheap else 'dear'} at {amount(one.listed)}: it should be {should_be}."
 
     def _figure(self) -> str:
-        return "side a wins" if self.scale.figure == "win_a" else f"{self.scale.figure} is"
+        return f"{self.party} wins" if self.scale.figure == "win_a" else f"{self.scale.figure} is"
 
     def _simulated(self, one: Encounter) -> str:
         return str(Estimate(one.simulated, one.simulated_low, one.simulated_high, self.scale.is_share))

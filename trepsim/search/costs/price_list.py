@@ -135,7 +135,7 @@ def _first_alike(rules: Rules, fighters: Sequence[str]) -> dict[str, str]:
         numbers = {key: formula.text for key, formula in rules.numbers_of(fighter).items()}
         likeness = (
             sorted((key, text) for key, text in numbers.items() if key in used or key in rules.stats),
-            [weapon(name) for name in rules.kit(fighter)],
+            list(dict.fromkeys(repr(weapon(name)) for name in rules.kit(fighter))),
             list(filter(matters, fighter.traits)),
             (fighter.target, fighter.order, fighter.spread),
             name if name in measured else "",
