@@ -98,6 +98,11 @@ def test_an_answer_says_what_is_left_out(tmp_path):
     said = str(trepsim.simulate(rules, 100))
     assert "Left out of ogre, and so of this answer: Rage; rat (a reaction)." in said
     assert "Disease" not in said
+    assert "giant rat, and so of this answer: Disease." in str(
+        trepsim.tournament(rules, ["ogre", "giant rat"], fights=100)
+    )
+    seated = trepsim.tournament(rules, ["duellist", "giant rat"], fights=100, seat="knight")
+    assert str(seated).count("Left out of") == 2
 
 
 def test_a_game_may_have_its_own_left_out():

@@ -99,14 +99,14 @@ class Tactics(Answer):
         if self.counts == (1, 1):
             lines = [sentence(f"{outcome}, and neither side has anything to choose.")]
             lines += best.choices.remarks if best.choices and best.choices.remarks else [NO_CHOICES]
-            return [*lines, *self._options(), *self._method()]
+            return [*lines, *self._options(), *self._method(), *rules.cautions]
         stalling = ", though fights stall" if best.verdict == "stalls" else ""
         lines = [f"When both sides play well, {outcome}{stalling}. As scripted it {self._as_scripted()}."]
         lines += [f"  {label + ':':21}{self._play(name)}" for name, label in PLAYS.items()]
         lines += best.choices.lines(rules) if best.choices else []
         for letter in self.better_as_scripted:
             lines.append(f"Side {letter} does better as scripted: its [choices] leave its script out.")
-        return [*lines, *self._options(), *self._method()]
+        return [*lines, *self._options(), *self._method(), *rules.cautions]
 
     def _outcome(self, result: Result, who: str) -> str:
         if self.measure == "win_a":

@@ -1,23 +1,30 @@
 """What an answer must say about rules that are sound, but may not be all that their reader takes them for."""
 
-from trepsim.rules.in_play import fighting
+from collections.abc import Iterable
+
 from trepsim.rules.schema import Game
+
+MOST_TOLD = 8  # fighters, each in a sentence of its own
 
 
 def cautions(game: Game) -> list[str]:
-    return [*_left_out(game), *_order_without_spread(game)]
+    return [*left_out_of(game, game.matchup.kinds), *_order_without_spread(game)]
 
 
-def _left_out(game: Game) -> list[str]:
-    lacking = {kind: game.fighters[kind].left_out.rstrip(".") for kind in fighting(game)}
-    return [f"Left out of {kind}, and so of this answer: {what}." for kind, what in lacking.items() if what]
+def left_out_of(game: Game, names: Iterable[str]) -> list[str]:
+    """What some fighters lack. Any name that is no fighter's is passed over."""
+    lacking = {name: game.fighters[name].left_out.rstrip(".") for name in names if name in game.fighters}
+    told = [f"Left out of {name}, and so of this answer: {what}." for name, what in lacking.items() if what]
+    if len(told) > MOST_TOLD:
+        return [f"{len(told)} of these fighters lack some of their abilities, which their column 'left out' names."]
+    return told
 
 
 def _order_without_spread(game: Game) -> list[str]:
     """`order` reads as if it emptied one stat first. It can't be refused, since released files rely on the default."""
     if "spread" in game.damage.model_fields_set:
         return []
-    for kind in fighting(game):
+    for kind in game.matchup.kinds:
         fighter = game.fighters[kind]
         order = fighter.order or game.damage.order or ()
         if len(order) > 1 and not fighter.spread:

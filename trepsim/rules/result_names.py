@@ -34,7 +34,8 @@ def check_result_names(game: Game) -> None:
             raise RuleError("a measure's name starts with a letter, and has only letters, digits and _", key)
         if name in COLUMNS or name in MEMBERS:
             raise RuleError(f"'{name}' already has a meaning in results: choose another name", key)
-        if name.endswith(ENDS[1:]) and (other := name.rpartition("_")[0]) in game.measures:
+        other = name.rpartition("_")[0]
+        if name.endswith(ENDS[1:]) and other in game.measures:
             raise RuleError(f"'{name}' is an end of the interval on '{other}': choose another name", key)
     for name, promises in game.promises.items():
         known = [*game.measures, *_added_measures(promises.set)]

@@ -17,16 +17,16 @@ from pydantic import PrivateAttr, ValidationError
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.cautions import cautions
 from trepsim.rules.check import check_game
-from trepsim.rules.document import SIDES, Document, digest, find, graft, leaves, nested, revise, table_at, tidy
+from trepsim.rules.differing import rules_that_differ
+from trepsim.rules.document import SIDES, Document, digest, find, graft, nested, revise, table_at, tidy
 from trepsim.rules.idle.refuse import refuse_idle_rules
-from trepsim.rules.in_play import fighting
 from trepsim.rules.keys import Key
 from trepsim.rules.messages import explain
 from trepsim.rules.misspellings import refuse_misspellings
 from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
 from trepsim.rules.reuse import leaves_shared_rules_alone, new_parts, with_sound_parts
 from trepsim.rules.scenarios import SCENARIO, ScenarioLayer, as_one_fight, blamed_on_scenario, under
-from trepsim.rules.schema import NAMED, NOT_RULES, About, Game
+from trepsim.rules.schema import NAMED, About, Game
 from trepsim.rules.spreadsheets.in_use import OnDemand, TableRows
 from trepsim.rules.toml import write_toml
 from trepsim.rules.unchecked import Unchecked
@@ -130,12 +130,7 @@ class Rules(Game):
 
     def differences(self, other: Rules) -> dict[str, tuple[Any, Any]]:
         """Each rule that differs, by param or dotted key: this value and the other's, or None if it has none."""
-        ours = _each_rule(self._merged)
-        theirs = _each_rule(other._merged)
-        _name_normal_damage(ours, theirs)
-        _name_normal_damage(theirs, ours)
-        changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
-        return {key.short: (ours.get(key), theirs.get(key)) for key in changed}
+        return rules_that_differ(self._merged, other._merged)
 
     def label(self, table: str, name: str) -> str:
         """What reports call a fighter or a field."""
@@ -213,7 +208,7 @@ class Rules(Game):
     def _hash(self) -> int:
         """Of all but the fighters and weapons that are out of the fight, so that a bestiary's size doesn't count."""
         rules = self.in_play
-        kinds = fighting(rules)
+        kinds = rules.matchup.kinds
         carried = [name for kind in kinds for name in rules.kit(rules.fighters[kind])]
         fighters = {kind: self._document["fighters"][kind] for kind in kinds}
         weapons = {name: self._document["weapons"][name] for name in carried}
@@ -262,24 +257,6 @@ class Rules(Game):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _build, (self._layers,)
-
-
-def _each_rule(document: Document) -> dict[Key, Any]:
-    found = {}
-    for key, value in leaves({name: table for name, table in document.items() if name not in NOT_RULES}):
-        if key[-2:-1] in [("set",), ("hurt",)]:  # `target.HP` is stored as one part, and written as two
-            key = Key.of(*key[:-1], *key[-1].split("."))
-        if value != {}:
-            found[key] = value
-    return found
-
-
-def _name_normal_damage(rules: dict[Key, Any], others: dict[Key, Any]) -> None:
-    """A bare formula is `normal` damage, so call it that where the other rules do."""
-    for key in list(rules):
-        typed = Key.of(*key, "normal")
-        if key[-1] == "damage" and typed in others:
-            rules[typed] = rules.pop(key)
 
 
 Source = Rules | str | Path

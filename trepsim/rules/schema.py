@@ -208,6 +208,11 @@ class Matchup(Section):
         return self.b, *self.then
 
     @property
+    def kinds(self) -> list[str]:
+        """Each kind of fighter who fights, in listed order."""
+        return list(dict.fromkeys(kind for side in (self.a, *self.waves) for kind in side))
+
+    @property
     def groups(self) -> tuple[tuple[Group, ...], ...]:
         """Side a and then each wave, with their head counts as they are written."""
         return self._groups

@@ -11,6 +11,7 @@ import numpy as np
 from trepsim.arguments.options import Effort, manner
 from trepsim.estimates import statistics
 from trepsim.estimates.statistics import Columns, Numbers
+from trepsim.rules.cautions import left_out_of
 from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.tournaments.duels import RoundRobin
@@ -190,7 +191,7 @@ class Tournament(Answer):
         if self.entered:
             field = f"the equilibrium of all {len(self.entered['build']):,} builds, and those that do best against it"
             lines.append(f"The finalists are {field}. They met again on fresh dice.")
-        return [*lines, self.method()]
+        return [*lines, self.method(), *left_out_of(self.rules, self.names)]
 
     def method(self) -> str:
         how = "Solved exactly"

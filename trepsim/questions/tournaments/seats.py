@@ -10,6 +10,7 @@ from trepsim.arguments.options import Effort, manner
 from trepsim.estimates.measures import own
 from trepsim.questions.simulate import Result
 from trepsim.questions.tournaments.duels import SHOWN, how_fought
+from trepsim.rules.cautions import left_out_of
 from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.stakes import stakes_of
@@ -85,7 +86,8 @@ class Seating(Answer):
         lines += [f"  {name:{width}}  {', '.join(self._figures(self.results[name]))}" for name in self.ranking]
         if self.entered > len(self.results):
             lines.append(f"These came first in a race of {self.entered:,} builds, and fought again on fresh dice.")
-        return [*lines, self.method()]
+        rules = self._first.rules
+        return [*lines, self.method(), *left_out_of(rules, [*self.names, *rules.matchup.b])]
 
     def method(self) -> str:
         first = self._first

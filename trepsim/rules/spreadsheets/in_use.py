@@ -11,7 +11,6 @@ from typing import TypeVar
 from trepsim import limits
 from trepsim.errors import RuleError
 from trepsim.rules.document import Document, find
-from trepsim.rules.in_play import fighting
 from trepsim.rules.keys import Key
 from trepsim.rules.schema import Game
 from trepsim.rules.spreadsheets.entries import Entry
@@ -89,7 +88,7 @@ class TableRows:
         """A row that was left out for having an old name is an error once that name is in a fight: which is meant?"""
         if not self.namesakes:
             return
-        kinds = fighting(game)
+        kinds = game.matchup.kinds
         weapons = {name for kind in kinds for name in game.kit(game.fighters[kind])}
         for entry in self.namesakes:
             if entry.name in (kinds if entry.kind == "fighters" else weapons):
