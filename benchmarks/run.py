@@ -264,6 +264,42 @@ def survey():
     say("A survey of 30 scenarios at 5 levels, 20,000 fights each, two cores", f"{taken:.1f} s", "15 s")
 
 
+def bestiary_of(count):
+    """A rule file whose tables have so many monsters, each with two attacks. The first two fight."""
+    folder = Path(SCRATCH.name) / f"bestiary-{count}"
+    folder.mkdir()
+    monsters = [f"Beast {n},{10 + n % 9},{20 + n % 170}" for n in range(count)]
+    attacks = [
+        f"Beast {n},{name},{1 + n % 3}d{6 + n % 4 * 2}+{n % 7}" for n in range(count) for name in ("bite", "claw")
+    ]
+    (folder / "monsters.csv").write_text("\n".join(["name,AC,HP", *monsters]))
+    (folder / "attacks.csv").write_text("\n".join(["fighter,name,damage", *attacks]))
+    (folder / "game.toml").write_text(
+        'extends = "examples/srd-trolls"\n'
+        'tables = { fighters = "monsters.csv", attacks = "attacks.csv" }\n'
+        'matchup.b = ["Beast 0", "Beast 1"]\n'
+    )
+    return folder / "game.toml"
+
+
+def tweak_time(rules, changes_for):
+    taken = seconds(lambda: [rules.tweak(changes_for(n)) for n in range(100)])
+    return f"{10 * taken:.1f} ms"
+
+
+def bestiary():
+    small = bestiary_of(2)
+    great = bestiary_of(1000)
+    starts = [
+        seconds(lambda file=file: output(*COMMAND, "fight", file, "--fights", 1000), 5) for file in (great, small)
+    ]
+    say("`fight` of two kinds from 1,000 rows, against from two", f"{starts[0] / starts[1]:.2f}×", "1×")
+    numbers = tweak_time(case("srd-trolls"), lambda n: {"fighters.troll.HP": 50 + n, "goblins": n % 9})
+    say("Checking a tweak of srd-trolls' numbers and head counts", numbers)
+    group = tweak_time(trepsim.load(great), lambda n: {"matchup.b": [{f"Beast {n}": 2}, f"Beast {n + 500}"]})
+    say("Checking a new group from 1,000 rows", group)
+
+
 def sliders():
     for line in workbench.figures():
         say(*line)
@@ -283,6 +319,7 @@ EVERY = (
     exact,
     play,
     survey,
+    bestiary,
     everyday,
     sliders,
 )
