@@ -1,14 +1,15 @@
 """The workbench in JupyterLab, in a real browser."""
 
+import json
 import os
 import re
 import secrets
-import shutil
 import socket
 import subprocess
 import sys
 import time
 
+import nbformat
 import pytest
 from browsers import IN_A_BROWSER, free_port, new_page
 from conftest import ROOT
@@ -21,12 +22,24 @@ from trepsim.words.answer import percent
 pytestmark = IN_A_BROWSER
 TREP = trepsim.load("trep")
 FIGHTS = 10_000  # at which the workbench stops sharpening here
+UNNEEDED = [
+    "apputils-extension:announcements",
+    "apputils-extension:splash",
+]  # parts of JupyterLab that are slow to start
+UNNEEDED += [f"{name}-extension" for name in ("debugger", "extensionmanager", "lsp", "terminal", "toc", "running")]
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
-    shutil.copytree(ROOT / "notebooks", folder / "notebooks")
+    start = nbformat.read(ROOT / "notebooks" / "start.ipynb", as_version=4)
+    place = next(place for place, cell in enumerate(start.cells) if "explore(" in cell.source)
+    del start.cells[place + 1 :]  # which ask other questions
+    (folder / "notebooks").mkdir()
+    nbformat.write(start, folder / "notebooks" / "start.ipynb")
+    (folder / "CONFIG" / "labconfig").mkdir(parents=True)
+    unneeded = dict.fromkeys((f"@jupyterlab/{name}" for name in UNNEEDED), True)
+    (folder / "CONFIG" / "labconfig" / "page_config.json").write_text(json.dumps({"disabledExtensions": unneeded}))
     startup = folder / "IPYTHON" / "profile_default" / "startup"
     startup.mkdir(parents=True)
     (startup / "quick.py").write_text(
@@ -43,6 +56,7 @@ def address(project):
     options = [f"--port={port}", f"--IdentityProvider.token={token}", "--ip=127.0.0.1", "--no-browser", "--allow-root"]
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     options += ["--LabApp.extension_manager=readonly", "--ServerApp.port_retries=0"]
+    options += ["--LanguageServerManager.autodetect=False", "--ServerApp.terminals_enabled=False"]
     homes = {f"JUPYTER_{kind}_DIR": str(project / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     homes["IPYTHONDIR"] = str(project / "IPYTHON")
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=project, env=os.environ | homes)
@@ -86,8 +100,8 @@ def bench(page):
 
 def assert_shows(bench, rules):
     result = trepsim.simulate(rules, FIGHTS)
-    current = bench.page.locator(".workbench:not(.out-of-date) .finding")
-    expect(current).to_contain_text(f"wins {percent(result)}: {verdict_of(rules, result)}")
+    shows = "text => document.querySelector('.workbench:not(.out-of-date) .finding')?.textContent.endsWith(text)"
+    bench.page.wait_for_function(shows, arg=f"wins {percent(result)}: {verdict_of(rules, result)}")
 
 
 def enter(bench, label, text):
@@ -280,7 +294,7 @@ def test_a_bestiary_is_searched_by_name_and_a_scenario_is_made_hard(bench, proje
     (data / "zoo.toml").write_text(tables + (ROOT / "tests" / "cases" / "campaign.toml").read_text())
     enter(bench, "STR crit bonus", "4")  # which also lists the files again
     bench.get_by_label("Open").select_option(label="zoo.toml")
-    bench.get_by_label("Scenario", exact=False).first.select_option(label="mirror match")
+    bench.get_by_label("Scenario").first.select_option(label="mirror_match")
     expect(bench.locator(".matchup")).to_have_text("knight against knight")
 
     search = bench.get_by_label("Add to Second side")

@@ -28,7 +28,8 @@ from trepsim.workbench.sandbox import contents
 pytestmark = IN_A_BROWSER
 FIGHTS = 2_000
 SEED = 2**62 + 1
-TREP = trepsim.load("trep")
+TREP = trepsim.load("trep").tweak({"scenarios": False})  # each of which would be compiled
+TROLLS = trepsim.load("examples/srd-trolls").tweak({"about": {"fields.AC": {"description": "How hard to hit."}}})
 STARTER = trepsim.load("examples/starter")
 LISTENING = """<script>
   const faults = (window.faults = []);
@@ -152,14 +153,14 @@ GAMES = {
         ],
     ),
     "monitors": (
-        lambda: trepsim.load("monitors"),
+        lambda: trepsim.load("monitors").tweak({"scenarios": False}),
         [
             {"evasion": 2, "fighters.monitor.evades": 1, "fighters.guard.Health": 9},
             {"matchup.b": [{"guard": 0}, {"gunner": 2}, {"guard": 1}]},
         ],
     ),
     "srd-trolls": (
-        lambda: trepsim.load("examples/srd-trolls"),
+        lambda: TROLLS,
         [
             {"heal_below": 10, "fighters.troll.target": "-target.HP"},
             {
@@ -181,6 +182,7 @@ GAMES = {
         [{"plate": 3}],
     ),
     "bands": (lambda: case("campaign", {"scenarios": False}), [{"plate": plate} for plate in (0, 1, 3, 4)]),
+    "shared numbers, routines and guards": (lambda: trepsim.load("examples/ritual"), [{"segments": 5}]),
     "fire": (lambda: case("trep-fire"), []),
     "encounters": (lambda: case("d20-day"), []),
     "stalls": (lambda: case("trep-stalemate").tweak({"turn.max_rounds": 30}), []),
@@ -262,7 +264,7 @@ def test_each_scenario_is_fought_as_in_the_variant_that_the_page_gives(tab, visi
 
     variant = trepsim.loads(tab.download("Download as a variant").read_text().replace("campaign.toml", rules.source))
     for name in rules.scenarios:
-        tab.choose("Scenario", name.replace("_", " "))
+        tab.choose("Scenario", name)
         result = trepsim.simulate(variant.scenario(name), FIGHTS, seed=SEED)
         assert assert_has(tab, edits, name)["wins_a"] == result.wins_a
         assert_reads_as_in_python(tab, result)
@@ -415,11 +417,10 @@ def test_a_page_on_the_web_has_a_link_to_copy(tab, visit, tmp_path):
 
 
 def test_a_reader_can_tell_what_the_fight_is_and_what_each_control_does(tab, visit):
-    rules = trepsim.load("examples/srd-trolls").tweak({"about": {"fields.AC": {"description": "How hard to hit."}}})
-    visit(rules)
+    visit(TROLLS)
     page = tab.text("main")
     fight = "fighter, rogue, cleric and wizard against 2 × troll and 4 × goblin"
-    assert page.index(rules.description) < page.index(fight) < page.index("Who fights")
+    assert page.index(TROLLS.description) < page.index(fight) < page.index("Who fights")
     assert "target.HP < heal_below" in tab.text("[data-key=heal_below]")
     assert "This page can't change a formula" in page
     assert "How hard to hit." in tab.text("[data-key='fighters.goblin.AC']")

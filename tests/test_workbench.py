@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+import nbformat
 import pytest
 from conftest import CASES, ROOT
 
@@ -13,6 +14,7 @@ from trepsim.arguments.options import fresh
 from trepsim.errors import TrepsimError
 from trepsim.rules.schema import NOT_RULES, Section
 from trepsim.shipped import built_ins
+from trepsim.show.blocks import tag
 from trepsim.workbench.form import Form
 from trepsim.workbench.lab import answers, memory, widget
 
@@ -369,3 +371,25 @@ def test_a_search_reaches_a_band(campaign):
     cells = trepsim.sweep(campaign.rules.scenario("pair"), {"plate": range(4, 9)}, 20_000)
     assert found["offers"][0]["moves"] == {"plate": cells.query("difficulty == 'easy'").plate.min()}
     assert found["offers"][0]["outcome"].endswith(": easy")
+
+
+def test_a_replay_uses_the_controls_labels_and_gives_each_fighter_its_own_line(explore, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("trepsim.show.timeline.finished", lambda drawing, *_: drawn.append(drawing) or tag("p"))
+    bench = explore("trep")
+    bench.edits = {"matchup.b": [{"dex": 10}], "fighters.str.skill": 1}
+    bench.serve("replay", fight="0")
+    assert "uses DEX weapon on STR fighter" in bench.story["html"]
+    assert "Weapon skill 1" in bench.story["html"]
+    lines = drawn[0].axes[0].lines
+    assert [line.get_label() for line in lines[:2]] == ["STR fighter", "DEX fighter 1"]
+    assert len({(line.get_color(), line.get_marker(), str(line._dash_pattern)) for line in lines}) == 11
+
+
+def test_the_start_notebooks_cells_run(explore):
+    names = {}
+    for cell in nbformat.read(ROOT / "notebooks" / "start.ipynb", as_version=4).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    names["bench"].close()
+    assert len(names["fights"]) == 10_000

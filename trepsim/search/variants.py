@@ -67,7 +67,7 @@ def _refuse_unused_names(rules: Rules, tweaked: Rules, axes: Axes) -> None:
 
 def _stand_ins(rules: Rules, axes: Axes) -> dict[str, StandIn]:
     """All that are possible, if the rules allow them; or else those that hold numbers; or else none."""
-    formula_keys = dict(rules.every_formula).keys() - QUOTED
+    formula_keys = dict(rules.in_play.every_formula).keys() - QUOTED
     possible = {}
     for number, (key, values) in enumerate(axes.items()):
         stand_in = _stand_in(rules, key, values, number, formula_keys)

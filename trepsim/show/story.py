@@ -25,12 +25,20 @@ class _Use(NamedTuple):
     how: str
 
 
+def fighter_labels(rules: Rules) -> dict[str, str]:
+    """From each fighter's name, such as `str 2`, to what `[about]` calls it; unless two would then read alike."""
+    labels = {one.name: rules.label("fighters", one.kind) + one.name.removeprefix(one.kind) for one in roster(rules)}
+    are_distinct = len(set(labels.values())) == len(labels)
+    return labels if are_distinct else {name: name for name in labels}
+
+
 class Teller:
     """It hears each event in turn, and writes the `story` and the `history` of the fighters' stats."""
 
     def __init__(self, rules: Rules):
         self.rules = rules
         self.fighters = {fighter.number: fighter for fighter in roster(rules)}
+        self.labels = fighter_labels(rules)
         self.story: list[str] = []
         self.history: list[dict[str, Any]] = []
         self.numbers: dict[int, dict[str, int]] = {}  # each fighter's, as last seen
@@ -72,7 +80,10 @@ class Teller:
         self.story.append(f"{line}{dice}.{changes}" if line else f"   {dice}{changes}")
 
     def name(self, number: int) -> str:
-        return self.fighters[number].name if number else ""
+        return self.labels[self.fighters[number].name] if number else ""
+
+    def weapon(self, name: str) -> str:
+        return self.rules.label("weapons", name)
 
     def follow_turn(self, kind: str, told: Told) -> None:
         """A turn that is lost, as to a stun, has no event of its own. It shows when the turn is over."""
@@ -113,7 +124,7 @@ class Teller:
                 self.story.append(f"Round {event.round}")
             case "use":
                 how = " as a free action" if told["is_free"] else _paying(told)
-                self.using = _Use(f"  {self.name(told['fighter'])} uses {told['weapon']}", how)
+                self.using = _Use(f"  {self.name(told['fighter'])} uses {self.weapon(told['weapon'])}", how)
 
     def line(self, kind: str, told: Told, changes: str) -> str | None:
         """The sentence for an event, if it has one."""
@@ -160,9 +171,10 @@ class Teller:
 
     def enter(self, number: int) -> None:
         fighter = self.fighters[number]
-        shown = [f"{name} {value}" for name, value in self.numbers[number].items() if value or name in self.rules.stats]
-        shown += fighter.sheet.traits
-        self.entrances[number] = f"  {fighter.name} enters with {', '.join(shown)}{self.dice.take()}."
+        numbers = {name: value for name, value in self.numbers[number].items() if value or name in self.rules.stats}
+        shown = [f"{self.rules.label('fields', name)} {value}" for name, value in numbers.items()]
+        shown += [self.rules.label("traits", name) for name in fighter.sheet.traits]
+        self.entrances[number] = f"  {self.name(number)} enters with {', '.join(shown)}{self.dice.take()}."
 
     def begin_encounter(self) -> None:
         self.encounter += 1
@@ -186,7 +198,7 @@ class Teller:
         whom = "" if weapon.at == "self" else f" on {'itself' if target == who else target}"
         how = self.using.how if self.using else ""
         self.using = None
-        return f"  {who} uses {told['weapon']}{whom}{how}{outcome}"
+        return f"  {who} uses {self.weapon(told['weapon'])}{whom}{how}{outcome}"
 
     def unread_rolls(self, weapon: Weapon) -> set[str]:
         """The keys of an attack's rolls that none of the weapon's own formulas reads."""
@@ -212,7 +224,7 @@ class Teller:
         if self.is_hit:
             does += [f"{amount} {kind} damage is taken" for kind, amount in _starting("taken.", told).items()]
         if effect.use is not None:
-            does.append(f"it gains a free {effect.use}")
+            does.append(f"it gains a free {self.weapon(effect.use)}")
         if not (self.dice or effect.hurt or changes or does or paying):
             return None
         if not told["name"]:  # a weapon's `set`, which needs no introduction
@@ -261,7 +273,7 @@ class Teller:
             elif name in self.rules.conditions and not value:
                 losses.append(f"loses {name}")
             else:
-                moved.append(f"{name} {before[name]} → {value}")
+                moved.append(f"{self.rules.label('fields', name)} {before[name]} → {value}")
         numbers = f" {who}: {', '.join(moved)}." if moved else ""
         conditions = f" {who} {listing(gains + losses)}." if gains or losses else ""
         return numbers + conditions

@@ -39,7 +39,7 @@ class Form:
         self.key_of = key_of
         self.in_play = InPlay(rules)
         tables = (rules.choices.a, rules.choices.b, rules.grid)
-        self.axes = {Key(rules.path(key)): list(values) for table in tables for key, values in table.items()}
+        self.axes = {rules.path(key): list(values) for table in tables for key, values in table.items()}
 
     def sections(self, also: Sequence[Key] = ()) -> list[Section]:
         """The fighters and weapons under the keys in `also` are shown too, though they may not be in play."""
@@ -178,11 +178,13 @@ class Form:
             is_bare_damage = f"{dotted}.normal" in formulas
             if path[0] == "weapons" and path[2:] == ("routine",):
                 routine = self.control("list", path, value if isinstance(value, list) else [value])
-                yield routine | {"label": "Attacks, in order", "table": "weapons", "is_sequence": True}
+                words = {"label": "Attacks, in order", "title": self.rules.label("weapons", path[1])}
+                yield routine | words | {"table": "weapons", "is_sequence": True}
             elif str(dotted) in formulas or is_bare_damage:
                 yield self._number(path, value, len(holder))
             else:
-                yield as_text(self.control("text", path, value, len(holder)), str(setting(self.rules, "", value)))
+                text = "no" if value is False else str(setting(self.rules, str(path), value))
+                yield as_text(self.control("text", path, value, len(holder)), text)
 
 
 def controls_in(sections: Iterable[Section]) -> list[Control]:

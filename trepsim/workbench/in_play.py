@@ -46,7 +46,7 @@ class InPlay:
     def is_habit(self, param: str) -> bool:
         """Whether it says how a side plays. To move such a param is to make a side play better or worse."""
         choices = self.rules.choices
-        if any(Key(self.rules.path(key)) == Key.of_param(param) for key in (*choices.a, *choices.b)):
+        if any(self.rules.path(key) == Key.of_param(param) for key in (*choices.a, *choices.b)):
             return True
         readers = self.readers(param)
         return bool(readers) and all(key[-1] in HABITS for key in readers) and param not in self.rules.matchup.counting

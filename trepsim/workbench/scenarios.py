@@ -24,7 +24,7 @@ def fight_of(game: Rules, scenario: str) -> Rules:
 
 
 def scenario_menu(game: Rules) -> list[dict[str, str]]:
-    named = [{"value": name, "label": game.label("scenarios", name).replace("_", " ")} for name in game.scenarios]
+    named = [{"value": name, "label": game.label("scenarios", name)} for name in game.scenarios]
     return [{"value": OWN_FIGHT, "label": "the game's own fight"}, *named]
 
 
@@ -36,7 +36,7 @@ class Places:
         self.scenario = Key.of("scenarios", scenario)
         self.own: dict[Key, Key] = {}  # each key that the scenario sets, with where it does so
         for name, value in game.scenarios.get(scenario, {}).items():
-            self.own |= _places_under(Key(game.path(name)), Key.of(*self.scenario, name), value)
+            self.own |= _places_under(game.path(name), Key.of(*self.scenario, name), value)
         self.entries = {path[:2] for path in self.own}
 
     def of(self, path: Key) -> Key:

@@ -4,8 +4,10 @@ class Sections {
   element = h("div", { className: "sections" });
   kept = keeping();
 
-  constructor(bench) {
+  // `extra` is a host's own part, which goes after the sections that start open.
+  constructor(bench, extra) {
     this.bench = bench;
+    this.extra = extra;
   }
 
   forget() {
@@ -20,6 +22,8 @@ class Sections {
       group = section.group;
       elements.push(this.section(section, mistake));
     }
+    const opening = form.sections.filter(section => section.is_open).length;
+    if (this.extra) elements.splice(opening, 0, this.extra.element);
     arrange(this.element, elements);
   }
 

@@ -2,7 +2,7 @@
 // of `scenario` with an `answer` that names both, or with a `mistake`. So no result can pass for another's.
 //
 // A host also says whether it `canCompile` new rules, and what it calls the rules before any edits. Its `parts` go
-// `above`, `underControls`, `underAnswer`, `underChanges` and `below`. Each part has an `element` and an `update`.
+// `above`, `amongControls`, `underAnswer`, `underChanges` and `below`. Each part has an `element` and an `update`.
 
 class Bench {
   typing = new Set(); // boxes whose text has not been entered
@@ -15,12 +15,12 @@ class Bench {
   constructor(model, host) {
     this.model = model;
     this.host = host;
-    this.sections = new Sections(this);
     const own = host.parts(this);
+    this.sections = new Sections(this, own.amongControls);
     const scenarios = scenarioMenu(this);
     const head = headline(this);
     const rest = [details(this), own.underAnswer, changesList(this), own.underChanges].filter(Boolean);
-    this.parts = [this.sections, scenarios, head, ...rest, own.above, own.underControls, own.below].filter(Boolean);
+    this.parts = [this.sections, scenarios, head, ...rest, own.above, own.amongControls, own.below].filter(Boolean);
 
     const result = h(
       "div",
@@ -32,8 +32,7 @@ class Bench {
         rest.map(part => part.element),
       ),
     );
-    const controls = h("div", {}, this.sections.element, own.underControls?.element);
-    const panes = h("div", { className: "panes" }, controls, result);
+    const panes = h("div", { className: "panes" }, this.sections.element, result);
     // The last two classes keep MathJax from reading a name such as $x$ as mathematics.
     const className = `workbench ${host.className} mathjax_ignore tex2jax_ignore`;
     this.element = h("div", { className }, own.above?.element, scenarios.element, panes, own.below?.element);

@@ -18,7 +18,7 @@ const LAB = {
   underEntry: copyTool,
   parts: bench => ({
     above: openTool(bench),
-    underControls: linesBox(bench, ADDING_RULES),
+    amongControls: linesBox(bench, ADDING_RULES),
     underAnswer: searchTool(bench),
     underChanges: saveTool(bench),
     below: replayTool(bench),

@@ -7,7 +7,7 @@ Each has the settings that are `fixed` in it, and the `inputs` through which the
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import product
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from trepsim.engine.browser import packed_plan
@@ -50,7 +50,7 @@ def compiled_for(rules: Rules, controls: Sequence[Control], is_brief: bool) -> C
         sharing = _sharing(rules, controls)
         spaces = list(_spaces(rules, sharing, is_brief))
     except RuleError:
-        sharing = _sharing(rules, _those_that_compile(rules, controls))
+        sharing = _sharing(rules, _with_those_that_compile(rules, [], controls))
         spaces = list(_spaces(rules, sharing, is_brief))
     read = _params_read(spaces) | rules.matchup.counting
     inputs = spaces[-1]["inputs"]
@@ -71,18 +71,19 @@ def _params_read(spaces: Sequence[Space]) -> set[str]:
     return {name for program in programs for name in program["params"]}
 
 
-def _those_that_compile(rules: Rules, controls: Sequence[Control]) -> list[Control]:
-    kept: list[Control] = []
-    for control in controls:
-        for shortened in _ever_shorter(control):
-            if _compiles(rules, [*kept, shortened]):
-                kept.append(shortened)
-                break
-    return kept
+def _with_those_that_compile(rules: Rules, kept: list[Control], more: Sequence[Control]) -> list[Control]:
+    """Few controls are at fault, so this finds them by halving."""
+    if not more or _compiles(rules, [*kept, *more]):
+        return [*kept, *more]
+    if len(more) == 1:
+        fitting = (one for one in _ever_shorter(more[0]) if _compiles(rules, [*kept, one]))
+        return [*kept, *islice(fitting, 1)]
+    half = len(more) // 2
+    kept = _with_those_that_compile(rules, kept, more[:half])
+    return _with_those_that_compile(rules, kept, more[half:])
 
 
 def _ever_shorter(control: Control) -> Iterator[Control]:
-    yield control
     if "range" not in control:
         return
     value = control["value"]
