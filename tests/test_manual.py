@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 import jsonschema
@@ -64,28 +65,20 @@ def events_of(page, folder):
     ).stdout
 
 
-@pytest.mark.slow
-def test_the_tutorial(tmp_path):
-    output = events_of(ROOT / "docs" / "tutorial.md", tmp_path)
-    assert "fights: unfair." in output
-    assert "No setting clearly reaches" in output
-    assert "weight=1 fighters.light.Seat=11 reaches" in output
-    assert "1 held" in output
-    assert "Fair jousting" in (tmp_path / "jousting" / "reports" / "index.html").read_text()
+GUIDES = [page for page in PAGES if any(language == "sh" for language, _, _ in blocks(page))]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "said"),
-    [
-        ("changes", "Exactly as before: warren."),
-        ("spreadsheets", "Side a (knight) wins"),
-        ("sweeps", "Wrote 864 cells"),
-        ("whole-game", "Of 4 scenarios, 2 are deadly, 1 is medium and 1 is easy."),
-    ],
-)
-def test_how_to(tmp_path, name, said):
-    assert said in events_of(ROOT / "docs" / "how-to" / f"{name}.md", tmp_path)
+@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)
+def test_a_guides_commands_print_what_it_shows(page, tmp_path):
+    """A line of … stands for lines that the guide leaves out."""
+    output = events_of(page, tmp_path)
+    for (before, _, _), (language, _, text) in pairwise(blocks(page)):
+        if (before, language) == ("sh", "text"):
+            for part in text.split("…\n"):
+                assert part in output
+    for front_page in tmp_path.glob("*/reports/index.html"):
+        assert "Fair jousting" in front_page.read_text()
 
 
 @pytest.mark.parametrize("game", ["trep", "monitors"])
