@@ -81,6 +81,8 @@ def few_builds():
 @cache
 def usual(name):
     """A notebook on its own rules, with just enough fights to come to a conclusion."""
+    if name == "rate":  # whose own bestiary takes many seconds
+        return Run(name, rules=ROOT / "tests" / "cases" / "small-bestiary.toml", fights=40_000)
     with few_builds():
         return Run(name, fights=500 if name in ("grid", "readings") else 4_000)
 

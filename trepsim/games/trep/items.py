@@ -25,7 +25,8 @@ def armoury(
 ) -> Armoury:
     """Each item of gear, each trait that changes a fight, and a trait point in each stat.
 
-    The recruit rolls each stat for itself, and has the DEX fighter's weapon unless an item replaces it.
+    The recruit rolls each stat for itself, and has the DEX fighter's weapon unless an item replaces it. Everyone
+    picks targets at random, so that nobody's worth depends on its place in the list.
     """
     rules = load(rules)
     weapons, gear_traits = gear_as_traits(gear, rules)
@@ -41,4 +42,4 @@ def armoury(
     items = pd.DataFrame(rows, index=["has_" + re.sub(r"\W+", "_", row["label"]) for row in rows])
     recruit = {"weapon": list(rules.fighters["dex"].weapon), **dict.fromkeys(rules.stats, SCORE)}
     changes = {"weapons": weapons, "traits": items["keys"].to_dict(), f"fighters.{RECRUIT}": recruit}
-    return Armoury(rules.tweak(changes), items.drop(columns="keys"))
+    return Armoury(rules.tweak(changes | {"turn.target": "random"}), items.drop(columns="keys"))

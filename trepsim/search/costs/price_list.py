@@ -9,6 +9,7 @@ from typing import Any
 
 from trepsim import limits
 from trepsim.errors import RuleError, TrepsimError, unknown
+from trepsim.formulas.dependencies import direct_mentions
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
 from trepsim.rules.uses import names_in
@@ -115,30 +116,34 @@ def _faults(rules: Rules, bearer: str, traits: Sequence[str]) -> dict[str, str]:
 
 def _first_alike(rules: Rules, fighters: Sequence[str]) -> dict[str, str]:
     """For each fighter, the first that fights just as it does, whatever they and their weapons are called."""
-    written = {table: rules.written(table) or {} for table in OF_A_FIGHT}
-    used = set(names_in(written | {"fighters": [list(keys.values()) for keys in written["fighters"].values()]}))
-    measured = set(names_in(written["measures"]))
-
-    def weapon(name: str) -> Any:
-        keys = written["weapons"][name]
-        return keys | {"routine": list(map(weapon, keys.get("routine", ()))), "name": name if name in measured else ""}
-
-    def matters(trait: str) -> bool:
-        """Beyond what it adds to the fighter's numbers, and its weapons."""
-        return bool(rules.traits[trait].effects) or trait in formula_words
-
-    formula_words = {name for _, formula in rules.every_formula for name in names_in(formula.text)}
+    likeness = _Likeness(rules)
     first: dict[str, str] = {}
-    found = {}
-    for name in fighters:
+    return {name: first.setdefault(likeness.of_fighter(name), name) for name in fighters}
+
+
+class _Likeness:
+    """All that can matter in a fight about a fighter or a weapon, as text to compare."""
+
+    def __init__(self, rules: Rules):
+        self.rules = rules
+        written = {table: rules.written(table) or {} for table in OF_A_FIGHT}
+        self.used = {*rules.stats, *names_in(written)}  # which leaves out a field such as XP
+        self.measured = set(names_in(written["measures"]))
+        self.in_formulas = {name for _, formula in rules.every_formula for name in direct_mentions(formula)}
+
+    def of_fighter(self, name: str) -> str:
+        rules = self.rules
         fighter = rules.fighters[name]
-        numbers = {key: formula.text for key, formula in rules.numbers_of(fighter).items()}
-        likeness = (
-            sorted((key, text) for key, text in numbers.items() if key in used or key in rules.stats),
-            list(dict.fromkeys(repr(weapon(name)) for name in rules.kit(fighter))),
-            list(filter(matters, fighter.traits)),
-            (fighter.target, fighter.order, fighter.spread),
-            name if name in measured else "",
-        )
-        found[name] = first.setdefault(repr(likeness), name)
-    return found
+        numbers = sorted((key, value.text) for key, value in rules.numbers_of(fighter).items() if key in self.used)
+        weapons = list(dict.fromkeys(map(self._of_weapon, rules.kit(fighter))))
+        traits = [trait for trait in fighter.traits if rules.traits[trait].effects or trait in self.in_formulas]
+        habits = [fighter.target, fighter.order, fighter.spread]
+        return repr([numbers, weapons, traits, habits, self._name(name)])
+
+    def _of_weapon(self, name: str) -> str:
+        weapon = self.rules.weapons[name]
+        keys = {key: getattr(weapon, key) for key in type(weapon).model_fields}
+        return repr([keys | {"routine": list(map(self._of_weapon, weapon.routine))}, self._name(name)])
+
+    def _name(self, name: str) -> str:
+        return name if name in self.measured else ""
