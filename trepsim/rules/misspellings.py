@@ -61,9 +61,9 @@ def refuse_misspellings(old: Document, changes: Document, final: Document, is_ta
             continue
         typos = _Typos([name for name in known if name not in changed], is_table)
         for name in added:
-            if name in known or (kind.needs_use and name in used()):
-                continue
             candidates = typos.of(name) if is_table or kind.is_whole(after[name]) else known
+            if not candidates or name in known or (kind.needs_use and name in used()):
+                continue
             if meant := nearest(name, candidates, LIKENESS):
                 raise RuleError(_problem(name, meant, kind), ".".join((*path, name)))
 

@@ -30,7 +30,7 @@ class Layer:
     file: str = ""  # not a Path, which another kind of computer could not unpickle
     kind: Literal["rules", "table", "tweak"] = "rules"
     rows: tuple[Entry, ...] = ()  # of a table
-    is_foreign: bool = False  # somebody else's table, in which no name is a slip for one of ours
+    may_have_slips: bool = True  # whether a new name in it could be a slip for an old one
 
     @classmethod
     def tweak(cls, keys: Document) -> "Layer":
@@ -89,8 +89,8 @@ def parse(text: str, label: str, file: Path | None = None, variants: Variants | 
         layers = [] if base is None else read(base, folder, variants)
         if tables != {}:
             extended = reduce(merge, (layer.keys for layer in layers), Document())
-            for path, keys, rows, is_foreign in read_tables(tables, folder, extended, document):
-                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows, is_foreign))
+            for path, keys, rows, may_have_slips in read_tables(tables, folder, extended, document):
+                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows, may_have_slips))
         return [*layers, Layer(label, document, str(file or ""))]
 
 

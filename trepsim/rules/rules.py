@@ -294,7 +294,7 @@ def _build(layers: Sequence[Layer], earlier: Rules | None = None, is_new: bool =
         start = earlier._merged if earlier else {}
         *befores, document = accumulate((layer.keys for layer in added), revise, initial=start)
         for before, layer in zip(befores, added, strict=True):
-            if is_new and before and not layer.is_foreign:
+            if is_new and before and layer.may_have_slips:
                 refuse_misspellings(before, layer.keys, document, layer.kind == "table")
         sound = None
         if earlier and leaves_shared_rules_alone(layers[-1].keys, earlier.in_play):

@@ -20,7 +20,7 @@ class Table(NamedTuple):
     path: Path
     keys: Document
     rows: tuple[Entry, ...]
-    is_foreign: bool  # it has its own headings, so it is somebody else's list
+    may_have_slips: bool  # whether a new name in it could be a slip for an old one
 
 
 def read_tables(tables: Any, folder: Path, base: Document, own: Document) -> Iterator[Table]:
@@ -72,7 +72,7 @@ def _read_table(kind: str, written: Any, folder: Path, rules: Document, already_
     titles = [*(ATTACK_COLUMNS if is_of_attacks else ()), *columns.keys]
     file, headings = _source(written, titles, f"tables.{kind}")
     path = folder / file
-    is_foreign = bool(headings)
+    is_foreign = bool(headings)  # with headings of its own, it is somebody else's list
     rows = read_rows(path, titles, ["fighter"] if is_of_attacks else [], not is_of_attacks, headings)
     named = [row for row in rows if row["name"] or row["fighter"]]
     if not is_foreign and len(named) < len(rows):  # a kept list has subtotals and such, but ours has lost a name
@@ -88,7 +88,7 @@ def _read_table(kind: str, written: Any, folder: Path, rules: Document, already_
         sheet.add_fighters(named)
     else:
         sheet.add_weapons(named)
-    return Table(path, sheet.keys, tuple(sheet.entries), is_foreign)
+    return Table(path, sheet.keys, tuple(sheet.entries), may_have_slips=not (is_foreign or is_of_attacks))
 
 
 def _refuse_other_keys(table: Document, known: Collection[str], key: str, kind: str = "key") -> None:
