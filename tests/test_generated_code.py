@@ -71,7 +71,7 @@ def made_fast(rules):
 def test_a_short_run_generates_nothing_and_a_long_one_does():
     rules = case("d20-skirmish", {"turn.max_rounds": 77})
     trepsim.simulate(rules, 10_000)
-    (only,) = next(iter(plan(Cell(rules)).runners.values()))
+    (only,) = plan(Cell(rules)).runners[8]
     assert not only.generating
     trepsim.simulate(rules, 6_000_000)
     assert only.generating

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
+from itertools import starmap
+from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +45,11 @@ class Op(IntEnum):
     SELECT = auto()  # out ← condition, yes, no
     ADD_THREE = auto()  # out ← a, b, c
     CLAMP = auto()  # out ← a, high, low. On masks it is (a and b) or c
+    EXCESS = auto()  # a - b, or 0 if b is more ← a, b. Neither is negative
+    BOTH = auto()  # out ← mask, mask. These three do for masks what MIN, MAX and ABOVE do, in less generated code
+    EITHER = auto()
+    BUT_NOT = auto()
+    BOTH_OR = auto()  # and this what CLAMP does
     GUARD = auto()  # their sum ← a, b, mask, #low, #high, #fault
     HOLD = auto()  # their sum, outgrown ← a, b, mask, outgrown, #low, #high. Likewise, but it only marks the fight
     ROUND = auto()  # out ← #the last
@@ -51,7 +58,7 @@ class Op(IntEnum):
     ROUND_KEY = auto()  # (the key of dice that need no other) ← #whether it is the first round's
     TURN_KEY = auto()  # (key) ← fighter, target, action
     ROLL = auto()  # out ← (key), the total so far, mask, #is_keyed, #count (1 or 2), #faces, #salt if on, #if off
-    ROLL_SOME = auto()  # out ← (key), count, faces, #is_keyed, #the highest count, #salt
+    ROLL_SOME = auto()  # out ← (key), count, faces, #is_keyed, #the highest count, #salt, #reroll from, #to
     POOL = auto()  # out ← (key), count, faces, mark, #is_keyed, #salt, #keep, #twists, #successes, #reroll from, #to
 
     # Each of these is the function of the same name in kernel/combat.py: its results ← its arguments.
@@ -131,39 +138,48 @@ class Event:
     facts: Mapping[str, Any]
 
 
+Rows = tuple[int, ...]
+# An `Instruction` as a plain tuple of numbers. Those are quick to make and to send, and the collector passes them by.
+PlainInstruction = tuple[int, Rows, Rows, tuple[int, ...]]
+IRREGULAR = frozenset([Op.LEVEL, Op.STOP])
+
+
 class Instruction(NamedTuple):
     op: Op
-    outputs: tuple[int, ...]  # rows
-    inputs: tuple[int, ...]
+    outputs: Rows
+    inputs: Rows
     numbers: tuple[int, ...]
 
-    @property
-    def word(self) -> tuple[int, ...]:
-        """As the kernel reads it. A level has any number of stats, so its numbers come before them."""
-        rest = self.numbers + self.inputs if self.op is Op.LEVEL else self.inputs + self.numbers
-        return self.op, *self.outputs, *rest
+
+def word_of(op: int, outputs: Rows, inputs: Rows, numbers: tuple[int, ...]) -> tuple[int, ...]:
+    """An instruction as the kernel reads it."""
+    if op not in IRREGULAR:
+        return op, *outputs, *inputs, *numbers
+    if op == Op.LEVEL:  # which has any number of stats
+        return op, *outputs, *numbers, *inputs
+    return (op,)  # a stop's rows are for Python
 
 
 @dataclass(frozen=True)
-class Routine:
+class Listing:
     """One of a program's three lists of instructions."""
 
-    lines: Sequence[Instruction]
+    instructions: Sequence[PlainInstruction]
     results: Mapping[str, int]  # rows to read when it ends
     events: Mapping[int, Event]  # by the line that stops
 
     @cached_property
-    def code(self) -> NDArray[np.int32]:
-        """The lines as the kernel reads them. A stop's rows are for Python, so they are left out."""
-        words = [(Op.STOP,) if line.op is Op.STOP else line.word for line in self.lines]
-        width = max([WIDTH, *map(len, words)])
-        padded = [word + (0,) * (width - len(word)) for word in words]
-        return np.array(padded, np.int64).astype(np.int32).reshape(-1, width)  # a salt may wrap around
+    def lines(self) -> list[Instruction]:
+        return [Instruction(Op(op), outputs, inputs, numbers) for op, outputs, inputs, numbers in self.instructions]
 
     @cached_property
-    def access(self) -> list[tuple[Sequence[int], Sequence[int]]]:
-        """The rows that each line reads, and those that it writes."""
-        return [(line.inputs, line.outputs) for line in self.lines]
+    def code(self) -> NDArray[np.int32]:
+        """A row for each line, as the kernel reads it."""
+        words = list(starmap(word_of, self.instructions))
+        width = max([WIDTH, *map(len, words)])
+        packers = [Struct(f"={length}q{8 * (width - length)}x").pack for length in range(width + 1)]  # pad with zeros
+        packed = b"".join([packers[len(word)](*word) for word in words])
+        return np.frombuffer(packed, np.int64).astype(np.int32).reshape(-1, width)  # a salt may wrap around
 
 
 @dataclass(frozen=True)
@@ -176,9 +192,9 @@ class Program:
     constants: Mapping[int, int]  # by row
     params: Mapping[str, int]  # the rows of those that a sweep moves
     given: Mapping[str, int]  # and of what each fight brings from the encounter before
-    prologue: Routine  # once: whatever is the same in every fight
-    setup: Routine  # once a fight
-    round: Routine  # over and over: a round, or in a large fight one action
+    prologue: Listing  # once: whatever is the same in every fight
+    setup: Listing  # once a fight
+    round: Listing  # over and over: a round, or in a large fight one action
     max_rounds: int
     measures: int  # the round's results are whether it goes on, who stands, so many measures, then any table
     faults: tuple[RuleError, ...]

@@ -8,12 +8,12 @@ from trepsim.compiler.ir.value import Range, Value, any_of
 from trepsim.compiler.needs import Needs, needs_of
 from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import Fighter, most_turns, roster
-from trepsim.formulas.dependencies import mentions, read_several_ways
+from trepsim.formulas.dependencies import in_order, mentions, read_several_ways
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
 from trepsim.rules.as_written import has_dice
 from trepsim.rules.moments import BY_GIVER
-from trepsim.rules.names import declarations, mentioned, written_out
+from trepsim.rules.names import budget_order, declarations, mentioned, written_out
 from trepsim.rules.schema import Game
 
 
@@ -65,6 +65,8 @@ class Stage:
 
         # What their formulas mention
         self.written_out = written_out(game)
+        self.budget_order = budget_order(game)
+        self.numbers = {kind: in_order(game.numbers_of(game.fighters[kind]), game.define) for _, kind in roles}
         self.mentioned = mentioned(game)
         self.declared = {name for name, _ in declarations(game)}
         self.read_several_ways = {name for _, formula in game.every_formula for name in read_several_ways(formula)}

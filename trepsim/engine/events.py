@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim.compiler.build import compile_fight
-from trepsim.compiler.program import LARGEST, Event, Program, Routine, Watch
+from trepsim.compiler.program import LARGEST, Event, Listing, Program, Watch
 from trepsim.compiler.stage import Stage
 from trepsim.kernel import LANES, Column, Fault, outcome_of
 from trepsim.rules.rules import Rules
@@ -85,20 +85,20 @@ def events_of(
     yield Happening(end, int(rounds.max()), np.arange(count), column.rows[:, :count])
 
 
-def _play(column: Column, routine: Routine, round: int, count: int, dice: Dice | None) -> Iterator[Happening]:
-    """Run a routine from stop to stop, for the fights in the first so many lanes."""
+def _play(column: Column, listing: Listing, round: int, count: int, dice: Dice | None) -> Iterator[Happening]:
+    """Run a listing from stop to stop, for the fights in the first so many lanes."""
     rows = column.rows[:, :count]
     column.set_round(round)
-    line = column.execute(routine)
+    line = column.execute(listing)
     while line:
-        event = routine.events[line - 1]
+        event = listing.events[line - 1]
         if event.kind != "break":
             happening = Happening(event, round, np.flatnonzero(rows[event.rows["mask"]]), rows)
             if dice and event.kind == "ask":
                 _answer(column, happening, count, dice)
             elif len(happening.lanes):
                 yield happening
-        line = column.execute(routine, line)
+        line = column.execute(listing, line)
 
 
 def _answer(column: Column, ask: Happening, count: int, dice: Dice) -> None:

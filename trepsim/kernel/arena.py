@@ -187,7 +187,7 @@ def _make_idle(script: Script, reserve: Room, column: Room, lanes: Numbers) -> N
 
 @jitted
 def _play(code: Numbers, address: int, room: Room) -> int:
-    """Run a routine once. Gives 0, or minus the number of a failed guard."""
+    """Run a listing once. Gives 0, or minus the number of a failed guard."""
     if address:
         return call(address, room.rows, room.meters, room.kept)
     return execute(code, int64(0), room.rows, room.meters, room.kept)

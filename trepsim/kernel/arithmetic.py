@@ -1,11 +1,11 @@
-"""The instructions of plain arithmetic, which are most of any routine."""
+"""The instructions of plain arithmetic, which are most of any listing."""
 
 import operator
 from typing import Any
 
 from trepsim.compiler.program import Op
 from trepsim.kernel.jit import jitted
-from trepsim.kernel.lanes import Lanes, capped_difference, capped_product, capped_sum, scale, where
+from trepsim.kernel.lanes import Lanes, capped_difference, capped_product, capped_sum, excess, scale, where
 from trepsim.kernel.rows import BLOCK, LANES, get, get_many, many, put
 
 
@@ -52,6 +52,16 @@ def calculate(op: int, word: Any, rows: Any, lanes: int) -> None:
         each(_add_three, rows, out, (a, b, c), lanes)
     elif op == Op.CLAMP:
         each(_clamp, rows, out, (a, b, c), lanes)
+    elif op == Op.EXCESS:
+        each(excess, rows, out, (a, b), lanes)
+    elif op == Op.BOTH:
+        each(operator.and_, rows, out, (a, b), lanes)
+    elif op == Op.EITHER:
+        each(operator.or_, rows, out, (a, b), lanes)
+    elif op == Op.BUT_NOT:
+        each(_but_not, rows, out, (a, b), lanes)
+    elif op == Op.BOTH_OR:
+        each(_both_or, rows, out, (a, b, c), lanes)
 
 
 @jitted
@@ -83,3 +93,13 @@ def _add_three(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
 @jitted
 def _clamp(value: Lanes, high: Lanes, low: Lanes) -> Lanes:
     return max(min(value, high), low)
+
+
+@jitted
+def _but_not(a: Lanes, b: Lanes) -> Lanes:
+    return a & (b ^ 1)
+
+
+@jitted
+def _both_or(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    return (a & b) | c

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim import limits
-from trepsim.compiler.program import Program, Routine
+from trepsim.compiler.program import Listing, Program
 from trepsim.errors import RuleError
 from trepsim.kernel import arena, machine
 from trepsim.kernel.jit import prepare
@@ -58,9 +58,9 @@ class Column:
         """Give the first lanes the dice of some fights."""
         arena.deal(self.meters, seed, fights.start, np.arange(len(fights), dtype=np.int32))
 
-    def execute(self, routine: Routine, line: int = 0) -> int:
-        """Run a routine from a line. Gives the line after a stop, or 0 at the end."""
-        return self.checked(machine.execute(routine.code, line, self.rows, self.meters, self.kept))
+    def execute(self, listing: Listing, line: int = 0) -> int:
+        """Run a listing from a line. Gives the line after a stop, or 0 at the end."""
+        return self.checked(machine.execute(listing.code, line, self.rows, self.meters, self.kept))
 
     def checked(self, status: int) -> int:
         """What jitted code gave, unless that is minus the number of a failed guard."""

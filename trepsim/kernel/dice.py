@@ -81,18 +81,30 @@ def pair(key: Lanes, variant: Lanes, faces: int, has_second: bool) -> Lanes:
 
 
 @jitted
-def small(most: int, key: Lanes, variant: Lanes, count: Lanes, faces: Lanes) -> Lanes:
-    """The total of some small dice, of a number and a size that differ from fight to fight."""
-    size = like(key, faces)
+def small(most: int, rerolled: tuple[int, int], key: Lanes, variant: Lanes, count: Lanes, faces: Lanes) -> Lanes:
+    """The total of some small dice, of a number and a size that differ from fight to fight.
+
+    `rerolled` is the lowest and the highest face that is rolled again, once; or 0 and 0.
+    """
     total = count  # since each die is counted from 0
     for number in range(0, most, 2):
         if number and not anywhere(count > number):
             break
-        x = _fraction(key ^ number * GOLDEN, variant) * size
-        first = like(count, x >> BITS)
-        second = like(count, (x & PART) * size >> BITS)
+        first, second = _two_dice(key ^ number * GOLDEN, variant, faces)
+        if rerolled[1]:
+            new_first, new_second = _two_dice(key ^ AGAIN_SALT ^ number * GOLDEN, variant, faces)
+            first = where((first < rerolled[0] - 1) | (first >= rerolled[1]), first, new_first)
+            second = where((second < rerolled[0] - 1) | (second >= rerolled[1]), second, new_second)
         total = capped_sum(total, where(count > number, first, 0) + where(count > number + 1, second, 0))
     return total
+
+
+@jitted
+def _two_dice(key: Lanes, variant: Lanes, faces: Lanes) -> tuple[Lanes, Lanes]:
+    """Each counted from 0, and as narrow as `faces`."""
+    size = like(key, faces)
+    x = _fraction(key, variant) * size
+    return like(faces, x >> BITS), like(faces, (x & PART) * size >> BITS)
 
 
 @jitted

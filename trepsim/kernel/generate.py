@@ -1,7 +1,7 @@
-"""A routine as machine code of its own, for long runs.
+"""A listing as machine code of its own, for long runs.
 
 No rule is restated here. For each kind of instruction, LLVM inlines the interpreter's `step` with the words as
-constants, which leaves a function of a few vectors. The routine calls those, and LLVM inlines them in turn. So a
+constants, which leaves a function of a few vectors. The listing calls those, and LLVM inlines them in turn. So a
 block of fights stays in registers from the first instruction to the last.
 """
 
@@ -11,9 +11,9 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
-from trepsim.compiler.program import Program, Routine
+from trepsim.compiler.program import Listing, Program
 from trepsim.kernel import machine
-from trepsim.kernel.routine_text import RoutineText
+from trepsim.kernel.listing_text import ListingText
 from trepsim.kernel.rows import FEATURES, PROCESSOR
 
 INLINING = ("global_dead_code_eliminate", "always_inliner", "global_dead_code_eliminate")
@@ -21,39 +21,39 @@ FOLDING = ("sroa", "instruction_combine", "simplify_cfg")
 UNROLLING = ("loop_rotate", "loop_unroll", "sccp", *FOLDING)
 
 
-def seconds_to_generate(routine: Routine) -> float:
+def seconds_to_generate(listing: Listing) -> float:
     """Roughly, on a laptop."""
-    return 0.1 + 0.0003 * len(routine.lines)
+    return 0.1 + 0.0003 * len(listing.code)
 
 
 class Generated:
     """`address` is that of a C function of a column's rows, meters and kept dice. It gives what `execute` would."""
 
-    def __init__(self, program: Program, routine: Routine):
+    def __init__(self, program: Program, listing: Listing):
         # LLVM crashes if a context is freed before what was made in it, and Python's collector keeps no order.
         # So a stack owns them all, and frees the last first.
         owned = ExitStack()
         weakref.finalize(self, owned.close).atexit = False
         target = llvm.Target.from_default_triple().create_target_machine(PROCESSOR, FEATURES, opt=1, jit=True)
-        module = _module_of(program, routine, target, owned)
+        module = _module_of(program, listing, target, owned)
         engine = owned.enter_context(llvm.create_mcjit_compiler(module, target))
-        self.address: int = engine.get_function_address("routine")
+        self.address: int = engine.get_function_address("listing")
 
 
-def _module_of(program: Program, routine: Routine, target: llvm.TargetMachine, owned: ExitStack) -> llvm.ModuleRef:
+def _module_of(program: Program, listing: Listing, target: llvm.TargetMachine, owned: ExitStack) -> llvm.ModuleRef:
     context = owned.enter_context(llvm.create_context())
 
     def parsed(assembly: str) -> llvm.ModuleRef:
         return owned.enter_context(llvm.parse_assembly(assembly, context))
 
-    text = RoutineText(program, routine)
+    text = ListingText(program, listing)
     step_name, step_code = _step(program.bits)
     kinds = parsed(text.kinds_module(step_name))
     kinds.link_in(parsed(step_code))
     _optimise(kinds, target, "kind", *INLINING, *FOLDING, *UNROLLING, *UNROLLING)  # loops may be two deep
-    module = parsed(text.routine_module())
+    module = parsed(text.listing_module())
     module.link_in(kinds)
-    _optimise(module, target, "routine", *INLINING, *FOLDING, "dead_store_elimination")
+    _optimise(module, target, "listing", *INLINING, *FOLDING, "dead_store_elimination")
     return module
 
 

@@ -1,4 +1,4 @@
-"""Runs a routine's instructions, each as one tight loop over a column of fights.
+"""Runs a listing's instructions, each as one tight loop over a column of fights.
 
 An instruction is a `word` of numbers: its operation, the rows that it writes, the rows that it reads, and then any
 plain numbers. `Op`, in compiler/program.py, lists them for each operation.
@@ -174,9 +174,11 @@ def _roll_some(word: Any, rows: Any, meters: Any, lanes: int) -> None:
     key = ROUND_KEY + word[5]
     most = word[6]
     salt = word[7]
+    rerolled = word[8], word[9]
     for at in range(0, lanes, BLOCK):
         salted = get(meters, key, at) ^ salt
-        put(rows, out, at, dice.small(most, salted, get(meters, VARIANT, at), *get(rows, count_and_faces, at)))
+        count, faces = get(rows, count_and_faces, at)
+        put(rows, out, at, dice.small(most, rerolled, salted, get(meters, VARIANT, at), count, faces))
 
 
 @jitted

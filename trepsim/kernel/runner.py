@@ -17,7 +17,7 @@ from trepsim.kernel.column import Column
 from trepsim.kernel.generate import Generated, seconds_to_generate
 from trepsim.kernel.rows import LANES
 
-SAVING = 0.5  # of the interpreter's time, at least, in a long routine
+SAVING = 0.5  # of the interpreter's time, at least, in a long listing
 LINE_SECONDS = 8e-9  # that an instruction takes on a whole column, roughly
 _starting = fork_safe_lock()
 
@@ -27,8 +27,8 @@ class Runner:
         self.program = program
         self.script = script_of(program)
         self.fought = 0  # how many fights it has seen through to their end
-        self.generating: dict[tuple[int, int], Future[Generated]] = {}  # by process and routine
-        self._routines = {SETUP_CODE: program.setup, ROUND_CODE: program.round}
+        self.generating: dict[tuple[int, int], Future[Generated]] = {}  # by process and listing
+        self._listings = {SETUP_CODE: program.setup, ROUND_CODE: program.round}
         self._spent = {SETUP_CODE: 0.0, ROUND_CODE: 0.0}  # seconds
         self._this_thread = threading.local()
 
@@ -47,7 +47,7 @@ class Runner:
         seconds = time.thread_time() - began
 
         self.fought += len(fights.offsets) - passed
-        setting_up = len(fights.offsets) / LANES * len(self.program.setup.lines) * LINE_SECONDS
+        setting_up = len(fights.offsets) / LANES * len(self.program.setup.code) * LINE_SECONDS
         self._consider_generating(ROUND_CODE, seconds - setting_up, ahead)
         self._consider_generating(SETUP_CODE, setting_up, ahead)
         return fights.offsets[:passed]
@@ -64,14 +64,14 @@ class Runner:
             return
         self._spent[which] += seconds
         saving = SAVING * max(self._spent[which], ahead * seconds)
-        if saving > seconds_to_generate(self._routines[which]):
+        if saving > seconds_to_generate(self._listings[which]):
             self.generate(which)
 
     def generate(self, which: int) -> Future[Generated]:
         """Start on the setup's code, or the round's. No fight waits for it: the kernel looks for it at every pass."""
 
         def job() -> Generated:
-            code = Generated(self.program, self._routines[which])
+            code = Generated(self.program, self._listings[which])
             self.script.generated[which] = code.address
             return code
 

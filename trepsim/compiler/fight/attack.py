@@ -1,6 +1,6 @@
 """One attack, on one target."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from trepsim.compiler.fight.effects import let_allies_react, react, react_to_wounds, run_effects, run_weapon_effects
 from trepsim.compiler.fight.harm import gets_through, inflict
@@ -9,7 +9,7 @@ from trepsim.compiler.ir.value import Operand, Value, any_of, choose
 from trepsim.compiler.scope import DAMAGE_DICE, Alternative, Scope
 from trepsim.compiler.view import Blow, Dealt
 from trepsim.rules.as_written import multiplies_dice
-from trepsim.rules.schema import Weapon
+from trepsim.rules.schema import Game, Weapon
 
 Swings = Mapping[Use, Scope]  # the attack as it goes with each weapon, knowing that weapon's rolls
 
@@ -41,15 +41,29 @@ def _roll_to_hit(scope: Scope, once: Swings) -> Swings:
     game = scope.game
     swings: dict[Use, Scope] = {}
     hits: dict[Use, Value] = {}
-    for use, using in once.items():
-        swing = scope.when(use.mask).but(names=using.names, handfuls=using.handfuls)
-        swing = swing.rolling(game.rolls_of(use.weapon))
-        hits[use] = swing(use.weapon.hit or game.attack.hit)
-        swing = _with_damage_dice(swing, use.weapon)
-        swing.tell("attack", {"hit": hits[use]}, weapon=use.name)
-        swings[use] = use.own(swing)  # only now, so that weapons with the same rolls and hit share their steps
+    for alike in _rolling_alike(game, once):
+        weapon = alike[0].weapon
+        using = once[alike[0]]
+        rolled = scope.when(any_of(use.mask for use in alike)).but(names=using.names, handfuls=using.handfuls)
+        rolled = rolled.rolling(game.rolls_of(weapon))
+        hit = rolled(weapon.hit or game.attack.hit)
+        rolled = _with_damage_dice(rolled, weapon)
+        for use in alike:
+            hits[use] = hit
+            swings[use] = use.own(rolled.but(mask=scope.mask))
+            rolled.but(mask=swings[use].mask).tell("attack", {"hit": hit}, weapon=use.name)
     scope.blow.hit = choose((use.mask, hit) for use, hit in hits.items()).as_mask()
-    return swings
+    return {use: swings[use] for use in once}
+
+
+def _rolling_alike(game: Game, uses: Iterable[Use]) -> Iterable[list[Use]]:
+    """Weapons with no rolls and no `hit` of their own make the file's together."""
+    groups: dict[Use | bool, list[Use]] = {}
+    for use in uses:
+        weapon = use.weapon
+        has_own = weapon.once or weapon.rolls or weapon.hit
+        groups.setdefault(use if has_own else multiplies_dice(game, weapon), []).append(use)
+    return groups.values()
 
 
 def _with_damage_dice(swing: Scope, weapon: Weapon) -> Scope:

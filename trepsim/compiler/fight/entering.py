@@ -12,9 +12,8 @@ from trepsim.compiler.ir.value import Range, Value, select
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import OpeningRoll, Stage
-from trepsim.formulas.dependencies import in_order
 from trepsim.formulas.parse import Formula
-from trepsim.rules.names import budget_order, shared_out
+from trepsim.rules.names import shared_out
 
 
 def set_up(scope: Scope) -> None:
@@ -156,7 +155,7 @@ def _roll_numbers(scope: Scope, fighter: Fighter) -> None:
     game = scope.game
     boosts = getattr(game.matchup.boost, fighter.side)
     unboosted: dict[str, Value] = {}
-    for name, formula in in_order(game.numbers_of(fighter.sheet), game.define).items():
+    for name, formula in scope.stage.numbers[fighter.kind].items():
         is_stat = name in game.stats
         sharers = shared_out(game, fighter.sheet, name) if is_stat and boosts else ()
         value = scope.knowing({stat: unboosted[stat] for stat in sharers})(formula)
@@ -229,7 +228,7 @@ def let_in_next_foes(scope: Scope) -> Iterator[Scope]:
 def fill_budget(scope: Scope) -> None:
     budget = scope.game.turn.budget
     if budget:
-        for name in budget_order(scope.game):
+        for name in scope.stage.budget_order:
             scope.me.write(name, scope(budget[name]), scope.mask)
         scope.tell_change("budget")
 

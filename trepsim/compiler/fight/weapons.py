@@ -76,7 +76,7 @@ def choose_part(scope: Scope, name: str, is_next: Value) -> Use:
 
 
 def may_have_a_weapon(scope: Scope) -> Value:
-    """Whether it is worth trying another action. This quick look rolls no dice and asks nothing of the candidates."""
+    """Whether it is worth trying another action. This look ahead rolls no dice."""
     game = scope.game
     carriers: dict[str, list[Fighter]] = {}
     for fighter in scope.me.masks:
@@ -86,8 +86,13 @@ def may_have_a_weapon(scope: Scope) -> Value:
     for name, fighters in carriers.items():
         weapon = game.weapons[name]
         own = scope.among(fighters)
-        certain = _of_user(own, _without_dice(own, tests_of(own, weapon)))
-        found |= own.mask & _passes(own, certain) & can_pay(own, payment_for(own, game.cost_of(weapon)))
+        certain = _without_dice(own, tests_of(own, weapon))
+        is_paid = can_pay(own, payment_for(own, game.cost_of(weapon)))
+        is_allowed = is_paid & _passes(own, _of_user(own, certain))
+        if _of_target(own, certain):
+            use = Use(name, weapon, own.me, is_allowed, payment={})
+            is_allowed = _with_candidates(own, use, _of_target(own, certain), only=None).mask
+        found |= own.mask & is_allowed
     return found
 
 

@@ -6,7 +6,7 @@ from trepsim.compiler.ir.allocate import NOT_PLAIN, allocate
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.shorten import fused, needed
 from trepsim.compiler.ir.value import NO_ROW, Step, Value
-from trepsim.compiler.program import Event, Instruction, Op, Program, Routine
+from trepsim.compiler.program import Event, Listing, Op, PlainInstruction, Program
 
 DICE = frozenset([Op.ROLL, Op.ROLL_SOME, Op.POOL])
 SPECIAL = NOT_PLAIN | {Op.STOP}
@@ -24,9 +24,9 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
     lasting: list[Variable | Value] = [*variables, *(value for value in fixed if value.uses)]
     for row, thing in enumerate(lasting):
         thing.row = row
-    return Program(
+    program = Program(
         bits=graph.bits,
-        rows=max(allocate(routine, first_free=len(lasting)) for routine in (setup, round)),
+        rows=max(allocate(listing, first_free=len(lasting)) for listing in (setup, round)),
         carried=sum(variable.carried for variable in variables),
         lasting=len(lasting),
         fighters=len(standing),
@@ -40,22 +40,24 @@ def assemble(graph: Graph, standing: list[Variable], max_rounds: int, measures: 
         measures=measures,
         faults=tuple(graph.faults),
     )
+    graph.take_apart()
+    return program
 
 
-def _encode(steps: list[Step]) -> Routine:
+def _encode(steps: list[Step]) -> Listing:
     """Steps on values as instructions on rows."""
-    lines: list[Instruction] = []
+    lines: list[PlainInstruction] = []
     if any(step.op in DICE for step in steps):
-        lines.append(Instruction(Op.ROUND_KEY, (), (), (0,)))
+        lines.append((int(Op.ROUND_KEY), (), (), (0,)))
     labels: dict[Step, int] = {}
-    jumps: dict[int, Step] = {}  # the label that each line may jump to
+    jumps: dict[int, Step] = {}  # by line
     events: dict[int, Event] = {}
     results: dict[str, int] = {}
     for step in steps:
         outputs = tuple(map(_row, step.outputs))
         inputs = tuple(map(_row, step.inputs))
         if step.op not in SPECIAL:
-            lines.append(Instruction(step.op, outputs, inputs, step.numbers))
+            lines.append((int(step.op), outputs, inputs, step.numbers))
         elif step.op is Op.LOAD:
             lines += _copy(outputs[0], step.subject.row)
         elif step.op is Op.STORE:
@@ -64,17 +66,17 @@ def _encode(steps: list[Step]) -> Routine:
             labels[step] = len(lines)
         elif step.op is Op.END:
             results = dict(zip(step.subject, inputs, strict=True))
-        elif step.op is Op.STOP:
-            stop = step.subject
-            events[len(lines)] = Event(stop.kind, dict(zip(stop.names, inputs + outputs, strict=True)), stop.facts)
-            lines.append(Instruction(Op.STOP, outputs, inputs, ()))
         else:
-            jumps[len(lines)] = step.subject
-            lines.append(Instruction(step.op, (), inputs, ()))
-    for line, label in jumps.items():
-        lines[line] = lines[line]._replace(numbers=(labels[label],))
-    return Routine(lines, results, events)
+            if step.op is Op.STOP:
+                stop = step.subject
+                events[len(lines)] = Event(stop.kind, dict(zip(stop.names, inputs + outputs, strict=True)), stop.facts)
+            else:
+                jumps[len(lines)] = step
+            lines.append((int(step.op), outputs, inputs, ()))
+    for line, jump in jumps.items():
+        lines[line] = int(jump.op), (), (jump.inputs[0].row,), (labels[jump.subject],)
+    return Listing(lines, results, events)
 
 
-def _copy(to: int, source: int) -> list[Instruction]:
-    return [] if to == source else [Instruction(Op.COPY, (to,), (source,), ())]
+def _copy(to: int, source: int) -> list[PlainInstruction]:
+    return [] if to == source else [(int(Op.COPY), (to,), (source,), ())]

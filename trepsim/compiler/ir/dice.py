@@ -59,7 +59,7 @@ def roll(graph: Graph, handful: Handful, mark: Value, mask: Value) -> Value:
     # These three ways give the same dice, each more quickly than the one before.
     if not _is_plain(handful):
         total = _roll_pool(graph, key, salted, handful, mark)
-    elif not _is_small(graph, handful):
+    elif handful.pool.reroll or not _is_small(graph, handful):
         total = _roll_some(graph, key, salted, handful)
     else:
         shared = _share(graph, key, salted, handful, mask)
@@ -71,8 +71,8 @@ def roll(graph: Graph, handful: Handful, mark: Value, mask: Value) -> Value:
 
 
 def _is_plain(handful: Handful) -> bool:
-    """Whether these are dice of few faces that are only added up."""
-    has_no_twists = handful.pool == Pool(fudge=handful.pool.fudge)
+    """Whether these are dice of few faces that are only added up, after one reroll at most."""
+    has_no_twists = handful.pool == Pool(fudge=handful.pool.fudge, reroll=handful.pool.reroll)
     return handful.faces.high <= SMALL_DIE and has_no_twists and bool(handful.occasion)
 
 
@@ -112,8 +112,9 @@ def _successes(pool: Pool) -> int:
 
 
 def _roll_some(graph: Graph, key: Value, salted: int, handful: Handful) -> Value:
-    step = Step(Op.ROLL_SOME, [key, handful.count, handful.faces], numbers=(key.high, handful.count.high, salted))
-    return graph.result_of(step, span(handful))
+    rerolled = [min(face, SMALL_DIE + 1) for face in handful.pool.reroll or (0, 0)]  # so that they fit any column
+    numbers = key.high, handful.count.high, salted, *rerolled
+    return graph.result_of(Step(Op.ROLL_SOME, [key, handful.count, handful.faces], numbers=numbers), span(handful))
 
 
 def _roll_small(graph: Graph, key: Value, salted: int, handful: Handful, mask: Value, memo: Hashable) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from trepsim import limits
@@ -202,6 +203,9 @@ class Graph:
     def _emit_guard(self, value: Value, mask: Value, low: int, high: int) -> Value:
         span = min(max(value.low, low), high), max(min(value.high, high), low)
         terms = value.step.inputs if value.step and value.step.op is Op.ADD else (value, 0)  # it adds as it checks
+        # A limit that the value can't pass is put at the columns' end, where generated code needs no test for it.
+        low = -(1 << self.bits - 1) if value.low >= low else low
+        high = (1 << self.bits - 1) - 1 if value.high <= high else high
         if not self.outgrown:
             return self.emit(Op.GUARD, [*terms, mask], span, numbers=[low, high, len(self.faults)])[0]
         held, outgrown = self.emit(Op.HOLD, [*terms, mask, self.outgrown.read()], span, (0, 1), numbers=[low, high])
@@ -240,6 +244,13 @@ class Graph:
         self._forget_dice()
         yield
         vars(self).update(before)
+
+    def take_apart(self) -> None:
+        """Once it is assembled. Its parts refer to each other, which would leave them all to the slower collector."""
+        for step in chain(self.prologue, self.setup, self.round):
+            step.outputs = ()
+            step.subject = None
+        vars(self).clear()
 
     # Skips and loops
 

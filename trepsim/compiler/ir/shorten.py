@@ -1,6 +1,7 @@
-"""Making routines shorter, without changing what they do."""
+"""Making listings shorter, without changing what they do."""
 
 from itertools import chain
+from operator import attrgetter
 
 from trepsim.compiler.ir.graph import FLOW
 from trepsim.compiler.ir.value import Step, Value
@@ -9,14 +10,16 @@ from trepsim.compiler.program import Op
 ALWAYS_NEEDED = FLOW | {Op.GUARD, Op.STOP, Op.COUNT, Op.ROUND_KEY}
 FUSIONS = {(Op.ADD, Op.ADD): Op.ADD_THREE, (Op.MIN, Op.MAX): Op.CLAMP}
 CAN_FUSE = {second for _, second in FUSIONS}
+ON_MASKS = {Op.MIN: Op.BOTH, Op.MAX: Op.EITHER, Op.ABOVE: Op.BUT_NOT, Op.CLAMP: Op.BOTH_OR}
+_is_mask = attrgetter("is_mask")
 
 
-def needed(routines: list[list[Step]]) -> list[list[Step]]:
+def needed(listings: list[list[Step]]) -> list[list[Step]]:
     """Without the steps whose results nothing uses. It also counts each value's `uses`.
 
     Dice that nothing uses aren't asked for, either.
     """
-    waiting = [step for step in chain(*routines) if step.op in ALWAYS_NEEDED and not _asks_for_dice(step)]
+    waiting = [step for step in chain(*listings) if step.op in ALWAYS_NEEDED and not _asks_for_dice(step)]
     while waiting:
         step = waiting.pop()
         if step.is_needed:
@@ -28,7 +31,7 @@ def needed(routines: list[list[Step]]) -> list[list[Step]]:
                 waiting.append(value.step)
         if not step.inputs and step.op is Op.LOAD:
             waiting += step.subject.stores
-    return [[step for step in routine if step.is_needed] for routine in routines]
+    return [[step for step in listing if step.is_needed] for listing in listings]
 
 
 def _asks_for_dice(step: Step) -> bool:
@@ -43,7 +46,11 @@ def fused(steps: list[Step]) -> list[Step]:
             a, b = step.inputs
             if not _fuse(step, a, b):
                 _fuse(step, b, a)
-    return [step for step in steps if step.is_needed]
+    steps = [step for step in steps if step.is_needed]
+    for step in steps:
+        if step.op in ON_MASKS and all(map(_is_mask, step.inputs)):
+            step.op = ON_MASKS[step.op]
+    return steps
 
 
 def _fuse(second: Step, value: Value, other: Value) -> bool:
@@ -54,6 +61,12 @@ def _fuse(second: Step, value: Value, other: Value) -> bool:
     if (first.op, second.op) in FUSIONS:
         second.op = FUSIONS[first.op, second.op]
         second.inputs = [*first.inputs, other]
+        first.is_needed = False
+        return True
+    is_floored = other.number == 0 and first.op is Op.SUBTRACT and second.op is Op.MAX
+    if is_floored and all(term.low >= 0 for term in first.inputs):
+        second.op = Op.EXCESS
+        second.inputs = first.inputs
         first.is_needed = False
         return True
     if _is_bare_roll(first) and second.op is Op.ADD and _is_ready(other, first):

@@ -184,19 +184,18 @@ class Value:
     def __gt__(self, operand: Operand) -> Value:
         """For two masks, `a > b` is `a and not b`."""
         other = self.graph.value(operand)
-        if self.is_mask:
-            if other.number == 0:
-                return self
-            if other.step and other.step.op in (Op.ABOVE, Op.MIN):
-                first, x = other.step.inputs
-                if first is self and x.low >= 0:  # `a and not (a and not x)` is `a and x`, and the other way round
-                    return self.min(x) if other.step.op is Op.ABOVE else self > x
+        if other.number == 0 and self.low >= 0:
+            return self.as_mask()
+        if self.is_mask and other.step and other.step.op in (Op.ABOVE, Op.MIN):
+            first, x = other.step.inputs
+            if first is self and x.low >= 0:  # `a and not (a and not x)` is `a and x`, and the other way round
+                return self.min(x) if other.step.op is Op.ABOVE else self > x
         return self._combine(Op.ABOVE, other, int(self.low > other.high), int(self.high > other.low))
 
     def __ge__(self, operand: Operand) -> Value:
         other = self.graph.value(operand)
-        if self.is_mask and other.number == 1:
-            return self
+        if other.number == 1 and self.low >= 0:
+            return self.as_mask()
         return self._combine(Op.AT_LEAST, other, int(self.low >= other.high), int(self.high >= other.low))
 
     def __lt__(self, operand: Operand) -> Value:

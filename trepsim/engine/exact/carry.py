@@ -1,6 +1,6 @@
 """Carrying the chance of every state forward, round by round, until the fights are over.
 
-A junction is a line at which a routine stops, with the states that fights can be in there. A mass has the chance of
+A junction is a line at which a listing stops, with the states that fights can be in there. A mass has the chance of
 each of a junction's states.
 """
 
@@ -91,7 +91,7 @@ def _padded(mass: Mass, length: int) -> Mass:
 
 
 class Junctions(dict[int, "Junction"]):
-    """Those of one routine, by line."""
+    """Those of one listing, by line."""
 
     def __init__(self, walk: Walk, players: Players | None):
         self.walk = walk
@@ -170,7 +170,7 @@ class Junction:
         rows, going, onward = walk.endings(branches)
         rows[going] = self.sums + chain.number(next_round.numbering, onward)
         yield branches.chances, rows, branches.origins
-        for place, row in enumerate(list(walk.routine.results.values())[ENDING:]):
+        for place, row in enumerate(list(walk.listing.results.values())[ENDING:]):
             rows = MEASURES + place + chain.program.measures * going
             yield branches.chances * walk.read(branches, row), rows, branches.origins
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection
 
-from trepsim.compiler.program import Op, Program, Routine
+from trepsim.compiler.program import Listing, Op, Program
 from trepsim.formulas.tree import Call, Name, Number, walk
 from trepsim.rules.schema import Game
 
 Layout = dict[int, list[int]]  # the rows that make up a state, by the line that the kernel stops at; 0 is the end
-Reads = Callable[[Routine, int, set[int]], Collection[int]]  # what a line needs, given the rows needed after it
+Reads = Callable[[Listing, int, set[int]], Collection[int]]  # what a line needs, given the rows needed after it
 OUTCOME = ("is.admitted", "is.going", "stands.a", "stands.b")
 
 
@@ -17,9 +17,9 @@ def layouts(program: Program) -> tuple[list[int], Layout, Layout]:
     carried, setup, round = _live_rows(program, _all_reads)
     between = sorted(carried & changing)
 
-    def layout(routine: Routine, live: list[set[int]]) -> Layout:
+    def layout(listing: Listing, live: list[set[int]]) -> Layout:
         ending = [*between, *sorted((live[-1] & changing) - carried)]
-        return {0: ending} | {line + 1: sorted(live[line] & changing) for line in routine.events}
+        return {0: ending} | {line + 1: sorted(live[line] & changing) for line in listing.events}
 
     return between, layout(program.setup, setup), layout(program.round, round)
 
@@ -31,8 +31,8 @@ def deciding_rows(program: Program) -> tuple[Layout, Layout, bool]:
     """
     carried, setup, round = _live_rows(program, _deciding_reads)
 
-    def layout(routine: Routine, live: list[set[int]]) -> Layout:
-        return {0: sorted(carried)} | {line + 1: sorted(live[line]) for line in routine.events}
+    def layout(listing: Listing, live: list[set[int]]) -> Layout:
+        return {0: sorted(carried)} | {line + 1: sorted(live[line]) for line in listing.events}
 
     clocks = {number: line for number, line in enumerate(program.round.lines) if line.op is Op.ROUND}
     reads_round = any(round[number + 1].intersection(line.outputs) for number, line in clocks.items())
@@ -55,19 +55,19 @@ def distinct_rounds(game: Game) -> int:
     return min(last, game.turn.last_round)
 
 
-def _all_reads(routine: Routine, line: int, later: set[int]) -> Collection[int]:
-    event = routine.events.get(line)
+def _all_reads(listing: Listing, line: int, later: set[int]) -> Collection[int]:
+    event = listing.events.get(line)
     if event:  # what only describes a choice is no reason to tell two states apart
         return [row for name, row in event.rows.items() if name != "answer" and not name.startswith("seen.")]
-    return routine.results.values() if line == len(routine.code) else routine.lines[line].inputs
+    return listing.results.values() if line == len(listing.code) else listing.lines[line].inputs
 
 
-def _deciding_reads(routine: Routine, line: int, later: set[int]) -> Collection[int]:
-    if line == len(routine.code):
-        return [row for name, row in routine.results.items() if name in OUTCOME]
-    written = routine.lines[line].outputs
-    is_needed = line in routine.events or not written or later.intersection(written)
-    return _all_reads(routine, line, later) if is_needed else ()
+def _deciding_reads(listing: Listing, line: int, later: set[int]) -> Collection[int]:
+    if line == len(listing.code):
+        return [row for name, row in listing.results.items() if name in OUTCOME]
+    written = listing.lines[line].outputs
+    is_needed = line in listing.events or not written or later.intersection(written)
+    return _all_reads(listing, line, later) if is_needed else ()
 
 
 def _live_rows(program: Program, reads: Reads) -> tuple[set[int], list[set[int]], list[set[int]]]:
@@ -80,11 +80,11 @@ def _live_rows(program: Program, reads: Reads) -> tuple[set[int], list[set[int]]
     return carried, _live_in(program.setup, carried, reads), round
 
 
-def _live_in(routine: Routine, afterwards: set[int], reads: Reads) -> list[set[int]]:
-    """The rows that matter before each line of a routine, and at its end, given those that matter after it."""
-    lines = routine.lines
+def _live_in(listing: Listing, afterwards: set[int], reads: Reads) -> list[set[int]]:
+    """The rows that matter before each line of a listing, and at its end, given those that matter after it."""
+    lines = listing.lines
     live = [set[int]() for _ in lines]
-    live.append(afterwards.union(reads(routine, len(lines), afterwards)))
+    live.append(afterwards.union(reads(listing, len(lines), afterwards)))
     has_changed = True
     while has_changed:
         has_changed = False
@@ -93,7 +93,7 @@ def _live_in(routine: Routine, afterwards: set[int], reads: Reads) -> list[set[i
             later = live[number + 1]
             if line.op in (Op.SKIP, Op.AGAIN):
                 later = later | live[line.numbers[0]]
-            now = later.difference(line.outputs).union(reads(routine, number, later))
+            now = later.difference(line.outputs).union(reads(listing, number, later))
             has_changed |= now != live[number]
             live[number] = now
     return live

@@ -125,7 +125,7 @@ class PerfectPlayers:
 
     def _decisions(self, stop: Stop, log: solver.MoveLog) -> Iterator[Decisions]:
         """Those in which the first move is made, then those in which the second is, and so on."""
-        choice = stop.walk.routine.events[stop.line - 1]
+        choice = stop.walk.listing.events[stop.line - 1]
         options = self.positions.options
         first, end = self.positions.graph.moves[stop.positions[: stop.numbering.count]].T
         for nth in range(len(choice.facts["options"])):

@@ -50,7 +50,7 @@ class Stop:
     def shown(self, numbers: Any) -> dict[str, Any]:
         """The rows of its choice in some positions, but for those that describe it and decide nothing."""
         column = self.walk.chain.column.rows
-        rows = self.walk.routine.events[self.line - 1].rows
+        rows = self.walk.listing.events[self.line - 1].rows
         keys = self.numbering.known(column.dtype)[numbers]
         return {
             name: keys[:, self.rows.index(row)] if row in self.rows else np.full(len(keys), column[row, 0])
@@ -159,7 +159,7 @@ class Positions:
         line = stop.line
         self.explored += len(positions)
         here = Branches(line, positions, np.zeros(0), states)
-        event = walk.routine.events.get(line - 1)
+        event = walk.listing.events.get(line - 1)
 
         def shown(name: str, otherwise: int) -> Any:
             value = walk.read(here, event.rows[name]) if event and name in event.rows else otherwise

@@ -45,7 +45,7 @@ class Numbering:
 
 @dataclass(frozen=True)
 class Branches:
-    """Fights at one line of a routine: the state that each came from, its chance, and its state now."""
+    """Fights at one line of a listing: the state that each came from, its chance, and its state now."""
 
     line: int
     origins: Indices

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trepsim.compiler.program import LARGEST, Event, Program, Routine
+from trepsim.compiler.program import LARGEST, Event, Listing, Program
 from trepsim.engine.exact.allowance import Allowance
 from trepsim.engine.exact.layouts import Layout, layouts
 from trepsim.engine.exact.states import Branches, Indices, Numbering, States
@@ -25,7 +25,7 @@ ELSEWHERE = len(OUTCOMES)  # in place of an outcome, for a fight whose order of 
 
 
 class MarkovChain:
-    """Both routines of a program, each able to follow given states down every fall of the dice."""
+    """Both listings of a program, each able to follow given states down every fall of the dice."""
 
     def __init__(self, program: Program, params: Mapping[str, int], allowance: Allowance):
         solver.prepare_states(program.bits)
@@ -57,14 +57,14 @@ class MarkovChain:
 
 
 class Walk:
-    """One routine of a chain."""
+    """One listing of a chain."""
 
-    def __init__(self, chain: MarkovChain, routine: Routine, layout: Layout):
+    def __init__(self, chain: MarkovChain, listing: Listing, layout: Layout):
         self.chain = chain
-        self.routine = routine
+        self.listing = listing
         self.layout = layout
         self.pauses = np.zeros(0)  # of each state that is being spread
-        self.live = np.zeros((len(routine.code) + 1, 1 + chain.width), np.uint32)
+        self.live = np.zeros((len(listing.code) + 1, 1 + chain.width), np.uint32)
         for line, rows in layout.items():
             self.live[line, : 1 + len(rows)] = len(rows), *rows
 
@@ -74,12 +74,12 @@ class Walk:
         return branches.states[:, rows.index(row)] if row in rows else self.chain.column.rows[row, :1]
 
     def choice_at(self, line: int) -> Event | None:
-        event = self.routine.events.get(line - 1)
+        event = self.listing.events.get(line - 1)
         return event if event and event.kind == "choice" else None
 
     def endings(self, branches: Branches) -> tuple[Indices, NDArray[np.bool_], States]:
-        """At the routine's end: each branch's outcome so far, which go on, and the states that those go on in."""
-        results = {name: self.read(branches, row) for name, row in self.routine.results.items()}
+        """At the listing's end: each branch's outcome so far, which go on, and the states that those go on in."""
+        results = {name: self.read(branches, row) for name, row in self.listing.results.items()}
         if self is self.chain.setup:
             going = results["is.admitted"]
             outcomes = ELSEWHERE
@@ -113,8 +113,8 @@ class Walk:
             if reached is None:
                 work.pop()
                 continue
-            event = self.routine.events.get(reached.line - 1)
-            if not event:  # the routine's end
+            event = self.listing.events.get(reached.line - 1)
+            if not event:  # the listing's end
                 yield reached
             elif event.kind == "ask":
                 work.append(self._roll(reached, event))
@@ -180,7 +180,7 @@ class Walk:
                 lines=np.empty(count, np.int32),
                 pauses=np.empty(count, np.int32),
             )
-            status = solver.advance(self.routine.code, line, chain.now, column.rows, column.meters, before, after)
+            status = solver.advance(self.listing.code, line, chain.now, column.rows, column.meters, before, after)
             column.checked(status)
 
             origins = np.repeat(branches.origins[some], len(totals))

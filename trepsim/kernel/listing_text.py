@@ -1,16 +1,16 @@
-"""A routine in LLVM's own language. Its builder in Python would take longer than LLVM itself does."""
+"""A listing in LLVM's own language. Its builder in Python would take longer than LLVM itself does."""
 
 from collections.abc import Iterator
 from itertools import count, pairwise
 from typing import NamedTuple
 
 from trepsim import limits
-from trepsim.compiler.program import WIDTH, Instruction, Op, Program, Routine
+from trepsim.compiler.program import WIDTH, Instruction, Listing, Op, Program, word_of
 from trepsim.kernel import machine
 from trepsim.kernel.rows import BLOCK, LANES
 
 JUMPS = (Op.SKIP, Op.AGAIN)
-SHORT = 200  # lines. In a short routine most wait for the one before, so it takes two blocks side by side
+SHORT = 200  # lines. In a short listing most wait for the one before, so it takes two blocks side by side
 
 
 class LineKind(NamedTuple):
@@ -20,11 +20,11 @@ class LineKind(NamedTuple):
     known: tuple[int | None, ...]  # for each input, its value if that is a constant that shapes the code
 
 
-class RoutineText:
-    def __init__(self, program: Program, routine: Routine):
+class ListingText:
+    def __init__(self, program: Program, listing: Listing):
         self.program = program
-        self.lines = routine.lines
-        self.results = set(routine.results.values())
+        self.lines = listing.lines
+        self.results = set(listing.results.values())
         is_short = len(self.lines) * program.bits <= SHORT * 8
         self.lanes = 2 * BLOCK if is_short else BLOCK
         self.cell = f"i{program.bits}"
@@ -37,7 +37,9 @@ class RoutineText:
         outputs = tuple(range(len(line.outputs)))
         inputs = tuple(range(len(outputs), len(outputs) + len(line.inputs)))
         numbers = () if line.op in JUMPS else line.numbers
-        known = tuple(self.program.constants.get(row) if line.op is Op.POOL else None for row in line.inputs)
+        known = tuple(
+            self.program.constants.get(row) if line.op in (Op.POOL, Op.ROLL_SOME) else None for row in line.inputs
+        )
         return LineKind(Instruction(line.op, outputs, inputs, numbers), known)
 
     def _signature(self, kind: LineKind) -> str:
@@ -59,7 +61,7 @@ class RoutineText:
 
     def _kind_function(self, kind: LineKind, step: str) -> Iterator[str]:
         line = kind.line
-        word = [f"i32 {number:d}" for number in (*line.word, *[0] * WIDTH)]
+        word = [f"i32 {number:d}" for number in (*word_of(*line), *[0] * WIDTH)]
         yield f"@word{self.kinds[kind]} = private constant [{len(word)} x i32] [{', '.join(word)}]"
 
         rows = (*line.outputs, *line.inputs)
@@ -85,20 +87,20 @@ class RoutineText:
             "ptr %status",  # numba's place for the result
             "ptr null",  # and for an exception
             f"i32 {line.op}",
-            *_array(f"@word{self.kinds[kind]}", 4, len(line.word) + WIDTH),
+            *_array(f"@word{self.kinds[kind]}", 4, len(word_of(*line)) + WIDTH),
             *_array("%rows", self.program.bits // 8, len(line.outputs) + len(line.inputs), LANES),
             *_array("%meters", 4, machine.METERS, LANES),
             *_array("%kept", 4, limits.KEPT_DICE, LANES),
             f"i64 {self.lanes}",
         ]
 
-    # The routine: a loop over blocks. Each row has its home in the column, and a variable for steps on the way
+    # The listing: a loop over blocks. Each row has its home in the column, and a variable for steps on the way
 
-    def routine_module(self) -> str:
+    def listing_module(self) -> str:
         rows = sorted({row for line in self.lines for row in (*line.inputs, *line.outputs)})
         lines = [
             *(f"declare {self._signature(kind)}" for kind in self.kinds),
-            "define i64 @routine(ptr noalias %rows, ptr noalias %all_meters, ptr noalias %kept)",
+            "define i64 @listing(ptr noalias %rows, ptr noalias %all_meters, ptr noalias %kept)",
             "alignstack(64) {",  # or a value that waits on the stack may lie across two cache lines
             "start:",
             *(f"%row{row} = alloca {self.vector}" for row in rows),
@@ -169,7 +171,7 @@ def _label(name: str) -> list[str]:
 
 
 def _note_fault(line: int) -> list[str]:
-    """A failed guard's status is below 0, so the routine keeps the least."""
+    """A failed guard's status is below 0, so the listing keeps the least."""
     return [
         f"%before{line} = load i64, ptr %fault",
         f"%worst{line} = call i64 @llvm.smin.i64(i64 %status{line}, i64 %before{line})",
