@@ -27,6 +27,9 @@ TREP = trepsim.load("trep")
 CELLS = [dict(zip(TREP.grid, values, strict=True)) for values in product(*TREP.grid.values())]
 SOME_CELLS = CELLS[::37]  # 24 cells, which between them have every value of every lever
 UNSEEN = count(500)  # limits on rounds, which make rules that have yet to be compiled
+RELEASE = "0.2.0"
+RELEASE_COMMIT = "e0b11b9"
+AVX2_ONLY = {"NUMBA_CPU_NAME": "znver3", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": f"{SCRATCH.name}/avx2"}
 COMMAND = [sys.executable, "-m", "trepsim"]
 
 
@@ -45,7 +48,7 @@ def output(*words, **options):
 
 
 def say(what, figure, target=""):
-    print(f"{what:66} {figure:>26}   {target}", flush=True)
+    print(f"{what:78} {figure:>26}   {target}", flush=True)
 
 
 def case(name, changes=None):
@@ -79,20 +82,61 @@ def long_run(rules):
     return one_core(rules, fights) / fights
 
 
-def released_duel():
-    """Seconds a fight in version 0.1.1, which is taken from this repository's history."""
-    output("git", "archive", "--output", zipped := f"{SCRATCH.name}/0.1.1.zip", "92a6a09", cwd=HERE.parent)
-    shutil.unpack_archive(zipped, folder := f"{SCRATCH.name}/0.1.1")
-    timing = "-m", "timeit", "-n1", "-r9", "-usec", "-simport trepsim", "trepsim.simulate('trep', 5e6, workers=1)"
-    return float(output(sys.executable, *timing, cwd=folder).split(": ")[1].split()[0]) / 5e6
+@cache
+def last_release():
+    """Its folder, taken from this repository's history."""
+    zipped = f"{SCRATCH.name}/release.zip"
+    output("git", "archive", "--output", zipped, RELEASE_COMMIT, cwd=HERE.parent)
+    shutil.unpack_archive(zipped, f"{SCRATCH.name}/release")
+    return f"{SCRATCH.name}/release"
+
+
+def against_release(work, turns, first=None, env=None):
+    """The best seconds of this version and of the release, which take turns at a function of both_versions.py."""
+    command = sys.executable, HERE / "both_versions.py"
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": os.environ | (env or {})}
+
+    def timed(process, name):
+        print(name, file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    with (
+        subprocess.Popen(command, cwd=HERE.parent, **options) as ours,
+        subprocess.Popen(command, cwd=last_release(), **options) as theirs,
+    ):
+        for process in (ours, theirs):  # neither is timed while the other may still be compiling its kernel
+            timed(process, first or "new_rules")
+        times = [(timed(ours, work), timed(theirs, work)) for _ in range(turns)]
+    return tuple(map(min, zip(*times, strict=True)))
+
+
+def release():
+    for what, work, turns, each, target in [
+        ("A tweak of srd-trolls' numbers and head counts, 2,000 fights", "tweaks", 3, 30, "4×, toward 10×"),
+        ("The same with a new rule each time", "new_rules", 9, 1, ""),
+        ("`worth` on srd-dragon, two cores", "worth", 2, 1, "3×"),
+        ("The Trep duel, 20 million fights on one core", "long_duel", 4, 1, "no worse"),
+    ]:
+        ours, theirs = against_release(work, turns)
+        say(f"{what}, against {RELEASE}", f"{theirs / ours:.2f}× ({1000 * ours / each:,.0f} ms)", target)
+    for processor, env, target in [("this processor", None, ""), ("AVX2 only", AVX2_ONLY, "1.3×")]:
+        if env and platform.machine() != "x86_64":
+            continue
+        ours, theirs = against_release("long_run", 7, first="warm_up", env=env)
+        figure = f"{theirs / ours:.2f}× ({0.5 / ours:.2f} M/s)"
+        say(f"A long run of srd-trolls with {processor}, against {RELEASE}", figure, target)
+
+
+def rate():
+    taken = seconds(partial(output, *COMMAND, "rate", "examples/srd-bestiary", "--listed", "XP", "--workers", 2), 1)
+    say("`trepsim rate` on srd-bestiary, two cores", f"{taken:.1f} s", "15 s")
 
 
 def duel():
     ours, c = long_run(TREP), c_seconds(TREP.params, 5_000_000) / 5e6
     say("The Trep duel on one core, against scalar.c", f"{c / ours:.2f}× ({1e-6 / ours:.1f} M/s)")
-    released, short = released_duel(), min(one_core(unseen(TREP), 500_000) for _ in range(3)) / 500_000
-    say("  against version 0.1.1", f"{released / ours:.2f}×", "1.3×")
-    say("  and in a short run, on the interpreter", f"{released / short:.2f}×")
+    short = min(one_core(unseen(TREP), 500_000) for _ in range(3)) / 500_000
+    say("  in a short run, on the interpreter", f"{c / short:.2f}× ({1e-6 / short:.1f} M/s)")
     pairs = [(one_core(TREP.tweak(cell), 1e6), c_seconds(cell, 1_000_000)) for cell in SOME_CELLS]
     ours, c = map(sum, zip(*pairs, strict=True))
     say(f"  over {len(pairs)} of the grid's settings", f"{c / ours:.2f}× ({len(pairs) / ours:.1f} M/s)", "5×")
@@ -146,8 +190,6 @@ def compiling():
         figure = f"{(least - again) / first:.0%} (of {first:.2f} s)"
         say(f"Compiling's share of a sweep of {name}", figure, "under 20%")
         say("  with checking each value, and all other preparing", f"{least / first:.0%}")
-    answer = seconds(lambda: trepsim.simulate(unseen(trolls), 2_000), 5)
-    say("A tweak's first answer on srd-trolls, of 2,000 fights", f"{answer:.2f} s", "0.2 s")
 
 
 def cores():
@@ -306,6 +348,7 @@ def sliders():
 
 
 EVERY = (
+    release,
     duel,
     parties,
     encounters,
@@ -319,6 +362,7 @@ EVERY = (
     exact,
     play,
     survey,
+    rate,
     bestiary,
     everyday,
     sliders,

@@ -28,9 +28,9 @@ def tally(halt: Halt, batches: Sequence[Batch]) -> NDArray[np.float64]:
     return np.array([_with_own_errors(partial(_tally, halt), batch) for batch in batches])
 
 
-def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN) -> tuple[Any, Table]:
+def record(halt: Halt, cell: Cell, seed: int, fights: range, watch: Watch = PLAIN, ahead: int = 0) -> tuple[Any, Table]:
     """The totals, and a row for each fight: its outcome and measures, then whatever is watched."""
-    return _with_own_errors(partial(_record, halt, watch), Batch(cell, seed, fights))
+    return _with_own_errors(partial(_record, halt, watch), Batch(cell, seed, fights, ahead))
 
 
 def _with_own_errors(job: Callable[[Batch], T], batch: Batch) -> T:

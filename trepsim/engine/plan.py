@@ -17,10 +17,7 @@ from numpy.typing import NDArray
 from trepsim.compiler.build import compile_fights
 from trepsim.compiler.ir.graph import TooLarge
 from trepsim.compiler.program import LARGEST, Program, Watch
-from trepsim.engine.cells import Batch
-from trepsim.engine.cells import Cell as Cell
-from trepsim.engine.cells import Halt as Halt
-from trepsim.engine.cells import Spans as Spans
+from trepsim.engine.cells import Batch, Cell, Halt, Spans
 from trepsim.engine.compilers import collector_paused, compiled_by_helper
 from trepsim.errors import RuleError
 from trepsim.kernel import Fault, Fights, Outputs, Runner, fork_safe_lock, new_totals

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -185,18 +187,21 @@ class _Fights(NamedTuple):
 
 def _tally(halt: Halt, shared_out: Sequence[Parts], seed: int, fights: range) -> list[_Tally]:
     """A worker's job: some fights of every rule set, each set beside the first's."""
-    first = _fight(halt, shared_out[0], seed, fights)
-    later = (_beside(first, _fight(halt, own, seed, fights)) for own in shared_out[1:])
+    ahead: Counter[Rules] = Counter()  # a program's fights to come say whether to speed it up
+    for cell, part in chain(*shared_out):
+        ahead[cell.rules] += max(0, part.stop - fights.stop)
+    first = _fight(halt, shared_out[0], seed, fights, ahead)
+    later = (_beside(first, _fight(halt, own, seed, fights, ahead)) for own in shared_out[1:])
     return [_beside(first, first), *later]
 
 
-def _fight(halt: Halt, shared_out: Parts, seed: int, fights: range) -> _Fights:
+def _fight(halt: Halt, shared_out: Parts, seed: int, fights: range, ahead: Counter[Rules]) -> _Fights:
     all_totals = []
     all_records = []
     for cell, part in shared_out:
         overlap = range(max(part.start, fights.start), min(part.stop, fights.stop))
         if overlap:
-            totals, records = record(halt, cell, seed, overlap)
+            totals, records = record(halt, cell, seed, overlap, ahead=ahead[cell.rules])
             all_totals.append(totals)
             all_records.append(records)
     outcomes, *measures = (all_records[0] if len(all_records) == 1 else np.concatenate(all_records)).T
