@@ -31,7 +31,10 @@ def run(notebook, fights=4_000, **given):
         ),
         (
             "poison",
-            ["^Yes at potency 1.* stacking is milder", r"shrinking the doses raises .* second hit by itself lowers"],
+            [
+                "^Yes, for poisons that do 1 .* stacking is milder",
+                r"shrinking the doses raises .* second hit by itself lowers",
+            ],
             {"weapons.light.hit": 0},
             ["^No, .* much like plain damage", "shrinking the doses makes no clear difference"],
         ),
@@ -55,7 +58,7 @@ def run(notebook, fights=4_000, **given):
         ),
         (
             "characters",
-            [r"^No: .* from [34]\d% to [89]\d%"],
+            [r"^No: .* from [34]\d% to [89]\d%", "evening out the fighting stats"],
             {"attack.hit": 0, "turn.max_rounds": 2},
             ["^Yes: .* from 0% to 0%"],
         ),

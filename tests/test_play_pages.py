@@ -22,9 +22,14 @@ FREE_EVASION = {"turn.actions": 2}
         ("tactics", "examples/three-actions", {}, r"“Knight's strikes” from 3 to 2.* Never worth using.*“taunt”"),
         ("tactics", CASES / "death-saves.toml", {}, "^Neither side has anything to choose"),
         ("tournament", CASES / "odd-dice.toml", {}, r"^No build clearly beats all .* green [456]\d%.* red beats green"),
-        ("tournament", "examples/starter", {"plate": 6}, r"^knight beats every .* Why\. .* with armour 0 in place of"),
-        ("tournament", "monitors", {}, r"^marksman beats every .* marksman has .* Finesse 15 .* squad is brawler"),
-        ("tournament", "monitors", {"health_damage": 1}, r"^brawler beats every .* brawler has .* the baton"),
+        (
+            "tournament",
+            "examples/starter",
+            {"plate": 6},
+            r"^One build beats .*: knight .* Why\. .* with armour 0 in place of",
+        ),
+        ("tournament", "monitors", {}, r": marksman takes .* marksman has .* Finesse 15 .* brawler or marksman"),
+        ("tournament", "monitors", {"health_damage": 1}, r": brawler takes .* best to have brawler: "),
     ],
 )
 def test_a_pages_opening_follows_its_numbers(notebook, rules, settings, said):
@@ -34,6 +39,7 @@ def test_a_pages_opening_follows_its_numbers(notebook, rules, settings, said):
 
 def test_those_who_are_only_foes_are_no_builds():
     assert show.entrants(MONITORS) == ["monitor", "brawler", "marksman"]
+    assert show.entrants(trepsim.load("examples/srd-bestiary")) == ["fighter", "rogue", "cleric", "wizard"]
     assert show.entrants(STARTER) == ["knight", "duellist"]
 
 
@@ -56,5 +62,7 @@ def test_a_scripted_result_gets_a_word_on_good_play():
 
 def test_a_fight_of_fixed_length_is_played_for_its_measure():
     rules = CASES.parent / "faults" / "seat-rounds.toml"
-    assert re.search(r"is duellist: then “damage in 3” is 8\.\d", Run("tournament", rules=rules, fights=2_000).opening)
+    assert re.search(
+        r"have duellist: then “damage in 3” is 8\.\d", Run("tournament", rules=rules, fights=2_000).opening
+    )
     assert re.search(r"“damage in 3” is [56]\.\d", Run("tactics", rules=rules, fights=2_000).finding)

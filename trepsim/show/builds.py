@@ -29,7 +29,8 @@ def entrants(rules: Rules) -> list[str]:
     fights += [promise.get("set", {}) for promise in (rules.written("promises") or {}).values()]
     foes = set(names_in([find(fight, ["matchup", side]) for fight in fights for side in ("b", "then")]))
     everyone = list(dict.fromkeys([*rules.matchup.a, *rules.matchup.b, *rules.fighters]))
-    builds = [kind for kind in everyone if kind in rules.matchup.a or kind not in foes]
+    spare = [kind for kind in rules.in_play.fighters if kind not in foes]  # which leaves out a bestiary's rows
+    builds = list(dict.fromkeys([*rules.matchup.a, *spare]))
     is_duel = len(rules.matchup.a) == len(rules.matchup.b) == 1
     return (everyone if is_duel or len(builds) < 2 else builds)[:SHOWN]
 
@@ -54,7 +55,7 @@ def describe_build(rules: Rules, kind: str) -> str:
         return f"About {name}: {description}"
     sheet = _sheet(rules, kind)
     stats = listing(f"{stat} {sheet[stat]}" for stat in rules.stats)
-    return f"In this game, {name} has {stats}, and fights with {_shown(rules, 'weapon', sheet['weapon'])}."
+    return f"The build called {name} has {stats}, and fights with {_shown(rules, 'weapon', sheet['weapon'])}."
 
 
 def swaps(rules: Rules, kind: str, rival: str) -> dict[str, Rules]:
@@ -97,8 +98,8 @@ def describe_tournament(found: Tournament) -> list[str]:
     if found.dominant:
         lowest = found.pairs.query("build == @found.dominant != against").score.min()
         is_close = 200 * lowest - 100 <= found.effort.tolerance
-        lead = "leads, though its closest duel is about fair" if is_close else "beats every other build in a duel"
-        sentences = [f"{named(found.dominant)} {lead}: it takes at least {lowest:.1%} of the wins against each."]
+        lead = "One build leads, but only just" if is_close else "One build beats every other in a duel"
+        sentences = [f"{lead}: {named(found.dominant)} takes at least {lowest:.1%} of the wins against each."]
     else:
         picked = sorted((kind for kind in found.names if found.mix[kind] >= PICKED), key=lambda kind: -found.mix[kind])
         mix = listing(f"{named(kind)} {found.mix[kind]:.0%}" for kind in picked)
@@ -134,16 +135,16 @@ def describe_swaps(rules: Rules, scores: pd.DataFrame) -> list[str]:
 
 
 def describe_seating(found: Seating) -> str:
-    """Which build does best and which worst, in one fighter's place."""
-    best, *_, worst = found.ranking
-    rules = found.results[best].rules
-    seat, first, last = (rules.label("fighters", kind) for kind in (found.seat, best, worst))
-    fight = f"in {seat}'s place against {side_name(rules, 'b')}"
-    bottom = stake(found.results[worst])
-    if stake(found.results[best]).low <= bottom.high:
-        return f"Put {fight}, no build clearly does better than another."
-    figures = f"{outcome(found.results[best], 'its side')}, against {bottom.briefly()} with {last}"
-    return f"The best build to put {fight} is {first}: then {figures}."
+    """Which builds do best and which worst, in one fighter's place."""
+    best = found.results[found.ranking[0]]
+    worst = found.results[found.ranking[-1]]
+    names = {kind: best.rules.label("fighters", kind) for kind in [found.seat, *found.ranking]}
+    fight = f"In {names[found.seat]}'s place against {side_name(best.rules, 'b')}"
+    leaders = [names[kind] for kind in found.ranking if stake(found.results[kind]).high >= stake(best).low]
+    if len(leaders) == len(found.ranking):
+        return f"{fight}, no build clearly does better than another."
+    figures = f"{outcome(best, 'that side')}, against {stake(worst).briefly()} with {names[found.ranking[-1]]}"
+    return f"{fight}, it is best to have {listing(leaders, 'or')}: then {figures}."
 
 
 def score_map(rules: Rules, tournament: Tournament, caption: str) -> Html:

@@ -44,7 +44,7 @@ def good_play(rules: Rules, fights: float, *, seed: int) -> Html:
     if not has_own(rules):
         return Html()
     best = simulate(rules, min(fights, QUICK_LOOK), seed=seed, play="best")
-    opening = "That is with every fighter following its script, the fixed way of playing that the rule file gives it."
+    opening = "On this page every fighter follows its script, the fixed way of playing that the rule file gives it."
     estimate = f"When both sides choose well, {outcome(best)}, by a quick estimate."
     further = see_also(rules, "tactics", "The page on good play", "shows what each decision is worth.")
     return say(opening, estimate, *plans(best)) + further
@@ -95,19 +95,11 @@ def _change(rules: Rules, key: str, before: Any, after: Any) -> str:
 
 
 def _value(rules: Rules, key: str, value: Any) -> str:
-    if key.endswith(".target"):
-        return (usual_targets(rules).get(str(value)) or _by_formula(rules, str(value))).replace(", at", " at")
+    if key.endswith(".target") and str(value) in usual_targets(rules):
+        return usual_targets(rules)[str(value)].replace(", at", " at")
     if isinstance(value, list | tuple) and not key.startswith("matchup."):
         return " then ".join(map(str, value))
     return str(setting(rules, key, value))
-
-
-def _by_formula(rules: Rules, formula: str) -> str:
-    """Whom a formula for targets picks."""
-    name = formula.removeprefix("-").removeprefix("target.")
-    if name not in (*rules.stats, *rules.fields):
-        return f"whoever is highest in {formula}"
-    return f"whoever has {'least' if formula.startswith('-') else 'most'} {label(rules, name)}"
 
 
 def _for_whom(rules: Rules, settings: dict[str, Any]) -> str:

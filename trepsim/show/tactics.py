@@ -44,7 +44,8 @@ def describe_tactics(found: Tactics) -> list[str]:
         advice = "To ask this question, give a fighter a second weapon, or the rule file some [choices]."
         return [f"Neither side has anything to choose, and {outcome(best)}.", advice]
     answer = f"When both sides play well, {outcome(best)}, against {stake(found.scripted).briefly()} as scripted."
-    return [answer, *(plans(best) or ["Both sides do best to keep to their scripts."])]
+    told = plans(best) or ["Both sides do best to keep to their scripts."]
+    return [f"{answer} {told[0]}"] if len(told) == 1 else [answer, *told]
 
 
 def describe_departures(found: Tactics, alone: Mapping[str, Result]) -> list[str]:
@@ -79,8 +80,9 @@ def describe_options(found: Tactics) -> list[str]:
     if table.verdict.isin(["essential", "useful"]).any():
         top = int(table.worth.argmax())
         unit = " percentage points" if stake(found.scripted).is_share else ""
+        unit += " of wins" if found.measure == "win_a" else ""
         cost = f"forbidding it costs that side {table.worth[top]:.1f}{unit}"
-        sentences.append(f"The option that matters most is {names[top]}: {cost}.")
+        sentences.append(f"The weapon or reaction that matters most is {names[top]}: {cost}.")
     spare = names[table.verdict.isin(["idle", "harmful"])]
     if len(spare):
         sentences.append(f"Never worth using, so make it stronger or cut it: {listing(spare)}.")
