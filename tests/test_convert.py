@@ -120,6 +120,12 @@ def test_a_breath_comes_back_a_third_of_the_time(rules):
     assert blows.blows == pytest.approx(1 + 1 / 3 + 3 * 2 / 3, abs=2 * (blows.blows_high - blows.blows))
 
 
+def test_a_replay_tells_only_the_damage_that_a_weapon_deals(rules):
+    told = str(trepsim.replay(rules.tweak({"matchup.b": "Moss", "fighters.Moss.HP": 99})))
+    assert "piercing damage to Moss" in told
+    assert " 0 gets through" not in told
+
+
 def test_the_command_overwrites_nothing(command, tmp_path):
     (file := tmp_path / "one.json").write_text(json.dumps(MOSS))
     assert json.loads(command("convert", file, "--to", tmp_path, "--json")[1])["whole"] == ["Moss"]

@@ -116,7 +116,8 @@ def _land(scope: Scope, swings: Swings, dealt: Mapping[str, Dealt]) -> None:
         landing = scope.when(blow.hit & is_now)
         lands_only_now = sum(kind == other for _, other in landings) == 1
         taken = blow.taken[kind] if lands_only_now else blow.taken[kind] * is_now
-        inflict(landing, kind, taken, dealt[kind].amount if kind in dealt else blow.taken[kind])
+        amount = dealt[kind].amount * dealt[kind].where if kind in dealt else blow.taken[kind]
+        inflict(landing, kind, taken, amount)
 
 
 def _can_land_at_once(scope: Scope) -> bool:
