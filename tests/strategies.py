@@ -136,7 +136,8 @@ class GameWriter(Picker):
         if not dice:
             names = [name for name in names if not name.endswith(MAY_HAVE_DICE)]
         kinds_of_dice = (SMALL_DICE if self.small else DICE) if dice else ()
-        summed = self.summed if sides else ()
+        of_others = [name for name in ("target.HP", "attacker.HP") if name in names]  # who stay who they were
+        summed = [*self.summed, *of_others] if sides else ()
         return lambda: shape.format(self.formula(names, kinds_of_dice, summed, depth=1 if self.small else 2))
 
     def number_or(self, low, high, formula):

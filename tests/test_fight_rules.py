@@ -207,6 +207,13 @@ def test_a_riposte_comes_between_parts_and_can_stop_the_routine():
     assert (result.claws, result.tired) == (1, 1)
 
 
+def test_an_answer_says_that_nobody_pays_a_parts_cost():
+    rules = beast("weapons.bite.cost.HP = 5")
+    assert trepsim.fight_table(rules, 1)["hero.HP"][0] == 47
+    assert "Nobody pays for bite" in str(trepsim.simulate(rules, 10))
+    assert not rules.tweak({"fighters.ogre.weapon": "bite"}).cautions
+
+
 def test_a_routine_whose_parts_have_no_candidate_is_passed_over():
     fight = beasts_fight('weapons = { bite.when = "round == 2", claw.when = "target.HP < 47" }')
     assert [fight[f"hero.total.uses.{name}"] for name in ("fist", "maul", "bite", "claw")] == [1, 2, 1, 4]
@@ -438,6 +445,12 @@ def test_damage_dice_multiplies_an_effects_damage_but_not_its_hurt_nor_a_blast()
     assert mean_damage(changes | {"attack.damage_dice": -1}) == pytest.approx(2.5)
 
 
+def test_an_answer_says_when_there_are_no_dice_to_multiply():
+    rules = game(CRITICAL).tweak({"weapons.fist.damage": "bonus + 2d4kh1"})
+    assert "attack.damage_dice changes nothing here" in str(trepsim.simulate(rules, 10))
+    assert not rules.tweak({"weapons.fist.damage": "bonus + 2d4"}).cautions
+
+
 def test_a_sweep_over_hit_leaves_a_blasts_dice_alone():
     rules = game(CRITICAL).tweak({"weapons.fist": {"damage": "1d6", "hit": 1}})
     assert list(trepsim.sweep(rules, {"weapons.fist.hit": [1, 2]}, exact=True).dealt) == pytest.approx([3.5, 3.5])
@@ -522,6 +535,16 @@ def test_a_shared_number_is_no_fighters(text, message):
 
 
 # Sides
+
+
+def test_a_sum_over_a_side_can_read_the_target():
+    fight = one_fight("""
+        fields.x = 0
+        turn.target = "foes(abs(x - target.x) <= 1)"
+        fighters = { near = { like = "ogre", x = 5 }, far = { like = "ogre", x = 6 } }
+        matchup.b = ["ogre", "near", "far"]
+    """)
+    assert (fight["ogre.HP"], fight["near.HP"]) == (50, 47)
 
 
 @examples(1 / 5)

@@ -137,8 +137,14 @@ HEAL = {"at": "allies", "hit": 1, "set": {"target.HP": 5}, "cost": {"bonus": 1}}
         ({"effects.x": {"on": "wounded", "when": "target.HP"}}, "there is no target"),
         ({"effects.x": {"on": "wounded", "when": "roll > 3"}}, "'roll' is rolled for an attack, and is not in sight"),
         ({"effects.x": {"on": "attacked", "when": "blast"}}, "'blast' is rolled for an attack, and is not in sight"),
-        ({"effects.x": {"on": "hit", "set": {"hit": 0}}}, "only attack and attacked effects can set hit"),
-        ({"effects.x": {"on": "wounded", "set": {"taken.fire": 0}}}, "only attacked effects can set taken.fire"),
+        (
+            {"effects.x": {"on": "hit", "set": {"hit": 0}}},
+            "only attack, attacked and ally_attacked effects can set hit",
+        ),
+        (
+            {"effects.x": {"on": "wounded", "set": {"taken.fire": 0}}},
+            "only attacked and ally_attacked effects can set taken.fire",
+        ),
         ({"effects.x": {"on": "hit", "damage": 1}}, "only attack effects can add damage"),
         ({"effects.x": {"on": "fall", "use": "maec"}}, "Did you mean 'mace'"),
         ({"measures.x": "1d6"}, "a measure has no dice"),

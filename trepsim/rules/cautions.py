@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 
-from trepsim.rules.schema import Game
+from trepsim.formulas.tree import Dice, walk
+from trepsim.rules.as_written import can_be_multiplied, multiplies_dice
+from trepsim.rules.schema import Game, effects
 
 MOST_TOLD = 8  # fighters, each in a sentence of its own
 
 
 def cautions(game: Game) -> list[str]:
-    return [*left_out_of(game, game.matchup.kinds), *_order_without_spread(game)]
+    left_out = left_out_of(game, game.matchup.kinds)
+    return [*left_out, *_order_without_spread(game), *_unpaid_parts(game), *_nothing_to_multiply(game)]
 
 
 def left_out_of(game: Game, names: Iterable[str]) -> list[str]:
@@ -34,3 +37,25 @@ def _order_without_spread(game: Game) -> list[str]:
                 f'To empty {order[0]} first, write damage.spread = "ordered". To keep this rule, write "highest".'
             ]
     return []
+
+
+def _unpaid_parts(game: Game) -> list[str]:
+    """A part's cost can't be refused, since another fighter or a variant may carry the same weapon by itself."""
+    carried = dict.fromkeys(name for kind in game.matchup.kinds for name in game.kit(game.fighters[kind]))
+    routines = {part: name for name in carried for part in game.weapons[name].routine if part not in carried}
+    return [
+        f"Nobody pays for {part}, since a part of a routine costs nothing. Put its cost on {routine}."
+        for part, routine in routines.items()
+        if game.weapons[part].cost
+    ]
+
+
+def _nothing_to_multiply(game: Game) -> list[str]:
+    rolling = [weapon for weapon in game.weapons.values() if multiplies_dice(game, weapon)]
+    if not rolling:
+        return []
+    dealers = [*rolling, *(effect for _, effect in effects(game))]
+    nodes = (node for dealer in dealers for formula in dealer.damage.values() for node in walk(formula.tree))
+    if any(isinstance(node, Dice) and can_be_multiplied(node) for node in nodes):
+        return []
+    return ["attack.damage_dice changes nothing here. It multiplies only plain dice, such as 2d8, in a `damage`."]

@@ -193,7 +193,7 @@ class Rules(Game):
     @property
     def cautions(self) -> list[str]:
         """Sentences that every answer about this fight ends with."""
-        return cautions(self)
+        return cautions(self.in_play)
 
     @property
     def fingerprint(self) -> str:

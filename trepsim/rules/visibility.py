@@ -110,7 +110,7 @@ class _Sight:
                     self.visit(part, part.tree, inside, depth + 1)
             case Call("allies" | "foes", (each,)):
                 no_dice = "there can be no dice inside allies() or foes()"
-                inside = replace(place.alone(), sums=frozenset(), no_dice=no_dice)
+                inside = replace(place, sums=frozenset(), no_dice=no_dice)
                 self.visit(formula, each, inside, depth + 1)
             case Call("sum", (_, each)):
                 inside = replace(FIGHTING.seeing(place.names, ["total"]), no_dice=MEASURING.no_dice)
