@@ -14,6 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = shutil.which("chromium")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+LIGHT = ["--disable-gpu", "--disable-software-rasterizer"]  # which spare it from imitating a graphics card
 IN_A_BROWSER = [
     pytest.mark.slow,
     pytest.mark.xdist_group("browser"),
@@ -26,7 +27,7 @@ expect.set_options(timeout=PATIENCE)
 @contextmanager
 def new_page(**options):
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page(**options)
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *LIGHT]).new_page(**options)
         page.set_default_timeout(PATIENCE)
         yield page
 

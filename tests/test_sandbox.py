@@ -397,6 +397,14 @@ def test_settings_travel_as_text(tab, visit):
     assert_has(tab, {"str_crit": 4, "matchup.a": [{"str": 2}]})
 
 
+def test_settings_are_shown_where_a_browser_will_not_copy_them(tab, visit):
+    visit(STARTER, script="navigator.clipboard.writeText = () => Promise.reject()")
+    go_to(tab, {"plate": 3})
+    assert_has(tab, {"plate": 3})
+    tab.click("Copy settings")
+    tab.wait_for_text(".workbench", "params.plate = 3")
+
+
 def test_a_page_on_the_web_has_a_link_to_copy(tab, visit, tmp_path):
     path = visit(STARTER)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:

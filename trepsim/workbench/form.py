@@ -95,7 +95,7 @@ class Form:
     def _param(self, name: str) -> Control:
         control = self._number(Key.of_param(name), self.rules.params[name])
         readers = [
-            {"title": label(self.rules, str(key)), "formula": formula.text}
+            {"title": label(self.rules, str(key).removesuffix(".normal")), "formula": formula.text}
             for key, formula in self.in_play.readers(name).items()
         ]
         return control | {

@@ -18,7 +18,7 @@ class Sections {
     const elements = [];
     let group = "";
     for (const section of form.sections) {
-      if (section.group && section.group !== group) elements.push(this.heading(section.group, form));
+      if (section.group && section.group !== group) elements.push(this.heading(section));
       group = section.group;
       elements.push(this.section(section, mistake));
     }
@@ -27,8 +27,7 @@ class Sections {
     arrange(this.element, elements);
   }
 
-  heading(group, form) {
-    const note = form.notes?.[group];
+  heading({ group, note }) {
     return this.kept(["heading", group], () => h("div", {}, h("h3", {}, group), note && aside(note)));
   }
 

@@ -29,10 +29,6 @@ CONSTANTS = {
     "UNBOUNDED": measures.UNBOUNDED,
     "FREAK": measures.FREAK,
 }
-ABOUT_FORMULAS = (
-    "This page can't change a formula. To change one, press Download as a variant, "
-    "and edit that file or open it in trepsim's lab."
-)
 
 
 def page_script() -> str:
@@ -92,7 +88,6 @@ class _Fight:
         return {
             "form": {
                 "sections": shown_sections(rules, self.sections, live, idle),
-                "notes": {"Weapons": ABOUT_FORMULAS},
                 "scenarios": scenario_menu(self.game),
                 "matchup": f"The published fight is {matchup_in_words(rules)}.",
             },

@@ -15,6 +15,11 @@ from trepsim.workbench.form import Control, Section, as_text, controls_in, optio
 from trepsim.workbench.head_counts import as_side, head_counts
 
 FEW = 4  # a side that is smaller than this can grow to it. Otherwise a head count can double
+ONLY_TO_READ = ("Weapons", "Formulas")
+ABOUT_FORMULAS = (
+    "This page can't change a formula. To change one, press Download as a variant, "
+    "and edit that file or open it in trepsim's lab."
+)
 
 
 def movable_controls(rules: Rules, sections: Sequence[Section]) -> list[Control]:
@@ -48,7 +53,15 @@ def shown_sections(
         return _to_be_read(rules, control, by_path)
 
     filled = [section | {"controls": list(filter(None, map(shown, section["controls"])))} for section in sections]
-    return [section for section in filled if section["controls"]]
+    movable = [section for section in filled if section["controls"] and section["group"] not in ONLY_TO_READ]
+    return movable + [_as_one(group, filled) for group in ONLY_TO_READ]
+
+
+def _as_one(group: str, sections: Sequence[Section]) -> Section:
+    """A group's sections fold into one, so that on a phone they don't push the answer out of reach."""
+    own = [section for section in sections if section["group"] == group]
+    rows = [one | {"label": f"{section['title']}: {one['label']}"} for section in own for one in section["controls"]]
+    return {"title": group, "group": "The rules", "is_open": False, "controls": rows, "note": ABOUT_FORMULAS}
 
 
 def _is_offered(control: Control) -> bool:
