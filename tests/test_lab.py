@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 import trepsim
 from trepsim.estimates.difficulty import verdict_of
-from trepsim.words.answer import percent
+from trepsim.words.numbers import percent
 
 pytestmark = IN_A_BROWSER
 TREP = trepsim.load("trep")

@@ -64,7 +64,8 @@ def bins(values: pd.Series) -> dict[str, Any]:
 def panels(rows: pd.DataFrame, by: str) -> Iterator[tuple[Axes, pd.DataFrame]]:
     """A small plot for each value of a column, two abreast and on one scale, with the rows to draw in it."""
     groups = rows.groupby(by, sort=False)
-    across, drawing = min(2, len(groups)), plt.figure()
+    across = min(2, len(groups))
+    drawing = plt.figure()
     grid = drawing.subplots(ceil(len(groups) / across), across, sharey=True, squeeze=False).ravel()
     for spare in grid[len(groups) :]:
         spare.remove()
@@ -114,7 +115,8 @@ def finished(drawing: Figure, caption: str, x: str, y: str) -> Html:
             drawing.supylabel(wrap(y, int(9 * height)), multialignment="center")
         drawing.set_size_inches(WIDTH, height + LINE_HEIGHT * (_move_legend(drawing) + ceil(len(x) / LINE)))
         drawing.set_layout_engine("constrained")
-        drawing.savefig(file := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+        file = io.BytesIO()
+        drawing.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
     ways = [f"{way}: {name}." for way, name in (("Across", x), ("Up", y)) if name]
     alt = " ".join(["A chart.", *ways, sentence(caption)])
     image = tag("img", src=data_address(file.getvalue(), "image/svg+xml"), alt=alt)
@@ -134,11 +136,13 @@ def _fit_panels(drawing: Figure) -> float:
 def _fit(axes: Axes) -> float:
     """Wrap the names along a plot's edges, and give the height that they need."""
     axes.set(xlabel="", ylabel="")
-    height, span = 3.0, axes.get_xlim()
+    height = 3.0
+    span = axes.get_xlim()
+    names = [name.get_text() for name in axes.get_xticklabels()]
     if isinstance(axes.xaxis.get_major_locator(), MaxNLocator):
         is_whole = all((np.asarray(line.get_xdata(orig=False)) % 1 == 0).all() for line in axes.lines)
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=is_whole and span[1] - span[0] > 1))
-    elif names := [name.get_text() for name in axes.get_xticklabels()]:
+    elif names:
         room = (LINE - 14) // len(names) // min(2, len(axes.figure.axes))
         if max(len(word) for name in names for word in name.split() or [""]) <= max(room, 2):
             axes.set_xticks(axes.get_xticks(), [wrap(name, max(room, 2)) for name in names], rotation=0)
