@@ -50,6 +50,10 @@ class Op(IntEnum):
     EITHER = auto()
     BUT_NOT = auto()
     BOTH_OR = auto()  # and this what CLAMP does
+    SELECT_THREE = auto()  # out ← three conditions each with its yes, and then no. These four make for fewer steps
+    ANY_OF_FOUR = auto()  # out ← four masks
+    COUNT_IF_ABOVE = auto()  # the count, and 1 more if the mask is on and a > b ← count, mask, a, b
+    COUNT_IF_AT_LEAST = auto()
     GUARD = auto()  # their sum ← a, b, mask, #low, #high, #fault
     HOLD = auto()  # their sum, outgrown ← a, b, mask, outgrown, #low, #high. Likewise, but it only marks the fight
     ROUND = auto()  # out ← #the last

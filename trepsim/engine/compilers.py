@@ -6,6 +6,7 @@ multiprocessing's, since those would run the designer's own script again.
 """
 
 import gc
+import io
 import os
 import pickle
 import signal
@@ -69,10 +70,12 @@ def compiled_by_helper(rules: Rules, bits: int, spans: Mapping[str, Range], watc
         assert helper.stdout
         pickle.dump((rules.document_in_play, bits, spans, watch), helper.stdin)
         helper.stdin.flush()
-        programs: list[Program] | None = pickle.load(helper.stdout)
+        reply = pickle.load(helper.stdout)
     except (IndexError, OSError, ValueError, EOFError, pickle.UnpicklingError):
         return None
     idle.append(helper)
+    with collector_paused():
+        programs: list[Program] | None = pickle.loads(reply)
     return programs
 
 
@@ -86,8 +89,17 @@ def serve() -> None:
         with collector_paused():
             with suppress(Exception):
                 programs = compile_fights(Game.model_validate(document), bits, spans, watch)
-            pickle.dump(programs, sys.stdout.buffer)
+            pickle.dump(_packed(programs), sys.stdout.buffer)
             sys.stdout.buffer.flush()
+
+
+def _packed(programs: list[Program] | None) -> bytes:
+    """So that the asker can wait for them first, and then unpack them with its collector paused."""
+    packed = io.BytesIO()
+    pickler = pickle.Pickler(packed)
+    pickler.fast = True  # most of the time would go on noting each tuple, in case it came again
+    pickler.dump(programs)
+    return packed.getvalue()
 
 
 @contextmanager

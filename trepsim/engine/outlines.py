@@ -172,6 +172,7 @@ def with_inputs(rules: Rules, outline: Outline, blanks: Collection[int]) -> Rule
     )
     sides: list[list[dict[str, str]]] = [[] for _ in rules.matchup.groups]
     expected = dict(_other_rules(rules))
+    fields_move = any(outline.blanks[blank].path[0] == "fields" for blank in blanks)
     for path, value in outline.shape:
         if not isinstance(value, Blanked):
             continue
@@ -180,8 +181,9 @@ def with_inputs(rules: Rules, outline: Outline, blanks: Collection[int]) -> Rule
             _, place, kind = path
             sides[place].append({kind: text})
         elif path in expected:
-            is_own_number = path[0] == "fighters" and value == ONE_NUMBER  # which it may have had from another
-            if text != expected[path] or is_own_number:
+            is_own_number = path[0] == "fighters" and value == ONE_NUMBER
+            may_follow_another = is_own_number and (fields_move or rules.fighters[path[1]].like)
+            if text != expected[path] or may_follow_another:
                 changes[str(Key(path))] = expected[path] = text
     a, b, *then = sides
     changes |= {"matchup.a": a, "matchup.b": b, "matchup.then": then}

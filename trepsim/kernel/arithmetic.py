@@ -62,6 +62,14 @@ def calculate(op: int, word: Any, rows: Any, lanes: int) -> None:
         each(_but_not, rows, out, (a, b), lanes)
     elif op == Op.BOTH_OR:
         each(_both_or, rows, out, (a, b, c), lanes)
+    elif op == Op.SELECT_THREE:
+        each(_select_three, rows, out, (a, b, c, word[5], word[6], word[7], word[8]), lanes)
+    elif op == Op.ANY_OF_FOUR:
+        each(_any_of_four, rows, out, (a, b, c, word[5]), lanes)
+    elif op == Op.COUNT_IF_ABOVE:
+        each(_count_if_above, rows, out, (a, b, c, word[5]), lanes)
+    elif op == Op.COUNT_IF_AT_LEAST:
+        each(_count_if_at_least, rows, out, (a, b, c, word[5]), lanes)
 
 
 @jitted
@@ -103,3 +111,23 @@ def _but_not(a: Lanes, b: Lanes) -> Lanes:
 @jitted
 def _both_or(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
     return (a & b) | c
+
+
+@jitted
+def _select_three(if_a: Lanes, a: Lanes, if_b: Lanes, b: Lanes, if_c: Lanes, c: Lanes, no: Lanes) -> Lanes:
+    return _select(if_c, c, _select(if_b, b, _select(if_a, a, no)))
+
+
+@jitted
+def _any_of_four(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
+    return a | b | c | d
+
+
+@jitted
+def _count_if_above(count: Lanes, mask: Lanes, a: Lanes, b: Lanes) -> Lanes:
+    return count + where(a > b, mask, 0)
+
+
+@jitted
+def _count_if_at_least(count: Lanes, mask: Lanes, a: Lanes, b: Lanes) -> Lanes:
+    return count + where(a >= b, mask, 0)

@@ -65,6 +65,12 @@ def _step(bits: int) -> tuple[str, str]:
     return step.fndesc.mangled_name, code.replace("llvm.loop.unroll.", "")
 
 
+class _Passes(llvm.ModulePassManager):  # type: ignore[misc]
+    """In llvmlite's own class a base hides the method that frees it, which loses 25 kB each time."""
+
+    _dispose = llvm.newpassmanagers.NewPassManager._dispose
+
+
 def _optimise(module: llvm.ModuleRef, target: llvm.TargetMachine, wanted: str, *names: str) -> None:
     """Run some passes, and keep just the functions whose names start with `wanted`."""
     for thing in (*module.functions, *module.global_variables):
@@ -73,7 +79,7 @@ def _optimise(module: llvm.ModuleRef, target: llvm.TargetMachine, wanted: str, *
     with (
         llvm.PipelineTuningOptions() as options,
         llvm.create_pass_builder(target, options) as builder,
-        llvm.create_new_module_pass_manager() as passes,
+        _Passes() as passes,
     ):
         for name in names:
             getattr(passes, f"add_{name}_pass")()

@@ -37,9 +37,7 @@ class ListingText:
         outputs = tuple(range(len(line.outputs)))
         inputs = tuple(range(len(outputs), len(outputs) + len(line.inputs)))
         numbers = () if line.op in JUMPS else line.numbers
-        known = tuple(
-            self.program.constants.get(row) if line.op in (Op.POOL, Op.ROLL_SOME) else None for row in line.inputs
-        )
+        known = tuple(self.program.constants.get(row) if line.op is Op.POOL else None for row in line.inputs)
         return LineKind(Instruction(line.op, outputs, inputs, numbers), known)
 
     def _signature(self, kind: LineKind) -> str:

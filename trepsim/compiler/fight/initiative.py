@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Mapping
 from itertools import permutations
 
-from trepsim.compiler.ir.value import Operand, Value, select
+from trepsim.compiler.ir.value import Operand, Value, count_if, select
+from trepsim.compiler.program import Op
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 
@@ -31,15 +32,16 @@ def _rank(scope: Scope, takes_part: Mapping[Fighter, Value]) -> Places:
         score = own(scope.game.turn.initiative)
         rivals = [rival for rival in places if rival.can_meet(fighter)]
         ahead = scope.graph.value(0)
-        tied = scope.graph.value(0)
+        not_behind = scope.graph.value(0)
         for rival in rivals:
-            ahead = (ahead + (takes_part[rival] & (scores[rival] > score))).within(0, most - 1)
-            tied = (tied + (takes_part[rival] & scores[rival].equals(score))).within(0, most - 1)
+            ahead = count_if(Op.COUNT_IF_ABOVE, ahead, takes_part[rival], scores[rival], score, most - 1)
+            not_behind = count_if(Op.COUNT_IF_AT_LEAST, not_behind, takes_part[rival], scores[rival], score, most - 1)
+        tied = (not_behind - ahead).max(0)
         lot = own.lot("turn.initiative", tied + 1) if tied.high else 1
         place = (ahead + lot).within(1, most)
-        for rival in rivals:
-            is_pushed_back = takes_part[fighter] & (places[rival] >= place)
-            places[rival] = (places[rival] + is_pushed_back).within(0, most)
+        for rival in rivals:  # those from that place on are pushed back
+            theirs = places[rival]
+            places[rival] = count_if(Op.COUNT_IF_AT_LEAST, theirs, takes_part[fighter], theirs, place, most)
         scores[fighter] = score
         places[fighter] = select(takes_part[fighter], place, 0)
         own.tell("initiative", {"score": score, "leads_others": _has_company(own, fighter)})

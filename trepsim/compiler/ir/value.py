@@ -288,11 +288,38 @@ def choose(cases: Iterable[tuple[Value, Operand]]) -> Value:
     # The value with the most masks comes first, since the first one's masks are never looked at.
     chosen = max(masks, key=lambda value: len(masks[value]))
     del masks[chosen]
-    for value, own in masks.items():
-        chosen = select(any_of(own), value, chosen)
+    others = [(any_of(own) if own[1:] else own[0], value) for value, own in masks.items()]
+    while len(others) >= 3 and all(mask.number is None for mask, _ in others[:3]):
+        chosen = _select_three(others[:3], chosen)
+        del others[:3]
+    for mask, value in others:
+        chosen = select(mask, value, chosen)
     return chosen
+
+
+def _select_three(cases: Sequence[tuple[Value, Value]], no: Value) -> Value:
+    (if_a, a), (if_b, b), (if_c, c) = cases
+    low = min(a.low, b.low, c.low, no.low)
+    high = max(a.high, b.high, c.high, no.high)
+    return no.graph.calculate(Op.SELECT_THREE, (if_a, a, if_b, b, if_c, c, no), low, high)
 
 
 def any_of(masks: Iterable[Value]) -> Value:
     """Of one mask or more. `Graph.any_of` takes none as well."""
-    return reduce(Value.__or__, masks)
+    found, *others = masks
+    while len(others) >= 3:
+        four = (found, *others[:3])
+        if all(mask.is_mask and mask.number is None for mask in four):
+            found = found.graph.calculate(Op.ANY_OF_FOUR, four, 0, 1)
+            del others[:3]
+        else:
+            found |= others.pop(0)
+    return reduce(Value.__or__, others, found)
+
+
+def count_if(op: Op, count: Value, mask: Value, a: Value, b: Value, most: int) -> Value:
+    """A count that is known to stay within `most`, with 1 more where a mask is on and `a` compares so with `b`."""
+    if mask.number == 0 or a.high <= b.low or a.low >= b.high:  # then the plain way may have shortcuts
+        holds = a > b if op is Op.COUNT_IF_ABOVE else a >= b
+        return (count + (mask & holds)).within(0, most)
+    return count.graph.calculate(op, (count, mask, a, b), count.low, min(count.high + 1, most))
