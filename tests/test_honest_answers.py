@@ -7,6 +7,7 @@ import pytest
 from conftest import ROOT, case
 
 import trepsim
+import trepsim.show
 from trepsim import show
 from trepsim.cli.command import COMMANDS
 from trepsim.engine.cells import Cell
@@ -118,6 +119,8 @@ def test_a_fight_that_is_always_drawn_says_so():
     changes = {"turn.simultaneous": True, "attack.hit": 1, "damage.types.normal.taken": 1_000}
     result = trepsim.simulate(STARTER.tweak(changes), 100)
     assert result.lines()[0].startswith("Every fight is a draw")
+    cells = trepsim.sweep(result.rules, {"turn.max_rounds": [5, 6]}, 100)
+    assert trepsim.show.verdicts(result.rules, cells) == ["always a draw"] * 2
     assert "fair" not in str(result)
 
 

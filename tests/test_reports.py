@@ -80,7 +80,7 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
         ("dossier", "too close to call", {"settings": {"str_bonus": 0}}, "favours DEX fighter"),
         ("tweak", "can't be told from zero", {"settings": {"str_bonus": 0}}, "wins less often"),
         ("survey", "are unfair", {"settings": {"attack.hit": 0, "turn.max_rounds": 2}}, "5 stall"),
-        ("worth", "A point of Hard to hit counts most", {"fights": 3}, "No single point"),
+        ("worth", "One point of Hard to hit counts most", {"fights": 3}, "No single point"),
         (
             "encounters",
             "holds its own against DEX fighter",

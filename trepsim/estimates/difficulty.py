@@ -19,6 +19,7 @@ from trepsim.words.sentences import listing
 
 COLUMNS = ("difficulty", "difficulty_perhaps")
 NO_BAND = "in none of the bands"
+ALL_DRAWN = "always a draw"
 # How far inside a band a figure is comfortably inside it.
 SHARE_ROOM = 2.5  # percentage points
 MEAN_ROOM = 0.1  # of the band's edge
@@ -54,7 +55,8 @@ def verdict_of(rules: Rules, found: Any) -> str:
     """The word for how a fight goes: its difficulty where the game has bands, and otherwise its verdict."""
     if rules.difficulty and found["verdict"] != "stalls":
         return str(difficulty_of(rules, found))
-    return str(found["verdict"])
+    is_never_won = found["wins_a"] + found["wins_b"] == 0
+    return ALL_DRAWN if found["verdict"] == "fair" and is_never_won else str(found["verdict"])
 
 
 def has_difficulty_columns(rules: Rules) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -135,30 +135,37 @@ class Worth(Answer):
 
     def lines(self) -> list[str]:
         remarks = [*self._ceiling(), *self._stalls(), *self._method(), *self.before.rules.cautions]
-        return [self._headline(), *self._price_list(), *remarks]
+        return [self.headline(self._figure), *self._price_list(), *remarks]
 
     @property
     def _figure(self) -> str:
         """What the prices are in."""
         return f"the win share of {sides.side(self.before.rules, 'a')}" if self.measure == "win_a" else self.measure
 
-    def _headline(self) -> str:
-        if not any(price.is_clear for price in self.prices):
-            return f"No single point has an effect on {self._figure} that can be told from zero."
-        top = self.prices[0]
-        same_way = [price for price in self.prices if price[self.measure] * top[self.measure] > 0]
-        at_ceiling = [price.name for price in same_way if price.is_at_ceiling]
+    @property
+    def is_share(self) -> bool:
+        """Whether the prices are changes in a share of fights, and not in an average."""
+        return _is_share(self.before, self.measure)
+
+    def headline(self, figure: str, name: Callable[[Price], str] = lambda price: price.name) -> str:
+        """What counts most. A page has its own words for the `figure` that prices are in, and for each price."""
+        clear = [price for price in self.prices if price.is_clear]
+        if not clear:
+            return f"No single point has an effect on {figure} that can be told from zero."
+        top = clear[0]
+        same_way = [price for price in clear if price[self.measure] * top[self.measure] > 0]
+        at_ceiling = [name(price) for price in same_way if price.is_at_ceiling]
         if top.is_at_ceiling and len(at_ceiling) > 1:
-            return f"{listing(at_ceiling)} each move {self._figure} nearly to its limit, so they can't be ranked."
+            return f"{listing(at_ceiling)} each move {figure} nearly to its limit, so they can't be ranked."
         subject = "The trait" if top.kind == "trait" else "One point of"
-        return f"{subject} {top.name} counts most: it moves {self._figure} by {self._amount(top)}{self._unit}."
+        return f"{subject} {name(top)} counts most: it moves {figure} by {self.amount(top)}{self._unit}."
 
     @property
     def _unit(self) -> str:
-        return " percentage points" if _is_share(self.before, self.measure) else ""
+        return " percentage points" if self.is_share else ""
 
-    def _amount(self, price: Price) -> str:
-        amount = percentage_points(price, self.measure) if self._unit else price.measures[self.measure].as_change()
+    def amount(self, price: Price) -> str:
+        amount = percentage_points(price, self.measure) if self.is_share else price.measures[self.measure].as_change()
         return f"at least {amount}" if price.is_at_ceiling else amount
 
     def _price_list(self) -> list[str]:
@@ -168,14 +175,14 @@ class Worth(Answer):
         for price in self.prices:
             what = f"{price.name:{name_width}}  {price.kind:5}  {price.step:{step_width}}"
             doubt = "" if price.is_clear or self.before.effort.exact else ", which may be zero"
-            lines.append(f"  {what}  {self._amount(price)}{doubt}")
+            lines.append(f"  {what}  {self.amount(price)}{doubt}")
         return lines
 
     def _ceiling(self) -> list[str]:
         """Advice, if a share has too little room to move."""
         advice = "Price it in a closer fight, or by an average such as mean_rounds, with --measure."
         share = self.before[self.measure]
-        if _is_share(self.before, self.measure) and min(share, 1 - share) < 0.001:
+        if self.is_share and min(share, 1 - share) < 0.001:
             return [f"With no change, {self._figure} is already {share:.0%}, which can hide a price. {advice}"]
         if any(price.is_at_ceiling for price in self.prices):
             return [f"A share stops at 0% and 100%, so a price that says “at least” may be worth far more. {advice}"]

@@ -54,8 +54,8 @@ def _nothing_to_multiply(game: Game) -> list[str]:
     rolling = [weapon for weapon in game.weapons.values() if multiplies_dice(game, weapon)]
     if not rolling:
         return []
-    dealers = [*rolling, *(effect for _, effect in effects(game))]
-    nodes = (node for dealer in dealers for formula in dealer.damage.values() for node in walk(formula.tree))
+    damages = [weapon.damage for weapon in rolling] + [effect.damage for _, effect in effects(game)]
+    nodes = (node for damage in damages for formula in damage.values() for node in walk(formula.tree))
     if any(isinstance(node, Dice) and can_be_multiplied(node) for node in nodes):
         return []
     return ["attack.damage_dice changes nothing here. It multiplies only plain dice, such as 2d8, in a `damage`."]

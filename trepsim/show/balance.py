@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from trepsim.estimates.difficulty import difficulty_of, verdict_of
+from trepsim.estimates.difficulty import ALL_DRAWN, difficulty_of, verdict_of
 from trepsim.rules.rules import Rules
 from trepsim.show.blocks import Html, say, tag
 from trepsim.show.difficulty import band_style, difficulty_key
@@ -81,6 +81,8 @@ def balance_map(
 
 
 def _by_lead(cell: Row, steps: Sequence[float]) -> _Look:
+    if cell["verdict"] == "fair" and not cell["wins_a"] + cell["wins_b"]:
+        return _Look("=", ALL_DRAWN, "")
     lead = cell["out_of_balance"]
     leader = "a" if cell["edge"] > 0 else "b"
     text = f"{lead:.1f}" if lead < 9.95 else f"{lead:.0f}"

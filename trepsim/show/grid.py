@@ -4,7 +4,7 @@ from collections import Counter
 
 import pandas as pd
 
-from trepsim.estimates.difficulty import NO_BAND, verdict_of
+from trepsim.estimates.difficulty import ALL_DRAWN, NO_BAND, verdict_of
 from trepsim.questions.simulate import Result
 from trepsim.show.results import verdicts
 from trepsim.show.rule_sets import RuleSets, own_name
@@ -116,6 +116,8 @@ def _the_rest(rule_sets: RuleSets, cells: pd.DataFrame) -> Counter[str]:
     for word, edge in zip(verdicts(rule_sets.game, cells), cells.edge, strict=True):
         if word in rule_sets.game.difficulty:
             kinds[word] += 1
+        elif word == ALL_DRAWN:
+            kinds["where every fight is a draw"] += 1
         elif word == "stalls":
             kinds["where fights stall"] += 1
         elif word == "unfair":

@@ -6,7 +6,7 @@ from trepsim.questions.weapon_duels import MOST_WEAPONS
 from trepsim.questions.worth import Price, Worth
 from trepsim.rules.rules import Rules
 from trepsim.words.keys import label
-from trepsim.words.numbers import estimate, percent
+from trepsim.words.numbers import percent
 from trepsim.words.sentences import listing
 from trepsim.words.sides import side_name
 
@@ -15,13 +15,13 @@ KINDS = {"param": "lever", "field": "other number"}
 
 def priced_in(worth: Worth) -> str:
     """Such as `wins for the party (percentage points)`."""
-    return f"{_figure(worth)} (percentage points)" if _is_share(worth) else _figure(worth)
+    return f"{_figure(worth)} (percentage points)" if worth.is_share else _figure(worth)
 
 
 def price_table(worth: Worth) -> pd.DataFrame:
     """A row for each price: its `label`, its `kind`, and the `change` that it makes, in the units of `priced_in`."""
     prices = worth.table
-    scale = 100 if _is_share(worth) else 1
+    scale = 100 if worth.is_share else 1
     table = pd.DataFrame({"label": [_label(worth, price) for price in worth.prices]})
     table["kind"] = prices.kind.replace(KINDS)
     for end in ("", "_low", "_high"):
@@ -33,18 +33,14 @@ def describe_prices(worth: Worth) -> list[str]:
     """What counts most, what comes next, and which lever is the finest."""
     before = f"With no change, {side_name(worth.before.rules, 'a')} wins {percent(worth.before)}."
     clear = [price for price in worth.prices if price.is_clear]
+    sentences = [worth.headline(_figure(worth), lambda price: _label(worth, price))]
     if not clear:
-        return [f"No single point changes {_figure(worth)} by an amount that can be told from zero.", before]
+        return [*sentences, before]
 
     def with_amount(price: Price) -> str:
-        return f"{_label(worth, price)}, at {_amount(worth, price)}"
+        return f"{_label(worth, price)}, at {worth.amount(price)}"
 
     top, *others = clear
-    subject = "The trait" if top.kind == "trait" else "A point of"
-    unit = " percentage points" if _is_share(worth) else ""
-    sentences = [
-        f"{subject} {_label(worth, top)} counts most: it changes {_figure(worth)} by {_amount(worth, top)}{unit}."
-    ]
     rivals = [_label(worth, price) for price in others if _is_as_large(price, top, worth.measure)]
     if rivals:
         sentences.append(f"These fights can't tell it from {listing(rivals, 'or')}.")
@@ -58,10 +54,6 @@ def describe_prices(worth: Worth) -> list[str]:
     return [*sentences, before]
 
 
-def _is_share(worth: Worth) -> bool:
-    return worth.measure == "win_a" or worth.before.measures[worth.measure].is_share
-
-
 def _figure(worth: Worth) -> str:
     rules = worth.before.rules
     return f"wins for {side_name(rules, 'a')}" if worth.measure == "win_a" else f"“{label(rules, worth.measure)}”"
@@ -70,11 +62,6 @@ def _figure(worth: Worth) -> str:
 def _label(worth: Worth, price: Price) -> str:
     name = label(worth.before.rules, price.name)
     return name if price.step == "+1" else f"{name} ({price.step.replace(' ', '')})"
-
-
-def _amount(worth: Worth, price: Price) -> str:
-    amount = estimate(price, worth.measure, 100 if _is_share(worth) else 1, sign="+")
-    return f"at least {amount}" if price.is_at_ceiling else str(amount)
 
 
 def _is_as_large(price: Price, top: Price, measure: str) -> bool:
