@@ -18,11 +18,11 @@ from trepsim.estimates.nobody import measures_of_nobody
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.estimates.statistics import Columns
 from trepsim.questions.encounters import Encounter, encounters_of, harm_done
+from trepsim.questions.policy import Policy, play_perfectly
 from trepsim.questions.unused import Unused, unused_in
 from trepsim.rules.result_names import ENDS
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.search.play import played
-from trepsim.search.policy import Policy, play_perfectly
 from trepsim.words.answer import FORMAT, Answer
 from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, sentence
