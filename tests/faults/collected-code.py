@@ -7,7 +7,7 @@ from trepsim.engine.cells import Cell
 from trepsim.engine.plan import plan
 
 rules = trepsim.load("examples/starter")
-trepsim.simulate(rules, 100)
+trepsim.simulate(rules, 20_000)
 runner = next(iter(plan(Cell(rules)).runners.values()))[0]
 gc.disable()
 code = runner.generate(1).result()

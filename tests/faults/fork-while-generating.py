@@ -13,7 +13,7 @@ from trepsim.engine.plan import plan
 
 def generate(health):
     rules = trepsim.load("examples/starter").tweak({"fighters.knight.HP": health})
-    trepsim.simulate(rules, 100)
+    trepsim.simulate(rules, 20_000)
     return next(iter(plan(Cell(rules)).runners.values()))[0].generate(1)
 
 
@@ -27,7 +27,7 @@ def linger():
         time.sleep(0.3)
 
 
-trepsim.simulate("examples/starter", 100)
+trepsim.simulate("examples/starter", 20_000)
 is_in_llvm = threading.Event()
 llvm.ffi.register_lock_callback(linger, lambda: None)
 generate(20)
