@@ -1,5 +1,7 @@
 """A table with a row for each of a fighter's attacks."""
 
+import re
+
 import pytest
 
 import trepsim
@@ -103,6 +105,57 @@ def test_an_answer_says_what_is_left_out(tmp_path):
     )
     seated = trepsim.tournament(rules, ["duellist", "giant rat"], fights=100, seat="knight")
     assert str(seated).count("Left out of") == 2
+
+
+LACKING = "name,HP,left out\nogre,30,Rage\ngiant rat,4,Disease\n"
+
+
+def test_a_replay_says_what_is_left_out(tmp_path):
+    told = trepsim.replay(load(tmp_path, foes=LACKING))
+    assert told.lines()[-1] == "Left out of ogre, and so of this answer: Rage."
+    assert told.to_dict()["cautions"] == told.lines()[-1:]
+
+
+@pytest.mark.parametrize(
+    ("words", "lacking"),
+    [
+        (["--axis", "plate=1,2"], ["Rage"]),
+        (["--axis", "matchup.b=duellist,giant rat"], ["Disease"]),
+        (["--axis", "rats=0,1", "--scenario", "cellar"], ["Rage", "Disease"]),
+    ],
+)
+def test_a_sweep_says_what_is_left_out_of_any_cell(command, tmp_path, words, lacking):
+    load(
+        tmp_path, foes=LACKING, more='params.rats = 0\nscenarios.cellar.matchup.b = ["ogre", { "giant rat" = "rats" }]'
+    )
+    status, output, errors = command("sweep", tmp_path / "game.toml", "--fights", 100, *words)
+    assert status == 0
+    assert re.findall(r"Left out of .*: (\w+)", errors) == lacking
+    assert "Left out" not in output
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        ("tournament", {}),
+        ("tournament", {"seat": "knight"}),
+        ("tournament", {"over": {"plate": [1, 2]}}),
+        ("rate", {"groups": 6}),
+        ("rate", {"groups": 6, "over": {"plate": [1, 2]}}),
+    ],
+)
+def test_an_answer_about_all_fighters_names_the_faulty_rows(tmp_path, question, options):
+    rules = load(tmp_path, ATTACKS.replace("1d6+1", "special"), foe="giant rat")
+    answer = getattr(trepsim, question)(rules, fights=50, workers=1, **options)
+    assert "Left out for a fault in a table's row: ogre, rat." in str(answer)
+    figures = answer.to_dict()
+    assert figures.get("each", [figures])[0]["faulty_rows"] == ["ogre", "rat"]
+
+
+def test_an_answer_about_some_fighters_names_no_faulty_row(tmp_path):
+    rules = load(tmp_path, ATTACKS.replace("1d6+1", "special"), foe="giant rat")
+    assert not trepsim.tournament(rules, ["knight", "duellist"], fights=50).faulty_rows
+    assert not trepsim.rate(rules, ["duellist"], fights=50, groups=4, workers=1).faulty_rows
 
 
 def test_a_game_may_have_its_own_left_out():

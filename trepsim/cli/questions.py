@@ -59,7 +59,7 @@ def sweep(given: Given) -> None:
     """Run every combination of some settings."""
     from trepsim.arguments.options import Effort
     from trepsim.estimates.results_csv import to_csv
-    from trepsim.questions.sweep import main_columns, results_for, stored_sweep
+    from trepsim.questions.sweep import cautions_of, main_columns, results_for, stored_sweep
     from trepsim.search.grid import Grid
 
     if given.classic and (given.json or given.exact):
@@ -67,6 +67,8 @@ def sweep(given: Given) -> None:
     grid = Grid(_rules(given), _axes(given))
     options = _effort(given)
     effort = Effort.of(options.pop("fights", None), options)
+    for caution in cautions_of(grid):
+        print(caution, file=sys.stderr)
     if given.out and not (given.classic or given.json):
         with stored_sweep(grid, effort, given.out):
             print(f"Wrote {grid.size:,} cells to {given.out}.")

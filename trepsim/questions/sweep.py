@@ -26,7 +26,9 @@ from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.estimates.statistics import Columns
 from trepsim.estimates.store import read_results, results_path, stamped, write_results
 from trepsim.files import claimed, write
+from trepsim.rules.cautions import left_out_of
 from trepsim.rules.rules import Source, load
+from trepsim.rules.scenarios import SCENARIO
 from trepsim.search.grid import Axes, Grid
 from trepsim.search.play import played_in
 from trepsim.words.answer import FORMAT
@@ -107,6 +109,19 @@ def _choices(mixes: Sequence[Mix]) -> Columns:
     if not chosen:
         return {}
     return {f"play_{letter}": np.array([one.text(letter) for one in chosen]) for letter in "ab"}
+
+
+def cautions_of(grid: Grid) -> list[str]:
+    """What to read beside a sweep, such as what is left out of any monster that fights in one of its cells."""
+    first = {key: values[0] for key, values in grid.axes.items()}
+    rules = grid.rules.tweak(first)
+    kinds = rules.matchup.kinds
+    for key, values in grid.axes.items():
+        says_who_fights = rules.path(key)[0] in ("matchup", SCENARIO)
+        if says_who_fights or grid.params.get(key) in rules.matchup.counting:
+            for value in values[1:]:
+                kinds += grid.rules.tweak(first | {key: value}).matchup.kinds
+    return list(dict.fromkeys([*left_out_of(rules, kinds), *rules.cautions]))
 
 
 def main_columns(table: pd.DataFrame) -> pd.DataFrame:

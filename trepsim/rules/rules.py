@@ -196,6 +196,12 @@ class Rules(Game):
         return cautions(self.in_play)
 
     @property
+    def faulty_rows(self) -> list[str]:
+        """The fighters that are missing from `fighters`, because their rows in a table have faults."""
+        sound = set(self.fighters)
+        return [name for name in table_at(self._merged, "fighters") if name not in sound]
+
+    @property
     def fingerprint(self) -> str:
         """Eight characters that change whenever any key does."""
         return self._digest[:8]

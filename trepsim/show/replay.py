@@ -38,12 +38,14 @@ class Replay(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         names = ("fight", "seed", "winner", "rounds", "pauses", "story", "history")
-        return {name: getattr(self, name) for name in names}
+        cautions = {"cautions": self.rules.cautions} if self.rules.cautions else {}
+        return {name: getattr(self, name) for name in names} | cautions
 
     def lines(self) -> list[str]:
         endings = {"draw": "both sides fall in", "unresolved": "it is unresolved after"}
         ending = endings.get(self.winner) or f"{side(self.rules, self.winner)} wins in"
-        return [f"Fight {self.fight} of seed {self.seed}: {ending} round {self.rounds}.", *self.story]
+        headline = f"Fight {self.fight} of seed {self.seed}: {ending} round {self.rounds}."
+        return [headline, *self.story, *self.rules.cautions]
 
     def _repr_html_(self) -> str:
         from trepsim.show.blocks import tag

@@ -161,6 +161,7 @@ class _Rater:
             summed={name: float(fitted.costs[kind]) for name, kind in self.listing.places.items()},
             pairs=tuple(appraisal.pairs()),
             unpriced=self.listing.unpriced,
+            faulty_rows=self.listing.faulty_rows,
             checked=tuple(checked),
             miss=_mean_miss(np.array([one.miss for one in checked]), scale),
             listed_miss=_listed_miss(checked, appraisal, scale) if self.prices else None,

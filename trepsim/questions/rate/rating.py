@@ -38,6 +38,7 @@ class Rating(Answer):
     summed: Mapping[str, float]  # what each fighter adds to a total, even if it has only a bound
     pairs: Sequence[Pair]
     unpriced: Mapping[str, str]
+    faulty_rows: Sequence[str]  # the fighters who would have been rated, but for faults in their tables
     checked: Sequence[Encounter]  # the fresh groups
     miss: Estimate | None
     listed_miss: Estimate | None
@@ -129,6 +130,7 @@ class Rating(Answer):
             "abuse": asdict(self.abuse) if self.abuse else None,
             "pairs": list(map(asdict, self.pairs)),
             "unpriced": dict(self.unpriced),
+            "faulty_rows": list(self.faulty_rows),
             "fitted_groups": self.fitted_groups,
             "fresh_groups": len(self.checked),
             "fights": self.fights,

@@ -12,6 +12,7 @@ import numpy as np
 from trepsim.questions.rate.findings import Cost
 from trepsim.questions.rate.rating import Rating
 from trepsim.questions.rate.sentences import SHOWN, Sentences, amount, bounded
+from trepsim.rules.cautions import faulty_rows_of
 from trepsim.rules.keys import column_name
 from trepsim.words.answer import Answer, frame
 from trepsim.words.keys import settings
@@ -88,7 +89,8 @@ class Ratings(Answer):
         meanings = {line for rating in self.each for line in Sentences(rating).meaning()}
         lines += meanings if len(meanings) == 1 else ["At each setting, a total of 100 matches the game's own foes."]
         seed = self.each[0].effort.seed
-        return [*lines, *self._by_setting(), f"Each ± is the reach of a 95% interval. Seed {seed}."]
+        method = f"Each ± is the reach of a 95% interval. Seed {seed}."
+        return [*lines, *self._by_setting(), *faulty_rows_of(self.each[0].faulty_rows), method]
 
     def _by_setting(self) -> list[str]:
         """A column for each setting: the costs, then the budgets, and then the errors."""

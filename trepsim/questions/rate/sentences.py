@@ -10,6 +10,7 @@ from trepsim.estimates import statistics
 from trepsim.estimates.costs import PAR
 from trepsim.estimates.measures import Estimate
 from trepsim.questions.rate.findings import Cost, Encounter, Mispriced
+from trepsim.rules.cautions import faulty_rows_of
 from trepsim.words.numbers import counted, plain, with_interval
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side
@@ -120,6 +121,7 @@ class Sentences:
         ]
         lines = [f"{remark}: {listing(names, most=2 * SHOWN)}." for remark, names in remarks.items() if names]
         lines += [f"{name} is not priced. {problem}." for name, problem in rating.unpriced.items()]
+        lines += faulty_rows_of(rating.faulty_rows)
         if rating.stalled > statistics.STALLING and not rating.rules.turn.rounds:
             counts = "as a draw" if self.scale.is_armies else f"as no win for {self.party}"
             lines.append(f"{rating.stalled:.0%} of the fights never ended, and each of those counts {counts}.")

@@ -11,7 +11,7 @@ import numpy as np
 from trepsim.arguments.options import Effort, manner
 from trepsim.estimates import statistics
 from trepsim.estimates.statistics import Columns, Numbers
-from trepsim.rules.cautions import left_out_of
+from trepsim.rules.cautions import faulty_rows_of, left_out_of
 from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.tournaments.duels import RoundRobin
@@ -51,6 +51,7 @@ class Tournament(Answer):
     cycles: list[list[str]]
     stalling: list[list[str]]  # the pairs
     entered: Columns | None  # all builds, where `names` has only the finalists
+    faulty_rows: Sequence[str] = ()  # the fighters who would have entered, but for faults in their tables
 
     @classmethod
     def of(cls, rules: Rules, effort: Effort, met: RoundRobin) -> Tournament:
@@ -152,6 +153,7 @@ class Tournament(Answer):
             **{name: getattr(self, name) for name in plain},
             "builds": self.rows(),
             "entered": len(self.entered["build"] if self.entered else self.names),
+            "faulty_rows": list(self.faulty_rows),
             "fights": self.fights,
             **how_fought(self.effort),
         }
@@ -191,7 +193,10 @@ class Tournament(Answer):
         if self.entered:
             field = f"the equilibrium of all {len(self.entered['build']):,} builds, and those that do best against it"
             lines.append(f"The finalists are {field}. They met again on fresh dice.")
-        return [*lines, self.method(), *left_out_of(self.rules, self.names)]
+        return [*lines, self.method(), *self.remarks()]
+
+    def remarks(self) -> list[str]:
+        return [*left_out_of(self.rules, self.names), *faulty_rows_of(self.faulty_rows)]
 
     def method(self) -> str:
         how = "Solved exactly"

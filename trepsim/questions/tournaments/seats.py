@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from trepsim.arguments.options import Effort, manner
 from trepsim.estimates.measures import own
 from trepsim.questions.simulate import Result
 from trepsim.questions.tournaments.duels import SHOWN, how_fought
-from trepsim.rules.cautions import left_out_of
+from trepsim.rules.cautions import faulty_rows_of, left_out_of
 from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.stakes import stakes_of
@@ -28,6 +28,7 @@ class Seating(Answer):
     seat: str
     results: Mapping[str, Result]  # of the party, with each build
     entered: int
+    faulty_rows: Sequence[str] = ()  # the fighters who would have entered, but for faults in their tables
 
     @classmethod
     def of(cls, rules: Rules, effort: Effort, seat: str, tryout: Tryout) -> Seating:
@@ -66,6 +67,7 @@ class Seating(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         about = {"seat": self.seat, "names": self.names, "ranking": self.ranking, "entered": self.entered}
+        about["faulty_rows"] = list(self.faulty_rows)
         return about | {"measure": self.measure, "builds": self.rows()} | how_fought(self._first.effort)
 
     def headline(self) -> str:
@@ -86,8 +88,11 @@ class Seating(Answer):
         lines += [f"  {name:{width}}  {', '.join(self._figures(self.results[name]))}" for name in self.ranking]
         if self.entered > len(self.results):
             lines.append(f"These came first in a race of {self.entered:,} builds, and fought again on fresh dice.")
+        return [*lines, self.method(), *self.remarks()]
+
+    def remarks(self) -> list[str]:
         rules = self._first.rules
-        return [*lines, self.method(), *left_out_of(rules, [*self.names, *rules.matchup.b])]
+        return [*left_out_of(rules, [*self.names, *rules.matchup.b]), *faulty_rows_of(self.faulty_rows)]
 
     def method(self) -> str:
         first = self._first

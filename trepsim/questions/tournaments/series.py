@@ -50,4 +50,5 @@ class Series(Answer):
         stalling = [one for one in duels if one.stalling]
         if stalling:
             lines.append(f"At {counted(len(stalling), 'setting')} some fights stall, and count as draws.")
-        return [*lines, self.each[0].method()]
+        remarks = dict.fromkeys(remark for one in self.each for remark in one.remarks())
+        return [*lines, self.each[0].method(), *remarks]

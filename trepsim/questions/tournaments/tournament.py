@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 from trepsim.arguments.options import Effort, Options
@@ -41,6 +42,7 @@ def tournament(
     effort = Effort.of(fights, options)
     if seat:
         refuse_wrong_seat(rules, seat)
+    faulty_rows = rules.faulty_rows if builds is None else []
     if builds is None:
         foes = set(kinds_on(rules, "b")) - {seat} if seat else set()
         builds = [kind for kind in rules.fighters if kind not in foes]
@@ -60,6 +62,7 @@ def tournament(
             ]
         else:
             each = [Tournament.of(rules, effort, one) for one in round_robins(fewer, entered, axes, effort, workers)]
+    each = [replace(one, faulty_rows=faulty_rows) for one in each]
     if not grid:
         return each[0]
     places = grid.places(range(grid.size)).tolist()

@@ -32,6 +32,7 @@ class PriceList:
     with_traits: Mapping[Traits, str]  # the names of the fighter whose traits are priced. With none, it is itself
     held: frozenset[str]  # the traits that that fighter has already
     unpriced: Mapping[str, str]  # each trait that it can't gain or lose, and why
+    faulty_rows: Sequence[str]  # the fighters who would be on a list of everyone, but for faults in their tables
 
     def name_of(self, kind: int) -> str:
         return next(name for name, place in self.places.items() if place == kind)
@@ -40,7 +41,11 @@ class PriceList:
 def price_list(rules: Rules, named: Sequence[str], armies: bool, bearer: str | None, pairs: bool) -> PriceList:
     """`bearer` is the fighter whose traits are priced. Then `named` may have traits in it, to price only those."""
     _refuse_unknown(rules, named, bearer)
-    fighters = [name for name in named if name in rules.fighters] or _everyone(rules, armies, bearer)
+    fighters = [name for name in named if name in rules.fighters]
+    faulty_rows = []
+    if not fighters and (armies or not bearer):
+        fighters = _everyone(rules, armies)
+        faulty_rows = rules.faulty_rows
     names = {name: name for name in ([bearer, *fighters] if bearer else fighters)}
     dropped = {"promises": False, "choices": False, "matchup.then": []}
     rules = with_only(rules.tweak(dropped), [*names, *named])
@@ -64,7 +69,7 @@ def price_list(rules: Rules, named: Sequence[str], armies: bool, bearer: str | N
     kinds = {kind: place for place, kind in enumerate(dict.fromkeys(alike.values()))}
     places = {name: kinds[alike[fighter]] for name, fighter in names.items()}
     held = frozenset(rules.fighters[bearer].traits if bearer else ())
-    return PriceList(rules, names, list(kinds), places, with_traits, held, unpriced)
+    return PriceList(rules, names, list(kinds), places, with_traits, held, unpriced, faulty_rows)
 
 
 def _refuse_unknown(rules: Rules, named: Sequence[str], bearer: str | None) -> None:
@@ -80,12 +85,10 @@ def _refuse_unknown(rules: Rules, named: Sequence[str], bearer: str | None) -> N
             raise TrepsimError(unknown("fighter or trait" if bearer else "fighter", name, known))
 
 
-def _everyone(rules: Rules, armies: bool, bearer: str | None) -> list[str]:
+def _everyone(rules: Rules, armies: bool) -> list[str]:
     """The fighters that are rated if none is named."""
     if armies:
         return list(rules.fighters)
-    if bearer:
-        return []
     party = set(kinds_on(rules, "a")) - set(kinds_on(rules, "b"))
     return [kind for kind in rules.fighters if kind not in party]
 
