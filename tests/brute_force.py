@@ -1,7 +1,7 @@
 """Perfect play the plain way: the twin's fight, tried with every fall of the dice and every choice."""
 
 from collections import Counter
-from copy import deepcopy
+from copy import copy
 from functools import cache
 from itertools import product
 
@@ -68,10 +68,21 @@ class Fight(twin.Fight):
 
     def resumed(self, script):
         """A copy, with a script that starts from this turn."""
-        unchanging = [self.rules, *(fighter.sheet for fighter in self.fighters)]
-        fight = deepcopy(self, {id(thing): thing for thing in unchanging})
-        fight.script = list(script)
-        return fight
+        copies = {thing: copy(thing) for thing in (self, *self.fighters)}
+
+        def copied(value):
+            if isinstance(value, dict):
+                return type(value)({key: copied(item) for key, item in value.items()})
+            if isinstance(value, list | set):
+                return type(value)(map(copied, value))
+            if isinstance(value, twin.FreeAction | twin.Stack):
+                return value._make(map(copied, value))
+            return copies[value] if isinstance(value, twin.Fighter) else value
+
+        for thing in copies.values():  # as deepcopy would, in a fraction of the time
+            vars(thing).update(copied(vars(thing)))
+        copies[self].script = list(script)
+        return copies[self]
 
     def play_on(self):
         super().take_turn(self.me)

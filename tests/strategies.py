@@ -1,6 +1,6 @@
 """Rule files for Hypothesis to generate."""
 
-from functools import cache
+import os
 
 import tomli_w
 from hypothesis import strategies as st
@@ -30,33 +30,31 @@ TYPES = ["normal", "poison", "fire"]
 KINDS = ["one", "two", "three"]
 ARMS = ["axe", "bow", "dart"]
 SPREADS = ["highest", "ordered"]
-FADINGS = ["giver_end", "giver_turn", "turn", "end", "round"]
+FADINGS = ["giver_end", "giver_turn", "turn", "end", "round", False]
 DEATHS = ["0", "not bold", "charge > 1 or sly", "dazed", "allies(1) < 2 and guard", "round > 3"]
 MAY_HAVE_DICE = ("form", "gap", "edge")  # the names behind which there may be dice
 
-places = cache(lambda count: st.integers(0, count - 1))
+# Left to itself, Hypothesis makes games that are nearly empty and much alike, in which few rules ever run.
+# But only its own choices can be shrunk.
+RANDOM = st.randoms(use_true_random="SHRINK" not in os.environ)
 
 
 class Picker:
-    """Plain choices, each one draw. That is far quicker than a strategy for each part of a game, and still shrinks."""
-
-    def __init__(self, draw):
-        self.draw = draw
+    def __init__(self, random):
+        self.random = random
 
     def pick(self, options):
-        return options[self.draw(places(len(options)))]
+        return self.random.choice(options)
 
     def flip(self):
         return self.pick([False, True])
 
     def between(self, low, high):
-        return self.pick(range(low, high + 1))
+        return self.random.randint(low, high)
 
     def some(self, values, most=None, least=1):
-        """Different values, in any order."""
-        left = list(values)
-        count = self.between(least, min(len(left), most or len(left)))
-        return [left.pop(self.between(0, len(left) - 1)) for _ in range(count)]
+        """Values from different places in a list, in any order."""
+        return self.random.sample(values, self.between(least, min(len(values), most or len(values))))
 
     def table(self, keys, value, most=2):
         return {key: value() for key in self.some(keys, most, least=0)}
@@ -91,13 +89,13 @@ class Picker:
 
 
 class GameWriter(Picker):
-    """Writes the keys of one game. Half are plain, since those go through the compiler by other paths."""
+    """Writes the keys of one game. A third are plain, since those go through the compiler by other paths."""
 
-    def __init__(self, draw, most_a_side, small):
-        super().__init__(draw)
+    def __init__(self, random, most_a_side, small):
+        super().__init__(random)
         self.most_a_side = most_a_side
         self.small = small
-        self.is_rich = self.flip()
+        self.is_rich = self.pick([False, True, True])
         self.stats = ["HP", "MP", "SP", "XP"][: self.between(1, 2 if small else 4)]
         self.budget = self.if_rich(["moves"] if self.flip() else [])
         self.routines = self.if_rich(["combo", "flurry"][: self.between(0, 2)])
@@ -203,6 +201,8 @@ class GameWriter(Picker):
         settable = ["charge", "target.HP", *self.shared, *self.conditions]
         settable += [f"target.{name}" for name in self.conditions]
         keys |= self.rich(set=lambda: self.table(settable, self.of(names, "clamp({}, -1, 3)")))
+        if self.conditions and self.flip():  # or few conditions would ever be given
+            keys["set"] = keys.get("set", {}) | {f"target.{self.pick(self.conditions)}": self.between(1, 2)}
         keys |= self.weapons_cost()
         keys["at"] = self.pick(["foes", "foes", "foes", "foes", "allies", "self"])
         keys["damage"] = {kind: self.of(names, self.pick(["1 + abs({})", "{}"]))() for kind in self.some(TYPES, 2)}
@@ -252,7 +252,7 @@ class GameWriter(Picker):
         return keys | {"effects": self.effects(self.moments)}
 
     def condition(self):
-        keys = self.maybe(adds=lambda: {"edge": self.of(self.summed)()}, fades=FADINGS)
+        keys = {"fades": self.pick(FADINGS), **self.maybe(adds=lambda: {"edge": self.of(self.summed)()})}
         return keys | self.maybe(acts=[True, False]) | {"effects": self.effects(self.moments)}
 
     def turn(self):
@@ -346,15 +346,13 @@ class GameWriter(Picker):
         }
 
 
-@st.composite
-def formulas(draw, names, dice=(), sides=(), depth=2):
-    return Picker(draw).formula(names, dice, sides, depth)
+def formulas(names, dice=(), sides=(), depth=2):
+    return RANDOM.map(lambda random: Picker(random).formula(names, dice, sides, depth))
 
 
-@st.composite
-def documents(draw, most_a_side=3, small=False):
+def documents(most_a_side=3, small=False):
     """The keys of a game that may use any rule. A small one has few enough states to solve."""
-    return GameWriter(draw, most_a_side, small).document()
+    return RANDOM.map(lambda random: GameWriter(random, most_a_side, small).document())
 
 
 def rules_of(document):
