@@ -183,6 +183,10 @@ GAMES = {
     ),
     "bands": (lambda: case("campaign", {"scenarios": False}), [{"plate": plate} for plate in (0, 1, 3, 4)]),
     "shared numbers, routines and guards": (lambda: trepsim.load("examples/ritual"), [{"segments": 5}]),
+    "dice that a trait adds to a default": (
+        lambda: STARTER.tweak({"traits.lucky.adds.aim": "1d3", "fighters.knight.traits": ["lucky"]}),
+        [{"fighters.duellist.HP": 20}],
+    ),
     "fire": (lambda: case("trep-fire"), []),
     "encounters": (lambda: case("d20-day"), []),
     "stalls": (lambda: case("trep-stalemate").tweak({"turn.max_rounds": 30}), []),

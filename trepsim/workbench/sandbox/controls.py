@@ -6,6 +6,7 @@ Each must do just what `--set` would, so no two may overlap.
 from collections.abc import Iterator, Mapping, Sequence
 
 from trepsim import limits
+from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.tree import Dice, walk
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
@@ -25,6 +26,7 @@ ABOUT_FORMULAS = (
 def movable_controls(rules: Rules, sections: Sequence[Section]) -> list[Control]:
     """The params, the sides, the menus, and the plain numbers of those who fight."""
     offered = [control for control in controls_in(sections) if _is_offered(control)]
+    offered = [control for control in offered if not _would_move_dice(rules, control)]
     paths = {control["path"] for control in offered}
     menus = [control["path"] for control in offered if control["kind"] == "pick"]
     movable = []
@@ -68,6 +70,19 @@ def _is_offered(control: Control) -> bool:
     if control["kind"] in ("pick", "side"):
         return True
     return "range" in control and control["path"][0] in ("params", "fighters") and not control.get("is_idle")
+
+
+def _would_move_dice(rules: Rules, control: Control) -> bool:
+    """The dice that a trait adds to a field are drawn by where that field is written.
+
+    A slider would write it on the fighter, and so give other dice than `trepsim fight` has, even if it never moved.
+    """
+    match control["kind"], control["path"]:
+        case "number", ["fighters", kind, name] if name not in rules.fighters[kind].numbers:
+            added = rules.numbers_of(rules.fighters[kind])[name]
+            defines = [rules.define[one] for one in mentions(added, rules.define) & rules.define.keys()]
+            return any(isinstance(node, Dice) for formula in (added, *defines) for node in walk(formula.tree))
+    return False
 
 
 def _to_be_read(rules: Rules, control: Control, live: Mapping[Key, Control]) -> Control | None:
