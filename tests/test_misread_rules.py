@@ -157,3 +157,9 @@ def test_a_variant_that_counts_its_own_dice_means_what_it_did():
     d20 = trepsim.load("examples/d20")
     counting = d20.tweak({"weapons.halberd.damage": "(dice)d10 + 3", "weapons.spark.damage": "(dice)d8"})
     assert trepsim.compare(d20, counting, fights=1_000).changes[0].altered == 0
+
+
+def test_a_heal_for_the_fallen_where_nobody_lingers():
+    rules = trepsim.load("examples/starter").tweak({"weapons.sword.fallen": True})
+    assert "weapons.sword.fallen changes nothing here" in str(trepsim.simulate(rules, 10))
+    assert not rules.tweak({"damage.dead": 0}).cautions

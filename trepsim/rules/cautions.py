@@ -12,7 +12,13 @@ MOST_TOLD = 8  # fighters, each in a sentence of its own
 
 def cautions(game: Game) -> list[str]:
     left_out = left_out_of(game, game.matchup.kinds)
-    return [*left_out, *_order_without_spread(game), *_unpaid_parts(game), *_nothing_to_multiply(game)]
+    return [
+        *left_out,
+        *_order_without_spread(game),
+        *_unpaid_parts(game),
+        *_nothing_to_multiply(game),
+        *_no_fallen(game),
+    ]
 
 
 def left_out_of(game: Game, names: Iterable[str]) -> list[str]:
@@ -69,3 +75,11 @@ def _nothing_to_multiply(game: Game) -> list[str]:
     if any(isinstance(node, Dice) and can_be_multiplied(node) for node in nodes):
         return []
     return ["attack.damage_dice changes nothing here. It multiplies only plain dice, such as 2d8, in a `damage`."]
+
+
+def _no_fallen(game: Game) -> list[str]:
+    if "dead" in game.damage.model_fields_set:
+        return []
+    reason = "with no damage.dead, whoever goes down is dead at once"
+    reaching = [name for name, weapon in game.weapons.items() if weapon.fallen]
+    return [f"weapons.{name}.fallen changes nothing here: {reason}." for name in reaching]

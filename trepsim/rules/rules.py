@@ -18,7 +18,7 @@ from trepsim.errors import RuleError, unknown
 from trepsim.rules.cautions import cautions
 from trepsim.rules.check import check_game
 from trepsim.rules.differing import rules_that_differ
-from trepsim.rules.document import SIDES, Document, digest, find, graft, nested, revise, table_at, tidy
+from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, table_at, tidy
 from trepsim.rules.idle.refuse import refuse_idle_rules
 from trepsim.rules.keys import Key
 from trepsim.rules.messages import explain
@@ -65,7 +65,8 @@ class Rules(Game):
         if str(name) not in self.scenarios:
             raise RuleError(unknown("scenario", str(name), self.scenarios), file=self.source)
         name = str(name)  # one that is called `1` comes from the command line as a number
-        with self.blamed(), blamed_on_scenario(name):
+        tweaked = [key for tweak in self.tweaks for key in flatten(tweak)]
+        with self.blamed(), blamed_on_scenario(name, tweaked):
             keys = reduce(under, self.tweaks, self._keys_of_fight(self.scenarios[name]))
             return self._under(ScenarioLayer(f"{self.source}, scenario {name}", keys, kind="tweak", name=name))
 

@@ -1,6 +1,6 @@
 """Scenarios: the named fights of a game, each written as changes to its rules."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -38,11 +38,16 @@ def under(keys: Document, tweak: Document) -> Document:
 
 
 @contextmanager
-def blamed_on_scenario(name: str) -> Iterator[None]:
-    """Give an error the key that it has within a scenario, and leave its file to be found from that."""
+def blamed_on_scenario(name: str, tweaked: Collection[str] = ()) -> Iterator[None]:
+    """Give an error the key that it has within a scenario, and leave its file to be found from that.
+
+    A key that was `tweaked` is no fault of the scenario, which only brought it into play.
+    """
     try:
         yield
     except RuleError as error:
+        if error.key in tweaked:
+            raise
         error.key = ".".join(filter(None, ["scenarios", name, error.key.removeprefix("params.")]))
         error.file = ""
         raise
