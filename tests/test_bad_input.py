@@ -263,8 +263,8 @@ def test_a_file_past_the_size_limit(tmp_path):
 
 
 def test_a_round_past_the_limit_of_steps(monkeypatch):
-    monkeypatch.setattr(limits, "STEPS", 1_000)
-    with pytest.raises(trepsim.RuleError, match="over 1,000 steps"):
+    monkeypatch.setattr(limits, "STEPS", 300)
+    with pytest.raises(trepsim.RuleError, match="over 300 steps"):
         trepsim.simulate(TREP.tweak({"matchup.b": ["dex"] * 19}), 1)
 
 

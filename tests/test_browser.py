@@ -86,7 +86,7 @@ def test_on_a_phone_nothing_is_cropped_or_tiny_and_every_link_leads_somewhere(si
     page.on("request", lambda request: requests.append(request.url))
     page.set_viewport_size({"width": 390, "height": 800})
     files = [site / "index.html", site / "trep-grid.html", site / "party-dossier.html", *site.glob("other-*.html")]
-    assert len(files) == 18
+    assert len(files) == len(REPORTS) + 2
     for file in files:
         page.goto(file.as_uri())
         assert page.evaluate(TOO_SMALL_OR_CROPPED) == [], file.name
@@ -113,7 +113,7 @@ def test_a_page_opens_with_its_finding_hides_its_code_and_follows_a_dark_theme(s
     page.goto((site / "trep-grid.html").as_uri())
     expect(page.locator("main p").nth(1)).to_contain_text("of 864 rule sets")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(26, 26, 26)"
-    code = page.locator(".input", has_text="trepsim.sweep(")
+    code = page.locator(".input", has_text="cells = trepsim.sweep(")
     expect(code).to_be_hidden()
     page.get_by_label("Show code").check()
     expect(code).to_be_visible()

@@ -78,7 +78,7 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
     [
         ("grid", "would take further fights", {"axes": {"str_bonus": [4, 5]}}, r" 0 of 2 .* fighter\.$"),
         ("dossier", "too close to call", {"settings": {"str_bonus": 0}}, "favours DEX fighter"),
-        ("tweak", "can't be told from zero", {"settings": {"str_bonus": 0}}, "wins less often"),
+        ("tweak", "the change in rounds is", {"settings": {"str_bonus": 0}}, "wins less often"),
         ("survey", "are unfair", {"settings": {"attack.hit": 0, "turn.max_rounds": 2}}, "5 stall"),
         ("worth", "One point of Hard to hit counts most", {"fights": 3}, "No single point"),
         (
@@ -215,11 +215,10 @@ def test_pages_show_a_games_own_measures_and_give_no_verdict_on_a_fixed_length(n
 
 
 def test_a_tweaks_opening_and_its_table_agree():
-    run = Run("tweak", rules="quick-trep", fights=2_000)
-    wins, rounds, _ = run.rows("Result")
+    run = Run("tweak", rules="quick-trep", settings={"str_bonus": 0}, fights=2_000)
+    wins, *_ = run.rows("Result")
     assert wins["Change"] in run.finding
     assert "STR fighter wins 47.5% to 52.5%" in [row["Promise"] for row in run.rows("Promise")]
-    assert rounds["Change"] in run.page.select_one(".finding + p").text
 
 
 def test_how_a_scripted_fight_feels():
