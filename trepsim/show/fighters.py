@@ -10,6 +10,7 @@ from trepsim.rules.names import vital_stats
 from trepsim.rules.rules import Rules
 from trepsim.show.tallies import outcomes, ratio
 from trepsim.words.keys import label
+from trepsim.words.numbers import counted
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side_name
 
@@ -155,7 +156,7 @@ def describe_blows(rules: Rules, blows: Blows) -> list[str]:
     told = []
     for side, own in blows.attacks[blows.attacks.weapon.isin(harmful)].groupby("side"):
         damage = f", for {own.damage[own.hit].mean():.1f} damage on average" if own.hit.any() else ""
-        attacks = f"{len(own) / len(blows.fights):.1f} attacks a fight"
+        attacks = f"about {counted(max(1, round(len(own) / len(blows.fights))), 'attack')} a fight"
         told.append(f"{side_name(rules, str(side))} makes {attacks}, and hits with {own.hit.mean():.0%}{damage}.")
     return list(map(sentence, told)) or ["No attack ever does damage."]
 
