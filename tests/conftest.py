@@ -48,4 +48,6 @@ def generated_games_may_have_idle_rules(request, monkeypatch):
     makes_games = any(getattr(value, "__module__", "") == "strategies" for value in vars(request.module).values())
     if makes_games and hasattr(getattr(request, "function", None), "hypothesis"):
         monkeypatch.setattr("trepsim.rules.rules.refuse_idle_rules", lambda *_, **__: None)
-        monkeypatch.setattr("trepsim.rules.traps.refuse_repeated_dice", lambda *_: None)  # each needs its own key
+        monkeypatch.setattr(
+            "trepsim.rules.checks.traps.refuse_repeated_dice", lambda *_: None
+        )  # each needs its own key

@@ -11,7 +11,7 @@ from conftest import CASES, ROOT
 
 import trepsim
 from trepsim import RuleError
-from trepsim.rules.idle.refuse import idle_rules
+from trepsim.rules.checks.idle.refuse import idle_rules
 from trepsim.shipped import built_ins
 
 FAULTS = ROOT / "tests" / "faults"

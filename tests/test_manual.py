@@ -15,7 +15,7 @@ import pytest
 from conftest import CASES, ROOT
 
 import trepsim
-from trepsim.rules.json_schema import json_schema
+from trepsim.rules.files.json_schema import json_schema
 from trepsim.shipped import built_ins, manual
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]

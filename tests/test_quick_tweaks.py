@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import trepsim
 from trepsim.rules.document import nested, revise, tidy
-from trepsim.rules.toml import read_toml, write_toml
+from trepsim.rules.files.toml import read_toml, write_toml
 
 DRAGON = trepsim.load("examples/srd-dragon").tweak({"choices": False})
 VALUES = {

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 
 import trepsim
-from trepsim.rules.toml import read_toml, write_toml
+from trepsim.rules.files.toml import read_toml, write_toml
 
 FIGHTS = 1_000
 PAGE = (ROOT / "docs" / "recipes.md").read_text()

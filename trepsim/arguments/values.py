@@ -8,7 +8,7 @@ from typing import Any
 from trepsim import limits
 from trepsim.errors import TrepsimError
 from trepsim.rules.document import span, tidy
-from trepsim.rules.toml import read_toml
+from trepsim.rules.files.toml import read_toml
 
 
 def real(name: str, value: Any, low: float, high: float) -> float:

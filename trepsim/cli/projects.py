@@ -74,6 +74,6 @@ def upgrade(given: Given) -> None:
 @command("")
 def schema(given: Given) -> None:
     """Print the JSON Schema of rule files, for editors."""
-    from trepsim.rules.json_schema import json_schema
+    from trepsim.rules.files.json_schema import json_schema
 
     print(json_schema())

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from trepsim.engine.cells import Cell
-from trepsim.rules.idle.unread import summed_over
+from trepsim.rules.checks.idle.unread import summed_over
 from trepsim.rules.rules import Rules
 from trepsim.rules.shorthand import each_listed
 

@@ -15,8 +15,8 @@ from urllib.request import url2pathname
 from trepsim import __version__
 from trepsim.errors import TrepsimError, unknown
 from trepsim.files import write
-from trepsim.rules.json_schema import json_schema
-from trepsim.rules.reading import FORMAT
+from trepsim.rules.files.json_schema import json_schema
+from trepsim.rules.files.reading import FORMAT
 from trepsim.rules.rules import load
 from trepsim.shipped import NOTEBOOKS, WORKFLOW, built_ins, manual
 from trepsim.site.contents import cells, digest

@@ -16,7 +16,7 @@ from trepsim.questions.changes.promises import PromiseChange
 from trepsim.questions.changes.wording import game_lines
 from trepsim.questions.differences import differences_of
 from trepsim.questions.simulate import Result, stall_advice
-from trepsim.rules.history import Revision, rules_at
+from trepsim.rules.files.history import Revision, rules_at
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.search.grid import Grid
 from trepsim.words.answer import Answer, frame

@@ -19,7 +19,7 @@ from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, workers_for
 from trepsim.estimates.statistics import Numbers
 from trepsim.formulas.dependencies import mentions
-from trepsim.rules.idle.unread import summed_over
+from trepsim.rules.checks.idle.unread import summed_over
 from trepsim.rules.names import declarations, vital_stats
 from trepsim.rules.rules import Rules
 from trepsim.words.numbers import percent

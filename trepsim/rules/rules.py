@@ -16,20 +16,20 @@ from pydantic import PrivateAttr, ValidationError
 
 from trepsim.errors import RuleError, unknown
 from trepsim.rules.cautions import cautions
-from trepsim.rules.check import check_game
+from trepsim.rules.checks.idle.refuse import refuse_idle_rules
+from trepsim.rules.checks.messages import explain
+from trepsim.rules.checks.misspellings import refuse_misspellings
+from trepsim.rules.checks.reuse import leaves_shared_rules_alone, new_parts, with_sound_parts
+from trepsim.rules.checks.unchecked import Unchecked
+from trepsim.rules.checks.whole_game import check_game
 from trepsim.rules.differing import rules_that_differ
 from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, table_at, tidy
-from trepsim.rules.idle.refuse import refuse_idle_rules
+from trepsim.rules.files.reading import FORMAT, Layer, blame, parse, read
+from trepsim.rules.files.toml import write_toml
 from trepsim.rules.keys import Key
-from trepsim.rules.messages import explain
-from trepsim.rules.misspellings import refuse_misspellings
-from trepsim.rules.reading import FORMAT, Layer, blame, parse, read
-from trepsim.rules.reuse import leaves_shared_rules_alone, new_parts, with_sound_parts
 from trepsim.rules.scenarios import SCENARIO, ScenarioLayer, as_one_fight, blamed_on_scenario, under
 from trepsim.rules.schema import NAMED, About, Game
 from trepsim.rules.spreadsheets.in_use import OnDemand, TableRows
-from trepsim.rules.toml import write_toml
-from trepsim.rules.unchecked import Unchecked
 from trepsim.shipped import built_ins
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from trepsim.errors import RuleError
 from trepsim.rules.document import Document, table_at
-from trepsim.rules.reading import Layer
+from trepsim.rules.files.reading import Layer
 
 SCENARIO = "scenario"  # as a key to set or to sweep, unless the game has a param of that name
 

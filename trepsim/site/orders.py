@@ -12,7 +12,7 @@ from trepsim.arguments.options import Effort
 from trepsim.arguments.values import axis
 from trepsim.errors import TrepsimError, unknown
 from trepsim.files import read_text
-from trepsim.rules.history import rules_at
+from trepsim.rules.files.history import rules_at
 from trepsim.rules.rules import Rules, load
 from trepsim.shipped import built_ins
 from trepsim.show.names import page_name

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from trepsim import limits
 from trepsim.errors import unknown
+from trepsim.rules.checks.misspellings import slip_finder
 from trepsim.rules.document import find
 from trepsim.rules.keys import Key
-from trepsim.rules.misspellings import slip_finder
 from trepsim.rules.spreadsheets.columns import names_of
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.rows import Row, refusal

@@ -14,11 +14,11 @@ from typing import NamedTuple
 from trepsim.errors import RuleError, TrepsimError
 from trepsim.files import read_text, write
 from trepsim.rules.document import Document, graft, table_at, tidy
+from trepsim.rules.files.reading import read_keys
+from trepsim.rules.files.toml import read_toml, write_toml
 from trepsim.rules.keys import Key
-from trepsim.rules.reading import read_keys
 from trepsim.rules.rules import Rules, Source, load, loads
 from trepsim.rules.schema import NOT_RULES
-from trepsim.rules.toml import read_toml, write_toml
 from trepsim.workbench.lab.edits import Edits, as_changes, as_edits, key_of, path_of
 from trepsim.workbench.lab.project import data_folder, found_by_name, with_comments_of
 from trepsim.workbench.scenarios import OWN_FIGHT, fight_of

@@ -8,8 +8,8 @@ import tomlkit
 
 from trepsim.errors import TrepsimError
 from trepsim.rules.document import Document
+from trepsim.rules.files.toml import read_toml
 from trepsim.rules.rules import Source
-from trepsim.rules.toml import read_toml
 from trepsim.shipped import built_ins
 
 

@@ -9,8 +9,8 @@ from trepsim.arguments.options import FIGHTS
 from trepsim.engine.browser import modules
 from trepsim.engine.cells import Cell
 from trepsim.estimates import measures, statistics
-from trepsim.rules.idle.unread import with_models
-from trepsim.rules.reading import FORMAT
+from trepsim.rules.checks.idle.unread import with_models
+from trepsim.rules.files.reading import FORMAT
 from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
 from trepsim.words.sides import BY_PLACE

@@ -9,14 +9,14 @@ from trepsim.formulas.dependencies import in_order, mentions, read_several_ways
 from trepsim.formulas.dice import DIE, NOT_JUST_DICE
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
-from trepsim.rules.misspellings import refuse_idle_poison
+from trepsim.rules.checks.misspellings import refuse_idle_poison
+from trepsim.rules.checks.references import check_references
+from trepsim.rules.checks.traps import refuse_traps
+from trepsim.rules.checks.unchecked import Unchecked
+from trepsim.rules.checks.visibility import check_visibility
 from trepsim.rules.names import RESERVED, budget_order, declarations, written_out
-from trepsim.rules.references import check_references
 from trepsim.rules.result_names import check_result_names
 from trepsim.rules.schema import Game, effects
-from trepsim.rules.traps import refuse_traps
-from trepsim.rules.unchecked import Unchecked
-from trepsim.rules.visibility import check_visibility
 
 TOO_LARGE = f"a game may have {limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
 

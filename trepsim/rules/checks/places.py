@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from trepsim.formulas.dependencies import SIDES
 from trepsim.formulas.parse import Formula
 from trepsim.rules.as_written import multiplies_dice
+from trepsim.rules.checks.unchecked import Unchecked, tactics_of
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.names import BREATH, CLOCK, ENDING, STATE
 from trepsim.rules.schema import Effect, Game, Weapon, effects
-from trepsim.rules.unchecked import Unchecked, tactics_of
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from trepsim.errors import RuleError, unknown
 from trepsim.formulas.options import kits_in
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Name, walk
+from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.moments import MOMENTS, moments_that
 from trepsim.rules.names import changeable, declarations
 from trepsim.rules.schema import Effect, Fighter, Game, Weapon, effects
-from trepsim.rules.unchecked import Unchecked
 
 FROM_A_FIELD = "this is in turn.budget, which sets it each turn. Let turn.budget.{} read a field, and change that"
 NOBODYS = "'{0}' is in [shared], so it is the whole fight's and no fighter has its own. Write plain {0}"

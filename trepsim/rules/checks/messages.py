@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from trepsim.errors import RuleError, nearest, unknown
-from trepsim.rules.misspellings import LIKENESS
+from trepsim.rules.checks.misspellings import LIKENESS
 from trepsim.rules.schema import Fighter, Game, Section
 
 # By the first word of the complaint's type, as in `int_type` and `float_parsing`.

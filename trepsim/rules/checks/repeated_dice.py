@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node, walk
+from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.schema import Game, effects, formulas
-from trepsim.rules.unchecked import Unchecked
 
 
 class Mention(NamedTuple):

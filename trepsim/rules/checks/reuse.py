@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.document import Document, leaves, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.schema import NOT_RULES, Game, Weapon
-from trepsim.rules.unchecked import Unchecked
 
 
 def leaves_shared_rules_alone(changes: Document, game: Game) -> bool:

@@ -10,12 +10,12 @@ from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dependencies import SIDES
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node, Number
+from trepsim.rules.checks.places import FIGHTING, MEASURING, Place, Placed, at, formulas_in_place
+from trepsim.rules.checks.references import NOBODYS
+from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.moments import moments_that
 from trepsim.rules.names import BREATH, CLOCK, ENDING, STATE, TOTALS, changeable, declarations
-from trepsim.rules.places import FIGHTING, MEASURING, Place, Placed, at, formulas_in_place
-from trepsim.rules.references import NOBODYS
 from trepsim.rules.schema import Game
-from trepsim.rules.unchecked import Unchecked
 
 TOO_SOON = "is not known until the fight begins"
 STAYS_THE_SAME = "For a number that is fixed before anyone enters, use a param or [rolls]"

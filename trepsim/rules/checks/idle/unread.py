@@ -6,8 +6,8 @@ from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Name, walk
+from trepsim.rules.checks.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.difficulty import misread_units
-from trepsim.rules.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.keys import Key
 from trepsim.rules.names import mentioned
 from trepsim.rules.schema import Game, Promises, effects

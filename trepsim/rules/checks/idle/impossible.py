@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Name, Node, Number, walk
-from trepsim.rules.idle.bounds import Bounds, Range, can_hold
-from trepsim.rules.idle.finding import ANY_RULE, IdleRule
+from trepsim.rules.checks.idle.bounds import Bounds, Range, can_hold
+from trepsim.rules.checks.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.names import STATE, declarations
 from trepsim.rules.schema import Effect, Game, Weapon, effects

@@ -7,11 +7,11 @@ from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node, Number, walk
-from trepsim.rules.derived_fields import refuse_stale_fields
+from trepsim.rules.checks.derived_fields import refuse_stale_fields
+from trepsim.rules.checks.repeated_dice import refuse_repeated_dice
+from trepsim.rules.checks.unchecked import Unchecked, tactics_of
 from trepsim.rules.names import changeable, declarations
-from trepsim.rules.repeated_dice import refuse_repeated_dice
 from trepsim.rules.schema import Fighter, Game, Weapon, effects
-from trepsim.rules.unchecked import Unchecked, tactics_of
 
 
 def refuse_traps(game: Game, unchecked: Unchecked) -> None:

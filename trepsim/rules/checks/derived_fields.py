@@ -6,8 +6,8 @@ from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Name
+from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.schema import Game, effects
-from trepsim.rules.unchecked import Unchecked
 
 
 def refuse_stale_fields(game: Game, unchecked: Unchecked) -> None:

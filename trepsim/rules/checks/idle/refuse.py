@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain
 
+from trepsim.rules.checks.idle.finding import IdleRule
+from trepsim.rules.checks.idle.impossible import impossible_rules
+from trepsim.rules.checks.idle.timing import mistimed_rules
+from trepsim.rules.checks.idle.unread import unread_rules
 from trepsim.rules.document import Document, flatten
-from trepsim.rules.idle.finding import IdleRule
-from trepsim.rules.idle.impossible import impossible_rules
-from trepsim.rules.idle.timing import mistimed_rules
-from trepsim.rules.idle.unread import unread_rules
-from trepsim.rules.reading import Layer
+from trepsim.rules.files.reading import Layer
 from trepsim.rules.schema import Game
 
 # A part of every key at which an idle rule can be written. Most tweaks have none, and cost nothing here.

@@ -11,10 +11,10 @@ from trepsim import limits
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.files import read_text
 from trepsim.rules.document import Document, merge, tidy
+from trepsim.rules.files.toml import read_toml
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.files import split_sheet
 from trepsim.rules.spreadsheets.tables import read_tables
-from trepsim.rules.toml import read_toml
 from trepsim.shipped import built_ins
 
 FORMAT = 1

@@ -9,8 +9,8 @@ from trepsim.errors import RuleError
 from trepsim.formulas.dependencies import direct_mentions, mentions
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Dice, Name, Node
-from trepsim.rules.idle.bounds import Bounds
-from trepsim.rules.idle.finding import ANY_RULE, IdleRule
+from trepsim.rules.checks.idle.bounds import Bounds
+from trepsim.rules.checks.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.names import written_out
 from trepsim.rules.schema import Effect, Game, Weapon, effects, formulas
 
