@@ -84,6 +84,8 @@ def _rule(rules: Rules, key: str) -> str:
 
 
 def _value(rules: Rules, key: str, value: Any) -> str:
+    if value is None:
+        return "not set"
     last_two = ".".join(Key.read(key)[-2:])
     if last_two == "matchup.then" and value:
         return "; then ".join(setting(rules, "matchup.b", side) for side in value)

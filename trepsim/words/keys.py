@@ -6,9 +6,14 @@ from typing import Any
 
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
-from trepsim.words.sentences import listing
+from trepsim.words.sentences import listing, possessive
 
 SIDES = {"matchup.a": "First side", "matchup.b": "Second side"}
+TESTS = {  # keys whose own words don't say what they are
+    "attack.hit": "the test for a hit",
+    "damage.down": "the test for being down",
+    "damage.dead": "the test for being dead",
+}
 
 
 def label(rules: Rules, key: str) -> str:
@@ -21,12 +26,19 @@ def label(rules: Rules, key: str) -> str:
         if about and about.label:
             return about.label
     match path:
-        case ["fighters" | "weapons" as table, owner, *rest] if rest:
-            words = [f"{rules.label(table, owner)}'s", *rest]
+        case ["fighters" | "weapons" | "traits" | "conditions" | "effects" | "scenarios" as table, name]:
+            words = ["the", table.removesuffix("s"), name]
+        case ["weapons", name, "routine"]:
+            words = ["the parts of", rules.label("weapons", name)]
+        case ["fighters" | "weapons" as table, name, *rest]:
+            owner = rules.label(table, name)
+            rest = ["damage"] if rest == ["damage", "normal"] else rest
+            is_owned = "'s " in owner  # as is `bear's claw`, from a table of attacks
+            words = ["the", *rest, "of", owner] if is_owned else [possessive(owner), *rest]
         case ["params" | "fields" | "define" | "measures", *rest] if rest:
             words = rest
         case _:
-            words = list(path)
+            words = [TESTS[key]] if key in TESTS else list(path)
     return " ".join(words).replace("_", " ")
 
 
@@ -34,6 +46,8 @@ def setting(rules: Rules, key: str, value: Any) -> Any:
     """A key's value as a page shows it: a side as its fighters, and a rule that is switched off as "none"."""
     if value is None or isinstance(value, bool):
         return "yes" if value else "none"
+    if key in TESTS and str(value) in ("0", "1"):
+        return "always" if int(value) else "never"
     is_list = isinstance(value, list | tuple)
     if key in SIDES:
         return _fighters(rules, value if is_list else [value])

@@ -1,5 +1,6 @@
 """Putting words together."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -17,3 +18,26 @@ def listing(items: Iterable[str], word: str = "and", most: int | None = None) ->
         shown = [*shown[:most], f"{len(shown) - most:,} more"]
     *others, last = shown
     return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def quoted(name: str) -> str:
+    """A name for a list, in quotes if it could be read as two: `“Wolf, Dire”`, but `grunt (shield, plate)`."""
+    outside_brackets = re.sub(r"\(.*\)", "", name)
+    return f"“{name}”" if "," in outside_brackets or " and " in outside_brackets else name
+
+
+def roll_call(names: Iterable[str], most: int | None = None) -> str:
+    """A listing of a designer's own names."""
+    return listing(map(quoted, names), most=most)
+
+
+def is_plural(name: str) -> bool:
+    """A guess from its spelling, for such as `the heroes`, `knights of the road` or `Ann and Bo`."""
+    subject = re.split(r" (?:of|with|from|in|on|at) | \(", name.lower())[0]
+    looks_plural = re.search(r" and |[^sui']s$|men$|folk$|people$|children$", subject)
+    return bool(looks_plural) and not name.endswith(" side")
+
+
+def possessive(name: str) -> str:
+    """Such as `the knight's` or `the heroes'`."""
+    return f"{name}'" if name.endswith("s") and is_plural(name) else f"{name}'s"
