@@ -14,6 +14,7 @@ from trepsim.compiler.ir.graph import TooLarge, Variable
 from trepsim.compiler.ir.value import Value, choose, select
 from trepsim.compiler.program import Op
 from trepsim.compiler.view import PAST_THE_LIMIT, View
+from trepsim.formulas.dependencies import joined_by
 from trepsim.formulas.dice import FUDGE, Pool, Reading
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import (
@@ -46,18 +47,11 @@ LAZY = {"and", "or", "if", "option", "allies", "foes", "sum", *READINGS}  # whic
 
 def first_plain_dice(formula: Formula) -> Dice | None:
     """Its first dice, if they are plain and only added or multiplied."""
-    for term in _terms(formula.tree):
+    for term in joined_by(["+", "-", "*"], formula.tree, {}):  # which are always worked out
         if isinstance(term, Dice) and formula.places[term] == "d#1":
             is_sized_by_dice = any(isinstance(part, Dice) for size in term.arguments for part in walk(size))
             return term if term.pool == Pool() and not is_sized_by_dice else None
     return None
-
-
-def _terms(node: Node) -> list[Node]:
-    """The parts of a formula that are only added, subtracted or multiplied, and so always worked out."""
-    if isinstance(node, Call) and node.function in ("+", "-", "*"):
-        return [term for part in node.arguments for term in _terms(part)]
-    return [node]
 
 
 def _look_up(index: Value, entries: Sequence[Value]) -> Value:

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.dependencies import mentions, summed_over
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Name, walk
 from trepsim.rules.names import TOTALS
 from trepsim.rules.schema import Effect, Game, Weapon
 
@@ -106,10 +105,4 @@ def measures_over(game: Game, role: Role) -> list[Formula]:
 
 
 def _sums_over(game: Game, measure: Formula, role: Role) -> bool:
-    defines = [game.define[name] for name in mentions(measure, game.define) if name in game.define]
-    for formula in (measure, *defines):
-        for node in walk(formula.tree):
-            match node:
-                case Call("sum", (Name(_, whom), _)) if role.is_among(whom, game):
-                    return True
-    return False
+    return any(role.is_among(whom, game) for whom in summed_over(measure, game.define))

@@ -8,10 +8,9 @@ from trepsim.compiler.ir.value import Range, Value, any_of
 from trepsim.compiler.needs import Needs, needs_of
 from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import Fighter, most_turns, roster
-from trepsim.formulas.dependencies import in_order, mentions, read_several_ways
+from trepsim.formulas.dependencies import has_dice, in_order, mentions, read_several_ways
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
-from trepsim.rules.as_written import has_dice
 from trepsim.rules.moments import BY_GIVER
 from trepsim.rules.names import budget_order, declarations, mentioned, written_out
 from trepsim.rules.schema import Game

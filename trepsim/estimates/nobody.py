@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from trepsim.engine.cells import Cell
-from trepsim.rules.checks.idle.unread import summed_over
+from trepsim.formulas.dependencies import summed_over
 from trepsim.rules.rules import Rules
 from trepsim.rules.shorthand import each_listed
 
@@ -24,5 +24,5 @@ def measures_of_nobody(cell: Cell) -> dict[str, set[str]]:
 @lru_cache(maxsize=256)
 def measures_of_kinds(rules: Rules) -> dict[str, set[str]]:
     """Those that add up some kinds of fighter, and no whole side."""
-    about = {name: summed_over(rules, measure) for name, measure in rules.measures.items()}
+    about = {name: summed_over(measure, rules.define) for name, measure in rules.measures.items()}
     return {name: kinds for name, kinds in about.items() if kinds and all(kind in rules.fighters for kind in kinds)}

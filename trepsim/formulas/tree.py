@@ -49,6 +49,10 @@ class Name:
         """The first word of its owner."""
         return self.owner.partition(".")[0]
 
+    @property
+    def written(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
 
 @dataclass(frozen=True)
 class Call:

@@ -18,8 +18,7 @@ from trepsim.estimates.measures import Estimate, Measures, parts
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, workers_for
 from trepsim.estimates.statistics import Numbers
-from trepsim.formulas.dependencies import mentions
-from trepsim.rules.checks.idle.unread import summed_over
+from trepsim.formulas.dependencies import mentions, summed_over
 from trepsim.rules.names import declarations, vital_stats
 from trepsim.rules.rules import Rules
 from trepsim.words.numbers import percent
@@ -203,7 +202,8 @@ def _measures_so_far(rules: Rules, mix: Mix, found: Mapping[str, Any]) -> dict[s
     return {
         name: Estimate.of(found, name, is_share[name])
         for name, formula in rules.measures.items()
-        if summed_over(rules, formula).isdisjoint({"b", *foes}) and "a_won" not in mentions(formula, rules.define)
+        if summed_over(formula, rules.define).isdisjoint({"b", *foes})
+        and "a_won" not in mentions(formula, rules.define)
     }
 
 

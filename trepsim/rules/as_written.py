@@ -3,30 +3,19 @@
 Whatever rewrites formulas, as a sweep does so that its cells share a program, must leave these as they were.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.dependencies import Defines, has_dice, nodes_of
 from trepsim.formulas.options import is_plain_number
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Dice, Name, Node, walk
+from trepsim.formulas.tree import Dice, Name
 from trepsim.rules.names import written_out
 from trepsim.rules.schema import Game, Weapon
-
-Defines = Mapping[str, Formula]
 
 
 def reads_target(formula: Formula, defines: Defines) -> bool:
     """A weapon's `when` or `want` that does is worked out for each candidate, and any other just once."""
-    return any(isinstance(node, Name) and node.prefix == "target" for node in _nodes(formula, defines))
-
-
-def has_dice(formula: Formula, defines: Defines) -> bool:
-    return any(isinstance(node, Dice) for node in _nodes(formula, defines))
-
-
-def _nodes(formula: Formula, defines: Defines) -> list[Node]:
-    behind = [defines[name] for name in mentions(formula, defines) if name in defines]
-    return [node for part in (formula, *behind) for node in walk(part.tree)]
+    return any(isinstance(node, Name) and node.prefix == "target" for node in nodes_of(formula, defines))
 
 
 def multiplies_dice(game: Game, weapon: Weapon) -> bool:

@@ -11,9 +11,8 @@ MOST_TOLD = 8  # fighters, each in a sentence of its own
 
 
 def cautions(game: Game) -> list[str]:
-    left_out = left_out_of(game, game.matchup.kinds)
     return [
-        *left_out,
+        *left_out_of(game, game.matchup.kinds),
         *_order_without_spread(game),
         *_unpaid_parts(game),
         *_nothing_to_multiply(game),
@@ -57,7 +56,7 @@ def _order_without_spread(game: Game) -> list[str]:
 
 def _unpaid_parts(game: Game) -> list[str]:
     """A part's cost can't be refused, since another fighter or a variant may carry the same weapon by itself."""
-    carried = dict.fromkeys(name for kind in game.matchup.kinds for name in game.kit(game.fighters[kind]))
+    carried = game.carried_by(game.matchup.kinds)
     routines = {part: name for name in carried for part in game.weapons[name].routine if part not in carried}
     return [
         f"Nobody pays for {part}, since a part of a routine costs nothing. Put its cost on {routine}."
@@ -78,7 +77,7 @@ def _nothing_to_multiply(game: Game) -> list[str]:
 
 
 def _no_fallen(game: Game) -> list[str]:
-    if "dead" in game.damage.model_fields_set:
+    if game.damage.leaves_fallen:
         return []
     reason = "with no damage.dead, whoever goes down is dead at once"
     reaching = [name for name, weapon in game.weapons.items() if weapon.fallen]

@@ -34,6 +34,17 @@ def declarations(game: Game) -> list[tuple[str, str]]:
     return [*names, *of_attacks.items(), *of_effects.items()]
 
 
+def rolls_by_name(game: Game) -> dict[str, list[Formula]]:
+    """Every roll in a game. One name may mean something else with each weapon, and in each effect."""
+    tables = [game.rolls, game.attack.rolls, *(effect.rolls for _, effect in effects(game))]
+    tables += [table for weapon in game.weapons.values() for table in (weapon.once, weapon.rolls)]
+    found: dict[str, list[Formula]] = {}
+    for table in tables:
+        for name, roll in table.items():
+            found.setdefault(name, []).append(roll)
+    return found
+
+
 def changeable(game: Game) -> list[str]:
     """A fighter's numbers that can be set or paid."""
     return [*game.stats, *game.fields, *game.turn.budget, *game.conditions]

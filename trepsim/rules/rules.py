@@ -24,10 +24,11 @@ from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.checks.whole_game import check_game
 from trepsim.rules.differing import rules_that_differ
 from trepsim.rules.document import SIDES, Document, digest, find, flatten, graft, nested, revise, table_at, tidy
-from trepsim.rules.files.reading import FORMAT, Layer, blame, parse, read
+from trepsim.rules.files.reading import FORMAT, parse, read
 from trepsim.rules.files.toml import write_toml
 from trepsim.rules.keys import Key
-from trepsim.rules.scenarios import SCENARIO, ScenarioLayer, as_one_fight, blamed_on_scenario, under
+from trepsim.rules.layers import Layer, blame
+from trepsim.rules.scenarios import SCENARIO, as_one_fight, blamed_on_scenario, under
 from trepsim.rules.schema import NAMED, About, Game
 from trepsim.rules.spreadsheets.in_use import OnDemand, TableRows
 from trepsim.shipped import built_ins
@@ -58,7 +59,7 @@ class Rules(Game):
     def scenario(self, name: str) -> Rules:
         """These rules for one of their `[scenarios]`, in place of any other. Tweaks stay on top of it."""
         if self.scenario_name:
-            place = next(place for place, layer in enumerate(self._layers) if isinstance(layer, ScenarioLayer))
+            place = next(place for place, layer in enumerate(self._layers) if layer.scenario)
             return reduce(Rules._under, self._layers[place + 1 :], _build(self._layers[:place]).scenario(name))
         if not self.scenarios:
             raise RuleError(f"there is no scenario '{name}', since these rules have no [scenarios]", file=self.source)
@@ -68,12 +69,12 @@ class Rules(Game):
         tweaked = [key for tweak in self.tweaks for key in flatten(tweak)]
         with self.blamed(), blamed_on_scenario(name, tweaked):
             keys = reduce(under, self.tweaks, self._keys_of_fight(self.scenarios[name]))
-            return self._under(ScenarioLayer(f"{self.source}, scenario {name}", keys, kind="tweak", name=name))
+            return self._under(Layer(f"{self.source}, scenario {name}", keys, kind="tweak", scenario=name))
 
     @property
     def scenario_name(self) -> str:
         """The scenario that these rules are for; or empty, for the file's own matchup."""
-        return next((layer.name for layer in self._layers if isinstance(layer, ScenarioLayer)), "")
+        return next((layer.scenario for layer in self._layers if layer.scenario), "")
 
     def for_fight(self, changes: Mapping[str, Any]) -> Rules:
         """A tweak that is read as a scenario is: if it gives side b, that is the only encounter."""
@@ -216,9 +217,8 @@ class Rules(Game):
         """Of all but the fighters and weapons that are out of the fight, so that a bestiary's size doesn't count."""
         rules = self.in_play
         kinds = rules.matchup.kinds
-        carried = [name for kind in kinds for name in rules.kit(rules.fighters[kind])]
         fighters = {kind: self._document["fighters"][kind] for kind in kinds}
-        weapons = {name: self._document["weapons"][name] for name in carried}
+        weapons = {name: self._document["weapons"][name] for name in rules.carried_by(kinds)}
         return hash(digest(self._document | {"fighters": fighters, "weapons": weapons}))
 
     def to_toml(self) -> str:

@@ -2,20 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from trepsim.errors import RuleError
 from trepsim.rules.document import Document, table_at
-from trepsim.rules.files.reading import Layer
 
 SCENARIO = "scenario"  # as a key to set or to sweep, unless the game has a param of that name
-
-
-@dataclass(frozen=True)
-class ScenarioLayer(Layer):
-    """The tweak that sets up a scenario."""
-
-    name: str = ""
 
 
 def as_one_fight(keys: Document) -> Document:

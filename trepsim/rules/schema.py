@@ -43,7 +43,7 @@ from trepsim.rules.shapes import (
     Whole,
     default,
     distinct,
-    dotted,
+    flattened,
     listed,
     unless_false,
 )
@@ -105,6 +105,11 @@ class Damage(Section):
     spread: Spread = "highest"
     types: Table[DamageType] = default({"normal": {}})
     spill: StrictBool = True
+
+    @property
+    def leaves_fallen(self) -> bool:
+        """Whether the file says who dies. If it doesn't, whoever goes down is dead at once."""
+        return "dead" in self.model_fields_set
 
 
 class Exhaustion(Section):
@@ -213,6 +218,11 @@ class Matchup(Section):
         return list(dict.fromkeys(kind for side in (self.a, *self.waves) for kind in side))
 
     @property
+    def named(self) -> list[str]:
+        """As `kinds`, and also those whose head count is 0 at this setting."""
+        return list(dict.fromkeys(kind for side in self.groups for kind, _ in side))
+
+    @property
     def groups(self) -> tuple[tuple[Group, ...], ...]:
         """Side a and then each wave, with their head counts as they are written."""
         return self._groups
@@ -274,7 +284,7 @@ class Promises(Section):
     that: Annotated[Statements, Field(min_length=1), BeforeValidator(listed, json_schema_input_type=Names)]
     scenario: Annotated[Listed, AfterValidator(distinct)] = ()
     set: Table[Any]
-    over: Annotated[Axes, BeforeValidator(dotted)]
+    over: Annotated[Axes, BeforeValidator(flattened)]
     play: Literal["scripted", "best", "perfect"] | None = None
 
 
@@ -353,9 +363,22 @@ class Game(Section):
         firsts = [[weapon for weapon in granted if weapon not in kit] for kit in kits]
         return param, [tuple(dict.fromkeys([*first, *kit])) for first, kit in zip(firsts, kits, strict=True)]
 
+    def carried_by(self, kinds: Iterable[str]) -> list[str]:
+        """The weapons in the kits of some kinds of fighter."""
+        return list(dict.fromkeys(weapon for kind in kinds for weapon in self.kit(self.fighters[kind])))
+
     def with_parts(self, weapons: Iterable[str]) -> list[str]:
         """Some weapons, and the parts of those that are routines."""
         return list(dict.fromkeys(each for name in weapons for each in (name, *self.weapons[name].routine)))
+
+    def with_models(self, kinds: Iterable[str]) -> list[str]:
+        """Some kinds of fighter, those that they are `like`, and so on."""
+        found = list(kinds)
+        for kind in found:
+            model = self.fighters[kind].like
+            if model and model not in found:
+                found.append(model)
+        return found
 
     def cost_of(self, weapon: Weapon) -> Mapping[str, parse.Formula]:
         return weapon.cost or self.attack.cost
@@ -381,7 +404,7 @@ def effects(game: Game) -> Iterator[tuple[str, Effect]]:
         yield f"effects.{name}", effect
 
 
-def formulas(part: object, *path: str) -> list[tuple[str, parse.Formula]]:
+def formulas(part: object) -> list[tuple[str, parse.Formula]]:
     """Every formula in this part of a game, with its dotted key."""
     found: list[tuple[str, parse.Formula]] = []
 
@@ -392,7 +415,7 @@ def formulas(part: object, *path: str) -> list[tuple[str, parse.Formula]]:
             for name, value in _entries(part):
                 gather(value, f"{key}.{name}" if key else name)
 
-    gather(part, ".".join(path))
+    gather(part, "")
     return found
 
 

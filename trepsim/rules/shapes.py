@@ -6,13 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    PlainValidator,
-    StrictInt,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, StrictInt
 
 from trepsim import limits
 from trepsim.errors import RuleError
@@ -49,7 +43,7 @@ def _spanned(values: object) -> object:
     return numbers
 
 
-def dotted(axes: object) -> object:
+def flattened(axes: object) -> object:
     return flatten(axes) if isinstance(axes, dict) else axes
 
 

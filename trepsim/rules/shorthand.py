@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from trepsim import limits
 from trepsim.errors import RuleError, unknown
-from trepsim.formulas.dependencies import in_order, mentions
+from trepsim.formulas.dependencies import in_order, mentions, nodes_of
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Dice, Name, Number, walk
+from trepsim.formulas.tree import Dice, Name, Number
 
 
 def with_likenesses(fighters: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,12 +89,11 @@ def head_count(formula: Formula, params: Mapping[str, int], defines: Mapping[str
     from trepsim.formulas.odds import distribution  # a slow import, which few games need
 
     used = in_order({name: defines[name] for name in sorted(mentions(formula, defines) & defines.keys())}, {})
-    for part in (formula, *used.values()):
-        for node in walk(part.tree):
-            if isinstance(node, Dice):
-                raise formula.error("a head count has no dice. To try several, make it a param and sweep it")
-            if isinstance(node, Name) and (node.owner or node.name not in {*params, *used}):
-                raise formula.error("a head count is a formula of params: " + unknown("param", node.name, params))
+    for node in nodes_of(formula, defines):
+        if isinstance(node, Dice):
+            raise formula.error("a head count has no dice. To try several, make it a param and sweep it")
+        if isinstance(node, Name) and (node.owner or node.name not in {*params, *defines}):
+            raise formula.error("a head count is a formula of params: " + unknown("param", node.name, params))
     values = {name: Formula(str(value)) for name, value in params.items()}
     (count,) = distribution(formula, values | used)
     return count

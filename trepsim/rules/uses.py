@@ -13,12 +13,8 @@ NAMING = ("damage", "hurt", "cost", "set")  # tables whose keys are names that w
 FOR_FORMULAS = (*NAMED, "attack.rolls", "turn.budget", "traits", "conditions")
 
 
-def entries(document: Document, table: str) -> Document:
-    return table_at(document, *table.split("."))
-
-
 def formula_names(document: Document) -> list[str]:
-    return [name for table in FOR_FORMULAS for name in entries(document, table)]
+    return [name for table in FOR_FORMULAS for name in table_at(document, *table.split("."))]
 
 
 def used_names(document: Document) -> set[str]:

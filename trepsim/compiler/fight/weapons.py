@@ -11,8 +11,9 @@ from trepsim.compiler.fight.free_actions import FreeAction
 from trepsim.compiler.ir.value import Value, any_of
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
+from trepsim.formulas.dependencies import has_dice
 from trepsim.formulas.parse import Formula
-from trepsim.rules.as_written import has_dice, reads_target
+from trepsim.rules.as_written import reads_target
 from trepsim.rules.schema import Weapon
 
 

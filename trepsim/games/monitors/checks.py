@@ -5,10 +5,10 @@ from itertools import product
 
 import pandas as pd
 
-from trepsim.errors import TrepsimError, unknown
+from trepsim.errors import TrepsimError
 from trepsim.rules.rules import Source, load
 from trepsim.rules.spreadsheets.rows import read_sheet
-from trepsim.rules.spreadsheets.spelling import spelt
+from trepsim.rules.spreadsheets.spelling import one_of
 from trepsim.shipped import DATA
 from trepsim.show.odds import odds
 from trepsim.words.sentences import listing
@@ -24,10 +24,7 @@ TRAITS_EACH = {"Homeworld": 2, "Background": 2, "Personal": 2}  # Lineage comes 
 def chance(stat: int, rank: int | str = 0, rules: Source = "monitors") -> float:
     """The exact chance of passing a check, at a rank given by its name or by net bonuses."""
     if isinstance(rank, str):
-        name = spelt(rank, RANKS)
-        if name not in RANKS:
-            raise TrepsimError(unknown("rank", name, RANKS))
-        rank = RANKS[name]
+        rank = RANKS[one_of("rank", rank, RANKS)]
     define = load(rules).define
     return float(odds(define["passes"].text, score=stat, rank=rank, ladder=define["ladder"].text).mean)
 
@@ -69,9 +66,7 @@ def net_bonuses(helping: Iterable[str] = (), hindering: Iterable[str] = ()) -> i
     held: list[str] = []
     for sign, effect, names in ((1, "bonus", helping), (-1, "penalty", hindering)):
         for written in [names] if isinstance(names, str) else names:
-            name = spelt(written, table.index)
-            if name not in table.index:
-                raise TrepsimError(unknown("trait", name, table.index))
+            name = one_of("trait", written, list(table.index))
             if name in held:
                 raise TrepsimError(f"{name} can't give a second {effect}")
             if table.effect[name] not in (effect, "either"):

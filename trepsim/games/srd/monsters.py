@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from trepsim.games.srd.attacks import ABILITIES, TYPES, Attack, read_attack
+from trepsim.games.srd.attacks import TYPES, Attack, read_attack
 from trepsim.games.srd.stat_blocks import Action, StatBlock, Step, Usage
 
 TRAITS = ("pack_tactics", "magic_resistance", "magic_weapons")  # the abilities that the rule file has
@@ -49,10 +49,6 @@ class Monster:
         title = f"Saving Throw: {ability[:3].upper()}"
         trained = [one.value for one in self.block.proficiencies if one.proficiency.name == title]
         return trained[0] if trained else self.modifier(ability)
-
-    @property
-    def saves(self) -> dict[str, int]:
-        return {ability: self.save(ability) for ability in ABILITIES}
 
     def _read_armour(self) -> int:
         """The best that it always has."""

@@ -68,7 +68,7 @@ def _monster_row(monster: Monster) -> Cells:
         "AC": monster.armour_class,
         "HP": block.hit_points,
         "DEX": monster.modifier("dexterity"),
-        **{f"{ability[:3]}_save": save for ability, save in monster.saves.items()},
+        **{f"{ability[:3]}_save": monster.save(ability) for ability in ABILITIES},
         "traits": ", ".join(dict.fromkeys(monster.traits)),
         "left_out": "; ".join(monster.left_out),
         "#no_part": "; ".join(monster.no_part),

@@ -10,7 +10,7 @@ from trepsim.formulas.parse import Formula
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.schema import Fighter
 from trepsim.rules.spreadsheets.rows import Row, read_sheet
-from trepsim.rules.spreadsheets.spelling import plain, spelt
+from trepsim.rules.spreadsheets.spelling import plain
 from trepsim.shipped import DATA
 
 TABLES = DATA / "trep" / "tables"
@@ -97,16 +97,6 @@ def _skills(row: Row) -> dict[str, int]:
     return skills
 
 
-def _carried(row: Row, items: dict[str, Row]) -> list[Row]:
-    carried = []
-    for entry in row.entries("gear"):
-        name = spelt(entry, items)
-        if name not in items:
-            raise row.error("gear", unknown("gear", entry, items))
-        carried.append(items[name])
-    return carried
-
-
 def _soaks(sources: list[Row], rules: Rules) -> Counter[str]:
     """The armour and the resistances of a creature and its gear, added up by field."""
     soaks: Counter[str] = Counter()
@@ -120,7 +110,7 @@ def _soaks(sources: list[Row], rules: Rules) -> Counter[str]:
 
 
 def _fighter(row: Row, items: dict[str, Row], rules: Rules) -> dict[str, Any]:
-    carried = _carried(row, items)
+    carried = [items[row.choice("gear", items, entry)] for entry in row.entries("gear")]
     weapons = [item for item in carried if item["stat"]]
     if len(weapons) != 1:
         raise row.error("gear", f"a creature fights with one weapon, and this has {len(weapons)}")

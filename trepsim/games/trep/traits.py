@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.errors import RuleError, unknown
+from trepsim.errors import RuleError
 from trepsim.rules.spreadsheets.rows import Row, read_sheet
 from trepsim.rules.spreadsheets.spelling import plain, spelt
 
@@ -23,9 +23,7 @@ def _changes(row: Row, known: list[str]) -> dict[str, int]:
         found = re.fullmatch(r"(.+?) *([+-]) *(\d{1,3})", entry)
         if not found:
             raise row.error("changes", f"can't read '{entry:.60}': write a change as in {known[0]}+1")
-        name = spelt(found[1], known)
-        if name not in known:
-            raise row.error("changes", unknown("name", name, known))
+        name = row.choice("changes", known, found[1], kind="name")
         changes[name] += int(found[2] + found[3])
     return changes
 

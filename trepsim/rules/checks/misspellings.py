@@ -8,7 +8,6 @@ from functools import cache
 
 from trepsim.errors import RuleError, nearest
 from trepsim.rules.document import Document, table_at
-from trepsim.rules.schema import Game
 from trepsim.rules.uses import formula_names, used_names
 
 LIKENESS = 0.75
@@ -123,19 +122,3 @@ def _nearly(name: str) -> set[str]:
 def _tags(name: str) -> list[str]:
     """What sets apart the names in a series: `goblin2`, `plan_b`."""
     return re.findall(r"\d+|(?<=[\W_])[a-z]$", name.lower())
-
-
-def refuse_idle_poison(game: Game) -> None:
-    """Only the damage type spelt `poison` stacks."""
-    types = game.damage.types
-    if game.poison.stacking == "plain":
-        return
-    if "poison" in types:
-        meant = next((kind for kind in types if kind != "poison" and kind.lower() == "poison"), None)
-    else:
-        meant = nearest("poison", types, LIKENESS)
-    if meant:
-        raise RuleError(f"[poison] stacks only the type 'poison'. Spell '{meant}' that way", f"damage.types.{meant}")
-    if "poison" not in types:
-        problem = "there is nothing to stack, since no damage type is called 'poison'. Declare it, or drop [poison]"
-        raise RuleError(problem, "poison.stacking")

@@ -63,8 +63,7 @@ def _check_matchup(game: Game) -> None:
     _known("fighter", matchup.b, game.fighters, "matchup.b")
     for side_b in matchup.then:
         _known("fighter", side_b, game.fighters, "matchup.then")
-    for groups in matchup.groups:  # which also have those whose head count is 0
-        _known("fighter", [kind for kind, _ in groups], game.fighters, "matchup")
+    _known("fighter", matchup.named, game.fighters, "matchup")
 
 
 def _check_weapon(game: Game, weapon: Weapon, key: str) -> None:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from trepsim.formulas.dependencies import has_dice
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Dice, Name, Node, walk
+from trepsim.formulas.tree import Call, Dice, Name, Node
 from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.schema import Game, effects, formulas
@@ -22,7 +23,7 @@ Mentions = dict[tuple[str, str], set[Mention]]  # by whose define it is, and its
 
 
 def refuse_repeated_dice(game: Game, unchecked: Unchecked) -> None:
-    rolled = {name for name, define in game.define.items() if _has_dice(define)}
+    rolled = {name for name, define in game.define.items() if has_dice(define, {})}
     if not rolled or not (unchecked.weapons or unchecked.all_else):
         return
     finder = _Finder(game, rolled)
@@ -40,10 +41,6 @@ def _advice(name: str, define: Formula, home: str) -> str:
         f'For one roll, move it out of [define] and write {home}.{name} = "{define.text}". '
         f'For separate rolls, give each a name, as in {home}.second = "{name}"'
     )
-
-
-def _has_dice(formula: Formula) -> bool:
-    return any(isinstance(node, Dice) for node in walk(formula.tree))
 
 
 def _worked_out_together(game: Game, unchecked: Unchecked) -> Iterator[tuple[list[Formula], str]]:

@@ -1,12 +1,12 @@
 """Rules that could be run, but that would quietly do something else than they say."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from trepsim.errors import RuleError
-from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.dependencies import has_dice, joined_by, nodes_of
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Dice, Name, Node, Number, walk
+from trepsim.formulas.tree import Call, Name, Node, Number
+from trepsim.rules.as_written import reads_target
 from trepsim.rules.checks.derived_fields import refuse_stale_fields
 from trepsim.rules.checks.repeated_dice import refuse_repeated_dice
 from trepsim.rules.checks.unchecked import Unchecked, tactics_of
@@ -30,13 +30,11 @@ def refuse_traps(game: Game, unchecked: Unchecked) -> None:
 
 def _refuse_own_score(game: Game, tactic: Formula) -> None:
     """`-HP` for the weakest foe would be the attacker's own HP, and the same for every candidate."""
-    defines = [game.define[name] for name in sorted(mentions(tactic, game.define)) if name in game.define]
-    nodes = [node for part in (tactic, *defines) for node in walk(part.tree)]
-    names = [node for node in nodes if isinstance(node, Name)]
-    if any(isinstance(node, Dice) for node in nodes) or any(name.prefix == "target" for name in names):
+    if has_dice(tactic, game.define) or reads_target(tactic, game.define):
         return
+    names = [node.name for node in nodes_of(tactic, game.define) if isinstance(node, Name)]
     numbers = {*changeable(game), *game.traits}
-    if own := [name.name for name in names if name.name in numbers]:
+    if own := [name for name in names if name in numbers]:
         raise tactic.error(f"this scores every candidate the same. For theirs, write target.{own[0]}")
 
 
@@ -77,26 +75,14 @@ def _refuse_unreachable(game: Game, weapon: Weapon) -> None:
     fixes = []
     if not weapon.fallen:
         fixes.append("fallen = true here")
-    if "dead" not in game.damage.model_fields_set:
+    if not game.damage.leaves_fallen:
         fixes.append("damage.dead, so that some lie fallen")
     if game.turn.simultaneous or not fixes:
         return
     for formula in (weapon.when, weapon.want):
-        if any(_means_down(game, part) for part in _joined_by("and", game, formula.tree)):
+        if any(_means_down(game, part) for part in joined_by(["and"], formula.tree, game.define)):
             problem = "this can never reach anyone: it holds only for a target who is down, and those aren't candidates"
             raise formula.error(f"{problem}. Add {' and '.join(fixes)}")
-
-
-def _joined_by(word: str, game: Game, node: Node) -> Iterator[Node]:
-    """The parts of a chain such as `a and b and c`, with its defines written out."""
-    match node:
-        case Call(function, parts) if function == word:
-            for part in parts:
-                yield from _joined_by(word, game, part)
-        case Name("", name) if name in game.define:
-            yield from _joined_by(word, game, game.define[name].tree)
-        case _:
-            yield node
 
 
 def _means_down(game: Game, test: Node) -> bool:
@@ -110,7 +96,7 @@ def _means_down(game: Game, test: Node) -> bool:
             tested = _as_ceiling(game, test, "target")
     if not tested:
         return False
-    ways_down = [_as_ceiling(game, part, "") for part in _joined_by("or", game, game.damage.down.tree)]
+    ways_down = [_as_ceiling(game, part, "") for part in joined_by(["or"], game.damage.down.tree, game.define)]
     return any(down and tested.stats == down.stats and tested.most <= down.most for down in ways_down)
 
 
@@ -131,6 +117,6 @@ def _as_ceiling(game: Game, test: Node, owner: str) -> Ceiling | None:
             most = number - 1
         case _:
             return None
-    terms = list(_joined_by("+", game, total))
+    terms = list(joined_by(["+"], total, game.define))
     stats = [term.name for term in terms if isinstance(term, Name) and term.owner == owner and term.name in game.stats]
     return Ceiling(sorted(stats), most) if len(stats) == len(terms) else None

@@ -1,21 +1,20 @@
 """The checks that span a whole rule file. The compiler trusts whatever passes them."""
 
 import re
-from collections.abc import Iterator
 
 from trepsim import limits
-from trepsim.errors import RuleError
+from trepsim.errors import RuleError, nearest
 from trepsim.formulas.dependencies import in_order, mentions, read_several_ways
 from trepsim.formulas.dice import DIE, NOT_JUST_DICE
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import READINGS, Call, Dice, Name, walk
-from trepsim.rules.checks.misspellings import refuse_idle_poison
+from trepsim.rules.checks.misspellings import LIKENESS
 from trepsim.rules.checks.references import check_references
+from trepsim.rules.checks.results import check_results
 from trepsim.rules.checks.traps import refuse_traps
 from trepsim.rules.checks.unchecked import Unchecked
 from trepsim.rules.checks.visibility import check_visibility
-from trepsim.rules.names import RESERVED, budget_order, declarations, written_out
-from trepsim.rules.result_names import check_result_names
+from trepsim.rules.names import RESERVED, budget_order, declarations, rolls_by_name, written_out
 from trepsim.rules.schema import Game, effects
 
 TOO_LARGE = f"a game may have {limits.NAMES} names for formulas, and {limits.ENTRIES:,} fighters or weapons"
@@ -36,8 +35,7 @@ def check_game(game: Game, unchecked: Unchecked) -> None:
         _check_pools(game)
     _check_poison(game)
     refuse_traps(game, unchecked)
-    check_result_names(game)
-    refuse_idle_poison(game)
+    check_results(game)
 
 
 def _check_declarations(game: Game) -> None:
@@ -77,24 +75,16 @@ def _check_loops(game: Game, unchecked: Unchecked) -> None:
 
 def _check_pools(game: Game) -> None:
     """What count() and its like read by name must be a roll that is just dice, wherever it is declared."""
-    for _, formula in game.every_formula:
-        if not read_several_ways(formula):
-            continue
+    readers = [formula for _, formula in game.every_formula if read_several_ways(formula)]
+    rolls = rolls_by_name(game) if readers else {}
+    for formula in readers:
         for node in walk(formula.tree):
             match node:
                 case Call(function, (Name(_, name), *_)) if function in READINGS:
-                    rolls = list(_rolls_called(name, game))
-                    if not rolls:
+                    if name not in rolls:
                         raise formula.error(f"{function}() takes dice or a roll, and '{name}' is neither", node)
-                    for roll in rolls:
+                    for roll in rolls[name]:
                         _check_just_dice(roll, function)
-
-
-def _rolls_called(name: str, game: Game) -> Iterator[Formula]:
-    tables = [game.rolls, game.attack.rolls, *(effect.rolls for _, effect in effects(game))]
-    for weapon in game.weapons.values():
-        tables += [weapon.once, weapon.rolls]
-    return (table[name] for table in tables if name in table)
 
 
 def _check_just_dice(roll: Formula, function: str) -> None:
@@ -106,7 +96,19 @@ def _check_just_dice(roll: Formula, function: str) -> None:
 
 def _check_poison(game: Game) -> None:
     delay = game.poison.delay
-    if game.poison.stacking != "plain" and delay is None:
-        raise RuleError("a poison stack needs a delay of 1 or more", "poison.delay")
     if delay and mentions(delay, game.define) & game.rolls.keys():
         raise delay.error("the delay is a number, or a formula of params")
+    if game.poison.stacking == "plain":
+        return
+    if delay is None:
+        raise RuleError("a poison stack needs a delay of 1 or more", "poison.delay")
+    types = game.damage.types
+    if "poison" in types:
+        meant = next((kind for kind in types if kind != "poison" and kind.lower() == "poison"), None)
+    else:
+        meant = nearest("poison", types, LIKENESS)
+    if meant:
+        raise RuleError(f"[poison] stacks only the type 'poison'. Spell '{meant}' that way", f"damage.types.{meant}")
+    if "poison" not in types:
+        problem = "there is nothing to stack, since no damage type is called 'poison'. Declare it, or drop [poison]"
+        raise RuleError(problem, "poison.stacking")

@@ -1,40 +1,19 @@
 """Reading a rule file, with the files that it extends and the tables that it names."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import Literal
 
 from trepsim import limits
 from trepsim.errors import RuleError, nearest, unknown
 from trepsim.files import read_text
 from trepsim.rules.document import Document, merge, tidy
 from trepsim.rules.files.toml import read_toml
-from trepsim.rules.spreadsheets.entries import Entry
-from trepsim.rules.spreadsheets.files import split_sheet
+from trepsim.rules.layers import Layer, blame
 from trepsim.rules.spreadsheets.tables import read_tables
 from trepsim.shipped import built_ins
 
 FORMAT = 1
 Variants = dict[Path, str]  # the files that extend the one being read, each with its label, the first loaded first
-
-
-@dataclass(frozen=True)
-class Layer:
-    """Some keys, and where they came from."""
-
-    source: str
-    keys: Document = field(default_factory=dict)
-    file: str = ""  # not a Path, which another kind of computer could not unpickle
-    kind: Literal["rules", "table", "tweak"] = "rules"
-    rows: tuple[Entry, ...] = ()  # of a table
-    may_have_slips: bool = True  # whether a new name in it could be a slip for an old one
-
-    @classmethod
-    def tweak(cls, keys: Document) -> "Layer":
-        return cls("tweak", keys, kind="tweak")
 
 
 def read(name: str, folder: Path = Path(), variants: Variants | None = None) -> list[Layer]:
@@ -89,24 +68,20 @@ def parse(text: str, label: str, file: Path | None = None, variants: Variants | 
         layers = [] if base is None else read(base, folder, variants)
         if tables != {}:
             extended = reduce(merge, (layer.keys for layer in layers), Document())
-            for path, keys, rows, may_have_slips in read_tables(tables, folder, extended, document):
-                layers.append(Layer(str(path), keys, str(split_sheet(path)[0]), "table", rows, may_have_slips))
+            layers += read_tables(tables, folder, extended, document)
         return [*layers, Layer(label, document, str(file or ""))]
 
 
 def read_keys(text: str, file: Path | None = None) -> Document:
     """What some lines of a rule file say, before any of it is checked."""
-    keys: Document = tidy(_as_toml(text, file))
-    return keys
-
-
-def _as_toml(text: str, file: Path | None) -> Document:
     try:
-        return read_toml(text)
+        document = read_toml(text)
     except (ValueError, RecursionError) as error:
         if text.lstrip().startswith("{") or (file and file.suffix.lower() == ".json"):
             raise RuleError("this is JSON, which isn't read. A rule file is TOML") from None
         raise RuleError(f"this is not valid TOML: {error}{_hint(text, str(error))}") from None
+    keys: Document = tidy(document)
+    return keys
 
 
 def _hint(text: str, complaint: str) -> str:
@@ -123,25 +98,3 @@ def _hint(text: str, complaint: str) -> str:
     elif "=" in line and '"' not in line and not complaint.startswith("Cannot"):  # as in "Cannot overwrite a value"
         cause = ". Formulas and text go in quotes"
     return f"{cause}\n    {line[:100]}"
-
-
-@contextmanager
-def blame(layers: Sequence[Layer]) -> Iterator[None]:
-    """Give an error the file that last wrote its key, or the most of its key."""
-    try:
-        yield
-    except RuleError as error:
-        key = error.key
-        writer = max(reversed(layers), key=lambda layer: _length_written(key, layer.keys))
-        error.file = error.file or writer.source
-        raise
-
-
-def _length_written(key: str, table: Document) -> int:
-    """How much of an error's key is in a table. Such a key has no quotes, though a name may have a dot."""
-    lengths = [0]
-    for name, value in table.items():
-        if f"{key}.".startswith(f"{name}."):
-            rest = _length_written(key[len(name) + 1 :], value) if isinstance(value, dict) else 0
-            lengths.append(len(name) + 1 + rest)
-    return max(lengths)

@@ -7,14 +7,13 @@ from dataclasses import replace
 from trepsim import limits
 from trepsim.errors import unknown
 from trepsim.rules.checks.misspellings import slip_finder
-from trepsim.rules.document import find
+from trepsim.rules.document import find, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.spreadsheets.columns import names_of
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.rows import Row, refusal
 from trepsim.rules.spreadsheets.sheet import Sheet
 from trepsim.rules.spreadsheets.spelling import Spellings, plain
-from trepsim.rules.uses import entries
 
 ATTACK_COLUMNS = ("fighter", "times")  # beside those of a weapon
 ROUTINE = "routine"  # as in "Ogre's routine"
@@ -28,7 +27,7 @@ def add_attacks(sheet: Sheet, rows: list[Row], is_foreign: bool) -> None:
 
 def _by_fighter(sheet: Sheet, rows: list[Row], is_foreign: bool) -> dict[str, list[Row]]:
     """A row that may be meant for a fighter goes to it with a fault, so that none fights with an attack missing."""
-    fighters = entries(sheet.rules, "fighters")
+    fighters = table_at(sheet.rules, "fighters")
     open_to_rows = [name for name in fighters if name not in sheet.untouched["fighters"]]
     spellings = Spellings(open_to_rows)
     meant_by = slip_finder(open_to_rows)

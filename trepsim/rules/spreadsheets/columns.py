@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from trepsim.rules.document import Document
+from trepsim.rules.document import Document, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.spreadsheets.rows import Row
 from trepsim.rules.spreadsheets.spelling import Spellings, cell_value, plain
-from trepsim.rules.uses import entries
 
 FIGHTER_KEYS = ("weapon", "like", "traits", "target", "order", "spread", "left_out")
 WEAPON_KEYS = ("hit", "when", "want", "target", "targets", "at", "fallen")
@@ -27,7 +26,7 @@ class Columns:
     """Those of a table of fighters, or of one of weapons or attacks."""
 
     def __init__(self, kind: str, rules: Document):
-        numbers = [*names_of(rules.get("stats")), *entries(rules, "fields")]
+        numbers = [*names_of(rules.get("stats")), *table_at(rules, "fields")]
         self.numbers = numbers if kind == "fighters" else []
         self.keys = _fighter_keys(rules, numbers) if kind == "fighters" else _weapon_keys(rules, numbers)
         self.spellings = {column: Spellings(names_of(rules.get(table))) for column, table in LISTS.items()}
@@ -50,7 +49,7 @@ class Columns:
 
 
 def _damage_keys(rules: Document) -> dict[str, Key]:
-    types = entries(rules, "damage.types") or ["normal"]
+    types = table_at(rules, "damage", "types") or ["normal"]
     return {"damage": Key.of("damage", "normal")} | {f"damage.{kind}": Key.of("damage", kind) for kind in types}
 
 
@@ -60,7 +59,7 @@ def _fighter_keys(rules: Document, numbers: list[str]) -> dict[str, Key]:
 
 
 def _weapon_keys(rules: Document, numbers: list[str]) -> dict[str, Key]:
-    keys = _damage_keys(rules) | {f"rolls.{name}": Key.of("rolls", name) for name in entries(rules, "attack.rolls")}
+    keys = _damage_keys(rules) | {f"rolls.{name}": Key.of("rolls", name) for name in table_at(rules, "attack", "rolls")}
     keys |= {key[-1]: key for key in keys.values()}  # `fire` is short for `damage.fire`
-    keys |= {f"cost.{name}": Key.of("cost", name) for name in (*numbers, *entries(rules, "turn.budget"))}
+    keys |= {f"cost.{name}": Key.of("cost", name) for name in (*numbers, *table_at(rules, "turn", "budget"))}
     return {name: Key.of(name) for name in WEAPON_KEYS} | keys

@@ -6,13 +6,13 @@ from typing import Any
 from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dependencies import direct_mentions
 from trepsim.formulas.parse import Formula
-from trepsim.rules.document import Document, find
+from trepsim.rules.document import Document, find, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.names import RESERVED, STATE
 from trepsim.rules.spreadsheets.columns import LISTS, WORDS
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.rows import refusal
-from trepsim.rules.uses import entries, formula_names, names_in
+from trepsim.rules.uses import formula_names, names_in
 
 
 def in_its_table(error: RuleError, document: Document, rows: Sequence[Entry], used: Collection[Entry]) -> RuleError:
@@ -44,8 +44,8 @@ class _CellCheck:
         self.document = document
         self.stats = dict.fromkeys(names_in(document.get("stats")))
         rolls: list[str] = []
-        for weapon in entries(document, "weapons").values():
-            rolls += [*entries(weapon, "rolls"), *entries(weapon, "once")]
+        for weapon in table_at(document, "weapons").values():
+            rolls += [*table_at(weapon, "rolls"), *table_at(weapon, "once")]
         self.names = dict.fromkeys([*self.stats, *formula_names(document), *rolls])
 
     def faults(self, entry: Entry) -> list[str]:
@@ -73,7 +73,7 @@ class _CellCheck:
     def fault(self, key: Key, value: Any) -> str | None:
         if isinstance(value, list):
             table = LISTS[key[-1]]
-            known = self.stats if table == "stats" else entries(self.document, table)
+            known = self.stats if table == "stats" else table_at(self.document, table)
             return _stranger(table.removesuffix("s"), value, known)
         if not isinstance(value, str):
             return None
@@ -81,7 +81,7 @@ class _CellCheck:
             case ("weapons", _, "fallen"):
                 return f"expected yes or no, not '{value:.60}'"
             case (table, _, "like") if "like" not in self.names:
-                return _stranger("fighter", [value], entries(self.document, table))
+                return _stranger("fighter", [value], table_at(self.document, table))
             case (_, _, "left_out") if "left_out" not in self.names:
                 return None
             case (_, _, column) if column in WORDS and column not in self.names:

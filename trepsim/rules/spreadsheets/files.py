@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from trepsim import limits
-from trepsim.errors import RuleError, unknown
+from trepsim.errors import RuleError
 from trepsim.files import read_bytes, read_text
-from trepsim.rules.spreadsheets.spelling import plain, spelt
+from trepsim.rules.spreadsheets.spelling import one_of, plain
 
 UNSEEN = str.maketrans("−–", "--", "\0\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}")  # differences that nobody can see
 END = "end of the table"
@@ -124,10 +124,7 @@ def _sheets(content: io.BytesIO, wanted: str | None) -> dict[str, Cells]:
         formulas = openpyxl.load_workbook(content, read_only=True, data_only=False)
         titles = [sheet.title for sheet in values.worksheets]
         if wanted:
-            wanted = spelt(wanted, titles)
-            if wanted not in titles:
-                raise RuleError(unknown("sheet", wanted, titles))
-            titles = [wanted]
+            titles = [one_of("sheet", wanted, titles)]
         return {title: list(_lines(values[title], formulas[title])) for title in titles}
 
 

@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from trepsim import limits
 from trepsim.errors import RuleError
-from trepsim.rules.document import Document, find
+from trepsim.rules.document import Document, find, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.schema import Game
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.faults import in_its_table
-from trepsim.rules.uses import entries, names_in, used_names
+from trepsim.rules.uses import names_in, used_names
 
 LATER = ("grid", "choices", "promises", "scenarios")  # these use a row only when their settings are tried
 AT_ONCE = 32  # unused rows to check together
@@ -80,7 +80,9 @@ class TableRows:
             if names and isinstance(document.get(table), dict):
                 wanted = {name for row in rows for own_table, name in row.parts if own_table == table}
                 kept[table] = {
-                    name: keys for name, keys in entries(document, table).items() if name not in names or name in wanted
+                    name: keys
+                    for name, keys in table_at(document, table).items()
+                    if name not in names or name in wanted
                 }
         return kept
 
@@ -89,7 +91,7 @@ class TableRows:
         if not self.namesakes:
             return
         kinds = game.matchup.kinds
-        weapons = {name for kind in kinds for name in game.kit(game.fighters[kind])}
+        weapons = game.carried_by(kinds)
         for entry in self.namesakes:
             if entry.name in (kinds if entry.kind == "fighters" else weapons):
                 key = Key.of(entry.kind, entry.name)

@@ -43,11 +43,12 @@ class Row:
             raise self.error(column, f"expected a whole number, not '{self[column]:.60}'")
         return int(self[column] or 0)
 
-    def choice(self, column: str, known: Collection[str]) -> str:
-        found = spelt(self[column], known)
-        if found not in known:
-            raise self.error(column, unknown(column, found, known))
-        return found
+    def choice(self, column: str, known: Collection[str], part: str = "", kind: str = "") -> str:
+        """The known name that a cell means, or that a part of it does."""
+        name = spelt(part or self[column], known)
+        if name not in known:
+            raise self.error(column, unknown(kind or column, name, known))
+        return name
 
     def entries(self, column: str) -> list[str]:
         """A cell that lists several things. A comma inside brackets is part of a formula."""

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from trepsim.rules.document import Document, SomeTypes, find, flatten
+from trepsim.rules.document import Document, SomeTypes, find, flatten, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.spreadsheets.columns import Columns, names_of
 from trepsim.rules.spreadsheets.entries import Entry
 from trepsim.rules.spreadsheets.rows import Row
 from trepsim.rules.spreadsheets.spelling import Spellings
-from trepsim.rules.uses import entries
 
 
 class Sheet:
@@ -23,7 +22,7 @@ class Sheet:
         self.entries: list[Entry] = []
 
     def add_weapons(self, rows: list[Row]) -> None:
-        carried = [find(fighter, ["weapon"]) for fighter in entries(self.rules, "fighters").values()]
+        carried = [find(fighter, ["weapon"]) for fighter in table_at(self.rules, "fighters").values()]
         spellings = self.spellings("weapons", carried)
         for row in rows:
             self.add_weapon(row, spellings.of(row["name"]))
@@ -32,7 +31,7 @@ class Sheet:
         in_matchup = list(flatten(self.rules.get("matchup", {})).values())
         spellings = self.spellings("fighters", in_matchup)
         names = [spellings.of(row["name"]) for row in rows]
-        self.columns.spellings["like"] = Spellings([*names, *entries(self.rules, "fighters")])
+        self.columns.spellings["like"] = Spellings([*names, *table_at(self.rules, "fighters")])
         for row, name in zip(rows, names, strict=True):
             self.add_fighter(row, name)
 
@@ -71,7 +70,7 @@ class Sheet:
 
     def own_weapon(self, fighter: str) -> str:
         """It has the fighter's name, unless another weapon has."""
-        if fighter not in entries(self.rules, "weapons"):
+        if fighter not in table_at(self.rules, "weapons"):
             return fighter
         is_carried = fighter in names_of(find(self.rules, ["fighters", fighter, "weapon"]))
         return fighter if is_carried else f"{fighter}'s own"

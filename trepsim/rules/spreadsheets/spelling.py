@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from unicodedata import normalize
+
+from trepsim.errors import RuleError, unknown
 
 TRUTHS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 DICE = re.compile(r"(?<![^\W\d])d ?[\d%]", re.IGNORECASE)
@@ -34,6 +36,14 @@ class Spellings:
 
 def spelt(text: str, known: Iterable[str]) -> str:
     return Spellings(known).of(text)
+
+
+def one_of(kind: str, text: str, known: Collection[str]) -> str:
+    """The name that some text means, which must be a known one."""
+    name = spelt(text, known)
+    if name not in known:
+        raise RuleError(unknown(kind, name, known))
+    return name
 
 
 @lru_cache(maxsize=8192)

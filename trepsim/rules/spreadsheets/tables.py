@@ -2,28 +2,21 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from trepsim.errors import RuleError, unknown
-from trepsim.rules.document import Document, flatten, merge
+from trepsim.rules.document import Document, flatten, merge, table_at
+from trepsim.rules.layers import Layer
 from trepsim.rules.spreadsheets.attacks import ATTACK_COLUMNS, add_attacks
 from trepsim.rules.spreadsheets.columns import Columns, names_of
-from trepsim.rules.spreadsheets.entries import Entry
+from trepsim.rules.spreadsheets.files import split_sheet
 from trepsim.rules.spreadsheets.rows import read_rows, refusal
 from trepsim.rules.spreadsheets.sheet import Sheet
-from trepsim.rules.uses import entries
 
 KINDS = ("weapons", "fighters", "attacks")  # in this order, since each names those before it
 
 
-class Table(NamedTuple):
-    path: Path
-    keys: Document
-    rows: tuple[Entry, ...]
-    may_have_slips: bool  # whether a new name in it could be a slip for an old one
-
-
-def read_tables(tables: Any, folder: Path, base: Document, own: Document) -> Iterator[Table]:
+def read_tables(tables: Any, folder: Path, base: Document, own: Document) -> Iterator[Layer]:
     """Each file in `[tables]`. `own` has the keys beside `[tables]`, which extend `base`.
 
     Those keys win over any table's. So a fighter who has its `weapon` among them gets its attacks added there.
@@ -39,13 +32,13 @@ def read_tables(tables: Any, folder: Path, base: Document, own: Document) -> Ite
             rules = merge(merge(rules, table.keys), {"fighters": _own_weapons(own)})
         table = _read_table(kind, tables[kind], folder, rules, already_there)
         if kind == "attacks":
-            for name in _own_weapons(own).keys() & entries(table.keys, "fighters"):
+            for name in _own_weapons(own).keys() & table_at(table.keys, "fighters"):
                 own["fighters"][name] |= table.keys["fighters"][name]
         yield table
 
 
 def _own_weapons(own: Document) -> Document:
-    fighters = entries(own, "fighters")
+    fighters = table_at(own, "fighters")
     return {name: {"weapon": keys["weapon"]} for name, keys in fighters.items() if "weapon" in _keys_of(keys)}
 
 
@@ -62,11 +55,11 @@ def _already_there(kind: str, base: Document, own: Document, rules: Document) ->
             return "damage" in keys
         return "like" in keys or keys >= {"weapon", *names_of(rules.get("stats"))}
 
-    whole = {name for name, entry in entries(own, kind).items() if is_whole(entry)}
-    return entries(rules, kind).keys() & {*entries(base, kind), *whole}
+    whole = {name for name, entry in table_at(own, kind).items() if is_whole(entry)}
+    return table_at(rules, kind).keys() & {*table_at(base, kind), *whole}
 
 
-def _read_table(kind: str, written: Any, folder: Path, rules: Document, already_there: dict[str, set[str]]) -> Table:
+def _read_table(kind: str, written: Any, folder: Path, rules: Document, already_there: dict[str, set[str]]) -> Layer:
     columns = Columns(kind, rules)
     is_of_attacks = kind == "attacks"
     titles = [*(ATTACK_COLUMNS if is_of_attacks else ()), *columns.keys]
@@ -88,7 +81,8 @@ def _read_table(kind: str, written: Any, folder: Path, rules: Document, already_
         sheet.add_fighters(named)
     else:
         sheet.add_weapons(named)
-    return Table(path, sheet.keys, tuple(sheet.entries), may_have_slips=not (is_foreign or is_of_attacks))
+    may_have_slips = not (is_foreign or is_of_attacks)
+    return Layer(str(path), sheet.keys, str(split_sheet(path)[0]), "table", tuple(sheet.entries), may_have_slips)
 
 
 def _refuse_other_keys(table: Document, known: Collection[str], key: str, kind: str = "key") -> None:

@@ -9,7 +9,6 @@ from trepsim.arguments.options import FIGHTS
 from trepsim.engine.browser import modules
 from trepsim.engine.cells import Cell
 from trepsim.estimates import measures, statistics
-from trepsim.rules.checks.idle.unread import with_models
 from trepsim.rules.files.reading import FORMAT
 from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
@@ -105,4 +104,4 @@ class _Fight:
             return True
         if path.param:
             return self.form.in_play.is_idle(path.param)
-        return path[0] == "fighters" and path[1] not in with_models(self.rules, list(self.form.in_play.fighters))
+        return path[0] == "fighters" and path[1] not in self.rules.with_models(self.form.in_play.fighters)

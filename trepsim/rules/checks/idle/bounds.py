@@ -3,11 +3,12 @@
 import math
 from typing import NamedTuple
 
-from trepsim.formulas.dependencies import direct_mentions
+from trepsim.formulas.dependencies import direct_mentions, has_dice
 from trepsim.formulas.dice import Pool
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Dice, Name, Node, Number, walk
-from trepsim.rules.schema import Game, effects
+from trepsim.formulas.tree import COMPARISONS, Call, Dice, Name, Node, Number
+from trepsim.rules.names import rolls_by_name
+from trepsim.rules.schema import Game
 
 
 class Range(NamedTuple):
@@ -30,12 +31,7 @@ class Bounds:
     def __init__(self, game: Game):
         self.game = game
         self._named: dict[str, Range] = {}
-        tables = [game.define, game.rolls, game.attack.rolls, *(effect.rolls for _, effect in effects(game))]
-        tables += [table for weapon in game.weapons.values() for table in (weapon.once, weapon.rolls)]
-        self._meanings: dict[str, list[Formula]] = {}  # a roll's name may mean something else with each weapon
-        for table in tables:
-            for name, formula in table.items():
-                self._meanings.setdefault(name, []).append(formula)
+        self._meanings = rolls_by_name(game) | {name: [define] for name, define in game.define.items()}
 
     def of(self, node: Node) -> Range:
         match node:
@@ -67,8 +63,7 @@ class Bounds:
 
     def _of_meaning(self, formula: Formula) -> Range:
         """A name for a plain number is a setting, as a param is."""
-        has_dice = any(isinstance(node, Dice) for node in walk(formula.tree))
-        return self.of(formula.tree) if has_dice or direct_mentions(formula) else ANYTHING
+        return self.of(formula.tree) if has_dice(formula, {}) or direct_mentions(formula) else ANYTHING
 
 
 def _of_dice(count: Range, faces: Range, pool: Pool) -> Range:
@@ -110,14 +105,10 @@ def _of_arithmetic(function: str, ranges: list[Range]) -> Range:
 def can_hold(left: Range, sign: str, right: Range) -> bool:
     """Whether a comparison is true for some values within two ranges."""
     match sign:
-        case "<":
-            return left.low < right.high
-        case "<=":
-            return left.low <= right.high
-        case ">":
-            return left.high > right.low
-        case ">=":
-            return left.high >= right.low
+        case "<" | "<=":
+            return bool(COMPARISONS[sign](left.low, right.high))
+        case ">" | ">=":
+            return bool(COMPARISONS[sign](left.high, right.low))
         case "==":
             return left.low <= right.high and left.high >= right.low
     return True

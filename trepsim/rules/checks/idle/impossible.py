@@ -1,11 +1,11 @@
 """Tests that can never hold, and costs that can never be paid."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from trepsim.formulas.dependencies import mentions
+from trepsim.formulas.dependencies import joined_by, with_defines
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Call, Name, Node, Number, walk
-from trepsim.rules.checks.idle.bounds import Bounds, Range, can_hold
+from trepsim.rules.checks.idle.bounds import COUNT, Bounds, can_hold
 from trepsim.rules.checks.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.names import STATE, declarations
@@ -29,40 +29,36 @@ def impossible_rules(game: Game) -> Iterator[IdleRule]:
     yield from _too_dear(game, bounds)
 
 
-def _links(node: Node) -> Iterator[tuple[Node, str, Node]]:
-    """The comparisons in a chain such as `1 < x <= 3`."""
-    if isinstance(node, Call) and node.function == "compare":
-        yield from zip(node.arguments, node.signs, node.arguments[1:], strict=False)
+def comparisons(nodes: Iterable[Node]) -> Iterator[tuple[Name, str, Node]]:
+    """Each name that some nodes compare with a mark, turned so that the name is first: `1 < x` is x, >, 1."""
+    for node in nodes:
+        if not isinstance(node, Call) or node.function != "compare":
+            continue
+        for left, sign, right in zip(node.arguments, node.signs, node.arguments[1:], strict=False):
+            if isinstance(left, Name):
+                yield left, sign, right
+            if isinstance(right, Name):
+                yield right, MIRRORED[sign], left
 
 
-def _needed_parts(game: Game, node: Node) -> Iterator[Node]:
-    """The parts of a test that must all hold, with its defines written out."""
-    match node:
-        case Call("and", parts):
-            for part in parts:
-                yield from _needed_parts(game, part)
-        case Name("", name) if name in game.define:
-            yield from _needed_parts(game, game.define[name].tree)
-        case _:
-            yield node
+def needed_parts(game: Game, test: Formula) -> Iterator[Node]:
+    """The parts of a test that must all hold."""
+    return joined_by(["and"], test.tree, game.define)
 
 
 def _stats_below_zero(game: Game, bounds: Bounds, test: Formula) -> Iterator[IdleRule]:
     """Such as `HP <= -3`. Beside another test of the same stat, as in `HP < 0 or HP == 0`, it does no harm."""
-    defines = sorted(mentions(test, game.define) & game.define.keys())
-    for formula in [test, *(game.define[name] for name in defines)]:
+    for formula in with_defines(test, game.define):
         nodes = list(walk(formula.tree))
-        for left, sign, right in (link for node in nodes for link in _links(node)):
-            for stat, facing, mark in [(left, sign, right), (right, MIRRORED[sign], left)]:
-                if not isinstance(stat, Name) or stat.name not in game.stats or stat.owner == "taken":
-                    continue
-                same = [node for node in nodes if isinstance(node, Name) and _written(node) == _written(stat)]
-                if len(same) == 1 and _asks_for_less_than_zero(game, bounds, facing, mark):
-                    problem = (
-                        f"a stat stops at 0, so {stat.name} is never below 0 and this can't hold. Write "
-                        f"{_written(stat)} == 0. For damage past 0, see the recipe for death by overkill"
-                    )
-                    yield IdleRule(formula.error(problem, stat), causes=("stats",))
+        names = [node.written for node in nodes if isinstance(node, Name)]
+        for stat, sign, mark in comparisons(nodes):
+            is_a_stat = stat.name in game.stats and stat.owner != "taken"
+            if is_a_stat and names.count(stat.written) == 1 and _asks_for_less_than_zero(game, bounds, sign, mark):
+                problem = (
+                    f"a stat stops at 0, so {stat.name} is never below 0 and this can't hold. Write "
+                    f"{stat.written} == 0. For damage past 0, see the recipe for death by overkill"
+                )
+                yield IdleRule(formula.error(problem, stat), causes=("stats",))
 
 
 def _asks_for_less_than_zero(game: Game, bounds: Bounds, sign: str, mark: Node) -> bool:
@@ -71,7 +67,7 @@ def _asks_for_less_than_zero(game: Game, bounds: Bounds, sign: str, mark: Node) 
     match mark:
         case Call("-", (Number(0), size)) if sign in ("<", "<=", "==") and not isinstance(size, Number):
             return bounds.of(size).low >= 0 or _is_positive_setting(game, size)
-    return not can_hold(Range(0, float("inf")), sign, bounds.of(mark))
+    return not can_hold(COUNT, sign, bounds.of(mark))
 
 
 def _is_positive_setting(game: Game, node: Node) -> bool:
@@ -83,55 +79,36 @@ def _is_positive_setting(game: Game, node: Node) -> bool:
     return game.params.get(node.name, 0) > 0
 
 
-def _written(name: Name) -> str:
-    return f"{name.owner}.{name.name}" if name.owner else name.name
-
-
 def _out_of_reach(game: Game, bounds: Bounds, test: Formula) -> Iterator[IdleRule]:
     """Such as `roll == 20`, where the roll is 2d6."""
-    for left, sign, right in (link for part in _needed_parts(game, test.tree) for link in _links(part)):
-        for name, facing, mark in [(left, sign, right), (right, MIRRORED[sign], left)]:
-            if not isinstance(name, Name) or name.name in game.stats:
-                continue
-            reach, wanted = bounds.of(name), bounds.of(mark)
-            if not can_hold(reach, facing, wanted):
-                is_too_low = reach.high <= wanted.low
-                limit = f"above {reach.high:.0f}" if is_too_low else f"below {reach.low:.0f}"
-                problem = (
-                    f"{_written(name)} is never {limit}, so this can't hold. Compare it with a number that it reaches"
-                )
-                yield IdleRule(test.error(problem), causes=("define", "*rolls", "*.once"), is_setting=True)
+    for name, sign, mark in comparisons(needed_parts(game, test)):
+        reach = bounds.of(name)
+        wanted = bounds.of(mark)
+        if name.name not in game.stats and not can_hold(reach, sign, wanted):
+            limit = f"above {reach.high:.0f}" if reach.high <= wanted.low else f"below {reach.low:.0f}"
+            problem = f"{name.written} is never {limit}, so this can't hold. Compare it with a number that it reaches"
+            yield IdleRule(test.error(problem), causes=("define", "*rolls", "*.once"), is_setting=True)
 
 
 def _down_too_soon(game: Game, key: str, effect: Effect) -> Iterator[IdleRule]:
     """Such as `target.down` in a hit effect. A fighter goes down only at the check after the action."""
-    needed = [(test, part) for test in (effect.when, effect.want) for part in _needed_parts(game, test.tree)]
+    needed = [(test, part) for test in (effect.when, effect.want) for part in needed_parts(game, test)]
     for value in [*effect.set.values(), *effect.hurt.values(), *effect.damage.values()]:
-        needed += [(value, term) for term in _terms(value.tree)]
+        needed += [(value, term) for term in joined_by(["+", "*"], value.tree, {})]
     for formula, part in needed:
         if not isinstance(part, Name) or part.name not in STATE or part.name in dict(declarations(game)):
             continue
         if cure := _why_never_down(game, key, effect, part.owner):
-            problem = f"{_written(part)} can't hold in this '{effect.on}' effect. {cure}"
+            problem = f"{part.written} can't hold in this '{effect.on}' effect. {cure}"
             yield IdleRule(formula.error(problem), causes=(*WHAT_REACHES_THE_FALLEN, "define"))
-
-
-def _terms(node: Node) -> Iterator[Node]:
-    """Of a sum or a product."""
-    if isinstance(node, Call) and node.function in ("+", "*"):
-        for part in node.arguments:
-            yield from _terms(part)
-    else:
-        yield node
 
 
 def _why_never_down(game: Game, key: str, effect: Effect, whose: str) -> str:
     """With what to write instead; or nothing, if that fighter may be down as the effect runs."""
-    has_fallen = "dead" in game.damage.model_fields_set
+    has_fallen = game.damage.leaves_fallen
     is_victim = whose == "target" if "target" in MOMENTS[effect.on].others else not whose and effect.on == "attacked"
     if is_victim and not (has_fallen and any(weapon.fallen for weapon in _weapons_behind(game, key, effect))):
-        test = _down_test(game, whose)
-        return f"A fighter goes down only at the check after the action. Write {test}"
+        return f"A fighter goes down only at the check after the action. Write {_down_test(game, whose)}"
     if not whose and effect.on == "ally_attacked":
         return "Only those who stand run it. For the ally, write target.HP or the like"
     if not whose and effect.on == "fall":
@@ -151,11 +128,15 @@ def _weapons_behind(game: Game, key: str, effect: Effect) -> list[Weapon]:
         if any(own is effect for own in weapon.all_effects.values()):
             return [weapon]
     for name, trait in game.traits.items() if "attacker" not in MOMENTS[effect.on].others else ():
-        holders = [fighter for fighter in game.fighters.values() if name in fighter.traits]
+        holders = [kind for kind, fighter in game.fighters.items() if name in fighter.traits]
         if holders and any(own is effect for own in trait.effects.values()):
-            carried = {weapon for fighter in holders for weapon in game.with_parts(game.kit(fighter))}
-            return [game.weapons[weapon] for weapon in carried | _granted(game)]
+            return [game.weapons[weapon] for weapon in weapons_at_hand(game, holders)]
     return list(game.weapons.values())
+
+
+def weapons_at_hand(game: Game, kinds: Iterable[str]) -> set[str]:
+    """All that some kinds of fighter might use."""
+    return {*game.with_parts(game.carried_by(kinds)), *_granted(game)}
 
 
 def _granted(game: Game) -> set[str]:
@@ -177,8 +158,7 @@ def _too_dear(game: Game, bounds: Bounds) -> Iterator[IdleRule]:
     """A cost that is more than a budget can ever hold. A budget of 0 has been switched off on purpose."""
     if not game.turn.budget:
         return
-    kinds = dict.fromkeys(kind for side in game.matchup.groups for kind, _ in side)
-    carried = dict.fromkeys(weapon for kind in kinds for weapon in game.kit(game.fighters[kind]))
+    carried = game.carried_by(game.matchup.named)
     granted = _granted(game)  # a free action ignores its weapon's cost
     costs: list[Mapping[str, Formula]] = [game.cost_of(game.weapons[name]) for name in carried if name not in granted]
     costs += [effect.cost for _, effect in effects(game)]

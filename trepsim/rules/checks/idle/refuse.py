@@ -9,7 +9,7 @@ from trepsim.rules.checks.idle.impossible import impossible_rules
 from trepsim.rules.checks.idle.timing import mistimed_rules
 from trepsim.rules.checks.idle.unread import unread_rules
 from trepsim.rules.document import Document, flatten
-from trepsim.rules.files.reading import Layer
+from trepsim.rules.layers import Layer
 from trepsim.rules.schema import Game
 
 # A part of every key at which an idle rule can be written. Most tweaks have none, and cost nothing here.

@@ -92,8 +92,8 @@ class _Timetable:
         self.defines = written_out(game)
         self.reads: dict[str, set[Phase]] = defaultdict(set)
         self.settings: dict[str, list[Setting]] = defaultdict(list)
-        self._roles: dict[int, Roles] = {}  # by the formula's identity
-        self._setters: dict[int, str] = {}  # likewise: the number that it sets
+        self._roles: dict[Formula, Roles] = {}
+        self._setters: dict[Formula, str] = {}  # each with the number that it sets
         self._followed: set[tuple[object, ...]] = set()
 
         every_effect = [effect for _, effect in effects(game)]
@@ -118,7 +118,7 @@ class _Timetable:
 
     def _place(self, rules: object, roles: Roles) -> None:
         for _, formula in formulas(rules):
-            self._roles[id(formula)] = roles
+            self._roles[formula] = roles
 
     def _place_turns(self) -> None:
         game = self.game
@@ -171,17 +171,16 @@ class _Timetable:
             whose, _, name = key.rpartition(".")
             if whose != "taken":
                 self.settings[name].append(Setting(value, roles.get(whose, ALWAYS)))
-                self._setters[id(value)] = name
+                self._setters[value] = name
 
     def _read_formulas(self, names: set[str]) -> None:
         """Defines, and what conditions add, are read where they are used."""
         game = self.game
-        indirect = [*game.define.values(), *(more for held in game.conditions.values() for more in held.adds.values())]
-        skipped = set(map(id, indirect))
+        indirect = {*game.define.values(), *(more for held in game.conditions.values() for more in held.adds.values())}
         leading = names | self.defines.keys()
         for _, formula in game.every_formula:
-            if id(formula) not in skipped and not leading.isdisjoint(direct_mentions(formula)):
-                self._read(formula.tree, self._roles.get(id(formula), {}), self._setters.get(id(formula), ""))
+            if formula not in indirect and not leading.isdisjoint(direct_mentions(formula)):
+                self._read(formula.tree, self._roles.get(formula, {}), self._setters.get(formula, ""))
 
     def _read(self, node: Node, roles: Roles, being_set: str) -> None:
         """Reading a number only to set it again, as in `main - 1`, doesn't count."""
