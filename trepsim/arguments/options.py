@@ -36,7 +36,7 @@ class Options(TypedDict, total=False):
 class Effort:
     fights: int  # for each rule set; the cap, with `precision` or `adaptive`
     seed: int = SEED
-    tolerance: float = TOLERANCE  # the largest fair edge, in points of edge
+    tolerance: float = TOLERANCE  # the largest fair edge, in percentage points
     precision: float | None = None  # fight until win_a is known to ± so many percentage points
     adaptive: bool = False  # fight until the verdict is clear
     exact: bool = False  # solve, and roll no dice

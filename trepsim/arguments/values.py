@@ -61,6 +61,13 @@ def setting(text: str) -> tuple[str, str]:
     return key.strip(), value.strip()
 
 
+def axes_of(given: Any) -> dict[str, list[Any]]:
+    """Each key's values. None stands for no axes."""
+    if not isinstance(given, Mapping | None):
+        raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
+    return {key: axis(key, values) for key, values in (given or {}).items()}
+
+
 def axis(key: str, values: Any) -> list[Any]:
     """The values of an axis, from a list, a range, or text such as `0..5`, `1,1d6,2d6` or `[0, 1, 2]`."""
     if isinstance(values, str):

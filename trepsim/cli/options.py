@@ -6,10 +6,9 @@ from typing import Any
 from trepsim.arguments.options import FIGHTS, SEED, TOLERANCE
 
 OPTIONS: dict[str, dict[str, Any]] = {
-    "rules": {"help": "a built-in's name, such as trep, or a rule file's path"},
-    "game": {"nargs": "?", "metavar": "rules", "help": "a built-in's name or a path (default: the project's game)"},
+    "rules": {"nargs": "?", "help": "a built-in's name, such as trep, or a path (default: the project's game)"},
     "others": {"nargs": "*", "default": [], "help": "the rule sets to compare with it"},
-    "files": {"nargs": "+", "metavar": "rules", "help": "built-ins' names or rule files' paths"},
+    "files": {"nargs": "*", "default": [], "metavar": "rules", "help": "names or paths (default: the project's game)"},
     "formulas": {"nargs": "+", "metavar": "formula", "help": "such as '2d6 + 1 >= 8'"},
     "names": {
         "nargs": "*",

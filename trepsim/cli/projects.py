@@ -26,7 +26,7 @@ def lab(given: Given) -> None:
 
 
 @command(
-    "game --notebook --since --scenario --set --axis --fights --seed --tolerance --parameter --every-cell"
+    "rules --notebook --since --scenario --set --axis --fights --seed --tolerance --parameter --every-cell"
     " --to --no-index"
 )
 def report(given: Given) -> None:
@@ -40,7 +40,7 @@ def report(given: Given) -> None:
     settings = read_pairs(given.set)
     if given.scenario is not None:
         settings = {"scenario": given.scenario} | settings
-    print(report(given.game, settings, given.to, given.notebook, options, given.every_cell, not given.no_index))
+    print(report(given.rules, settings, given.to, given.notebook, options, given.every_cell, not given.no_index))
 
 
 @command("--to")

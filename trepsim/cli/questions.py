@@ -6,6 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trepsim
+from trepsim.arguments.options import Effort, Options
 from trepsim.arguments.values import axis, real
 from trepsim.cli.command import Given, as_json, command, read_pairs, show
 from trepsim.errors import TrepsimError
@@ -16,9 +17,18 @@ if TYPE_CHECKING:
 EFFORT = "--fights --precision --exact --tolerance --seed --workers"
 
 
+def _project_game() -> str:
+    """For a command that names no rules."""
+    from trepsim.site.orders import RULE_FILES, main_game
+
+    if not RULE_FILES.is_dir():
+        raise TrepsimError("name the rules, since this folder is no project: a built-in such as trep, or a file's path")
+    return main_game()
+
+
 def _rules(given: Given, source: str | None = None) -> Rules:
     """For the scenario that is asked for, with `--set` on top."""
-    rules = trepsim.load(source or given.rules)
+    rules = trepsim.load(source or given.rules or _project_game())
     if given.scenario is not None:
         rules = rules.scenario(given.scenario)
     return rules.tweak(read_pairs(given.set))
@@ -34,8 +44,13 @@ def _axes(given: Given) -> dict[str, Any]:
     return chosen_axes(rules, read_pairs(given.axis, str), held)
 
 
+def _over(given: Given) -> dict[str, Any] | None:
+    """For a question that needs no axes."""
+    return _axes(given) if given.axis else None
+
+
 def _effort(given: Given) -> dict[str, Any]:
-    names = ("fights", "precision", "exact", "play", "adaptive", "tolerance", "seed", "workers", "cluster")
+    names = ("fights", *Options.__annotations__)
     return {name: value for name, value in vars(given).items() if name in names and value is not None}
 
 
@@ -48,16 +63,14 @@ def fight(given: Given) -> None:
 @command(f"rules scenarios --axis --scenario --set {EFFORT} --play --adaptive --cluster --json")
 def survey(given: Given) -> None:
     """Fight every scenario of a game, and give them side by side."""
-    rules = trepsim.load(given.rules).tweak(read_pairs(given.set))
+    rules = trepsim.load(given.rules or _project_game()).tweak(read_pairs(given.set))
     named = [*given.scenarios, *([] if given.scenario is None else [given.scenario])]
-    axes = _axes(given) if given.axis else None
-    show(trepsim.survey(rules, axes, scenarios=named or None, **_effort(given)), given)
+    show(trepsim.survey(rules, _over(given), scenarios=named or None, **_effort(given)), given)
 
 
 @command(f"rules --axis --scenario --set {EFFORT} --play --adaptive --cluster --out --classic --json")
 def sweep(given: Given) -> None:
     """Run every combination of some settings."""
-    from trepsim.arguments.options import Effort
     from trepsim.estimates.results_csv import to_csv
     from trepsim.questions.sweep import cautions_of, main_columns, results_for, stored_sweep
     from trepsim.search.grid import Grid
@@ -100,13 +113,12 @@ def replay(given: Given) -> None:
     show(trepsim.replay(_rules(given), given.fight, seed=given.seed), given)
 
 
-@command(f"game others --since --scenario --axis --set {EFFORT} --play --fail-over --json")
+@command(f"rules others --since --scenario --axis --set {EFFORT} --play --fail-over --json")
 def compare(given: Given) -> int:
     """Say what an edit did to every scenario and promise. --set changes the later rule sets, or a copy of the first."""
     from trepsim.search.grid import chosen_axes
-    from trepsim.site.orders import main_game
 
-    first = given.game or main_game()
+    first = given.rules or _project_game()
     settings = read_pairs(given.set)
     others = given.others or ([first] if settings or given.since else [])
     after = [trepsim.load(other).tweak(settings) for other in others]
@@ -138,8 +150,8 @@ def tactics(given: Given) -> None:
 @command("rules fighters --axis --seat --scenario --set --fights --precision --exact --play --seed --workers --json")
 def tournament(given: Given) -> None:
     """Say whether any build is dominant or useless, when each meets every other."""
-    axes = _axes(given) if given.axis else None
-    show(trepsim.tournament(_rules(given), given.fighters or None, axes, seat=given.seat, **_effort(given)), given)
+    builds = given.fighters or None
+    show(trepsim.tournament(_rules(given), builds, _over(given), seat=given.seat, **_effort(given)), given)
 
 
 @command(f"rules names --side --measure --scenario --set {EFFORT} --json")
@@ -155,14 +167,14 @@ def worth(given: Given) -> None:
 def rate(given: Given) -> None:
     """Say what each kind of fighter should cost, so that a group's total predicts its fight."""
     asked = {name: getattr(given, name) for name in ("measure", "listed", "budget", "armies", "traits", "groups")}
-    axes = _axes(given) if given.axis else None
-    show(trepsim.rate(_rules(given), given.rated, axes, pairs=not given.no_pairs, **asked, **_effort(given)), given)
+    asked["pairs"] = not given.no_pairs
+    show(trepsim.rate(_rules(given), given.rated, _over(given), **asked, **_effort(given)), given)
 
 
 @command("files --scenario --set --fights --exact --play --seed --workers --json")
 def check(given: Given) -> int:
     """Test the promises in rule files. Exits with 1 unless all hold."""
-    games = [_rules(given, file) for file in given.files]
+    games = [_rules(given, file) for file in given.files or [_project_game()]]
     promising = [rules for rules in games if rules.promises]
     checks = [trepsim.check(rules, **_effort(given)) for rules in promising or games]  # with none, it says so
     print(as_json([one.to_dict() for one in checks]) if given.json else "\n".join(map(str, checks)))

@@ -4,14 +4,14 @@
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from trepsim.estimates import statistics
-from trepsim.estimates.statistics import Columns
+from trepsim.estimates.statistics import Columns, rows_of
 from trepsim.rules.promise import HAIR, Promise
 from trepsim.rules.result_names import ENDS
 from trepsim.rules.rules import Rules
@@ -73,11 +73,6 @@ def with_difficulty(columns: Columns, rule_sets: Sequence[Rules]) -> Columns:
         if name == "verdict":
             joined |= {added: np.array([figures[added] for figures in each]) for added in COLUMNS}
     return joined
-
-
-def rows_of(columns: Columns) -> Iterator[dict[str, Any]]:
-    lists = [column.tolist() for column in columns.values()]
-    return (dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True))
 
 
 def depth_in(bands: Sequence[str], rules: Rules, found: Any) -> float:

@@ -8,8 +8,8 @@ import numpy as np
 
 from trepsim.engine.totals import Measure
 from trepsim.estimates import statistics
-from trepsim.estimates.difficulty import depth_in, difficulty_of, rows_of
-from trepsim.estimates.statistics import Columns
+from trepsim.estimates.difficulty import depth_in, difficulty_of
+from trepsim.estimates.statistics import Columns, rows_of
 from trepsim.rules.difficulty import bands_in
 from trepsim.rules.promise import Promise
 from trepsim.rules.result_names import ENDS

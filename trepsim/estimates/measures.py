@@ -72,8 +72,7 @@ class Measured:
     measures: Mapping[str, Estimate]
 
     def __post_init__(self) -> None:
-        for name, found in self.measures.items():
-            vars(self).update(statistics.named(name, (found.value, found.low, found.high)))
+        vars(self).update(figures_of(self.measures))
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(unknown("figure", name, Measured.figures(self)))
@@ -90,7 +89,7 @@ class Measures:
     """The measures of some mixes, which all have the same ones. Arrays have a row for each mix."""
 
     def __init__(self, mixes: Sequence[Mix]):
-        self.names = measure_names(mixes[0].cells[0].rules)
+        self.names = measure_names(mixes[0].rules)
         self.width = len(OUTCOMES) + 2 * len(self.names)  # of a row of totals
         each = [mix.measures() for mix in mixes]
         self.low = np.array([[measure.low for measure in measures] for measures in each], float)
@@ -98,7 +97,7 @@ class Measures:
         self.is_share = np.array([[measure.is_share for measure in measures] for measures in each])
         of_nobody = [measures_of_nobody(mix.cells[0]) for mix in mixes]
         self.is_of_nobody = np.array([[name in names for name in self.names] for names in of_nobody])
-        self.has_verdict = np.array([mix.cells[0].rules.turn.rounds is None for mix in mixes])
+        self.has_verdict = np.array([mix.rules.turn.rounds is None for mix in mixes])
 
     def summarise(
         self,
@@ -153,6 +152,16 @@ def parts(totals: NDArray[Any]) -> tuple[Numbers, Numbers, Numbers]:
     """From rows of totals: a column of their fights, and each measure's sums and sums of squares."""
     outcomes, rest = np.hsplit(totals, [len(OUTCOMES)])
     return outcomes.sum(axis=1, keepdims=True), rest[:, 0::2], rest[:, 1::2]
+
+
+def figures_of(estimates: Mapping[str, Estimate]) -> dict[str, float]:
+    """Each as NAME, NAME_low and NAME_high."""
+    return {name + end: value for name, found in estimates.items() for end, value in zip(ENDS, found[:3], strict=True)}
+
+
+def estimate_of(found: Measured, figure: str) -> Estimate:
+    """`win_a` or a measure: of a result, a change or a price."""
+    return found.measures.get(figure) or Estimate.of(found, figure, is_share=True)
 
 
 def own(names: Iterable[str]) -> list[str]:

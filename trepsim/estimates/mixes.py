@@ -53,6 +53,11 @@ class Mix(NamedTuple):
     shares: Sequence[float] = (1.0,)
     chosen: Chosen | None = None
 
+    @property
+    def rules(self) -> Rules:
+        """The first rule set. The others differ from it only in what the sides choose."""
+        return self.cells[0].rules
+
     def measures(self) -> Sequence[Measure]:
         """With bounds that hold in all of its rule sets."""
         if len(self.cells) == 1:

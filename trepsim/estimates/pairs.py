@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -86,7 +86,7 @@ def _fought(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:
     def look(_: list[int], fights: range) -> Any:
         """The rule sets make one run, since all must have the same fights."""
         shared_out = _sharing_programs([mix.parts(fights) for mix in mixes])
-        chunks = workers.chunks(_rules_of(mixes[0]), fights)
+        chunks = workers.chunks(mixes[0].rules, fights)
         for more in workers.map(_tally, ((shared_out, effort.seed, chunk) for chunk in chunks)):
             tallies[:] = map(_Tally.plus, tallies, more) if tallies else more
             workers.progress.advance(len(mixes) * _fights_in(more[0]))
@@ -113,10 +113,6 @@ def _sharing_programs(shared_out: Sequence[Parts]) -> list[Parts]:
     counts = [len(fights) for parts in shared_out for _, fights in parts]
     sharing = iter(sharing_programs(cells, counts))
     return [[(next(sharing), fights) for _, fights in parts] for parts in shared_out]
-
-
-def _rules_of(mix: Mix) -> Rules:
-    return mix.cells[0].rules
 
 
 def _fights_in(tally: _Tally) -> int:
@@ -172,7 +168,7 @@ def _change(before: _Spread, after: _Spread, squares: float, fights: int, z: flo
     return _estimate(statistics.average(total, squares, fights, z, bounds, reach), is_share=False)
 
 
-def _estimate(found: tuple[Any, Any, Any], is_share: bool) -> Estimate:
+def _estimate(found: Iterable[Any], is_share: bool) -> Estimate:
     value, low, high = map(float, found)
     return Estimate(value, low, high, is_share)
 

@@ -9,10 +9,10 @@ import numpy as np
 from trepsim.arguments.options import Effort
 from trepsim.engine.workers import Workers, start_workers
 from trepsim.estimates import statistics
-from trepsim.estimates.difficulty import difficulty_of, rows_of
+from trepsim.estimates.difficulty import difficulty_of
 from trepsim.estimates.measures import Measures
 from trepsim.estimates.mixes import Mix
-from trepsim.estimates.statistics import Columns, Numbers
+from trepsim.estimates.statistics import Columns, Numbers, rows_of
 from trepsim.estimates.stopping import is_precise, schedule
 
 
@@ -80,9 +80,9 @@ def results_of(
 def _has_clear_verdict(mixes: Sequence[Mix], columns: Columns, z: float) -> Any:
     """For each row, whether it clearly stalls, or clearly doesn't and is fair or unfair, or of one difficulty."""
     is_clear = columns["verdict"] != "undecided"
-    if mixes[0].cells[0].rules.difficulty:
+    if mixes[0].rules.difficulty:
         rows = zip(mixes, rows_of(columns), strict=True)
-        is_clear = np.array([not difficulty_of(mix.cells[0].rules, row, z).perhaps for mix, row in rows])
+        is_clear = np.array([not difficulty_of(mix.rules, row, z).perhaps for mix, row in rows])
     _, fewest_stalls, most_stalls = statistics.share(columns["unresolved"], columns["fights"], z)
     is_decided = (most_stalls <= statistics.STALLING) & is_clear
     stalls = fewest_stalls > statistics.STALLING

@@ -4,7 +4,7 @@ Each estimator gives a figure and the two ends of its interval. It takes numbers
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -93,6 +93,11 @@ def named(name: str, estimate: Iterable[Any]) -> dict[str, Any]:
 def row(columns: Columns, index: int = 0) -> dict[str, Any]:
     """One rule set's results, as plain Python values."""
     return {name: column.item(index) for name, column in columns.items()}
+
+
+def rows_of(columns: Columns) -> Iterator[dict[str, Any]]:
+    lists = [column.tolist() for column in columns.values()]
+    return (dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True))
 
 
 def summarise(totals: NDArray[Any], tolerance: float, z: float = Z, exact: bool = False) -> Columns:

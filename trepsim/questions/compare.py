@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
 from trepsim.arguments.options import Effort, Options, manner
 from trepsim.arguments.values import real
 from trepsim.errors import TrepsimError
-from trepsim.questions.changes.edits import Edits, edit_text
-from trepsim.questions.changes.fight import LONGEST_LABEL, Change, change_of, result_before
+from trepsim.questions.changes.edits import Edits, in_brief
+from trepsim.questions.changes.fight import Change, change_of, result_before
 from trepsim.questions.changes.game import GameChange
 from trepsim.questions.changes.promises import PromiseChange
 from trepsim.questions.changes.wording import game_lines
 from trepsim.questions.differences import differences_of
-from trepsim.questions.simulate import Result, stall_advice
+from trepsim.questions.simulate import Result, cautions_on, stall_advice
 from trepsim.rules.files.history import Revision, rules_at
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.search.grid import Grid
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Tabular
 from trepsim.words.numbers import counted
+from trepsim.words.tables import Row, frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +52,7 @@ def compare(
         revision = None
     else:
         first, revision = rules_at(before, since, scenario)
-    checked_axes = Grid(later[0], axes).axes if axes else {}
+    checked_axes = Grid(later[0], axes, optional=True).axes
 
     (result, *later_results), differences = differences_of([first, *later], effort)
     changes = [change_of(result, *pair) for pair in zip(later_results, differences, strict=True)]
@@ -64,7 +65,7 @@ def _in_scenario(source: Source, scenario: str | None) -> Rules:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Answer):
+class Comparison(Tabular):
     """`edits`, `scenarios` and `promises` are those of the first of `games`."""
 
     before: Result
@@ -100,12 +101,10 @@ class Comparison(Answer):
         since = asdict(self.since) if self.since else None
         return {"before": self.before.to_dict(), "changes": changes, "since": since, **self.games[0].to_dict()}
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each later rule set: its changes, and then its own results as `after.NAME`."""
-        return frame(
-            {"label": change.label, **change.figures(), **_under("after", change.result)} for change in self.changes
-        )
+        for change in self.changes:
+            yield {"label": change.label, **change.figures(), **_under("after", change.result)}
 
     @property
     def scenario_table(self) -> pd.DataFrame:
@@ -119,15 +118,13 @@ class Comparison(Answer):
     def lines(self) -> list[str]:
         lines = [line for game in self.games for line in game_lines(game, self._cause(game))]
         results = [self.before, *(change.result for game in self.games for change in game.fights.values())]
-        cautions = dict.fromkeys(caution for result in results for caution in result.rules.cautions)
-        return [*lines, self._method(), *stall_advice(results), *cautions]
+        return [*lines, self._method(), *stall_advice(results), *cautions_on(results)]
 
     def _cause(self, game: GameChange) -> str:
         """Such as `With plate 2 → 3`, or `With the 4 edits since HEAD~3`."""
         since = f" since {self.since.name}" if self.since else ""
-        edits = ", ".join(edit_text(key, *values) for key, values in game.edits.items())
-        if len(edits) < LONGEST_LABEL:
-            return f"With {edits or 'no change of rules'}{since}"
+        if edits := in_brief(game.edits):
+            return f"With {edits}{since}"
         return f"With the {counted(len(game.edits), 'edit')}{since or f' in “{game.after.name}”'}"
 
     def _method(self) -> str:

@@ -14,7 +14,7 @@ from trepsim.engine.cells import Cell
 from trepsim.engine.jobs import EncounterTotals, tally_encounters
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.estimates import statistics
-from trepsim.estimates.measures import Estimate, Measures, parts
+from trepsim.estimates.measures import Estimate, Measures, figures_of, parts
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, workers_for
 from trepsim.estimates.statistics import Numbers
@@ -70,12 +70,9 @@ class Encounter:
         return self.to_dict()[name]
 
     def to_dict(self) -> dict[str, Any]:
-        so_far: dict[str, Any] = {}
-        for name, found in self.measures.items():
-            so_far |= statistics.named(name, (found.value, found.low, found.high))
         own = {name: value for name, value in vars(self).items() if name != "measures"}
         own |= {"foes": list(self.foes), "walks_in_with": dict(self.walks_in_with)}
-        return own | {name: value for name, value in so_far.items() if name not in own}
+        return own | {name: value for name, value in figures_of(self.measures).items() if name not in own}
 
 
 def encounters_of(rules: Rules, mix: Mix, effort: Effort, fights: int | None) -> tuple[Encounter, ...]:
@@ -93,7 +90,7 @@ def _sampled(rules: Rules, mix: Mix, effort: Effort, fights: int) -> tuple[Encou
     mix = mix._replace(cells=[replace(cell, rules=cell.rules.tweak(added)) for cell in mix.cells])
     totals = _totals(mix, effort, fights)
     measures = Measures([mix])
-    names = measure_names(mix.cells[0].rules)
+    names = measure_names(mix.rules)
 
     def means(row: Numbers) -> dict[str, float]:
         count, sums, _ = parts(row[None])

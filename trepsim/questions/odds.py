@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trepsim import limits
 from trepsim.arguments.values import axis
@@ -17,13 +17,10 @@ from trepsim.formulas.dependencies import mentions
 from trepsim.formulas.odds import distribution
 from trepsim.formulas.parse import Formula
 from trepsim.rules.document import span
-from trepsim.rules.keys import column_name
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Tabular
 from trepsim.words.keys import settings
 from trepsim.words.sentences import listing
-
-if TYPE_CHECKING:
-    import pandas as pd
+from trepsim.words.tables import Row, after_settings, aligned
 
 BARS = 40  # characters, shared between the formulas
 RARE = 1e-5  # of the likeliest value's chance. Rarer values aren't printed
@@ -57,7 +54,7 @@ class FormulaOdds:
 
 
 @dataclass(frozen=True, repr=False)
-class Odds(Answer):
+class Odds(Tabular):
     each: Sequence[FormulaOdds]  # with the formulas changing fastest
 
     def __getattr__(self, name: str) -> Any:
@@ -84,17 +81,13 @@ class Odds(Answer):
     def _rolls_of(self, formula: str) -> list[FormulaOdds]:
         return [roll for roll in self.each if roll.formula == formula]
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each value of each roll."""
-        rows = []
         for roll in self.each:
             mean = float(roll.mean)
             for value, at_least in roll.at_least.items():
                 chances = {"chance": float(roll.distribution[value]), "at_least": float(at_least)}
-                figures = {"formula": roll.formula, "value": value, **chances, "mean": mean}
-                rows.append({column_name(key, figures): setting for key, setting in roll.settings.items()} | figures)
-        return frame(rows)
+                yield after_settings(roll.settings, {"formula": roll.formula, "value": value, **chances, "mean": mean})
 
     def to_dict(self) -> dict[str, Any]:
         return self.each[0].to_dict() if len(self.each) == 1 else {"each": [roll.to_dict() for roll in self.each]}
@@ -153,8 +146,7 @@ class Odds(Answer):
 
 
 def _side_by_side(columns: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in columns]
-    return [" ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
+    return aligned(list(zip(*columns, strict=True)), gap=" ")
 
 
 def odds_of(texts: Sequence[str | int], rolls: Mapping[str, Any]) -> tuple[FormulaOdds, ...]:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from trepsim.arguments.options import FIGHTS, SEED, Effort
-from trepsim.engine.cells import Cell
 from trepsim.engine.totals import measures_of
 from trepsim.engine.workers import Workers
 from trepsim.errors import RuleError, TrepsimError
@@ -31,14 +30,12 @@ from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.scenarios import SCENARIO
 from trepsim.search.grid import Grid
-from trepsim.search.play import played, played_in
-from trepsim.words.answer import Answer, frame
+from trepsim.search.play import played_in
+from trepsim.words.answer import Tabular
 from trepsim.words.keys import settings
 from trepsim.words.numbers import counted, with_interval
 from trepsim.words.sentences import listing
-
-if TYPE_CHECKING:
-    import pandas as pd
+from trepsim.words.tables import Row, indented
 
 MOST_FIGHTS = 1_000_000
 MOST_NAMED = 5  # settings at which a promise isn't held
@@ -66,7 +63,7 @@ def check(
     matchups = {name: some for name, some in matchups.items() if some}
     if not matchups:
         raise RuleError(f"no promise is about the scenario '{rules.scenario_name}'", file=rules.source)
-    cells = sum(len(matchup.cells()) for some in matchups.values() for matchup in some)
+    cells = sum(matchup.grid.size for some in matchups.values() for matchup in some)
 
     checked: list[CheckedPromise] = []
     fought: list[Mix] = []
@@ -88,14 +85,10 @@ def _with_play(effort: Effort, play: str) -> Effort:
 
 
 class _Matchup(NamedTuple):
-    """Rules that some promises are about: a grid of them, if they are promised `over` some axes."""
+    """Rules that some promises are about."""
 
-    rules: Rules | Grid
+    grid: Grid  # of one cell, unless they are promised `over` some axes
     at: Mapping[str, Any]  # the scenario, if the promises name it
-
-    def cells(self) -> list[Cell]:
-        grid = self.rules
-        return grid.cells(grid.places(range(grid.size))) if isinstance(grid, Grid) else [Cell(grid)]
 
 
 def _matchups(rules: Rules, name: str) -> list[_Matchup]:
@@ -106,7 +99,7 @@ def _matchups(rules: Rules, name: str) -> list[_Matchup]:
         matchups = [_Matchup(_promised(rules.scenario(one), name), {SCENARIO: one}) for one in named]
     else:
         matchups = [_Matchup(_promised(rules, name), {})]
-    cells = [cell for matchup in matchups for cell in matchup.cells()]
+    cells = [cell for grid, _ in matchups for cell in grid.cells(grid.every_place)]
     if len({tuple(cell.rules.measures) for cell in cells}) > 1:
         uneven = "these scenarios have different measures. Give each a promise of its own"
         raise RuleError(uneven, f"promises.{name}.scenario", file=rules.source)
@@ -118,33 +111,22 @@ def _matchups(rules: Rules, name: str) -> list[_Matchup]:
     return matchups
 
 
-def _promised(rules: Rules, name: str) -> Rules | Grid:
+def _promised(rules: Rules, name: str) -> Grid:
     promises = rules.promises[name]
     with _blamed_on_key(rules, f"promises.{name}.set"):
         changed = rules.for_fight(promises.set)
-    if not promises.over:
-        return changed
     gives_later_encounters = "matchup.then" in {*promises.over, *flatten(dict(promises.set))}
     if "matchup.b" in promises.over and not gives_later_encounters:
         changed = changed.tweak({"matchup.then": []})
     with _blamed_on_key(rules, f"promises.{name}.over"):
-        return Grid(changed, promises.over)
+        return Grid(changed, promises.over, optional=True)
 
 
 def _played(matchups: Sequence[_Matchup], effort: Effort, workers: Workers) -> tuple[list[Mix], list[dict[str, Any]]]:
     """How each setting of a promise is played, and those settings."""
     choosing = replace(effort, fights=min(effort.fights, FIGHTS))
-    mixes = []
-    where = []
-    for rules, at in matchups:
-        if isinstance(rules, Grid):
-            places = rules.places(range(rules.size))
-            mixes += played_in(rules, choosing, workers, places)
-            where += [{**at, **rules.settings(place)} for place in places.tolist()]
-        else:
-            mixes.append(played(rules, choosing, workers))
-            where.append(dict(at))
-    return mixes, where
+    mixes = [mix for grid, _ in matchups for mix in played_in(grid, choosing, workers, grid.every_place)]
+    return mixes, [{**at, **setting} for grid, at in matchups for setting in grid.every_setting]
 
 
 def _check(
@@ -156,7 +138,7 @@ def _check(
     workers: Workers,
 ) -> Iterator[CheckedPromise]:
     z = schedule(effort).z
-    rule_sets = [mix.cells[0].rules for mix in mixes]
+    rule_sets = [mix.rules for mix in mixes]
 
     def judged_by(promise: Promise, columns: Columns) -> Judged:
         return judge_difficulty(promise, rule_sets, columns, z) if promise.bands else judge(promise, columns, z)
@@ -286,7 +268,7 @@ class CheckedPromise:
 
 
 @dataclass(frozen=True, repr=False)
-class CheckedPromises(Answer):
+class CheckedPromises(Tabular):
     """It is true when they all hold."""
 
     rules: Rules
@@ -310,18 +292,13 @@ class CheckedPromises(Answer):
         promises = list(map(asdict, self.promises))
         return {"file": self.rules.source, "held": self.held, "promises": promises, "unused": self.unused.to_dict()}
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each promise."""
-        return frame(map(asdict, self.promises))
+        return map(asdict, self.promises)
 
     def lines(self) -> list[str]:
         counts = Counter(promise.status for promise in self.promises)
         tally = listing(f"{counts[status]} {status}" for status in STATUSES if counts[status])
         headline = f"{self.rules.source}: of {counted(len(self.promises), 'promise')}, {tally}."
-        return [
-            headline,
-            *(f"  {promise.line()}" for promise in self.promises),
-            *self.rules.cautions,
-            *self.unused.warning(),
-        ]
+        each = indented(promise.line() for promise in self.promises)
+        return [headline, *each, *self.rules.cautions, *self.unused.warning()]

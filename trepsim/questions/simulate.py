@@ -27,6 +27,7 @@ from trepsim.words.answer import FORMAT, Answer
 from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side
+from trepsim.words.tables import under
 from trepsim.words.verdicts import band_meaning, fair_band
 
 STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? Stats stop at 0."
@@ -34,10 +35,8 @@ STUCK = "Fights never end. Can anyone be hurt, and can damage.down come true? St
 
 def simulate(rules: Source, fights: float | None = None, **options: Unpack[Options]) -> Result:
     """Fight the rules' matchup 100,000 times, or as `fights`, `precision`, `adaptive` or `exact` asks."""
-    return result_of(load(rules), Effort.of(fights, options))
-
-
-def result_of(rules: Rules, effort: Effort) -> Result:
+    rules = load(rules)
+    effort = Effort.of(fights, options)
     with workers_for(effort, work(effort)) as workers:
         mix = played(rules, effort, workers)
         if effort.play == "perfect":
@@ -203,12 +202,8 @@ class Result(Measured, Answer):
         return [STUCK] if self._share(self.unresolved) > 0.999 else stall_advice([self])
 
     def _encounter_lines(self) -> list[str]:
-        if not self.each_encounter:
-            return []
-        return [
-            harm_done(self.rules, self.each_encounter),
-            *(f"  {encounter.line()}" for encounter in self.each_encounter),
-        ]
+        each = self.each_encounter
+        return under(harm_done(self.rules, each), [encounter.line() for encounter in each]) if each else []
 
     def _play(self) -> list[str]:
         if self.choices:
@@ -221,6 +216,10 @@ class Result(Measured, Answer):
         if self.effort.exact:
             return "Solved exactly, with no dice rolled."
         return f"Brackets are 95% intervals. Seed {self.effort.seed}."
+
+
+def cautions_on(results: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(caution for result in results for caution in result.rules.cautions))
 
 
 def stall_advice(results: Sequence[Result]) -> list[str]:

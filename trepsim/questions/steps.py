@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
-from trepsim.search.sides import kinds_on, with_fighters_apart
+from trepsim.search.sides import OTHER, kinds_on, with_fighters_apart
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _trait_step(rules: Rules, name: str, side: str) -> Step:
     apart = with_fighters_apart(rules)
     on_side = dict(zip(kinds_on(rules, side), kinds_on(apart, side), strict=True))  # each with its name in `apart`
     if who and who not in on_side:
-        other = "b" if side == "a" else "a"
+        other = OTHER[side]
         if who in kinds_on(rules, other):
             raise TrepsimError(f"{who} fights for side {other}, so ask about that side, as with --side {other}")
         raise TrepsimError(f"side {side}: {unknown('fighter', who, on_side)}")

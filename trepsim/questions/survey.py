@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 from trepsim.arguments.options import Effort, Options, manner
-from trepsim.engine.totals import measure_names
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
 from trepsim.estimates.difficulty import NO_BAND, difficulty_of, verdict_of
 from trepsim.estimates.measures import own
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, work, workers_for
-from trepsim.questions.simulate import Result
-from trepsim.rules.keys import column_name
+from trepsim.questions.series import Series
+from trepsim.questions.simulate import Result, cautions_on
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.scenarios import SCENARIO
 from trepsim.search.grid import Axes, Grid
-from trepsim.search.play import played, played_in
-from trepsim.words.answer import Answer, frame
+from trepsim.search.play import played_in
+from trepsim.words.answer import Tabular
 from trepsim.words.keys import settings
 from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side_name
-
-if TYPE_CHECKING:
-    import pandas as pd
+from trepsim.words.tables import Row, after_settings, aligned, indented
 
 OWN_MATCHUP = "matchup"  # the name of the one fight of a game that has no scenarios
 NO_SCENARIOS = "That is the one fight of these rules. Name others under [scenarios] to see them side by side."
@@ -48,19 +45,20 @@ def survey(
     game = load(rules)
     effort = Effort.of(fights, options)
     named = _scenarios(game, scenarios)
-    grids = {} if axes is None else _grids(game, named, axes)
-    cells = sum(grid.size for grid in grids.values()) or len(named)
+    grids = [Grid(rules, axes, optional=axes is None) for rules in named.values()]
+    if SCENARIO not in game.params and any(SCENARIO in grid.axes for grid in grids):
+        raise TrepsimError("a survey covers the scenarios already. To pick some, name them after the rules")
+    cells = sum(grid.size for grid in grids)
     if cells > MOST_RESULTS:
         raise TrepsimError(f"a survey may have at most {MOST_RESULTS:,} results. For more, sweep over `scenario`")
 
+    rule_sets = [grid.rules.tweak(setting) for grid in grids for setting in grid.every_setting]
     with workers_for(effort, cells * work(effort)) as workers:
-        entries = list(_entries(named, grids, effort, workers))
-        results = _results(entries, effort, workers)
-    if not grids:
-        return Survey(game, dict(zip(named, results, strict=True)))
-    count = cells // len(named)  # of settings
-    each = [Survey(game, dict(zip(named, results[place::count], strict=True))) for place in range(count)]
-    return SurveyOver(game, tuple(entry.settings for entry in entries[:count]), tuple(each))
+        mixes = [mix for grid in grids for mix in played_in(grid, effort, workers, grid.every_place)]
+        results = _results(rule_sets, mixes, effort, workers)
+    count = grids[0].size  # of settings
+    each = tuple(Survey(game, dict(zip(named, results[place::count], strict=True))) for place in range(count))
+    return each[0] if axes is None else SurveyOver(tuple(grids[0].every_setting), each)
 
 
 def _scenarios(game: Rules, names: Sequence[str] | None) -> dict[str, Rules]:
@@ -73,49 +71,21 @@ def _scenarios(game: Rules, names: Sequence[str] | None) -> dict[str, Rules]:
     return {name: game.scenario(name) for name in ([names] if isinstance(names, str) else names)}
 
 
-def _grids(game: Rules, named: Mapping[str, Rules], axes: Axes) -> dict[str, Grid]:
-    grids = {name: Grid(rules, axes) for name, rules in named.items()}
-    if SCENARIO not in game.params and any(SCENARIO in grid.axes for grid in grids.values()):
-        raise TrepsimError("a survey covers the scenarios already. To pick some, name them after the rules")
-    return grids
-
-
-class _Entry(NamedTuple):
-    """One scenario at one setting, and how it is played."""
-
-    rules: Rules
-    settings: Mapping[str, Any]
-    mix: Mix
-
-
-def _entries(
-    named: Mapping[str, Rules], grids: Mapping[str, Grid], effort: Effort, workers: Workers
-) -> Iterator[_Entry]:
-    for name, rules in named.items():
-        if not grids:
-            yield _Entry(rules, {}, played(rules, effort, workers))
-            continue
-        grid = grids[name]
-        places = grid.places(range(grid.size))
-        for place, mix in zip(places.tolist(), played_in(grid, effort, workers, places), strict=True):
-            yield _Entry(rules.tweak(grid.settings(place)), grid.settings(place), mix)
-
-
-def _results(entries: Sequence[_Entry], effort: Effort, workers: Workers) -> list[Result]:
+def _results(rule_sets: Sequence[Rules], mixes: Sequence[Mix], effort: Effort, workers: Workers) -> list[Result]:
     """All that have the same measures are fought in one go, which keeps every worker busy."""
     alike: dict[tuple[str, ...], list[int]] = {}
-    for place, entry in enumerate(entries):
-        alike.setdefault(tuple(measure_names(entry.rules)), []).append(place)
+    for place, rules in enumerate(rule_sets):
+        alike.setdefault(tuple(rules.measures), []).append(place)
     results = {}
     for places in alike.values():
-        columns = results_of([entries[place].mix for place in places], effort, workers)
+        columns = results_of([mixes[place] for place in places], effort, workers)
         for row, place in enumerate(places):
-            results[place] = Result.of(entries[place].rules, effort, entries[place].mix, columns, row)
-    return [results[place] for place in range(len(entries))]
+            results[place] = Result.of(rule_sets[place], effort, mixes[place], columns, row)
+    return [results[place] for place in range(len(rule_sets))]
 
 
 @dataclass(frozen=True, repr=False)
-class Survey(Answer):
+class Survey(Tabular):
     rules: Rules
     scenarios: Mapping[str, Result]  # in the file's order
 
@@ -136,10 +106,9 @@ class Survey(Answer):
     def to_dict(self) -> dict[str, Any]:
         return {"scenarios": {name: result.to_dict() for name, result in self.scenarios.items()}}
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each scenario, with the columns of a sweep."""
-        return frame(_row(name, {}, result) for name, result in self.scenarios.items())
+        return (_row(name, {}, result) for name, result in self.scenarios.items())
 
     def lines(self) -> list[str]:
         results = list(self.scenarios.values())
@@ -150,7 +119,7 @@ class Survey(Answer):
             found = [result.measures[one].briefly() if one in result.measures else "" for one in measures]
             word = "" if result.verdict == "none" else verdict_of(result.rules, result)
             rows.append([self.label(name), word, percent(result), f"{result.mean_rounds:.1f}", *found])
-        return [*self.findings(), *_aligned(rows), *_remarks(results)]
+        return [*self.findings(), *indented(aligned(rows)), *_remarks(results)]
 
     def findings(self) -> list[str]:
         """How many scenarios are of each difficulty, and which are the hardest and the easiest."""
@@ -174,30 +143,21 @@ class Survey(Answer):
         return f"{side_name(result.rules, 'a')} wins {result.win_a:.1%}"
 
 
-@dataclass(frozen=True, repr=False)
-class SurveyOver(Answer):
+class SurveyOver(Series[Survey]):
     """A survey for each setting of some axes."""
 
-    rules: Rules
-    settings: tuple[Mapping[str, Any], ...]
-    each: tuple[Survey, ...]
+    @property
+    def rules(self) -> Rules:
+        return self.each[0].rules
 
     @property
     def scenarios(self) -> dict[str, list[Result]]:
         """Each scenario's results, in the order of `settings`."""
         return {name: [one.scenarios[name] for one in self.each] for name in self.each[0].scenarios}
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"each": [{"settings": at, **one.to_dict()} for at, one in zip(self.settings, self.each, strict=True)]}
-
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each scenario at each setting, with the columns of a sweep."""
-        return frame(
-            _row(name, at, result)
-            for name, results in self.scenarios.items()
-            for at, result in zip(self.settings, results, strict=True)
-        )
+        return (_row(name, at, one.scenarios[name]) for name in self.scenarios for at, one in self.by_setting())
 
     def lines(self) -> list[str]:
         lines = self.findings()
@@ -205,7 +165,7 @@ class SurveyOver(Answer):
             across = slice(first, first + MOST_ACROSS)
             rows = [["", *map(settings, self.settings[across])]]
             rows += [[self.each[0].label(name), *map(_cell, some[across])] for name, some in self.scenarios.items()]
-            lines += _aligned(rows)
+            lines += indented(aligned(rows))
         results = [result for some in self.scenarios.values() for result in some]
         key = "Each figure is how often side a wins."
         if any(_is_in_doubt(result) for result in results):
@@ -263,8 +223,7 @@ def _cell(result: Result) -> str:
 
 
 def _row(name: str, at: Mapping[str, Any], result: Result) -> dict[str, Any]:
-    figures = result.figures()
-    row = {column_name(key, figures): value for key, value in at.items()} | figures
+    row = after_settings(at, result.figures())
     return {"scenarios" if SCENARIO in row else SCENARIO: name} | row
 
 
@@ -274,10 +233,4 @@ def _remarks(results: Sequence[Result]) -> list[str]:
     counts = {result.fights or 0 for result in results}
     fights = counted(max(counts), "fight") if len(counts) == 1 else f"up to {max(counts):,} fights"
     method = "Solved exactly" if effort.exact else f"Each had {fights} on seed {effort.seed}"
-    cautions = dict.fromkeys(caution for result in results for caution in result.rules.cautions)
-    return [f"{method}{manner(effort)}.", *cautions]
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return [f"{method}{manner(effort)}.", *cautions_on(results)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -51,9 +52,13 @@ def sweep(
 
     `axes` may instead be a DataFrame with a row of settings for each cell.
     Every cell fights with the same dice. With `out`, the rows also go to a .csv or .parquet file as they
-    are made, and an interrupted sweep picks up where it stopped.
+    are made, and an interrupted sweep picks up where it stopped. Any caution about the rules comes as a warning.
     """
-    return results_for(Grid(load(rules), axes), Effort.of(fights, options), out)
+    grid = Grid(load(rules), axes)
+    effort = Effort.of(fights, options)
+    for caution in cautions_of(grid):
+        warnings.warn(caution, stacklevel=2)
+    return results_for(grid, effort, out)
 
 
 def results_for(grid: Grid, effort: Effort, out: str | Path | None = None) -> pd.DataFrame:
@@ -99,7 +104,7 @@ def _results(grid: Grid, effort: Effort, batches: Sequence[range]) -> Iterator[C
             mixes = played_in(grid, effort, workers, places)
             results = results_of(mixes, effort, workers)
             if has_difficulty_columns(grid.first):
-                results = with_difficulty(results, [mix.cells[0].rules for mix in mixes])
+                results = with_difficulty(results, [mix.rules for mix in mixes])
             yield grid.columns(places) | _choices(mixes) | results
 
 
@@ -113,14 +118,13 @@ def _choices(mixes: Sequence[Mix]) -> Columns:
 
 def cautions_of(grid: Grid) -> list[str]:
     """What to read beside a sweep, such as what is left out of any monster that fights in one of its cells."""
-    first = {key: values[0] for key, values in grid.axes.items()}
-    rules = grid.rules.tweak(first)
+    rules = grid.rules.tweak(grid.settings([0] * len(grid.axes)))
     kinds = rules.matchup.kinds
-    for key, values in grid.axes.items():
+    for axis, key in enumerate(grid.axes):
         says_who_fights = rules.path(key)[0] in ("matchup", SCENARIO)
         if says_who_fights or grid.params.get(key) in rules.matchup.counting:
-            for value in values[1:]:
-                kinds += grid.rules.tweak(first | {key: value}).matchup.kinds
+            for place in grid.along(axis):
+                kinds += grid.rules.tweak(grid.settings(place)).matchup.kinds
     return list(dict.fromkeys([*left_out_of(rules, kinds), *rules.cautions]))
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from trepsim.arguments.options import Effort, Options
 from trepsim.errors import TrepsimError
+from trepsim.estimates.measures import estimate_of
 from trepsim.estimates.mixes import Mix
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.questions.forbidding import Option, options_of
@@ -17,10 +18,11 @@ from trepsim.search.choices import choices_of, has_own
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.play import Search
 from trepsim.search.stakes import stakes_of
-from trepsim.words.answer import Answer, frame
-from trepsim.words.numbers import counted, estimate, percent
+from trepsim.words.answer import Tabular
+from trepsim.words.numbers import counted, estimate
 from trepsim.words.sentences import sentence
 from trepsim.words.sides import side
+from trepsim.words.tables import Row, aligned, frame, under
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +44,7 @@ VERDICTS = {
 
 
 @dataclass(frozen=True, repr=False)
-class Tactics(Answer):
+class Tactics(Tabular):
     scripted: Result
     best_a: Result  # against b's script
     best_b: Result
@@ -67,15 +69,12 @@ class Tactics(Answer):
         """What the sides play for: `win_a`, or with `turn.rounds` the file's first measure."""
         return stakes_of(self.scripted.rules).figure
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each of the four kinds of play."""
-        rows = []
         for name, label in PLAYS.items():
             result = getattr(self, name)
             plays = {"play_a": result.choices.text("a"), "play_b": result.choices.text("b")}
-            rows.append({"play": name, "label": label} | plays | result.figures())
-        return frame(rows)
+            yield {"play": name, "label": label} | plays | result.figures()
 
     @property
     def worth(self) -> pd.DataFrame:
@@ -109,14 +108,12 @@ class Tactics(Answer):
         return [*lines, *self._options(), *self._method(), *rules.cautions]
 
     def _outcome(self, result: Result, who: str) -> str:
-        if self.measure == "win_a":
-            return f"{who} wins {percent(result)}"
-        return f"{self.measure} is {result.measures[self.measure]}"
+        subject = f"{who} wins" if self.measure == "win_a" else f"{self.measure} is"
+        return f"{subject} {estimate_of(result, self.measure)}"
 
     def _as_scripted(self) -> str:
-        if self.measure == "win_a":
-            return f"wins {self.scripted.win_a:.1%}"
-        return f"is {self.scripted.measures[self.measure].briefly()}"
+        verb = "wins" if self.measure == "win_a" else "is"
+        return f"{verb} {estimate_of(self.scripted, self.measure).briefly()}"
 
     def _play(self, name: str) -> str:
         result = getattr(self, name)
@@ -124,17 +121,14 @@ class Tactics(Answer):
         return self._outcome(result, "side a") + choice
 
     def _options(self) -> list[str]:
-        if not self.options:
-            return []
-        is_share = self.measure == "win_a" or self.scripted.measures[self.measure].is_share
+        is_share = estimate_of(self.scripted, self.measure).is_share
         figure = "wins" if self.measure == "win_a" else self.measure
         amount = f"so many percentage points of {figure}" if is_share else f"so much {figure}"
-        lines = [f"Forbidding an option costs its side {amount}, once both have chosen again:"]
-        width = max(len(option.name) for option in self.options)
+        rows = []
         for option in self.options:
             worth = "0" if option.verdict == "idle" else estimate(asdict(option), "worth", 100 if is_share else 1)
-            lines.append(f"  {option.side}  {option.name:{width}}  {worth}{VERDICTS[option.verdict]}")
-        return lines
+            rows.append((option.side, option.name, worth + VERDICTS[option.verdict]))
+        return under(f"Forbidding an option costs its side {amount}, once both have chosen again:", aligned(rows))
 
     def _method(self) -> list[str]:
         effort = self.scripted.effort

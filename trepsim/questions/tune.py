@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,21 +14,18 @@ from trepsim.engine.totals import Measure, measures_of
 from trepsim.estimates.difficulty import verdict_of
 from trepsim.estimates.sampling import results_of, work, workers_for
 from trepsim.questions.simulate import Result
-from trepsim.rules.keys import column_name
 from trepsim.rules.rules import Source, load
 from trepsim.search.aims import MOST, Aim, Target, target_of
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.grid import Axes, Grid
 from trepsim.search.nearest import SEARCH_FIGHTS, NearestSearch, miss, work_to_search
 from trepsim.search.play import played_in
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Tabular
 from trepsim.words.keys import settings
 from trepsim.words.numbers import counted, estimate, percent
 from trepsim.words.sentences import listing
 from trepsim.words.sides import side
-
-if TYPE_CHECKING:
-    import pandas as pd
+from trepsim.words.tables import Row, after_settings, indented
 
 FINAL_FIGHTS = 300_000
 ALWAYS_SHOWN = ("win_a", "mean_rounds")
@@ -98,7 +95,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, repr=False)
-class Tuning(Answer):
+class Tuning(Tabular):
     target: Target
     best: tuple[Candidate, ...]
     cells: int  # in the space
@@ -113,15 +110,9 @@ class Tuning(Answer):
         best = [{"settings": dict(one.settings), "reaches": one.reaches, **one.result.to_dict()} for one in self.best]
         return {"reached": self.reached, "best": best, "cells": self.cells, "tried": self.tried, "fights": self.fights}
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """A row for each of the best settings, with the columns of a sweep."""
-
-        def row(candidate: Candidate) -> dict[str, Any]:
-            figures = {"reaches": candidate.reaches, **candidate.result.figures()}
-            return {column_name(key, figures): value for key, value in candidate.settings.items()} | figures
-
-        return frame(map(row, self.best))
+        return (after_settings(one.settings, {"reaches": one.reaches, **one.result.figures()}) for one in self.best)
 
     def lines(self) -> list[str]:
         candidates = [line for candidate in self.best for line in self._candidate(candidate)]
@@ -182,7 +173,7 @@ class Tuning(Answer):
         if result.verdict != "stalls" and self._aims():
             figures.append("on target" if candidate.reaches else "not on target")
         plays = result.choices.lines(result.rules)[:2] if result.choices else []
-        return [f"  {settings(candidate.settings)}: {', '.join(figures)}", *(f"    {line}" for line in plays)]
+        return indented([f"{settings(candidate.settings)}: {', '.join(figures)}", *indented(plays)])
 
     def _method(self) -> str:
         effort = self.best[0].result.effort

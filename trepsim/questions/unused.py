@@ -59,10 +59,7 @@ class Unused(Answer):
 
 
 def _named(noun: str, names: Sequence[str]) -> str:
-    shown = list(names[:MOST_NAMED])
-    if len(names) > MOST_NAMED:
-        shown.append(f"{len(names) - MOST_NAMED} more")
-    return f"the {noun}{'s' if len(names) > 1 else ''} {listing(shown)}"
+    return f"the {noun}{'s' if len(names) > 1 else ''} {listing(names, most=MOST_NAMED)}"
 
 
 def unused_in(mixes: Sequence[Mix], effort: Effort) -> Unused:

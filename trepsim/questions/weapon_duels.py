@@ -4,9 +4,10 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from trepsim.arguments.options import Options
-from trepsim.questions.sweep import sweep
+from trepsim.arguments.options import Effort, Options
+from trepsim.questions.sweep import results_for
 from trepsim.rules.rules import Rules, Source, load
+from trepsim.search.grid import Grid
 
 MOST_WEAPONS = 16
 HELD = {"fighters.one twin.weapon": "weapon", "fighters.other twin.weapon": "against"}
@@ -23,7 +24,8 @@ def weapon_duels(rules: Source, fights: float | None = None, **options: Unpack[O
     if len(weapons) < 2:
         return pd.DataFrame(columns=[*HELD.values(), "win_a"])
 
-    duels = sweep(_twins(rules), dict.fromkeys(HELD, weapons), fights, **options).rename(columns=HELD)
+    grid = Grid(_twins(rules), dict.fromkeys(HELD, weapons))
+    duels = results_for(grid, Effort.of(fights, options)).rename(columns=HELD)
     able = duels.weapon[(duels.weapon == duels.against) & (duels.verdict != "stalls")]
     duels = duels[duels.weapon.isin(able) & duels.against.isin(able)].copy()
     for column in HELD.values():

@@ -18,9 +18,10 @@ from trepsim.questions.steps import Step, step_of, usual_names
 from trepsim.rules.rules import Source, load
 from trepsim.search.stakes import stakes_of
 from trepsim.words import sides
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Answer
 from trepsim.words.numbers import counted, percentage_points
 from trepsim.words.sentences import listing
+from trepsim.words.tables import frame
 
 if TYPE_CHECKING:
     import pandas as pd

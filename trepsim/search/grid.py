@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trepsim import limits
-from trepsim.arguments.values import axis, whole
+from trepsim.arguments.values import axes_of, whole
 from trepsim.engine.cells import Cell, Spans
 from trepsim.engine.totals import measure_names
 from trepsim.errors import RuleError, TrepsimError
@@ -41,11 +41,18 @@ def chosen_axes(rules: Rules, axes: Mapping[str, Any], held: Mapping[str, Any]) 
 
 
 class Grid:
-    """Every combination of some axes' values, with the last axis changing fastest; or a list of cells."""
+    """Every combination of some axes' values, with the last axis changing fastest; or a list of cells.
 
-    def __init__(self, rules: Rules, axes: Axes | None = None, most_cells: float = limits.CELLS):
+    With no axes, it is the file's `[grid]`. But if they are `optional`, it is one cell: the rules as they are.
+    """
+
+    def __init__(
+        self, rules: Rules, axes: Axes | None = None, most_cells: float = limits.CELLS, optional: bool = False
+    ):
         self.rules = rules
-        self.axes, self.listed = _read_axes(rules, axes)
+        self.axes, self.listed = _read_axes(axes)
+        if not (self.axes or optional):
+            self.axes = _own_axes(rules)
         self.shape = tuple(map(len, self.axes.values()))
         self.size = math.prod(self.shape) if self.listed is None else len(self.listed)
         if self.size > most_cells or len(self.shape) > limits.AXES:
@@ -81,12 +88,31 @@ class Grid:
         """Meet a side that is too large now, and not partway through the sweep."""
         moves_head_counts = not self.first.matchup.counting.isdisjoint(self._spans)
         if moves_head_counts and self.listed is None and self.size <= limits.HEAD_COUNTS:
-            self.cells(self.places(range(self.size)))
+            self.cells(self.every_place)
 
     def places(self, indices: range) -> Places:
         if self.listed is not None:
             return self.listed[indices.start : indices.stop]
+        if not self.axes:
+            return np.zeros((1, 0), np.intp)
         return np.column_stack(np.unravel_index(np.arange(indices.start, indices.stop), self.shape))
+
+    @property
+    def every_place(self) -> Places:
+        return self.places(range(self.size))
+
+    @property
+    def every_setting(self) -> list[dict[str, Any]]:
+        return list(map(self.settings, self.every_place.tolist()))
+
+    def along(self, axis: int) -> Places:
+        """The first cell with each of one axis's values."""
+        if self.listed is not None:
+            _, firsts = np.unique(self.listed[:, axis], return_index=True)
+            return self.listed[firsts]
+        places = np.zeros((self.shape[axis], len(self.shape)), np.intp)
+        places[:, axis] = range(self.shape[axis])
+        return places
 
     def settings(self, place: Sequence[int]) -> dict[str, Any]:
         return {key: values[at] for (key, values), at in zip(self.axes.items(), place, strict=True)}
@@ -130,20 +156,20 @@ class _Input(NamedTuple):
     values: Sequence[Any]  # the param's, at each place on the axis
 
 
-def _read_axes(rules: Rules, axes: Any) -> tuple[dict[str, list[Any]], Places | None]:
+def _read_axes(axes: Any) -> tuple[dict[str, list[Any]], Places | None]:
     """Each axis's values; and the cells, if they were listed as the rows of a DataFrame."""
-    listed = None
-    if hasattr(axes, "columns"):
-        if axes.empty:
-            raise TrepsimError("there is nothing to sweep: the table of cells is empty")
-        places, distinct = zip(*(axes[key].factorize(use_na_sentinel=False) for key in axes), strict=True)
-        listed = np.column_stack(places)
-        axes = dict(zip(axes, distinct, strict=True))
-    if not isinstance(axes, Mapping | None):
-        raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
-    if not (axes or rules.grid):
+    if not hasattr(axes, "columns"):
+        return axes_of(axes), None
+    if axes.empty:
+        raise TrepsimError("there is nothing to sweep: the table of cells is empty")
+    places, distinct = zip(*(axes[key].factorize(use_na_sentinel=False) for key in axes), strict=True)
+    return axes_of(dict(zip(axes, distinct, strict=True))), np.column_stack(places)
+
+
+def _own_axes(rules: Rules) -> dict[str, list[Any]]:
+    if not rules.grid:
         raise RuleError("there is nothing to sweep: give an axis, or add a [grid]", file=rules.source)
-    return {key: axis(key, values) for key, values in (axes or rules.grid).items()}, listed
+    return axes_of(rules.grid)
 
 
 def _params_among(rules: Rules, keys: Iterable[str]) -> dict[str, str]:

@@ -10,10 +10,10 @@ import numpy as np
 
 from trepsim.arguments.options import Effort
 from trepsim.engine.workers import Workers
-from trepsim.estimates.difficulty import depth_in, rows_of
+from trepsim.estimates.difficulty import depth_in
 from trepsim.estimates.measures import Measures
 from trepsim.estimates.mixes import Mix
-from trepsim.estimates.statistics import Columns, Numbers
+from trepsim.estimates.statistics import Columns, Numbers, rows_of
 from trepsim.search.aims import MEAN_WITHIN, SHARE_WITHIN, Target
 from trepsim.search.grid import Grid, Places
 from trepsim.search.play import played_in
@@ -37,7 +37,7 @@ def miss(target: Target, mixes: Sequence[Mix], columns: Columns) -> Any:
     offs = [abs(columns[name] - aim.value) / aim.room for name, aim in target.aims.items()]
     if target.bands:
         rows = zip(mixes, rows_of(columns), strict=True)
-        offs.append(_off_band(np.array([depth_in(target.bands, mix.cells[0].rules, row) for mix, row in rows])))
+        offs.append(_off_band(np.array([depth_in(target.bands, mix.rules, row) for mix, row in rows])))
     offs = offs or [0 * stalls]
     distance = np.sqrt(np.square(offs).sum(axis=0))
     if not target.wishes:
@@ -78,7 +78,7 @@ class NearestSearch:
     def nearest(self, count: int) -> Places:
         """So many cells, the nearest first."""
         if self.grid.size <= FIRST_CELLS:
-            self._miss(self.grid.places(range(self.grid.size)), stage=0)
+            self._miss(self.grid.every_place, stage=0)
         else:
             self._explore()
         tried = np.array(self.ledger.tried)

@@ -132,7 +132,6 @@ class Search:
     """A search for the equilibrium of some choices, at any place on some further axes. It has dice of its own."""
 
     def __init__(self, choices: Choices, effort: Effort, workers: Workers, axes: Mapping[str, Any] | None = None):
-        self.rules = choices.rules
         self.effort = searching(effort)
         self.stakes = stakes_of(choices.rules)
         self.remarks = tuple(choices.remarks)
@@ -141,7 +140,7 @@ class Search:
         self.a = Chooser(choices, "a", self.effort.seed)
         self.b = Chooser(choices, "b", self.effort.seed)
         every_axis = {**(axes or {}), **self.a.axes, **self.b.axes}
-        self.grid = Grid(self.rules, every_axis, most_cells=math.inf) if every_axis else None
+        self.grid = Grid(choices.rules, every_axis, most_cells=math.inf, optional=True)
         self.start = (Strategy.pure(self.a.script), Strategy.pure(self.b.script))
         self.found = self.start
         self.ledger = Ledger(self._mixes, self.effort, workers, stages_up_to(self.effort))
@@ -157,7 +156,7 @@ class Search:
         contest = Contest(partial(self._outcomes, place), rivals, self.ledger.stages, self.effort.exact, self.stakes)
         self.found = contest.equilibrium(*self.start)
         a, b = self.found
-        cells = [mix.cells[0] for mix in self._mixes(self._places(place, a.picks, b.picks))]
+        cells = self.grid.cells(self._places(place, a.picks, b.picks))
         chosen = Chosen(
             a=self.a.choices(a) if "a" in choosing else SCRIPT,
             b=self.b.choices(b) if "b" in choosing else SCRIPT,
@@ -171,8 +170,7 @@ class Search:
         return np.hstack([further, ours, theirs])
 
     def _mixes(self, places: Places) -> list[Mix]:
-        cells = self.grid.cells(places) if self.grid else [Cell(self.rules)]
-        return [Mix([cell]) for cell in cells]
+        return [Mix([cell]) for cell in self.grid.cells(places)]
 
     def _outcomes(self, place: Sequence[int], rows: Places, columns: Places, stage: int) -> Numbers:
         totals = self.ledger.totals(self._places(place, rows, columns), stage)

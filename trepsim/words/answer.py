@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
+
+from trepsim.words.tables import Row, frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +34,12 @@ class Answer:
         return f"{opening}<p><strong>{first}</strong></p><p>{details}</p></div>"
 
 
-def frame(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    import pandas as pd  # which a command that only prints never waits for
+class Tabular(Answer):
+    """An answer whose figures make a table."""
 
-    return pd.DataFrame(list(rows))
+    def rows(self) -> Iterable[Row]:
+        raise NotImplementedError
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return frame(self.rows())

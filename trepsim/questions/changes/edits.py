@@ -7,6 +7,7 @@ from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
 
 WHOLE_ENTRIES = ("fighters", "weapons", "traits", "conditions", "effects", "scenarios")  # added or removed as one edit
+LONGEST_LABEL = 70  # characters
 Edits = dict[str, tuple[Any, Any]]  # key: (before, after), with None where the file is silent
 
 
@@ -32,9 +33,15 @@ def _differences_in(table: str, before: Rules, after: Rules) -> Edits:
     return {str(key): (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
 
 
-def edit_text(key: str, before: Any, after: Any) -> str:
+def edit_texts(edits: Edits) -> list[str]:
     """Such as `fighters.ogre.HP 59 → 70`."""
-    return f"{key} {value_text(before)} → {value_text(after)}"
+    return [f"{key} {value_text(before)} → {value_text(after)}" for key, (before, after) in edits.items()]
+
+
+def in_brief(edits: Edits) -> str:
+    """All of them in a phrase, or nothing if that would be too long."""
+    text = ", ".join(edit_texts(edits)) or "no change of rules"
+    return text if len(text) < LONGEST_LABEL else ""
 
 
 def value_text(value: Any) -> str:

@@ -8,13 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from trepsim.estimates.difficulty import difficulty_of
-from trepsim.estimates.measures import Estimate, Measured, own
+from trepsim.estimates.measures import Estimate, Measured, estimate_of, own
 from trepsim.estimates.pairs import Difference
-from trepsim.questions.changes.edits import edit_text
+from trepsim.questions.changes.edits import Edits, in_brief
 from trepsim.questions.simulate import Result
 from trepsim.words.numbers import counted
-
-LONGEST_LABEL = 70  # characters
 
 
 @dataclass(frozen=True)
@@ -40,13 +38,13 @@ class Change(Measured):
         return bands(self)
 
     @cached_property
-    def differences(self) -> Mapping[str, tuple[Any, Any]]:
+    def differences(self) -> Edits:
         """Each rule that differs, with its value before and after."""
         return self._before.rules.differences(self.result.rules)
 
     def of(self, figure: str) -> Estimate:
         """The change in `win_a` or a measure."""
-        return self.measures.get(figure) or Estimate.of(self, figure, is_share=True)
+        return estimate_of(self, figure)
 
     def is_clear(self, figure: str = "win_a") -> bool:
         """Whether the change can be told from zero."""
@@ -54,13 +52,8 @@ class Change(Measured):
 
     @property
     def label(self) -> str:
-        edits = ", ".join(self.edits()) or "no change of rules"
-        if len(edits) < LONGEST_LABEL:
-            return edits
-        return f"the {counted(len(self.differences), 'change')} in “{self.result.rules.name}”"
-
-    def edits(self) -> list[str]:
-        return [edit_text(key, before, after) for key, (before, after) in self.differences.items()]
+        count = counted(len(self.differences), "change")
+        return in_brief(self.differences) or f"the {count} in “{self.result.rules.name}”"
 
     def to_dict(self) -> dict[str, Any]:
         return {"differences": dict(self.differences), "change": self.figures(), "result": self.result.to_dict()}

@@ -75,9 +75,7 @@ class GameChange:
         return _largest_first(self.scenarios | {MAIN_FIGHT: self.main})
 
     def _is_main_fight(self, change: Change) -> bool:
-        return not self.before.differences(result_before(change).rules) and not self.after.differences(
-            change.result.rules
-        )
+        return not (self.before.differences(result_before(change).rules) or self.after.differences(change.result.rules))
 
     @cached_property
     def promises(self) -> tuple[PromiseChange, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from trepsim.estimates.difficulty import verdict_of
 from trepsim.estimates.measures import BUILT_IN, own
-from trepsim.questions.changes.edits import edit_text
+from trepsim.questions.changes.edits import edit_texts
 from trepsim.questions.changes.fight import Change, has_new_verdict, is_untouched, main_figure, result_before
 from trepsim.questions.changes.game import MAIN_FIGHT, GameChange
 from trepsim.questions.changes.promises import PromiseChange
@@ -18,6 +18,7 @@ from trepsim.words.keys import label, settings
 from trepsim.words.numbers import counted
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side, side_name
+from trepsim.words.tables import aligned, indented, under
 
 MOST_EDITS = 40  # that are printed
 MOST_MOVES = 3  # measures, for each of several fights
@@ -46,11 +47,13 @@ def game_lines(game: GameChange, cause: str) -> list[str]:
     if len(game.fights) == 1 and not game.axes:
         headline = f"{cause}, {what_happens(game.main, main_figure(game.main))}."
         details = [*_edit_lines(game, cause), *_fight_details(game.main)]
-        return [headline, *_indented(details), *_unsolved(game), *_promise_lines(game.promises)]
-    edits = _edit_lines(game, cause)
-    lines = [f"{cause}, {across_the_game(game)}", *new_verdicts(game), *promises_in_brief(game.promises)]
-    lines += ["What was edited:", *_indented(edits)] if edits else []
-    return [*lines, *_fight_lines(game), *_unsolved(game), *_promise_lines(game.promises)]
+        lines = [headline, *indented(details)]
+    else:
+        lines = [f"{cause}, {across_the_game(game)}", *new_verdicts(game), *promises_in_brief(game.promises)]
+        lines += [*under("What was edited:", _edit_lines(game, cause)), *_fight_lines(game)]
+    if game.unsolved:
+        lines.append(f"Left out, as it can't be solved exactly: {listing(game.unsolved)}.")
+    return [*lines, *_promise_lines(game.promises)]
 
 
 def across_the_game(game: GameChange, naming: Naming = AS_TYPED) -> str:
@@ -164,13 +167,9 @@ def _party(rules: Rules) -> str:
     return " + ".join(rules.head_count(rules.matchup.a))
 
 
-def _indented(lines: Sequence[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
-
-
 def _edit_lines(game: GameChange, cause: str) -> list[str]:
     """Those that the headline hasn't given."""
-    lines = [edit_text(key, before, after) for key, (before, after) in game.edits.items()]
+    lines = edit_texts(game.edits)
     if len(lines) > MOST_EDITS:
         return [*lines[:MOST_EDITS], f"and {len(lines) - MOST_EDITS:,} more, which --json lists"]
     return [line for line in lines if line not in cause]
@@ -192,11 +191,7 @@ def _fight_lines(game: GameChange) -> list[str]:
             lines.append(f"  Also: {'; '.join(others)}.")
     if untouched:
         lines.append(f"Exactly as before: {listing(untouched, most=5 * MOST_NAMED)}.")
-    return ["Fight by fight, the largest change first:", *_indented(lines)]
-
-
-def _unsolved(game: GameChange) -> list[str]:
-    return [f"Left out, as it can't be solved exactly: {listing(game.unsolved)}."] if game.unsolved else []
+    return under("Fight by fight, the largest change first:", lines)
 
 
 def _figure_name(figure: str) -> str:
@@ -247,11 +242,10 @@ def _promise_lines(promises: Sequence[PromiseChange]) -> list[str]:
         return []
     if not news:
         return ["Every promise still holds."]
-    width = max(len(promise.fate) for promise in news)
-    lines = [f"{promise.fate:{width}}  {promise.claim}. {_evidence(promise)}" for promise in news]
+    lines = aligned([(promise.fate, f"{promise.claim}. {_evidence(promise)}") for promise in news])
     if len(news) < len(promises):
         lines.append(f"Still held: {counted(len(promises) - len(news), 'other promise')}.")
-    return ["Promises:", *_indented(lines)]
+    return under("Promises:", lines)
 
 
 def _evidence(promise: PromiseChange) -> str:

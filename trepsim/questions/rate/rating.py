@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,8 @@ from trepsim.questions.rate.findings import Abuse, Cost, Encounter, Mispriced, P
 from trepsim.questions.rate.sentences import Sentences, group_text
 from trepsim.rules.rules import Rules
 from trepsim.search.costs.budgets import Budget
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Tabular
+from trepsim.words.tables import Row, frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,7 @@ Heads = Mapping[str, int] | Sequence[str]  # head counts by name, or a name for 
 
 
 @dataclass(frozen=True, repr=False)
-class Rating(Answer):
+class Rating(Tabular):
     """A cost that can only be bounded is None, and its `_low` and `_high` are the bounds."""
 
     rules: Rules
@@ -73,11 +74,13 @@ class Rating(Answer):
         """What the totals predict: `win_a`, or one of the game's measures."""
         return self.curve.scale.figure
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> Iterable[Row]:
         """The price list: a row for each fighter and each trait."""
-        table = frame(map(asdict, self.entries)).astype(dict.fromkeys(["cost", "listed", "should_be"], float))
-        return table if self.listed else table.drop(columns=["listed", "should_be"])
+        left_out = () if self.listed else ("listed", "should_be")
+        for entry in self.entries:
+            prices = {"cost": entry.cost, "listed": entry.listed, "should_be": entry.should_be}
+            row = asdict(entry) | {name: math.nan if price is None else float(price) for name, price in prices.items()}
+            yield {name: value for name, value in row.items() if name not in left_out}
 
     @property
     def groups(self) -> pd.DataFrame:

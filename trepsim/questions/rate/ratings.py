@@ -5,22 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from trepsim.questions.rate.findings import Cost
 from trepsim.questions.rate.rating import Rating
-from trepsim.questions.rate.sentences import SHOWN, Sentences, amount, bounded
-from trepsim.rules.cautions import faulty_rows_of
-from trepsim.rules.keys import column_name
-from trepsim.words.answer import Answer, frame
+from trepsim.questions.rate.sentences import SHOWN, UNPREDICTED, Sentences, amount, bounded
+from trepsim.questions.series import Series
 from trepsim.words.keys import settings
 from trepsim.words.numbers import counted
-from trepsim.words.sentences import listing
+from trepsim.words.sentences import roll_call
+from trepsim.words.tables import aligned, indented, under
 
-if TYPE_CHECKING:
-    import pandas as pd
+MOST_SURPRISES = 2  # that are printed for each setting
 
 
 @dataclass(frozen=True)
@@ -35,20 +33,7 @@ class Mover:
     passes: Sequence[str]  # those that it changes places with
 
 
-@dataclass(frozen=True, repr=False)
-class Ratings(Answer):
-    settings: Sequence[Mapping[str, Any]]
-    each: Sequence[Rating]
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row for each fighter and each trait at each setting."""
-        rows: list[dict[Any, Any]] = []
-        for at, rating in zip(self.settings, self.each, strict=True):
-            for row in rating.table.to_dict("records"):
-                rows.append({column_name(key, map(str, row)): value for key, value in at.items()} | row)
-        return frame(rows)
-
+class Ratings(Series[Rating]):
     @cached_property
     def movers(self) -> list[Mover]:
         """Those who don't keep their rank, with the one that passes most others first."""
@@ -73,8 +58,7 @@ class Ratings(Answer):
         return [one.name for one in _ranked(self.each[-1]) if one.name in everywhere]
 
     def to_dict(self) -> dict[str, Any]:
-        each = [{"settings": at, **one.to_dict()} for at, one in zip(self.settings, self.each, strict=True)]
-        return {"each": each, "movers": list(map(asdict, self.movers))}
+        return super().to_dict() | {"movers": list(map(asdict, self.movers))}
 
     def lines(self) -> list[str]:
         count = counted(len(self.each), "setting")
@@ -84,15 +68,24 @@ class Ratings(Answer):
         for mover in self.movers[:SHOWN]:
             best = f"{mover.best_rank} at {settings(mover.best_at)}"
             worst = f"{mover.worst_rank} at {settings(mover.worst_at)}"
-            others = listing(mover.passes, most=3)
+            others = roll_call(mover.passes, most=3)
             lines.append(f"  {mover.name} ranks {best}, and {worst}. It changes places with {others}.")
-        meanings = {line for rating in self.each for line in Sentences(rating).meaning()}
-        lines += meanings if len(meanings) == 1 else ["At each setting, a total of 100 matches the game's own foes."]
-        seed = self.each[0].effort.seed
-        method = f"Each ± is the reach of a 95% interval. Seed {seed}."
-        return [*lines, *self._by_setting(), *faulty_rows_of(self.each[0].faulty_rows), method]
+        return [
+            *lines,
+            *self.gathered(lambda one: Sentences(one).meaning()),
+            *self._columns(),
+            *self.gathered(_doubts),
+            *under(UNPREDICTED, self.gathered(lambda one: Sentences(one).surprises()[:MOST_SURPRISES])),
+            self._method(),
+        ]
 
-    def _by_setting(self) -> list[str]:
+    def _method(self) -> str:
+        first = self.each[0]
+        error = f"An error is how far totals miss {first.measure} on fresh groups"
+        unit = ", in percentage points" if first.curve.scale.is_share else ""
+        return f"{error}{unit}. Each ± is the reach of a 95% interval. Seed {first.effort.seed}."
+
+    def _columns(self) -> list[str]:
         """A column for each setting: the costs, then the budgets, and then the errors."""
         rows = [["", *map(settings, self.settings)]]
         costs = [{one.name: one for one in _ranked(rating)} for rating in self.each]
@@ -105,8 +98,12 @@ class Ratings(Answer):
         if self.each[0].listed:
             misses = [rating.listed_miss for rating in self.each]
             rows.append(["listed error", *(_briefly(*miss[:3]) if miss else "" for miss in misses)])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return indented(aligned(rows))
+
+
+def _doubts(rating: Rating) -> list[str]:
+    words = Sentences(rating)
+    return words.doubts() if rating.miss else [*words.accuracy(), *words.doubts()]
 
 
 def _ranked(rating: Rating) -> list[Cost]:

@@ -12,18 +12,20 @@ from trepsim.estimates.measures import Estimate
 from trepsim.questions.rate.findings import Cost, Encounter, Mispriced
 from trepsim.rules.cautions import faulty_rows_of
 from trepsim.words.numbers import counted, plain, with_interval
-from trepsim.words.sentences import listing, sentence
+from trepsim.words.sentences import listing, quoted, roll_call, sentence
 from trepsim.words.sides import side
+from trepsim.words.tables import aligned, indented, under
 
 if TYPE_CHECKING:
     from trepsim.questions.rate.rating import Rating
 
 SHOWN = 5  # of each kind of find
+UNPREDICTED = "No sum predicts these groups, which fought again on fresh dice:"
 
 
 def group_text(group: Mapping[str, int]) -> str:
     """Such as `2 × ogre and 5 × goblin`, or nothing for nobody."""
-    heads = [f"{many} × {name}" for name, many in group.items()]
+    heads = [f"{many} × {quoted(name)}" for name, many in group.items()]
     return listing(heads) if heads else ""
 
 
@@ -53,6 +55,7 @@ class Sentences:
         self.rating = rating
         self.scale = rating.curve.scale
         self.party = party
+        self.unit = " percentage points" if self.scale.is_share else ""  # of a miss
 
     def lines(self) -> list[str]:
         rating = self.rating
@@ -65,11 +68,11 @@ class Sentences:
             *self._table("fighter", "cost", fighters),
             *self._table("trait", f"adds to {rating.bearer}", traits),
             *self.doubts(),
-            *_under("Budgets, which are the totals at which a typical group enters each band:", self.budgets()),
+            *under("Budgets, which are the totals at which a typical group enters each band:", self.budgets()),
             *self._pairs(),
-            *_under(f"Furthest from their listed {rating.listed}:", self.mispriced()),
+            *under(f"Furthest from their listed {rating.listed}:", self.mispriced()),
             *self.abuse(),
-            *_under("No sum predicts these groups, which fought again on fresh dice:", self.surprises()),
+            *under(UNPREDICTED, self.surprises()),
             *self.method(),
         ]
 
@@ -92,10 +95,9 @@ class Sentences:
         if not rating.miss:
             return ["Too few fresh groups made a close fight to tell how well the totals predict."]
         figure = "the win share" if self.scale.figure == "win_a" else self.scale.figure
-        unit = " percentage points" if self.scale.is_share else ""
-        lines = [f"On fresh groups, the total misses {figure} by {self._miss(rating.miss)}{unit} on average."]
+        lines = [f"On fresh groups, the total misses {figure} by {rating.miss}{self.unit} on average."]
         if rating.listed_miss:
-            lines.append(f"The total of the listed {rating.listed} misses it by {self._miss(rating.listed_miss)}.")
+            lines.append(f"The total of the listed {rating.listed} misses it by {rating.listed_miss}{self.unit}.")
         return lines
 
     def doubts(self) -> list[str]:
@@ -103,6 +105,7 @@ class Sentences:
         rating = self.rating
         fighters = [one for one in rating.entries if one.kind == "fighter"]
         other = "the largest army that it met" if self.scale.is_armies else self.party
+        known = rating.rules.fighters
         remarks = {
             f"Too strong to measure, since {other} hardly ever beats even one": [
                 one.name for one in fighters if math.isinf(one.cost_high)
@@ -113,13 +116,11 @@ class Sentences:
             "Harmless by themselves, so worth their cost only beside others, as healers or as targets": [
                 one.name for one in fighters if one.is_harmless
             ],
+            "Rated without some of their abilities, which their `left out` column names": [
+                one.name for one in fighters if one.name in known and known[one.name].left_out
+            ],
         }
-        remarks["Rated without some of their abilities, which their `left out` column names"] = [
-            one.name
-            for one in fighters
-            if one.name in rating.rules.fighters and rating.rules.fighters[one.name].left_out
-        ]
-        lines = [f"{remark}: {listing(names, most=2 * SHOWN)}." for remark, names in remarks.items() if names]
+        lines = [f"{remark}: {roll_call(names, 2 * SHOWN)}." for remark, names in remarks.items() if names]
         lines += [f"{name} is not priced. {problem}." for name, problem in rating.unpriced.items()]
         lines += faulty_rows_of(rating.faulty_rows)
         if rating.stalled > statistics.STALLING and not rating.rules.turn.rounds:
@@ -136,7 +137,7 @@ class Sentences:
         for pair in [pair for pair in self.rating.pairs if pair.is_clear][:SHOWN]:
             extra = with_interval(pair.extra, pair.extra_low, pair.extra_high, sign="+")
             sums = f"add {amount(pair.together)} together, where their prices add up to {amount(pair.apart)}"
-            lines.append(f"{listing(pair.traits)} {sums}: {extra}.")
+            lines.append(f"{roll_call(pair.traits)} {sums}: {extra}.")
         return lines
 
     def mispriced(self) -> list[str]:
@@ -172,7 +173,7 @@ class Sentences:
     def _pairs(self) -> list[str]:
         if self.rating.pairs and not self.pairs():
             return ["No pair of traits is clearly worth more or less than its sum."]
-        return _under("Pairs that are worth more or less than their sum:", self.pairs())
+        return under("Pairs that are worth more or less than their sum:", self.pairs())
 
     def _table(self, noun: str, heading: str, entries: Sequence[Cost]) -> list[str]:
         rows = [[noun, heading]] + [[one.name, bounded(one.cost, one.cost_low, one.cost_high)] for one in entries]
@@ -183,9 +184,7 @@ class Sentences:
                 row.append(amount(one.listed or 0))
                 if not self.scale.is_armies:
                     row.append("" if one.should_be is None else amount(round(one.should_be)))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return lines if entries else []
+        return indented(aligned(rows)) if entries else []
 
     def _mispriced(self, one: Mispriced) -> str:
         is_cheap = one.listed < one.should_be_low
@@ -197,10 +196,3 @@ class Sentences:
 
     def _simulated(self, one: Encounter) -> str:
         return str(Estimate(one.simulated, one.simulated_low, one.simulated_high, self.scale.is_share))
-
-    def _miss(self, miss: Estimate) -> str:
-        return with_interval(miss.value, miss.low, miss.high)
-
-
-def _under(heading: str, lines: Sequence[str]) -> list[str]:
-    return [heading, *(f"  {line}" for line in lines)] if lines else []

@@ -16,9 +16,10 @@ from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.tournaments.duels import RoundRobin
 from trepsim.search.tournaments.standings import EVEN, cycles_in, shares_of
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Tabular
 from trepsim.words.numbers import counted, percent
-from trepsim.words.sentences import listing
+from trepsim.words.sentences import listing, quoted, roll_call
+from trepsim.words.tables import Row, aligned, frame, indented
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,7 @@ def how_fought(effort: Effort) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, repr=False)
-class Tournament(Answer):
+class Tournament(Tabular):
     """A score runs from 0 to 1, and counts a draw or an unresolved fight as a half."""
 
     rules: Rules
@@ -51,10 +52,10 @@ class Tournament(Answer):
     cycles: list[list[str]]
     stalling: list[list[str]]  # the pairs
     entered: Columns | None  # all builds, where `names` has only the finalists
-    faulty_rows: Sequence[str] = ()  # the fighters who would have entered, but for faults in their tables
+    faulty_rows: Sequence[str]  # the fighters who would have entered, but for faults in their tables
 
     @classmethod
-    def of(cls, rules: Rules, effort: Effort, met: RoundRobin) -> Tournament:
+    def of(cls, rules: Rules, effort: Effort, met: RoundRobin, faulty_rows: Sequence[str]) -> Tournament:
         names = met.names
         wins, losses, unresolved = met.outcomes
         z = 0 if effort.exact else statistics.Z
@@ -90,6 +91,7 @@ class Tournament(Answer):
             cycles=named(cycles_in(low)),
             stalling=named(np.argwhere(np.triu(stalls)).tolist()),
             entered=met.entered,
+            faulty_rows=faulty_rows,
         )
 
     @property
@@ -115,11 +117,6 @@ class Tournament(Answer):
         return is_pinned if is_pinned or self.effort.exact else None
 
     @property
-    def table(self) -> pd.DataFrame:
-        """A row for each build, best first."""
-        return frame(self.rows())
-
-    @property
     def pairs(self) -> pd.DataFrame:
         """A row for each build against each other."""
         scores = np.array([self.matrix, self.matrix_low, self.matrix_high])
@@ -137,7 +134,8 @@ class Tournament(Answer):
         against = np.array([self.matrix, self.matrix_low, self.matrix_high]) @ list(self.mix.values())
         return pd.DataFrame(self.entered or {"build": np.array(self.names), **statistics.named("score", against)})
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[Row]:
+        """A row for each build, best first."""
         return [
             {"build": name, **statistics.row(self.scores, self.names.index(name))}
             | statistics.named("mix", (self.mix[name], self.mix_low[name], self.mix_high[name]))
@@ -166,7 +164,7 @@ class Tournament(Answer):
             lowest = np.delete(self.matrix[row], row).min()
             return f"{self.dominant} is dominant{play}: its lowest score against another {entrant} is {lowest:.1%}."
         picked = sorted((name for name in self.names if self.mix[name] >= 0.005), key=lambda name: -self.mix[name])
-        mix = listing((f"{name} {self.mix[name]:.0%}" for name in picked), most=SHOWN)
+        mix = listing((f"{quoted(name)} {self.mix[name]:.0%}" for name in picked), most=SHOWN)
         beats = "beats" if self.effort.exact else "clearly beats"
         verb = "may be" if self._widest() > LOOSE else "is"
         return f"No build {beats} every other {entrant}{play}. When everyone picks well, the mix {verb} {mix}."
@@ -176,7 +174,7 @@ class Tournament(Answer):
         if len(self.names) <= SHOWN:
             lines += self._matrix()
         if self.useless and not self.dominant:
-            lines.append(f"Never worth picking: {listing(self.useless, most=SHOWN)}.")
+            lines.append(f"Never worth picking: {roll_call(self.useless, SHOWN)}.")
         lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in self.cycles[:CYCLES]]
         if len(self.cycles) > CYCLES:
             lines.append(f"There are {len(self.cycles) - CYCLES} more cycles.")
@@ -185,7 +183,7 @@ class Tournament(Answer):
         elif self._widest() > LOOSE:
             lines.append("The mix is not pinned down: several may be as good, or it takes more fights to tell.")
         if self.stalling:
-            pairs = listing(map(" against ".join, self.stalling), most=SHOWN)
+            pairs = listing((" against ".join(map(quoted, pair)) for pair in self.stalling), most=SHOWN)
             lines.append(f"Fights stall, and count as draws, in {pairs}.")
         if self.rules.turn.rounds:
             rounds = counted(self.rules.turn.rounds, "round")
@@ -211,9 +209,7 @@ class Tournament(Answer):
     def _ranks(self) -> list[str]:
         rows = [("build", "mean score", "share of the mix")]
         rows += [(row["build"], percent(row, "score"), percent(row, "mix")) for row in self.rows()]
-        name_width = max(len(name) for name, _, _ in rows)
-        score_width = max(len(score) for _, score, _ in rows)
-        return [f"  {name:{name_width}}  {score:{score_width}}  {share}" for name, score, share in rows]
+        return indented(aligned(rows))
 
     def _matrix(self) -> list[str]:
         order = list(map(self.names.index, self.ranking))

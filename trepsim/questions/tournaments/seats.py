@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trepsim.arguments.options import Effort, manner
-from trepsim.estimates.measures import own
+from trepsim.estimates.measures import estimate_of, own
 from trepsim.questions.simulate import Result
 from trepsim.questions.tournaments.duels import SHOWN, how_fought
 from trepsim.rules.cautions import faulty_rows_of, left_out_of
@@ -15,28 +15,26 @@ from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.stakes import stakes_of
 from trepsim.search.tournaments.seats import Tryout
-from trepsim.words.answer import Answer, frame
+from trepsim.words.answer import Tabular
 from trepsim.words.numbers import counted, percent
-from trepsim.words.sentences import listing
-
-if TYPE_CHECKING:
-    import pandas as pd
+from trepsim.words.sentences import roll_call
+from trepsim.words.tables import Row, aligned, under
 
 
 @dataclass(frozen=True, repr=False)
-class Seating(Answer):
+class Seating(Tabular):
     seat: str
     results: Mapping[str, Result]  # of the party, with each build
     entered: int
-    faulty_rows: Sequence[str] = ()  # the fighters who would have entered, but for faults in their tables
+    faulty_rows: Sequence[str]  # the fighters who would have entered, but for faults in their tables
 
     @classmethod
-    def of(cls, rules: Rules, effort: Effort, seat: str, tryout: Tryout) -> Seating:
+    def of(cls, rules: Rules, effort: Effort, seat: str, tryout: Tryout, faulty_rows: Sequence[str]) -> Seating:
         results = {
             name: Result.of(rules, effort, tryout.mixes[row], tryout.columns, row)
             for row, name in enumerate(tryout.names)
         }
-        return cls(seat, results, tryout.entered)
+        return cls(seat, results, tryout.entered, faulty_rows)
 
     @property
     def names(self) -> list[str]:
@@ -57,12 +55,8 @@ class Seating(Answer):
     def _first(self) -> Result:
         return next(iter(self.results.values()))
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> list[Row]:
         """A row for each build, best first, with the columns of a sweep."""
-        return frame(self.rows())
-
-    def rows(self) -> list[dict[str, Any]]:
         return [{"build": name, **self.results[name].figures()} for name in self.ranking]
 
     def to_dict(self) -> dict[str, Any]:
@@ -77,15 +71,14 @@ class Seating(Answer):
         leaders = [name for name in self.ranking if self.results[name][f"{measure}_high"] >= mark]
         lead = f"{best} does best"
         if len(leaders) > 1:
-            lead = f"{listing(leaders, most=SHOWN)} lead, and can't be told apart"
+            lead = f"{roll_call(leaders, SHOWN)} lead, and can't be told apart"
         figure = "side a wins" if measure == "win_a" else f"{measure} is"
         spread = f"{figure} {self._briefly(best)} with {best}, down to {self._briefly(worst)} with {worst}"
         return f"In the seat of {self.seat}{manner(self._first.effort)}, {lead}: {spread}."
 
     def lines(self) -> list[str]:
-        lines = [self.headline()]
-        width = max(map(len, self.names))
-        lines += [f"  {name:{width}}  {', '.join(self._figures(self.results[name]))}" for name in self.ranking]
+        rows = [(name, ", ".join(self._figures(self.results[name]))) for name in self.ranking]
+        lines = under(self.headline(), aligned(rows))
         if self.entered > len(self.results):
             lines.append(f"These came first in a race of {self.entered:,} builds, and fought again on fresh dice.")
         return [*lines, self.method(), *self.remarks()]
@@ -102,8 +95,7 @@ class Seating(Answer):
         return f"{fights} each on the same dice, seed {first.effort.seed}. Brackets are 95% intervals."
 
     def _briefly(self, name: str) -> str:
-        result = self.results[name]
-        return f"{result.win_a:.1%}" if self.measure == "win_a" else result.measures[self.measure].briefly()
+        return estimate_of(self.results[name], self.measure).briefly()
 
     def _figures(self, result: Result) -> list[str]:
         """What the builds are ranked by, with its interval, and then the other measures."""

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
 from trepsim.arguments.options import Effort, Options
-from trepsim.arguments.values import axis
+from trepsim.arguments.values import axes_of
 from trepsim.errors import TrepsimError
 from trepsim.estimates.sampling import work, workers_for
 from trepsim.questions.tournaments.duels import Tournament
 from trepsim.questions.tournaments.seats import Seating
-from trepsim.questions.tournaments.series import Series
+from trepsim.questions.tournaments.series import Tournaments
 from trepsim.rules.rules import Rules, Source, load
 from trepsim.rules.uses import names_in
 from trepsim.search.grid import Grid
@@ -31,7 +30,7 @@ def tournament(
     seat: str | None = None,
     like: str | None = None,
     **options: Unpack[Options],
-) -> Tournament | Seating | Series:
+) -> Tournament | Seating | Tournaments:
     """Each of some fighters, by default all, meets every other in `fights` duels, half from each seat.
 
     `builds` may be a DataFrame with a row for each build, and a column for each key in which they differ from the
@@ -47,26 +46,19 @@ def tournament(
         foes = set(kinds_on(rules, "b")) - {seat} if seat else set()
         builds = [kind for kind in rules.fighters if kind not in foes]
     entered = Builds.of(rules, builds, like or seat or rules.matchup.a[0])
-    if not isinstance(over, Mapping | None):
-        raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
-    fewer = with_only(rules, [*entered.mentioned, *_named_in(rules, over or {})])
-    grid = Grid(fewer, over) if over else None
-    axes = grid.axes if grid else {}
+    axes = axes_of(over)
+    fewer = with_only(rules, [*entered.mentioned, *_named_in(rules, axes)])
+    grid = Grid(fewer, axes, optional=True)
     _refuse_axes_of_fighters(rules, axes, seat)
-    runs = _runs(len(entered.names), seat, effort) * (grid.size if grid else 1)
     each: Sequence[Tournament | Seating]
-    with workers_for(effort, runs * work(effort)) as workers:
+    with workers_for(effort, _runs(len(entered.names), seat, effort) * grid.size * work(effort)) as workers:
         if seat:
-            each = [
-                Seating.of(rules, effort, seat, one) for one in tryouts(fewer, entered, seat, axes, effort, workers)
-            ]
+            tried = tryouts(fewer, entered, seat, grid.axes, effort, workers)
+            each = [Seating.of(rules, effort, seat, one, faulty_rows) for one in tried]
         else:
-            each = [Tournament.of(rules, effort, one) for one in round_robins(fewer, entered, axes, effort, workers)]
-    each = [replace(one, faulty_rows=faulty_rows) for one in each]
-    if not grid:
-        return each[0]
-    places = grid.places(range(grid.size)).tolist()
-    return Series([grid.settings(place) for place in places], each)
+            met = round_robins(fewer, entered, grid.axes, effort, workers)
+            each = [Tournament.of(rules, effort, one, faulty_rows) for one in met]
+    return Tournaments(grid.every_setting, each) if axes else each[0]
 
 
 def _refuse_axes_of_fighters(rules: Rules, axes: Mapping[str, Any], seat: str | None) -> None:
@@ -88,5 +80,4 @@ def _runs(builds: int, seat: str | None, effort: Effort) -> int:
 
 def _named_in(rules: Rules, axes: Mapping[str, Any]) -> list[str]:
     """Every word in some axes that could be the name of a fighter or a weapon."""
-    values = [axis(key, values) for key, values in axes.items()]
-    return [*(part for key in axes for part in rules.path(key)), *names_in(values)]
+    return [*(part for key in axes for part in rules.path(key)), *names_in(list(axes.values()))]

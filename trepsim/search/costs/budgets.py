@@ -11,10 +11,10 @@ import numpy as np
 
 from trepsim.engine.cells import Cell
 from trepsim.estimates.costs import PAR
-from trepsim.estimates.difficulty import difficulty_of, rows_of
+from trepsim.estimates.difficulty import difficulty_of
 from trepsim.estimates.measures import Measures
 from trepsim.estimates.mixes import Mix
-from trepsim.estimates.statistics import Numbers
+from trepsim.estimates.statistics import Numbers, rows_of
 from trepsim.search.costs.bouts import Bout, Fought, Referee, total_of
 from trepsim.search.costs.fitting import Fitted
 
