@@ -5,6 +5,7 @@ import re
 import pytest
 
 import trepsim
+from trepsim import show
 
 FOES = "name,HP,aim\nogre,30,1\ngiant rat,4,0\nrat,1,0\n"
 ATTACKS = "fighter,name,times,damage\nogre,bite,,1d4\nogre,claw,2,1d6+1\ngiant rat,bite,1,1d2\n"
@@ -147,9 +148,15 @@ def test_a_sweep_says_what_is_left_out_of_any_cell(command, tmp_path, words, lac
 def test_an_answer_about_all_fighters_names_the_faulty_rows(tmp_path, question, options):
     rules = load(tmp_path, ATTACKS.replace("1d6+1", "special"), foe="giant rat")
     answer = getattr(trepsim, question)(rules, fights=50, workers=1, **options)
-    assert "Left out for a fault in a table's row: ogre, rat." in str(answer)
+    assert "Left out for a fault in a table's row: ogre and rat." in str(answer)
     figures = answer.to_dict()
     assert figures.get("each", [figures])[0]["faulty_rows"] == ["ogre", "rat"]
+
+
+def test_the_tournaments_page_names_the_faulty_rows(tmp_path):
+    rules = load(tmp_path, ATTACKS.replace("1d6+1", "special"), foe="giant rat")
+    found = trepsim.tournament(rules, show.entrants(rules), fights=50)
+    assert "a table's row: ogre and rat." in show.tournament_doubts(found)[0]
 
 
 def test_an_answer_about_some_fighters_names_no_faulty_row(tmp_path):

@@ -66,6 +66,29 @@ def test_each_question_reads_as_a_sentence_or_as_json(command, line, said):
     assert json.loads(command(*line.split(), "--json")[1])
 
 
+@pytest.mark.parametrize("question", ["fight", "survey", "rate --armies --groups 8", "worth", "tournament", "check"])
+def test_inside_a_project_a_question_needs_no_rules(command, tmp_path, monkeypatch, question):
+    name, *options = [*question.split(), "--fights", 50]
+    monkeypatch.chdir(tmp_path)
+    assert "name the rules, since this folder is no project" in command(name, *options)[2]
+    command("init", "game")
+    monkeypatch.chdir("game")
+    answer = command(name, *options)
+    assert answer[1]
+    assert answer == command(name, "data/game.toml", *options)
+
+
+def test_a_sweep_gives_the_same_cautions_in_python(command):
+    lacking = {"fighters.wolf.like": "duellist", "fighters.wolf.left_out": "Trips"}
+    settings = [word for key, value in lacking.items() for word in ("--set", f"{key}={value}")]
+    errors = command("sweep", "examples/starter", *settings, "--axis", "matchup.b=duellist,wolf", "--fights", 10)[2]
+    assert errors == "Left out of wolf, and so of this answer: Trips.\n"
+    foes = {"matchup.b": ["duellist", "wolf"]}
+    for axes in (foes, pd.DataFrame(foes)):
+        with pytest.warns(UserWarning, match=errors.strip()):
+            trepsim.sweep(trepsim.load("examples/starter").tweak(lacking), axes, 10)
+
+
 def test_help_imports_nothing_heavy():
     ran = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "trepsim", "--help"], capture_output=True, text=True

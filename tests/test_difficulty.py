@@ -30,7 +30,7 @@ def test_a_result_takes_the_first_band_that_holds():
     results = [trepsim.simulate(GAME.tweak(plate=plate), exact=True) for plate in (0, 1, 2, 5)]
     assert [result.difficulty for result in results] == ["deadly", "very hard", "medium", "easy"]
     assert results[0].lines()[0].endswith(": deadly.")
-    assert "“deadly” means that a wins under 30%." in results[0].lines()
+    assert "“deadly” means that the first side wins under 30%." in results[0].lines()
     assert results[0].verdict == "unfair"
     assert "fair" not in str(results[0])
     assert trepsim.simulate(GAME.tweak({"difficulty.easy": False, "plate": 5}), exact=True).difficulty == ""

@@ -137,6 +137,13 @@ def test_a_build_counts_in_the_measures_of_its_seat_and_no_others():
         assert [found[name].other_hp for name in found] == [17, 17]
 
 
+def test_a_sum_in_a_define_counts_the_build_in_the_seat():
+    measures = {"define.health": "sum(knight, HP)", "measures.named": "health", "measures.plain": "sum(knight, HP)"}
+    rules = trepsim.load("examples/starter").tweak(measures)
+    for result in trepsim.tournament(rules, ["knight", "duellist"], seat="knight", fights=200).results.values():
+        assert result.named == result.plain > 0
+
+
 def test_with_a_set_number_of_rounds_builds_are_ranked_by_the_first_measure():
     rules = fault("seat-rounds")
     found = trepsim.tournament(rules, fights=5_000, seat="knight")

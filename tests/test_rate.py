@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -157,6 +158,18 @@ def test_over_levels_a_monster_that_armour_stops_loses_its_rank(command):
     found = json.loads(command(*line, "--groups", 40, "--fights", 200, "--json")[1])
     assert [list(one["costs"]) for one in found["each"]] == [["orc", "wasp"], ["wasp", "orc"]]
     assert {mover["name"]: mover["best_at"] for mover in found["movers"]} == {"orc": {"level": 1}, "wasp": {"level": 4}}
+
+
+def test_over_levels_each_doubt_is_said_with_the_settings_that_it_is_for():
+    rules = with_monsters(god={"like": "ogre", "HP": "10000 if level == 1 else 30"})
+    ratings = trepsim.rate(rules, ["orc", "wasp", "god"], {"level": [1, 4]}, **QUICK)
+    assert "At level=1: Too strong to measure, since side a hardly ever beats even one: god." in ratings.lines()
+    assert "in percentage points" in ratings.lines()[-1]
+
+    first, second = ratings.each
+    odd = replace(first.checked[0], b={"orc": 7})
+    surprising = replace(ratings, each=[replace(first, surprises=[]), replace(second, surprises=[odd])])
+    assert "which fought again on fresh dice:\n  At level=4: 7 × orc: side a wins" in str(surprising)
 
 
 def test_armies_of_the_same_total_are_a_match():

@@ -4,6 +4,7 @@ import pytest
 
 import trepsim
 from trepsim import show
+from trepsim.questions.rate.sentences import group_text
 from trepsim.words.keys import label
 from trepsim.words.sides import side, side_name
 
@@ -60,3 +61,11 @@ def test_edits_to_a_table_of_attacks_read_as_english(tmp_path):
         ["the test for being dead", "not set", "never"],
         ["the weapon bear's hug", "absent", "present"],
     ]
+
+
+def test_a_name_that_could_be_read_as_two_is_quoted_in_a_list():
+    assert group_text({"Wolf, Dire": 2, "rat": 1}) == "2 × “Wolf, Dire” and 1 × rat"
+    assert group_text({"grunt (shield, plate)": 2}) == "2 × grunt (shield, plate)"
+    weak = STARTER.tweak({"fighters": {"Rat, Sick": {"like": "duellist", "HP": 1}}})
+    found = trepsim.tournament(weak, ["knight", "Rat, Sick"], {"plate": [2, 3]}, 200)
+    assert "Never worth picking at any: “Rat, Sick”." in found.lines()

@@ -34,9 +34,7 @@ class Difference(NamedTuple):
     measures: dict[str, Estimate]  # those that both have
 
 
-class Paired(NamedTuple):
-    results: list[Columns]  # one row for each rule set. They may have different measures
-    differences: list[Difference]  # for each but the first
+Paired = tuple[list[Columns], list[Difference]]  # a row for each rule set, and a difference for each but the first
 
 
 def paired(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:
@@ -57,7 +55,7 @@ def _solved(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:
         measures = {name: change(name, first_is_share[name] and is_share[name]) for name in shared}
         return Difference(None, change("win_a", is_share=True), change("wins_b", is_share=True), measures)
 
-    return Paired(results, list(map(difference, mixes[1:], results[1:])))
+    return results, list(map(difference, mixes[1:], results[1:]))
 
 
 class _Tally(NamedTuple):
@@ -104,7 +102,7 @@ def _fought(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:
         results.append(measures.summarise(tally.totals[None], effort.tolerance, plan.z))
         spreads.append(_spreads(measures, tally.totals[None]))
     later = zip(tallies[1:], spreads[1:], strict=True)
-    return Paired(results, [_difference(tally, spreads[0], after, plan.z) for tally, after in later])
+    return results, [_difference(tally, spreads[0], after, plan.z) for tally, after in later]
 
 
 def _sharing_programs(shared_out: Sequence[Parts]) -> list[Parts]:

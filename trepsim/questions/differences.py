@@ -25,6 +25,6 @@ def differences_by(
 ) -> tuple[list[Result], list[Difference]]:
     """The same, as one part of some workers' job."""
     mixes = mixes or [played(rules, effort, workers) for rules in rule_sets]
-    found = paired(mixes, effort, workers)
-    each = zip(rule_sets, mixes, found.results, strict=True)
-    return [Result.of(rules, effort, mix, columns) for rules, mix, columns in each], found.differences
+    results, differences = paired(mixes, effort, workers)
+    each = zip(rule_sets, mixes, results, strict=True)
+    return [Result.of(rules, effort, mix, columns) for rules, mix, columns in each], differences

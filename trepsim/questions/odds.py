@@ -20,7 +20,7 @@ from trepsim.rules.document import span
 from trepsim.words.answer import Tabular
 from trepsim.words.keys import settings
 from trepsim.words.sentences import listing
-from trepsim.words.tables import Row, after_settings, aligned
+from trepsim.words.tables import Row, after_settings, side_by_side
 
 BARS = 40  # characters, shared between the formulas
 RARE = 1e-5  # of the likeliest value's chance. Rarer values aren't printed
@@ -127,7 +127,7 @@ class Odds(Tabular):
                 bar = self._bar(chance / likeliest) if chance else ""
                 column.append(f"{float(chance):9.3%} {float(at_least[value]):9.3%} {bar}" if chance else "")
             columns.append(column)
-        formulas, *lines = _side_by_side(columns)
+        formulas, *lines = side_by_side(columns, gap=" ")
         return [formulas, *lines] if len(self.each) > 1 else lines
 
     def _over_axes(self) -> list[str]:
@@ -138,15 +138,11 @@ class Odds(Tabular):
             full_bar = 1 if formula in self.tests else largest or 1
             cells = [f"{self._mean(roll):>9} {self._bar(roll.mean / full_bar)}" for roll in self._rolls_of(formula)]
             columns.append([f"  {formula}", *cells])
-        return _side_by_side(columns)
+        return side_by_side(columns, gap=" ")
 
     def _bar(self, share: float | Fraction) -> str:
         longest = max(8, BARS // len(self.formulas) ** 2)
         return "#" * round(longest * share)
-
-
-def _side_by_side(columns: Sequence[Sequence[str]]) -> list[str]:
-    return aligned(list(zip(*columns, strict=True)), gap=" ")
 
 
 def odds_of(texts: Sequence[str | int], rolls: Mapping[str, Any]) -> tuple[FormulaOdds, ...]:

@@ -1,7 +1,6 @@
 """What an answer must say about rules that are sound, but may not be all that their reader takes them for."""
 
-import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from trepsim.formulas.tree import Dice, walk
 from trepsim.rules.as_written import can_be_multiplied, multiplies_dice
@@ -27,15 +26,6 @@ def left_out_of(game: Game, names: Iterable[str]) -> list[str]:
     if len(told) > MOST_TOLD:
         return [f"{len(told)} of these fighters lack some of their abilities, which their column 'left out' names."]
     return told
-
-
-def faulty_rows_of(names: Sequence[str]) -> list[str]:
-    """Who is missing from an answer about all the fighters, and how to find out why."""
-    if not names:
-        return []
-    setting = shlex.quote(f"matchup.b={names[0]}")
-    how = f"To list the faults, run `trepsim fight` with --set {setting}"
-    return [f"Left out for a fault in a table's row: {', '.join(names)}. {how}."]
 
 
 def _order_without_spread(game: Game) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from trepsim.errors import RuleError
-from trepsim.formulas.tree import Call, Name, walk
+from trepsim.rules.checks.idle.unread import summed_over
 from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.shorthand import with_likenesses
@@ -46,19 +46,13 @@ def twin_of(kind: str) -> str:
     return f"{kind}_of_side_b"
 
 
-def summed_over(rules: Rules, measure: str) -> set[str]:
-    """The kinds of fighter that a measure names."""
-    nodes = walk(rules.measures[measure].tree)
-    summed = [node.arguments[0] for node in nodes if isinstance(node, Call) and node.function == "sum"]
-    return {whom.name for whom in summed if isinstance(whom, Name) and whom.name in rules.fighters}
-
-
 def measures_counting(rules: Rules, instead: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """A tweak after which each sum over a kind of fighter in `instead` is over the kinds that it maps to."""
     return {
-        dotted("measures", name): _summing(formula.text, instead)
-        for name, formula in rules.measures.items()
-        if summed_over(rules, name) & instead.keys()
+        dotted(table, name): _summing(formula.text, instead)
+        for table, formulas in (("measures", rules.measures), ("define", rules.define))
+        for name, formula in formulas.items()
+        if summed_over(rules, formula) & instead.keys()
     }
 
 

@@ -10,6 +10,7 @@ from .builds import describe_tournament as describe_tournament
 from .builds import entrants as entrants
 from .builds import score_map as score_map
 from .builds import swaps as swaps
+from .builds import tournament_doubts as tournament_doubts
 from .cells import cell_link as cell_link
 from .cells import grid_axes as grid_axes
 from .changes import before_and_after as before_and_after

@@ -9,12 +9,14 @@ import pandas as pd
 from trepsim.errors import RuleError
 from trepsim.questions.tournaments.duels import LOOSE, SHOWN, Tournament
 from trepsim.questions.tournaments.seats import Seating
+from trepsim.rules.cautions import left_out_of
 from trepsim.rules.document import find
 from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.uses import names_in
 from trepsim.show.blocks import Html
 from trepsim.show.stakes import outcome, stake
+from trepsim.words.faulty_rows import faulty_rows_of
 from trepsim.words.keys import label, setting
 from trepsim.words.sentences import listing
 from trepsim.words.sides import side_name
@@ -117,6 +119,11 @@ def describe_tournament(found: Tournament) -> list[str]:
         pairs = listing(f"{named(one)} against {named(other)}" for one, other in found.stalling)
         sentences.append(f"Some fights never end, and count as draws, for {pairs}.")
     return sentences
+
+
+def tournament_doubts(found: Tournament) -> list[str]:
+    """What the builds lack, and who could not enter."""
+    return [*left_out_of(found.rules, found.names), *faulty_rows_of(found.rules.faulty_rows)]
 
 
 def describe_swaps(rules: Rules, scores: pd.DataFrame) -> list[str]:

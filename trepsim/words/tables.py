@@ -30,6 +30,10 @@ def aligned(rows: Sequence[Sequence[str]], gap: str = "  ") -> list[str]:
     return [gap.join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
+def side_by_side(columns: Iterable[Sequence[str]], gap: str = "  ") -> list[str]:
+    return aligned(list(zip(*columns, strict=True)), gap)
+
+
 def indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 

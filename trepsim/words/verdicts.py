@@ -3,6 +3,7 @@
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules
 from trepsim.words.sentences import listing
+from trepsim.words.sides import BY_PLACE
 
 
 def fair_band(tolerance: float, decided: float = 1) -> str:
@@ -24,5 +25,7 @@ def band_meaning(rules: Rules, band: str) -> str:
 def _with_label(rules: Rules, statement: Promise) -> str:
     """Such as `a_death (A hero dies) is over 20%`."""
     text = statement.text.rstrip(".")
+    if statement.figure in ("wins_a", "wins_b"):  # a bare `a` would read as the article
+        return BY_PLACE[statement.figure[-1]] + text[1:]
     label = rules.label("measures", statement.figure)
     return text if label == statement.figure else text.replace(statement.figure, f"{statement.figure} ({label})", 1)

@@ -10,11 +10,11 @@ from trepsim.estimates import statistics
 from trepsim.estimates.costs import PAR
 from trepsim.estimates.measures import Estimate
 from trepsim.questions.rate.findings import Cost, Encounter, Mispriced
-from trepsim.rules.cautions import faulty_rows_of
+from trepsim.words.faulty_rows import faulty_rows_of
 from trepsim.words.numbers import counted, plain, with_interval
 from trepsim.words.sentences import listing, quoted, roll_call, sentence
 from trepsim.words.sides import side
-from trepsim.words.tables import aligned, indented, under
+from trepsim.words.tables import indented, side_by_side, under
 
 if TYPE_CHECKING:
     from trepsim.questions.rate.rating import Rating
@@ -176,15 +176,15 @@ class Sentences:
         return under("Pairs that are worth more or less than their sum:", self.pairs())
 
     def _table(self, noun: str, heading: str, entries: Sequence[Cost]) -> list[str]:
-        rows = [[noun, heading]] + [[one.name, bounded(one.cost, one.cost_low, one.cost_high)] for one in entries]
-        listed = self.rating.listed
-        if listed:
-            rows[0] += [f"listed {listed}"] + ([] if self.scale.is_armies else ["should be"])
-            for row, one in zip(rows[1:], entries, strict=True):
-                row.append(amount(one.listed or 0))
-                if not self.scale.is_armies:
-                    row.append("" if one.should_be is None else amount(round(one.should_be)))
-        return indented(aligned(rows)) if entries else []
+        columns = {
+            noun: [one.name for one in entries],
+            heading: [bounded(one.cost, one.cost_low, one.cost_high) for one in entries],
+        }
+        if self.rating.listed:
+            columns[f"listed {self.rating.listed}"] = [amount(one.listed or 0) for one in entries]
+        if self.rating.listed and not self.scale.is_armies:
+            columns["should be"] = ["" if one.should_be is None else amount(round(one.should_be)) for one in entries]
+        return indented(side_by_side([title, *cells] for title, cells in columns.items())) if entries else []
 
     def _mispriced(self, one: Mispriced) -> str:
         is_cheap = one.listed < one.should_be_low

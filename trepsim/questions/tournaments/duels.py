@@ -11,12 +11,13 @@ import numpy as np
 from trepsim.arguments.options import Effort, manner
 from trepsim.estimates import statistics
 from trepsim.estimates.statistics import Columns, Numbers
-from trepsim.rules.cautions import faulty_rows_of, left_out_of
+from trepsim.rules.cautions import left_out_of
 from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.tournaments.duels import RoundRobin
 from trepsim.search.tournaments.standings import EVEN, cycles_in, shares_of
 from trepsim.words.answer import Tabular
+from trepsim.words.faulty_rows import faulty_rows_of
 from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import listing, quoted, roll_call
 from trepsim.words.tables import Row, aligned, frame, indented

@@ -10,12 +10,13 @@ from trepsim.arguments.options import Effort, manner
 from trepsim.estimates.measures import estimate_of, own
 from trepsim.questions.simulate import Result
 from trepsim.questions.tournaments.duels import SHOWN, how_fought
-from trepsim.rules.cautions import faulty_rows_of, left_out_of
+from trepsim.rules.cautions import left_out_of
 from trepsim.rules.rules import Rules
 from trepsim.search.equilibrium import ROUNDING
 from trepsim.search.stakes import stakes_of
 from trepsim.search.tournaments.seats import Tryout
 from trepsim.words.answer import Tabular
+from trepsim.words.faulty_rows import faulty_rows_of
 from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import roll_call
 from trepsim.words.tables import Row, aligned, under

@@ -10,9 +10,10 @@ from trepsim.estimates import statistics
 from trepsim.estimates.costs import Scale
 from trepsim.estimates.measures import Estimate, Measures
 from trepsim.estimates.mixes import Mix
+from trepsim.rules.checks.idle.unread import summed_over
 from trepsim.rules.rules import Rules
 from trepsim.search.costs.bouts import Referee
-from trepsim.search.sides import kinds_on, summed_over
+from trepsim.search.sides import kinds_on
 
 WINS = Scale("win_a", is_share=True, at_par=0.5, sign=-1)
 ARMIES = Scale("win_a", is_share=True, at_par=0.5, sign=-1, is_armies=True)
@@ -48,7 +49,8 @@ def scale_of(referee: Referee, figure: str, is_armies: bool) -> Scale:
 
 
 def _is_of_a_foe(rules: Rules, figure: str) -> bool:
-    return figure in rules.measures and not summed_over(rules, figure) <= set(kinds_on(rules, "a"))
+    ours = {"a", "b", *kinds_on(rules, "a")}
+    return figure in rules.measures and not summed_over(rules, rules.measures[figure]) <= ours
 
 
 def _sign(referee: Referee, figure: str, own: Estimate) -> int:
