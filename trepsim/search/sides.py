@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from trepsim.errors import RuleError
-from trepsim.rules.checks.idle.unread import summed_over
+from trepsim.formulas.dependencies import summed_over
 from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.shorthand import with_likenesses
@@ -52,7 +52,7 @@ def measures_counting(rules: Rules, instead: Mapping[str, Sequence[str]]) -> dic
         dotted(table, name): _summing(formula.text, instead)
         for table, formulas in (("measures", rules.measures), ("define", rules.define))
         for name, formula in formulas.items()
-        if summed_over(rules, formula) & instead.keys()
+        if summed_over(formula, rules.define) & instead.keys()
     }
 
 

@@ -10,7 +10,7 @@ from trepsim.estimates import statistics
 from trepsim.estimates.costs import Scale
 from trepsim.estimates.measures import Estimate, Measures
 from trepsim.estimates.mixes import Mix
-from trepsim.rules.checks.idle.unread import summed_over
+from trepsim.formulas.dependencies import summed_over
 from trepsim.rules.rules import Rules
 from trepsim.search.costs.bouts import Referee
 from trepsim.search.sides import kinds_on
@@ -50,7 +50,7 @@ def scale_of(referee: Referee, figure: str, is_armies: bool) -> Scale:
 
 def _is_of_a_foe(rules: Rules, figure: str) -> bool:
     ours = {"a", "b", *kinds_on(rules, "a")}
-    return figure in rules.measures and not summed_over(rules, rules.measures[figure]) <= ours
+    return figure in rules.measures and not summed_over(rules.measures[figure], rules.define) <= ours
 
 
 def _sign(referee: Referee, figure: str, own: Estimate) -> int:
