@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from conftest import ROOT
 
 from trepsim.games import monitors
-from trepsim.site.page import Page
+from trepsim.site.page import Page, gather_opening
 
 matplotlib.use("svg")
 GENERAL = ["grid", "dossier", "tweak", "survey", "worth", "encounters", "tournament", "tactics", "levels"]
@@ -51,7 +51,8 @@ class Run:
     @property
     def opening(self):
         """The finding, and all that the page lifts to its top with it."""
-        return " ".join(part.text for part in self.page.select(".finding, .finding ~ *"))
+        opening = gather_opening(self.page.select_one(".finding"))
+        return " ".join(part.text for part in opening.select(".finding, .finding ~ *"))
 
     @property
     def text(self):

@@ -3,9 +3,11 @@
 import re
 
 import pytest
+from conftest import ROOT
 from notebook_runs import Run, assert_is_clean, few_builds, usual
 
 import trepsim
+from trepsim.games import monitors, trep
 
 SMALL_TREP = trepsim.load("trep").tweak({"grid": False}).tweak({"grid.str_bonus": [0, 1]})
 FREE_EVASION = {"turn.actions": 2}
@@ -46,7 +48,7 @@ def run(notebook, fights=4_000, **given):
         ),
         (
             "readings",
-            [r"from 3\d\.\d% to", "changes most is “Wounds reach the weapon's stat last”, which lowers"],
+            [r"from 3\d\.\d% to", "furthest from ours is “Wounds reach .* last”.* also assume “STR to hit"],
             {"str_bonus": 5, "define.aim": 0},
             [r"from [4-7]\d\.\d% to"],
         ),
@@ -118,3 +120,44 @@ def test_the_best_builds_fight_on_fresh_dice_and_the_headline_has_its_rows():
     assert rows[2:] == ["the marksman", "the brawler", "even stats"]
     assert rows[0] in page.finding
     assert rows[1].removesuffix(", with a blaster") in page.finding
+
+
+def figures_in_the_manual(game, notebook):
+    """The numbers in a notebook's row of the table of findings."""
+    page = (ROOT / "docs" / f"{game}.md").read_text("utf-8")
+    (row,) = re.findall(rf"^\| \[`{notebook}`\]\S+ \| (.*) \|$", page, re.MULTILINE)
+    return re.findall(r"\d[\d,.]*%|\d[\d,]*", row)
+
+
+def test_the_manual_has_the_figures_of_treps_pages():
+    wins = [trepsim.simulate(reading).win_a for reading in trep.variants("readings", "trep").values()]
+    assert figures_in_the_manual("trep", "readings") == [f"{min(wins):.0%}", f"{max(wins):.0%}"]
+    results = [trepsim.simulate("trep")]
+    results += [trepsim.simulate(f"trep/choices/{name}", play="best") for name in ("wounds", "rests")]
+    assert figures_in_the_manual("trep", "choices") == [f"{result.win_a:.0%}" for result in results]
+    tireless = trepsim.simulate(trepsim.load("trep").tweak({"exhaustion.limit": False}))
+    assert figures_in_the_manual("trep", "exhaustion") == [f"{tireless.win_a:.0%}"]
+
+
+def test_the_manual_has_the_figures_of_the_monitors_pages():
+    (trials,) = figures_in_the_manual("monitors", "questions")
+    assert f"pays in none of {trials} trials" in usual("questions").opening
+    count, health, finesse = figures_in_the_manual("monitors", "good-play")
+    assert count == f"{len(monitors.builds()):,}"
+    assert f"it is Health {health} and Finesse {finesse}." in usual("good-play").finding
+
+
+def test_the_manual_has_the_ladder_of_monitors():
+    page = (ROOT / "docs" / "monitors.md").read_text("utf-8")
+    assert f"| Rank | {' | '.join(monitors.RANKS)} |" in page
+    added = re.search(r"^\| Added to the stat \| (.*) \|$", page, re.MULTILINE)[1].replace("−", "-").split(" | ")
+    assert str(list(map(int, added))) in trepsim.load("monitors").written("define.ladder")
+
+
+def test_the_fights_of_monitors_fall_in_its_bands_and_a_variant_may_have_its_own():
+    found = trepsim.survey("monitors", fights=10_000).scenarios
+    assert {result.difficulty for result in found.values()} == {"deadly", "hard", "moderate", "easy"}
+    for line, word in [("difficulty = false", "unfair"), ("difficulty.usual = true", "usual")]:
+        variant = trepsim.loads(f'extends = "monitors"\n{line}')
+        assert trepsim.simulate(variant, 2_000).lines()[0].endswith(f"{word}.")
+        assert "difficulty.deadly" not in variant.about

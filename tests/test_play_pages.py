@@ -17,8 +17,8 @@ FREE_EVASION = {"turn.actions": 2}
 @pytest.mark.parametrize(
     ("notebook", "rules", "settings", "said"),
     [
-        ("tactics", "monitors", {}, r"wins 3\d\.\d%, against 7\d.* Why\. If the squad turns off “Giving up an attack"),
-        ("tactics", "monitors", FREE_EVASION, r"Why\. If the Monitor turns on “Giving up an attack"),
+        ("tactics", "monitors", {}, r"wins 3\d\.\d%, against 7\d.* Why\. If the squad turns off “Evading”"),
+        ("tactics", "monitors", FREE_EVASION, r"Why\. If the Monitor turns on “Evading”"),
         ("tactics", "examples/three-actions", {}, r"“Knight's strikes” from 3 to 2.* Never worth using.*“taunt”"),
         ("tactics", CASES / "death-saves.toml", {}, "^Neither side has anything to choose"),
         ("tournament", CASES / "odd-dice.toml", {}, r"^No build clearly beats all .* green [456]\d%.* red beats green"),
@@ -55,7 +55,9 @@ def test_a_decision_made_alone_stays_on_its_own_side(choices):
 
 def test_a_scripted_result_gets_a_word_on_good_play():
     said = show.good_play(MONITORS, 100_000, seed=1).markup
-    assert re.search(r"the Monitor wins 3[45]\.\d%.* To play well, the squad turns off “Giving up an", said)
+    assert re.search(
+        r"the Monitor wins 3[45]\.\d%.* To play well, the squad turns off “Evading”\. About “Evading”: A fighter", said
+    )
     assert 'href="monitors-tactics.html"' in said
     assert show.good_play(STARTER, 100_000, seed=1).markup == ""
 

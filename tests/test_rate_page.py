@@ -13,16 +13,16 @@ def test_the_page_says_what_was_found_and_its_builder_adds_up(tmp_path):
     run = usual("rate")
     rating = run.names["rating"]
     assert_is_clean(run)
-    assert f"Adding up the listed XP is out by {rating.listed_error:.0f}." in run.finding
-    assert "Too cheap, the worst first: wasp (2," in run.opening
+    assert f"own XP gives it to within {rating.listed_error:.0f} percentage points." in run.finding
+    assert "Raise wasp from 2 to " in run.opening
     with new_page() as page:
         page.goto(run.publish(tmp_path / "rate.html").as_uri())
-        assert f"Total: {rating.total({'orc': 3}):.0f}, which is easy." in page.inner_text(".builder output")
+        assert f"Total cost: {rating.total({'orc': 3}):.0f}, which is easy." in page.inner_text(".builder output")
         page.select_option(".builder select", index=1)
         group = {"orc": 3, "ogre": 1}
         said = page.inner_text(".builder output")
-        assert f"Total: {rating.total(group):.0f}, which is {rating.band(group)}." in said
-        assert f"about {100 * rating.predict(group):.0f}% of the time. Listed XP: 44." in said
+        assert f"Total cost: {rating.total(group):.0f}, which is {rating.band(group)}." in said
+        assert f"about {100 * rating.predict(group):.0f}% of the time. In the game's own XP: 44." in said
 
 
 def test_the_page_suits_a_game_with_traits_and_no_bestiary(tmp_path):
@@ -32,7 +32,7 @@ def test_the_page_suits_a_game_with_traits_and_no_bestiary(tmp_path):
     assert "With grunt at 10" in run.opening
     with new_page() as page:
         page.goto(run.publish(tmp_path / "rate.html").as_uri())
-        assert "Total: 120 against 120." in page.inner_text(".builder output")
+        assert "Total cost: 120 against 120." in page.inner_text(".builder output")
 
 
 def test_a_built_in_that_the_site_lists_gets_just_that_page(monkeypatch):

@@ -10,6 +10,7 @@ from html import escape, unescape
 import nbformat
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from conftest import ROOT, case
 from notebook_runs import GENERAL, REPORTS, Run, assert_is_clean, usual
 
@@ -253,3 +254,21 @@ def test_the_tweaks_promises_say_what_play_and_settings_they_are_for():
 def test_a_grid_over_a_head_count_names_no_one_count():
     rules = trepsim.load("trep").tweak({"params.crowd": 3, "matchup.b": [{"dex": "crowd"}]})
     assert "and 3 × DEX fighter." not in Run("grid", rules=rules, axes={"crowd": [1, 2]}, fights=200).finding
+
+
+def test_a_survey_agrees_with_the_dossier():
+    (duel,) = [row for row in usual("survey").rows("Scenario") if row["Scenario"] == "The duel"]
+    assert duel["First side wins"] in usual("dossier").finding
+
+
+def test_a_tweak_opens_with_the_length_of_fights_only_if_that_changes_much():
+    assert re.match(r"Fights get shorter: .* to 16\.\d", Run("tweak", rules="quick-trep", fights=4_000).finding)
+    slight = Run("tweak", settings={"str_crit": 5}, fights=4_000)
+    assert "Fights get shorter" in slight.opening.removeprefix(slight.finding)
+
+
+def test_a_page_opens_with_the_cells_that_follow_its_finding_but_not_with_its_method(tmp_path):
+    page = BeautifulSoup(usual("poison").publish(tmp_path / "poison.html").read_text("utf-8"), "html.parser")
+    assert [part.b.text for part in page.select("h1 + .trepsim > .reason")] == ["Why.", "What you could change."]
+    assert page.select("h1 + .trepsim > .doubt")
+    assert not page.select("h1 + .trepsim .made")

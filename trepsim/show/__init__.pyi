@@ -76,7 +76,6 @@ from .rating import describe_growth as describe_growth
 from .rating import describe_listed as describe_listed
 from .rating import describe_rating as describe_rating
 from .rating import group_table as group_table
-from .rating import miss_in_words as miss_in_words
 from .rating import pair_table as pair_table
 from .rating import predicted_figure as predicted_figure
 from .rating import price_list as price_list

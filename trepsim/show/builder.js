@@ -31,11 +31,11 @@ function verdict(rating, sides) {
   const total = totals.at(-1);
   const band = rating.bands.find(([, start]) => total >= start);
   const value = predicted(rating, total / (sides.length > 1 ? totals[0] : rating.par));
-  const lines = [`Total: ${totals.map(Math.round).join(" against ")}${band ? `, which is ${band[0]}` : ""}.`];
+  const lines = [`Total cost: ${totals.map(Math.round).join(" against ")}${band ? `, which is ${band[0]}` : ""}.`];
   lines.push(value === undefined ? "That is outside the totals that were tried." : `${rating.figure} ${inWords(rating, value)}.`);
   if (rating.listed) {
     const listed = sides.map((counts) => sumOf(counts, (fighter) => fighter.listed).toLocaleString("en"));
-    lines.push(`Listed ${rating.listed}: ${listed.join(" against ")}.`);
+    lines.push(`In the game's own ${rating.listed}: ${listed.join(" against ")}.`);
   }
   return [...lines, ...new Set(sides.flatMap((counts) => doubts(rating, counts)))];
 }
@@ -60,7 +60,7 @@ function sideForm(rating, title, counts, changed) {
       changed();
     };
     boxes.set(fighter, box);
-    rows.append(element("label", {}, box, ` × ${fighter.name}, at ${fighter.cost.toFixed(1)} each`));
+    rows.append(element("label", {}, box, ` × ${fighter.name}, at a cost of ${fighter.cost.toFixed(1)} each`));
   };
   const boxes = new Map();
   [...counts.keys()].forEach(addRow);

@@ -19,20 +19,31 @@ from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import sides
 
 LONGEST_CAUSE = 100  # characters. Longer edits are left to their table
+FELT = 0.1  # a change in the length of fights by this share of it goes in the headline
 LENGTHS = {"mean_rounds": "Rounds", "mean_pauses": "Pauses"}
 
 
 def describe_changes(comparison: Comparison) -> list[str]:
-    """The largest change and its cause; then the fights with a new verdict, and what became of the promises."""
+    """The largest changes and their cause; then the fights with a new verdict, and what became of the promises."""
     game = comparison.games[0]
     if len(game.fights) > 1:
-        opening = [sentence(wording.across_the_game(game, wording.FOR_PAGES)), _cause(comparison)]
+        happens = wording.across_the_game(game, wording.FOR_PAGES)
         details = wording.new_verdicts(game, wording.FOR_PAGES)
     else:
-        happens = wording.what_happens(game.main, main_figure(game.main), wording.FOR_PAGES)
-        opening = [sentence(f"{happens}."), _cause(comparison)]
+        happens = wording.what_happens(game.main, main_figure(game.main), wording.FOR_PAGES) + "."
         details = _of_one_fight(game.main)
-    return [*opening, *details, *wording.promises_in_brief(game.promises)]
+    finding = sentence(happens)
+    pace = describe_pace(game.main)
+    if _is_pace_felt(game.main):
+        finding = f"{pace} {finding}"
+    else:
+        details.append(pace)
+    return [finding, _cause(comparison), *details, *wording.promises_in_brief(game.promises)]
+
+
+def _is_pace_felt(change: Change) -> bool:
+    longer = change.of("mean_rounds")
+    return max(longer.low, -longer.high) > FELT * result_before(change).mean_rounds
 
 
 def _cause(comparison: Comparison) -> str:
@@ -54,14 +65,16 @@ def _of_one_fight(change: Change) -> list[str]:
     rules = change.result.rules
     moved = [name for name in own(change.measures) if change.is_clear(name) and name != main_figure(change)]
     sentences += [f"“{label(rules, name)}” goes from {wording.from_and_to(change, name)}." for name in moved]
-    return [*sentences, describe_pace(change)]
+    return sentences
 
 
 def describe_pace(change: Change) -> str:
+    """For the change in a comparison's main fight."""
     longer = change.of("mean_rounds")
     if not longer.is_clear():
         return "No change in a fight's length can be told from zero."
-    return f"Fights get {'longer' if longer.value > 0 else 'shorter'}: {longer.as_change()} rounds on average."
+    way = "longer" if longer.value > 0 else "shorter"
+    return f"Fights get {way}: the main one goes from {wording.from_and_to(change, 'mean_rounds')} rounds on average."
 
 
 def edit_table(comparison: Comparison) -> pd.DataFrame:

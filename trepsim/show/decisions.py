@@ -47,7 +47,7 @@ def good_play(rules: Rules, fights: float, *, seed: int) -> Html:
     opening = "On this page every fighter follows its script, the fixed way of playing that the rule file gives it."
     estimate = f"When both sides choose well, {outcome(best)}, by a quick estimate."
     further = see_also(rules, "tactics", "The page on good play", "shows what each decision is worth.")
-    return say(opening, estimate, *plans(best)) + further
+    return say(opening, estimate, *plans(best), *explanations(best)) + further
 
 
 def plans(best: Result) -> list[str]:
@@ -61,6 +61,15 @@ def plans(best: Result) -> list[str]:
         elif _changes(best.rules, some[0]):
             sentences.append(f"To play well, {name} {choice(best.rules, some)}.")
     return sentences
+
+
+def explanations(best: Result) -> list[str]:
+    """What `[about]` says of each field that a side's plans change."""
+    rules = best.rules
+    chosen = [_changes(rules, plan) for plan in (*best.choices.a, *best.choices.b)]
+    names = dict.fromkeys(rules.path(key)[-1] for plan in chosen for settings in plan.values() for key in settings)
+    abouts = [rules.describe(f"fields.{name}") for name in names if name in rules.fields]
+    return [f"About “{about.label}”: {about.description}" for about in abouts if about.description]
 
 
 def _chosen_in(rules: Rules) -> Rules:

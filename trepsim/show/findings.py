@@ -42,7 +42,7 @@ def lever(*sentences: str) -> Html:
 
 def _led_by(lead: str, sentences: tuple[str, ...]) -> Html:
     text = " ".join(map(sentence, filter(None, sentences)))
-    return tag("p", tag("b", lead), " ", text, class_="said") if text else Html()
+    return tag("p", tag("b", lead), " ", text, class_="reason") if text else Html()
 
 
 def see_also(rules: Rules, notebook: str, link: str, rest: str) -> Html:

@@ -6,8 +6,9 @@ from trepsim.questions.worth import Worth
 from trepsim.rules.rules import Rules
 from trepsim.show.prices import price_table
 from trepsim.show.results import verdicts
+from trepsim.words.changes import moves
 from trepsim.words.keys import label
-from trepsim.words.numbers import percent, signed
+from trepsim.words.numbers import percent
 from trepsim.words.sentences import listing
 from trepsim.words.sides import side_name
 
@@ -53,38 +54,42 @@ def drift_table(early: Worth, late: Worth, level: str = "level") -> pd.DataFrame
 def describe_drift(early: Worth, late: Worth, level: str = "level") -> list[str]:
     """The number whose price changes most with level, and the one point that would best undo the drift."""
     prices = _paired(early, late, level)
-    a = side_name(late.before.rules, "a")
     top = prices.iloc[0]
+    if top.change_low <= top.change_high_late and top.change_low_late <= top.change_high:
+        return ["No number clearly counts for more at one end than at the other.", _cure(early, late, prices, level)]
+    first, last = (worth.table.set_index("name").loc[top.name] for worth in (early, late))
+    wins = f"the wins for {side_name(late.before.rules, 'a')}"
+    cause = (
+        f"The number whose effect changes most with level is “{top.label}”."
+        f" At {_at(early, level)}, {_point_of(late, top, 'it')} {moves(first, wins)}."
+        f" At {_at(late, level)}, the same {moves(last, 'them')}."
+    )
+    return [cause, _cure(early, late, prices, level)]
 
-    def point_of(price: pd.Series, name: str) -> str:
-        if price.kind == "trait":
-            return name
-        whose = "" if price.kind == "lever" else f" for {side_name(late.before.rules, late.side)}"
-        return f"one more point of {name}{whose}"
 
-    if top.change_low > top.change_high_late or top.change_high < top.change_low_late:
-        cause = (
-            f"No number changes more in weight than {top.label}: {point_of(top, 'it')} moves the wins for {a} by"
-            f" {signed(top.change)} percentage points at {_at(early, level)},"
-            f" and by {signed(top.change_late)} at {_at(late, level)}."
-        )
-    else:
-        cause = "No number clearly counts for more at one end than at the other."
-
+def _cure(early: Worth, late: Worth, prices: pd.DataFrame, level: str) -> str:
+    """Empty if there is no drift to undo."""
     goal = 100 * early.before.win_a
     now = 100 * late.before.win_a
     if abs(now - goal) <= late.before.effort.tolerance / 2:
-        return [cause, ""]
+        return ""
+    a = side_name(late.before.rules, "a")
     can_add = prices[prices.kind != "trait"]
     best = can_add.iloc[int((now + can_add.change_late - goal).abs().argmin())]
     after = now + best.change_late
     if abs(after - goal) >= abs(now - goal):
-        return [cause, f"No single added point at {_at(late, level)} brings {a} back towards {goal:.0f}%."]
-    lever = (
-        f"At {_at(late, level)}, {point_of(best, best.label)} would take the wins for {a} from {now:.0f}% to"
+        return f"No single added point at {_at(late, level)} brings {a} back towards {goal:.0f}%."
+    return (
+        f"At {_at(late, level)}, {_point_of(late, best, best.label)} would take the wins for {a} from {now:.0f}% to"
         f" {after:.0f}%. No other added point comes nearer to the {goal:.0f}% of {_at(early, level)}."
     )
-    return [cause, lever]
+
+
+def _point_of(worth: Worth, price: pd.Series, name: str) -> str:
+    if price.kind == "trait":
+        return name
+    whose = "" if price.kind == "lever" else f" for {side_name(worth.before.rules, worth.side)}"
+    return f"one more point of {name}{whose}"
 
 
 def _at(worth: Worth, level: str) -> str:

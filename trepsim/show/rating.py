@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from trepsim.estimates.measures import Estimate
 from trepsim.estimates.results_csv import to_csv
 from trepsim.questions.rate.findings import Encounter, Mispriced
 from trepsim.questions.rate.rating import Rating
@@ -38,21 +39,17 @@ def describe_rating(rating: Rating) -> list[str]:
     if not rating.miss:
         return [*words.accuracy(), *words.meaning()]
     figure = "the chance of winning" if rating.measure == "win_a" else label(rating.rules, rating.measure)
-    finding = f"Adding up these costs gives {figure} to within {miss_in_words(rating)}, on average."
+    finding = f"Adding up our costs gives {figure} to within {_miss(rating, rating.miss)}, on average."
     if rating.listed_miss:
-        finding += f" Adding up the listed {rating.listed} is out by {_miss(rating, rating.listed_miss.value)}."
-    return [finding, *words.meaning(), *words.pairs()[:1]]
+        finding += f" Adding up the game's own {rating.listed} gives it to within {_miss(rating, rating.listed_miss)}."
+    scale = f"Our costs are not in {rating.listed}: they have a scale of their own." if rating.listed else ""
+    return [finding, scale, *words.meaning(), *words.pairs()[:1]]
 
 
-def miss_in_words(rating: Rating) -> str:
-    """The error, such as `7 percentage points`."""
-    if not rating.miss:
-        return "an amount that too few close fights leave unknown"
-    return _miss(rating, rating.miss.value) + (" percentage points" if rating.curve.scale.is_share else "")
-
-
-def _miss(rating: Rating, miss: float) -> str:
-    return f"{miss:.0f}" if rating.curve.scale.is_share and miss >= 2 else f"{miss:.2g}"
+def _miss(rating: Rating, miss: Estimate) -> str:
+    if not rating.curve.scale.is_share:
+        return f"{miss.value:.2g}"
+    return f"{miss.value:.0f} percentage points" if miss.value >= 2 else f"{miss.value:.2g} percentage points"
 
 
 def describe_listed(rating: Rating) -> list[str]:
@@ -60,14 +57,14 @@ def describe_listed(rating: Rating) -> list[str]:
     if not rating.listed:
         return []
     if not rating.mispriced:
-        return [f"No listed {rating.listed} is clearly wrong."]
+        return [f"Nobody's listed {rating.listed} is clearly wrong."]
     lines = []
-    for word, is_cheap in (("cheap", True), ("dear", False)):
+    for verb, is_cheap in (("Raise", True), ("Lower", False)):
         wrong = [one for one in rating.mispriced if (one.listed < one.should_be_low) == is_cheap][:NAMED]
-        changes = [f"{one.name} ({amount(one.listed)}, and should be {_price(one)})" for one in wrong]
+        changes = [f"{one.name} from {amount(one.listed)} to {_price(one)} {rating.listed}" for one in wrong]
         if changes:
-            lines.append(f"Too {word}, the worst first: {listing(changes)}.")
-    return lines
+            lines.append(f"{verb} {listing(changes)}.")
+    return [*lines, "Those are the furthest out."]
 
 
 def describe_growth(rating: Rating) -> list[str]:
@@ -79,12 +76,13 @@ def describe_growth(rating: Rating) -> list[str]:
         return []
     line = linregress([math.log(one.cost or 1) for one in rows], [math.log(one.listed or 1) for one in rows])
     if abs(line.slope - 1) < max(2 * line.stderr, 0.1):
-        return [f"On the whole, the listed {rating.listed} rises in step with the cost."]
-    effect = "strong fighters look better, and crowds of weak ones worse"
-    if line.slope < 1:
-        effect = "crowds of weak fighters look better, and strong ones worse"
-    times = f"A fighter who costs twice as much as another is listed at {2**line.slope:.1f} times the {rating.listed}."
-    return [times, f"So adding up {rating.listed} makes {effect}, than they are."]
+        return [f"On the whole, the listed {rating.listed} rises in step with our cost."]
+    groups = ["a few strong fighters", "a crowd of weak fighters"]
+    overrated, underrated = groups if line.slope > 1 else reversed(groups)
+    return [
+        f"Where our cost for a fighter doubles, the game lists {2**line.slope:.1f} times the {rating.listed}.",
+        f"So a total of {rating.listed} overrates {overrated}, and underrates {underrated}.",
+    ]
 
 
 def describe_abuse(rating: Rating) -> list[str]:
@@ -104,11 +102,13 @@ def price_list(rating: Rating) -> Html:
     columns: dict[str, Any] = {"Name": [one.name for one in entries]}
     if rating.bearer:
         columns["Kind"] = [one.kind for one in entries]
-    columns["Cost"] = [bounded(one.cost, one.cost_low, one.cost_high) for one in entries]
+    columns["Our cost"] = [bounded(one.cost, one.cost_low, one.cost_high) for one in entries]
     if rating.listed:
         columns[f"Listed {rating.listed}"] = [one.listed for one in entries]
         if not rating.curve.scale.is_armies:
-            columns["Should be"] = [None if one.should_be is None else round(one.should_be) for one in entries]
+            columns[f"{rating.listed} that would match"] = [
+                None if one.should_be is None else round(one.should_be) for one in entries
+            ]
     rows = rating.table.replace([math.inf, -math.inf], math.nan).round(2)
     return table(columns) + tag("p", download("The price list (CSV)", "costs.csv", to_csv(rows)))
 
@@ -118,8 +118,8 @@ def budget_table(rating: Rating) -> Html:
     bands = list(rating.bands)[::-1]
     if not bands:
         return Html()
-    totals = [bounded(*rating.bands[band]) for band in bands]
-    return say("A typical group enters each band at these totals.") + table({"Band": bands, "From a total of": totals})
+    columns = {"Band": bands, "From a total cost of": [bounded(*rating.bands[band]) for band in bands]}
+    return say("A typical group enters each band at these totals.") + table(columns)
 
 
 def pair_table(rating: Rating) -> Html:
@@ -146,9 +146,9 @@ def group_table(rating: Rating, groups: Sequence[Encounter]) -> Html:
     scale = 100 if rating.curve.scale.is_share else 1
     rows = pd.DataFrame(
         {
-            **({"First side": group_text(one.a), "Its total": round(one.total_a)} if one.a else {}),
+            **({"First side": group_text(one.a), "Its total cost": round(one.total_a)} if one.a else {}),
             "Group": group_text(one.b),
-            "Total": round(one.total),
+            "Total cost": round(one.total),
             "Predicted": round(scale * one.predicted, 1),
             "Simulated": scale * one.simulated,
             "Simulated_low": scale * one.simulated_low,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from trepsim.questions.simulate import Result
 from trepsim.questions.tactics import Tactics
-from trepsim.show.decisions import choice, plans
+from trepsim.show.decisions import choice, explanations, plans
 from trepsim.show.stakes import outcome, outcome_table, stake
 from trepsim.words.numbers import counted, estimate
 from trepsim.words.sentences import listing
@@ -45,7 +45,8 @@ def describe_tactics(found: Tactics) -> list[str]:
         return [f"Neither side has anything to choose, and {outcome(best)}.", advice]
     answer = f"When both sides play well, {outcome(best)}, against {stake(found.scripted).briefly()} as scripted."
     told = plans(best) or ["Both sides do best to keep to their scripts."]
-    return [f"{answer} {told[0]}"] if len(told) == 1 else [answer, *told]
+    sentences = [f"{answer} {told[0]}"] if len(told) == 1 else [answer, *told]
+    return [*sentences, *explanations(best)]
 
 
 def describe_departures(found: Tactics, alone: Mapping[str, Result]) -> list[str]:

@@ -26,6 +26,16 @@ def _exporter() -> Any:
     )
 
 
+def gather_opening(finding: Any) -> Any:
+    """A finding's output, joined by those after it that hold only a cause, a lever, a link or a caveat."""
+    opening = finding.parent
+    for output in finding.find_all_next(class_="trepsim"):
+        if output.select(":scope > :not(.reason, .see-also, .doubt)"):
+            break
+        opening.extend(list(output.children))
+    return opening
+
+
 class Page:
     def __init__(self, notebook: Any, kind: str, is_extra: bool, name: str = ""):
         """`kind` is the notebook's name, and `name` the page's own, which its downloads take."""
@@ -56,11 +66,10 @@ class Page:
         """
         title = self.body.select_one("h1")
         finding = self.body.select_one(".trepsim > .finding")
-        if title and finding and finding.parent:
+        if title and finding:
             introduction = title.find_next_siblings()
-            title.insert_after(finding.parent)
-            for part in reversed(introduction):
-                finding.insert_after(part)
+            title.insert_after(gather_opening(finding))
+            finding.insert_after(*introduction)
 
     def _name_headings(self) -> None:
         """As JupyterLab names them, so that a link such as `#Every-rule-set` works in both."""
