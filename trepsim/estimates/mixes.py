@@ -1,7 +1,5 @@
 """Play that may be left to chance: each side draws its choices afresh before every fight."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise

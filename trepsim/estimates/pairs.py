@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,13 +69,7 @@ class _Tally(NamedTuple):
     squares: Numbers  # of the changes in each measure that the two share
 
     def plus(self, other: _Tally) -> _Tally:
-        return _Tally(
-            self.totals + other.totals,
-            self.gained + other.gained,
-            self.lost + other.lost,
-            self.altered + other.altered,
-            self.squares + other.squares,
-        )
+        return _Tally(*map(add, self, other))
 
 
 def _fought(mixes: Sequence[Mix], effort: Effort, workers: Workers) -> Paired:

@@ -1,7 +1,5 @@
 """Results as .csv and .parquet files: written safely, and read back as they were."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """An adventure room by room: who reaches each encounter, who clears it, and what side a has left by then."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What each weapon and reaction is worth to good play: forbid it, let both sides choose again, and see the loss."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -119,11 +117,11 @@ def _everything_usable(choices: Choices) -> list[_Usable]:
 
 def _usable_by(rules: Rules, side: str) -> Iterator[_Usable]:
     """A side's weapons and reactions. A reaction is an effect that has a cost or a `want`, or gives a free action."""
-    fighters = [rules.fighters[kind] for kind in kinds_on(rules, side)]
-    weapons = rules.with_parts(name for fighter in fighters for name in rules.kit(fighter))
+    kinds = kinds_on(rules, side)
+    weapons = rules.with_parts(rules.carried_by(kinds))
     for name in weapons:
         yield _Usable(side, ("weapons", name), rules.weapons[name].when.text)
-    traits = dict.fromkeys(name for fighter in fighters for name in fighter.traits)
+    traits = dict.fromkeys(name for kind in kinds for name in rules.fighters[kind].traits)
     holders: dict[tuple[str, ...], Mapping[str, Effect]] = {(): rules.effects}
     for table, names in (("weapons", weapons), ("traits", traits), ("conditions", rules.conditions)):
         holders |= {(table, name): getattr(rules, table)[name].effects for name in names}

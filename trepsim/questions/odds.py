@@ -1,7 +1,5 @@
 """The exact odds of some formulas: side by side, and over axes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

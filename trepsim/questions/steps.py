@@ -1,7 +1,5 @@
 """The smallest change to each of a game's numbers and traits: one more point, or a trait gained or lost."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from trepsim.errors import TrepsimError, unknown

@@ -7,7 +7,6 @@ from trepsim.questions.fight_table import fight_table
 from trepsim.rules.keys import Key
 from trepsim.rules.names import vital_stats
 from trepsim.rules.rules import Rules, Source, load
-from trepsim.search.sides import models_on
 
 SAMPLE = 1_000  # fights, to see what fighters usually start with
 
@@ -17,7 +16,7 @@ def scaled(rules: Source, percent: int) -> Rules:
     rules = load(rules)
     percent = whole("percent", percent, 1, 10_000)
     changes = {}
-    for kind in sorted(models_on(rules, "a") | models_on(rules, "b")):
+    for kind in sorted(rules.with_models(rules.matchup.named)):
         for stat in vital_stats(rules):
             key = str(Key.of("fighters", kind, stat))
             if rules.written(key) is not None:

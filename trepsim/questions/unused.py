@@ -1,7 +1,5 @@
 """What never came into play among those who fought: weapons, effects and conditions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """What tuning is for, as its caller gives it: figures to reach, and figures to raise or lower."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Searching a grid for the settings nearest to a target: try many cheaply, and give the nearest more fights."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any

@@ -3,8 +3,6 @@
 The rules are rewritten so that each side has a key of its own: a twin of a fighter, or a second param or formula.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +15,7 @@ from trepsim.rules.keys import dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import effects
 from trepsim.rules.uses import names_in
-from trepsim.search.sides import ON_SIDE_B, OTHER, SIDES_MARKED, listed_on, models_of, twin_of, with_twins
+from trepsim.search.sides import ON_SIDE_B, OTHER, SIDES_MARKED, listed_on, twin_of, with_twins
 
 Path = tuple[str, ...]
 BOTH = frozenset("ab")
@@ -54,8 +52,8 @@ def kept_to_own_sides(rules: Rules, listed: Sequence[Listed]) -> tuple[Rules, li
     shared = [choice for choice in live if owners.reaches_foes(choice, live)]
     for path in dict.fromkeys(choice.path for choice in shared):
         choosers = [choice for choice in live if choice.path == path]
-        split = _split_param if path[0] == "params" else _split_formula
-        rules, own_paths = split(rules, choosers, owners)
+        is_param = path[0] == "params"
+        rules, own_paths = _split_param(rules, choosers, owners) if is_param else _split_formula(rules, choosers)
         for choice in choosers:
             paths[listed.index(choice)] = [own_paths[choice.side]]
     rules = with_twins(rules, {path[1] for some in paths for path in some if path[0] == "fighters" and path[1:]})
@@ -89,11 +87,10 @@ class _Owners:
         bringing = [list(one.values) for one in self.listed if one.side == side and one.path[-1] in BRINGING]
         brought = set(names_in(bringing))
         kinds = {*self.kinds[side], *(brought & rules.fighters.keys())}
-        fighters = [rules.fighters[kind] for kind in kinds]
-        traits = {trait for fighter in fighters for trait in fighter.traits} | (brought & rules.traits.keys())
-        weapons = {weapon for fighter in fighters for weapon in rules.kit(fighter)} | (brought & rules.weapons.keys())
+        traits = {trait for kind in kinds for trait in rules.fighters[kind].traits} | (brought & rules.traits.keys())
+        weapons = set(rules.carried_by(kinds)) | (brought & rules.weapons.keys())
         weapons |= {weapon for trait in traits for weapon in rules.traits[trait].weapon}
-        parts: set[Path] = {("fighters", model) for kind in kinds for model in models_of(rules, kind)}
+        parts: set[Path] = {("fighters", model) for model in rules.with_models(kinds)}
         parts |= {("traits", trait) for trait in traits}
         while not parts >= {("weapons", weapon) for weapon in weapons}:  # a weapon may lead to another
             parts |= {("weapons", weapon) for weapon in weapons}
@@ -176,7 +173,7 @@ def _in_fighters(owners: _Owners, choice: Listed, listed: Sequence[Listed]) -> l
     return [
         ("fighters", kind, own_key)
         for kind in owners.kinds[choice.side]
-        if getattr(rules.fighters[kind], own_key) is None and chosen_apart.isdisjoint(models_of(rules, kind))
+        if getattr(rules.fighters[kind], own_key) is None and chosen_apart.isdisjoint(rules.with_models([kind]))
     ]
 
 
@@ -201,7 +198,7 @@ def _split_param(rules: Rules, choosers: Sequence[Listed], owners: _Owners) -> t
     return _rewritten(rules, changes, first), {side: ("params", own) for side, own in names.items()}
 
 
-def _split_formula(rules: Rules, choosers: Sequence[Listed], owners: _Owners) -> tuple[Rules, dict[str, Path]]:
+def _split_formula(rules: Rules, choosers: Sequence[Listed]) -> tuple[Rules, dict[str, Path]]:
     """Each side gets a define, and the key takes the one of the fighter that it is worked out for."""
     first = choosers[0]
     known = dict(rules.every_formula)

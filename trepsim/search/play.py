@@ -1,7 +1,5 @@
 """How both sides play some rules: as scripted, or at the equilibrium of their choices."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial

@@ -30,15 +30,9 @@ def listed_on(rules: Rules, letter: str) -> list[str]:
     return list(dict.fromkeys(kind for side in sides for kind, _ in side))
 
 
-def models_of(rules: Rules, kind: str) -> list[str]:
-    """A fighter, the one that it is like, and so on."""
-    model = rules.fighters[kind].like
-    return [kind, *models_of(rules, model)] if model else [kind]
-
-
 def models_on(rules: Rules, letter: str) -> set[str]:
     """All who are listed on a side, and all that those are like."""
-    return {model for kind in listed_on(rules, letter) for model in models_of(rules, kind)}
+    return set(rules.with_models(listed_on(rules, letter)))
 
 
 def twin_of(kind: str) -> str:
@@ -71,7 +65,7 @@ def _summing(text: str, instead: Mapping[str, Sequence[str]]) -> str:
 def with_twins(rules: Rules, changed: Set[str]) -> Rules:
     """Give side b a twin of each fighter through which a change to one of `changed` would reach both sides."""
     shared = sorted(models_on(rules, "a") & models_on(rules, "b"))
-    return _twinned(rules, [kind for kind in shared if changed & set(models_of(rules, kind))])
+    return _twinned(rules, [kind for kind in shared if changed & set(rules.with_models([kind]))])
 
 
 def with_fighters_apart(rules: Rules) -> Rules:
@@ -121,7 +115,7 @@ def with_only(rules: Rules, named: Iterable[str]) -> Rules:
     """
     mentioned = {*named, *names_in([rules.written(key) for key in ("matchup", "measures", "choices", "define")])}
     mentioned |= {part for _, keys in rules.choices for key in keys for part in rules.path(key)}
-    needed = {model for kind in mentioned if kind in rules.fighters for model in models_of(rules, kind)}
+    needed = set(rules.with_models(kind for kind in mentioned if kind in rules.fighters))
     spare = [kind for kind in rules.in_play.fighters if kind not in needed]
     if len(spare) <= FEW_SPARE:
         return rules

@@ -1,7 +1,5 @@
 """What side a plays for, and side b against: wins, or in a fight that is stopped on purpose, a measure."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """How one fight differs between two rule sets."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

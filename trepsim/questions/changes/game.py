@@ -1,7 +1,5 @@
 """How a whole game differs between two rule sets. Each part is worked out when it is first read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

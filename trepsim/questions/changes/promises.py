@@ -1,7 +1,5 @@
 """Which promises an edit broke or mended, as against those that were broken already."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The sentences of a comparison, for the command line and for its page."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From a fit to a designer's terms: named costs, the prices of traits, and what is listed wrongly."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from functools import cached_property

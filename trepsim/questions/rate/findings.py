@@ -1,7 +1,5 @@
 """The parts of a rating, as plain records."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

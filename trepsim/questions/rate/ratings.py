@@ -1,7 +1,5 @@
 """A rating at each setting of some axes, such as each level, and who doesn't keep their rank."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Every build against every other, from both seats."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Each build in the same seat of a party, against the same foes and on the same dice."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -24,7 +22,7 @@ from trepsim.search.choices import held_still, weapon_orders
 from trepsim.search.grid import Grid, Places
 from trepsim.search.play import played_in
 from trepsim.search.racing import Ledger, race, stages_up_to
-from trepsim.search.sides import kinds_on, listed_on, measures_counting, models_of
+from trepsim.search.sides import kinds_on, listed_on, measures_counting
 from trepsim.search.stakes import Merit, stakes_of
 from trepsim.search.tournaments.builds import Builds, new_fighter
 from trepsim.search.tournaments.duels import EVERY_PAIR, FINALISTS
@@ -104,7 +102,7 @@ class _Parties:
         rules = self.rules
         held = [rules.path(key) for key in (*held_still(rules), *self.over)]
         chosen = [rules.path(key) for key in rules.choices.a]
-        others = {one for kind in listed_on(rules, "a") if kind != self.seat for one in models_of(rules, kind)}
+        others = rules.with_models(kind for kind in listed_on(rules, "a") if kind != self.seat)
         changes: dict[str, Any] = {}
         for (key, values), path in zip(rules.choices.a.items(), chosen, strict=True):
             if path in held or not _reaches(rules, path, self.seat):
@@ -119,12 +117,12 @@ class _Parties:
 
 
 def _kit(rules: Rules, kind: str) -> set[str]:
-    return set(rules.kit(rules.fighters[kind]))
+    return set(rules.carried_by([kind]))
 
 
 def _reaches(rules: Rules, path: Sequence[str], kind: str) -> bool:
     """Whether a key is a fighter's own, or one that it takes from a fighter that it is like."""
-    models = models_of(rules, kind)
+    models = rules.with_models([kind])
     if path[0] != "fighters" or len(path) < 3 or path[1] not in models:
         return False
     nearer = takewhile(lambda model: model != path[1], models)
