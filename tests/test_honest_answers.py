@@ -1,6 +1,7 @@
 """Answers that once misled: each says what a designer would take it to say."""
 
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -134,6 +135,19 @@ def test_the_fair_band_is_in_win_shares():
 def test_the_odds_of_three_named_d20s():
     lucky = "min(again if x == 1 else x, again if y == 1 and x != 1 else y)"
     assert trepsim.odds(lucky, x="1d20", y="1d20", again="1d20").mean == Fraction("7.7925")
+
+
+def test_the_odds_of_four_and_five_named_d20s():
+    d20s = dict.fromkeys(["x", "y", "z", "w", "again"], "1d20")
+    lucky = "max(again if x == 1 else x, again if y == 1 and x != 1 else y, again if z == 1 and x > 1 < y else z)"
+    total = 0
+    for *dice, again in product(range(1, 21), repeat=4):
+        if 1 in dice:
+            dice[dice.index(1)] = again
+        total += max(dice)
+    assert trepsim.odds(lucky, **d20s).mean == Fraction(total, 20**4)
+    blows = " + ".join(f"(2d6 if {die} == 20 else 1d6 if {die} > 10 else 0)" for die in d20s)
+    assert trepsim.odds(blows, **d20s).mean == 5 * Fraction(7, 2) * Fraction(2 + 9, 20)
 
 
 @pytest.mark.parametrize(("rules", "pauses"), [("examples/starter", []), ("trep", ["mean_pauses"])])

@@ -6,15 +6,17 @@ import math
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from trepsim import limits
 from trepsim.errors import unknown
 from trepsim.formulas.dependencies import SIDES, in_order, mentions, read_several_ways
 from trepsim.formulas.dice import FUDGE, NOT_JUST_DICE, Pool
-from trepsim.formulas.handfuls import Hand, TooMuchWork, dice_total, hands, read
+from trepsim.formulas.handfuls import TooMuchWork, dice_total, hands, read
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import (
     ARITHMETIC,
@@ -42,19 +44,25 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 TERM_WORK = 8  # what it costs to visit one term, in pairs of outcomes
 
 Ways = dict[Any, int]  # each outcome, and the number of equally likely ways in which it comes about
-Known = dict[str, int | Hand]  # the rolls that have been made: each one's total, or its dice if they are looked into
+Known = dict[str, Any]  # what is left of each formula's tree, by name; or its dice, for a roll that is looked into
+State = tuple[tuple[str, Any], ...]  # the items of that, to serve as an outcome
+ASKED = ""  # there, the name of the formula whose odds are wanted
 
 
 def distribution(formula: Formula, rolls: Mapping[str, Formula]) -> dict[int, Fraction]:
     """The chance of each value, from the lowest. Each of the `rolls` is made once."""
     rolls = in_order(rolls, {})
     used = mentions(formula, rolls)
-    trees = [formula.tree, *(roll.tree for name, roll in rolls.items() if name in used)]
-    times = Counter(node.name for tree in trees for node in walk(tree) if isinstance(node, Name))
+    trees = {ASKED: formula.tree} | {name: roll.tree for name, roll in rolls.items() if name in used}
+    times = Counter(node.name for tree in trees.values() for node in walk(tree) if isinstance(node, Name))
     looked_into = {name for roll in (formula, *rolls.values()) for name in read_several_ways(roll)}
-    # Only a roll that is mentioned twice, or read die by die, must be tried value by value.
-    to_try = [name for name in rolls if times[name] > 1 or (times[name] and name in looked_into)]
-    ways = _Solver(rolls, looked_into).trying(to_try, formula, {})
+    solver = _Solver(rolls, looked_into)
+    states: Ways = {tuple(trees.items()): 1}
+    for name in rolls:
+        # Only a roll that is mentioned twice, or read die by die, must be tried value by value.
+        if times[name] > 1 or (times[name] and name in looked_into):
+            states = solver.mix(states, partial(solver.trying, name))
+    ways = solver.mix(states, lambda state: solver.solve(formula, dict(state)[ASKED], dict(state)))
     total = sum(ways.values())
     return {value: Fraction(ways[value], total) for value in sorted(ways) if ways[value]}
 
@@ -70,19 +78,32 @@ class _Solver:
         if self.work > limits.ODDS_WORK:
             raise TooMuchWork("this has too many outcomes to work out exactly")
 
-    def trying(self, names: Sequence[str], formula: Formula, known: Known) -> Ways:
-        """A formula's values, over every way that some rolls can fall."""
-        if not names:
-            return self.solve(formula, formula.tree, known)
-        name, *later = names
+    def trying(self, name: str, state: State) -> Ways:
+        """What is left to work out after each way that a roll can fall. Ways that leave the same count as one."""
+        known = dict(state)
         roll = self.rolls[name]
-        outcomes = self.hands(roll, known) if name in self.looked_into else self.solve(roll, roll.tree, known)
-        return self.mix(outcomes, lambda outcome: self.trying(later, formula, known | {name: outcome}))
+        tree = known.pop(name)
+        if name in self.looked_into:
+            return {(*known.items(), (name, hand)): ways for hand, ways in self.hands(roll, tree, known).items()}
+        states: Ways = defaultdict(int)
+        for value, ways in self.solve(roll, tree, known).items():
+            number = Number(value, 0)
+            states[tuple((other, self.given(name, number, left)) for other, left in known.items())] += ways
+        return states
 
-    def hands(self, roll: Formula, known: Known) -> Ways:
+    def given(self, name: str, value: Number, node: Any) -> Any:
+        """A tree with a roll's value in place of its name, and with the arithmetic done that then can be."""
+        if type(node) is Name:
+            return value if node.name == name and not node.owner else node
+        if type(node) not in (Call, Dice):
+            return node
+        self.work += len(node.arguments)
+        arguments = tuple([self.given(name, value, argument) for argument in node.arguments])
+        return _simplified(node, arguments) if type(node) is Call else replace(node, arguments=arguments)
+
+    def hands(self, roll: Formula, dice: Dice, known: Known) -> Ways:
         """The ways that a roll's dice can lie."""
-        dice = roll.tree
-        if not isinstance(dice, Dice) or dice.pool.reading != "sum":
+        if not isinstance(roll.tree, Dice) or dice.pool.reading != "sum":
             raise roll.error(NOT_JUST_DICE)
 
         def hands_of(terms: tuple[int, int]) -> Ways:
@@ -127,10 +148,9 @@ class _Solver:
         return outcomes
 
     def solve(self, formula: Formula, node: Node, known: Known) -> Ways:
+        if isinstance(node, Number):
+            return {node.value: 1}
         try:
-            value = self.settled(node, known)
-            if value is not None:
-                return {value: 1}
             self.spend(TERM_WORK)
             ways = self.unchecked(formula, node, known)
         except ZeroDivisionError:
@@ -143,39 +163,15 @@ class _Solver:
             raise formula.error(f"this goes past the limit of ±{limits.VALUE:,}", node)
         return ways
 
-    def settled(self, node: Node, known: Known) -> int | None:
-        """The value of plain arithmetic on rolls that have been made, which is far quicker to find. Else None."""
-        self.work += 1
-        match node:
-            case Number(value):
-                return value
-            case Name("", name) if name in known and name not in self.looked_into:
-                return cast(int, known[name])
-            case Call("if", (condition, yes, no)):
-                is_true = self.settled(condition, known)
-                return None if is_true is None else self.settled(yes if is_true else no, known)
-            case Call(function, arguments) if function in FUNCTIONS or function == "compare":
-                values = []
-                for argument in arguments:
-                    part = self.settled(argument, known)
-                    if part is None:
-                        return None
-                    values.append(part)
-                value = _applied(node, values)
-                return value if abs(value) <= limits.VALUE else None  # so that the slow way names the fault
-        return None
-
-    def unchecked(self, formula: Formula, node: Node, known: Known) -> Ways:
+    def unchecked(self, formula: Formula, node: Name | Dice | Call, known: Known) -> Ways:
         solve = partial(self.solve, formula, known=known)
         match node:
-            case Number(value):
-                return {value: 1}
-            case Name("", name) if name in known:  # and looked into, or it would be settled
+            case Name("", name) if name in known and name in self.looked_into:
                 return {self.read(name, known[name], "sum"): 1}
-            case Name("", name) if name in self.rolls:
-                return self.solve(self.rolls[name], self.rolls[name].tree, known)
-            case Name(owner, name):
-                problem = unknown("name", f"{owner}.{name}".lstrip("."), self.rolls)
+            case Name("", name) if name in known:
+                return self.solve(self.rolls[name], known[name], known)
+            case Name(_, name):
+                problem = unknown("name", node.written, self.rolls)
                 raise formula.error(f"{problem} Give it a value, as in --set {name}=7", node)
             case Dice(arguments):
                 return self.mix(self.together(map(solve, arguments)), lambda terms: self.dice(formula, node, *terms))
@@ -222,6 +218,23 @@ def _mapped(ways: Ways, function: Callable[[Any], Any]) -> Ways:
     for outcome, count in ways.items():
         mapped[int(function(outcome))] += count
     return mapped
+
+
+def _simplified(call: Call, arguments: tuple[Node, ...]) -> Node:
+    """A call with new arguments, or its value. Any fault is left in, since its branch may never be taken."""
+    function = call.function
+    numbers = [part.value for part in arguments if type(part) is Number]
+    if len(numbers) == len(arguments) and (function in FUNCTIONS or function == "compare"):
+        with suppress(ZeroDivisionError):
+            value = _applied(call, numbers)
+            if abs(value) <= limits.VALUE:
+                return Number(value, 0)
+    elif function == "if" and type(arguments[0]) is Number:
+        return arguments[1] if arguments[0].value else arguments[2]
+    elif function in ("min", "max") and numbers:
+        others = [part for part in arguments if type(part) is not Number]
+        arguments = (Number(FUNCTIONS[function](numbers), 0), *others)
+    return Call(function, arguments, call.column, call.signs)
 
 
 def _applied(call: Call, values: Sequence[int]) -> int:
