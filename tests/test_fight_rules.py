@@ -47,6 +47,13 @@ def test_a_stun_leaves_the_budget_alone():
     assert_near(trepsim.simulate(rules, 100_000, workers=1), "win_a", 0.342, 0.002)
 
 
+def test_a_stun_that_counts_actions_hides_the_bonus_action_and_the_answer_says_so():
+    rules = fault("stun-beside-budget", {"conditions.stunned.acts": True, "turn.actions": "not stunned"})
+    result = trepsim.simulate(rules, 1_000)
+    assert result.daggers == 0
+    assert result.lines()[-1].endswith("the weapon dagger.")
+
+
 def test_a_stunned_fighter_has_its_turn_but_no_action_and_no_riposte():
     fight = one_fight("""
         fields.turns = 0

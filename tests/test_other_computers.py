@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import subprocess
 import sys
 from base64 import b64decode
@@ -33,6 +34,12 @@ def test_rows_end_once_on_windows(monkeypatch):
 
 def test_redirected_output_is_utf_8_on_windows(monkeypatch):
     assert "1 → 2".encode() in on_windows(monkeypatch, "compare", "trep", "--set", "str_bonus=2")
+
+
+def test_the_readme_warns_of_what_goes_wrong_on_other_computers():
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    for warning in (r"Intel Mac[^.]* Python", r"ARM[^.]* x64 Python", r"`--out.{,60} PowerShell"):
+        assert re.search(warning, readme)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
