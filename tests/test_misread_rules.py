@@ -163,3 +163,39 @@ def test_a_heal_for_the_fallen_where_nobody_lingers():
     rules = trepsim.load("examples/starter").tweak({"weapons.sword.fallen": True})
     assert "weapons.sword.fallen changes nothing here" in str(trepsim.simulate(rules, 10))
     assert not rules.tweak({"damage.dead": 0}).cautions
+
+
+TROLL = """
+traits.regeneration.effects.knit = { on = "turn", set.HP = "min(start.HP, HP + 3)" }
+fighters.troll = { like = "duellist", traits = ["regeneration"], HP = 8 }
+matchup = { a = [{ knight = 2 }], b = ["troll", "duellist"] }
+measures.rose = "sum(troll, total.falls) > 1"
+"""
+
+
+def test_regeneration_that_raises_nobody_says_what_to_write():
+    rules = starter(TROLL)
+    result = trepsim.simulate(rules, 1_000)
+    assert result.rose == 0
+    assert "traits.regeneration.effects.knit never raises anyone from 0 HP" in str(result)
+    assert 'damage.dead = "not regeneration"' in str(result)
+    rising, dying = (rules.tweak({"damage.dead": dead}) for dead in ("not regeneration", 1))
+    assert trepsim.simulate(rising, 1_000).rose > 0
+    assert trepsim.simulate(dying, 1_000).wins_a == result.wins_a
+    assert not rising.cautions + dying.cautions + rules.tweak({"matchup.b": "duellist"}).cautions
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_told"),
+    [
+        ('on = "end", when = "HP < start.HP", set.HP = "1d4 + HP"', True),
+        ('on = "round", when = "HP == 0", set.HP = 5', True),
+        ('on = "turn", when = "HP > 0", set.HP = "HP + 1"', False),
+        ('on = "turn", when = "not down", set.HP = "HP + 1"', False),
+        ('on = "turn", set.HP = "HP - 1"', False),
+        ('on = "turn", set.aim = "aim + 1"', False),
+        ('on = "hit", set.HP = "HP + 1"', False),
+    ],
+)
+def test_only_an_effect_that_would_raise_the_fallen_gets_that_hint(keys, is_told):
+    assert bool(starter(f"effects.mend = {{ {keys} }}").cautions) == is_told

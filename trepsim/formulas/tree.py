@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +28,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 @dataclass(frozen=True)
@@ -85,3 +86,15 @@ def walk(node: Node, depth: int = 1) -> Iterator[Node]:
     if isinstance(node, Call | Dice):
         for argument in node.arguments:
             yield from walk(argument, depth + 1)
+
+
+def comparisons(nodes: Iterable[Node]) -> Iterator[tuple[Name, str, Node]]:
+    """Each name that some nodes compare with a mark, turned so that the name is first: `1 < x` is x, >, 1."""
+    for node in nodes:
+        if not isinstance(node, Call) or node.function != "compare":
+            continue
+        for left, sign, right in zip(node.arguments, node.signs, node.arguments[1:], strict=False):
+            if isinstance(left, Name):
+                yield left, sign, right
+            if isinstance(right, Name):
+                yield right, MIRRORED[sign], left

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 
-from trepsim.formulas.tree import Dice, walk
+from trepsim.formulas.dependencies import nodes_of
+from trepsim.formulas.tree import Call, Dice, Name, comparisons, walk
 from trepsim.rules.as_written import can_be_multiplied, multiplies_dice
-from trepsim.rules.schema import Game, effects
+from trepsim.rules.names import vital_stats
+from trepsim.rules.schema import Effect, Game, effects
 
 MOST_TOLD = 8  # fighters, each in a sentence of its own
+REGULAR = ("round", "turn", "end")  # the moments at which a fighter regenerates
+DEAD_AT_ONCE = "with no damage.dead, whoever goes down is dead at once"
 
 
 def cautions(game: Game) -> list[str]:
@@ -16,6 +20,7 @@ def cautions(game: Game) -> list[str]:
         *_unpaid_parts(game),
         *_nothing_to_multiply(game),
         *_no_fallen(game),
+        *_never_rising(game),
     ]
 
 
@@ -69,6 +74,34 @@ def _nothing_to_multiply(game: Game) -> list[str]:
 def _no_fallen(game: Game) -> list[str]:
     if game.damage.leaves_fallen:
         return []
-    reason = "with no damage.dead, whoever goes down is dead at once"
     reaching = [name for name, weapon in game.weapons.items() if weapon.fallen]
-    return [f"weapons.{name}.fallen changes nothing here: {reason}." for name in reaching]
+    return [f"weapons.{name}.fallen changes nothing here: {DEAD_AT_ONCE}." for name in reaching]
+
+
+def _never_rising(game: Game) -> list[str]:
+    """Regeneration reads as if it raised its owner from 0. It can't be refused, since many games don't mean that."""
+    if game.damage.leaves_fallen:
+        return []
+    held = {f"traits.{trait}.effects" for kind in game.matchup.kinds for trait in game.fighters[kind].traits}
+    for key, effect in effects(game):
+        if effect.on not in REGULAR or (key.startswith("traits.") and key.rpartition(".")[0] not in held):
+            continue
+        for stat in effect.set:
+            if stat in vital_stats(game) and _would_raise_from_zero(game, effect, stat):
+                dead = f'"not {key.split(".")[1]}"' if key.startswith("traits.") else "0"
+                return [
+                    f"{key} never raises anyone from 0 {stat}: {DEAD_AT_ONCE}. To let the fallen rise while an ally "
+                    f"stands, say who dies, as in damage.dead = {dead}. To keep this rule, write damage.dead = 1."
+                ]
+    return []
+
+
+def _would_raise_from_zero(game: Game, effect: Effect, stat: str) -> bool:
+    """Whether an effect adds to a stat or waits for it to be 0, and has no test such as `HP > 0` or `not down`."""
+    nodes = [node for formula in (effect.when, effect.set[stat]) for node in nodes_of(formula, game.define)]
+    names = {node.written for node in nodes if isinstance(node, Name)}
+    signs = {sign for name, sign, _ in comparisons(nodes) if name.written == stat}
+    if "down" in names or signs & {">", ">=", "!="}:
+        return False
+    terms = [term for node in nodes if isinstance(node, Call) and node.function == "+" for term in node.arguments]
+    return bool(signs & {"==", "<="}) or any(isinstance(term, Name) and term.written == stat for term in terms)

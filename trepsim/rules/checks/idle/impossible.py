@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from trepsim.formulas.dependencies import joined_by, with_defines
 from trepsim.formulas.parse import Formula
-from trepsim.formulas.tree import Call, Name, Node, Number, walk
+from trepsim.formulas.tree import Call, Name, Node, Number, comparisons, walk
 from trepsim.rules.checks.idle.bounds import COUNT, Bounds, can_hold
 from trepsim.rules.checks.idle.finding import ANY_RULE, IdleRule
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.names import STATE, declarations
 from trepsim.rules.schema import Effect, Game, Weapon, effects
 
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 WHAT_REACHES_THE_FALLEN = ("damage.dead", "weapons.*.fallen", "*.weapon", "*.traits", "*.like", "*.use", "*.on")
 
 
@@ -29,19 +28,7 @@ def impossible_rules(game: Game) -> Iterator[IdleRule]:
     yield from _too_dear(game, bounds)
 
 
-def comparisons(nodes: Iterable[Node]) -> Iterator[tuple[Name, str, Node]]:
-    """Each name that some nodes compare with a mark, turned so that the name is first: `1 < x` is x, >, 1."""
-    for node in nodes:
-        if not isinstance(node, Call) or node.function != "compare":
-            continue
-        for left, sign, right in zip(node.arguments, node.signs, node.arguments[1:], strict=False):
-            if isinstance(left, Name):
-                yield left, sign, right
-            if isinstance(right, Name):
-                yield right, MIRRORED[sign], left
-
-
-def needed_parts(game: Game, test: Formula) -> Iterator[Node]:
+def _needed_parts(game: Game, test: Formula) -> Iterator[Node]:
     """The parts of a test that must all hold."""
     return joined_by(["and"], test.tree, game.define)
 
@@ -81,7 +68,7 @@ def _is_positive_setting(game: Game, node: Node) -> bool:
 
 def _out_of_reach(game: Game, bounds: Bounds, test: Formula) -> Iterator[IdleRule]:
     """Such as `roll == 20`, where the roll is 2d6."""
-    for name, sign, mark in comparisons(needed_parts(game, test)):
+    for name, sign, mark in comparisons(_needed_parts(game, test)):
         reach = bounds.of(name)
         wanted = bounds.of(mark)
         if name.name not in game.stats and not can_hold(reach, sign, wanted):
@@ -92,7 +79,7 @@ def _out_of_reach(game: Game, bounds: Bounds, test: Formula) -> Iterator[IdleRul
 
 def _down_too_soon(game: Game, key: str, effect: Effect) -> Iterator[IdleRule]:
     """Such as `target.down` in a hit effect. A fighter goes down only at the check after the action."""
-    needed = [(test, part) for test in (effect.when, effect.want) for part in needed_parts(game, test)]
+    needed = [(test, part) for test in (effect.when, effect.want) for part in _needed_parts(game, test)]
     for value in [*effect.set.values(), *effect.hurt.values(), *effect.damage.values()]:
         needed += [(value, term) for term in joined_by(["+", "*"], value.tree, {})]
     for formula, part in needed:
