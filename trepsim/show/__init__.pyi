@@ -1,4 +1,5 @@
 from .balance import balance_map as balance_map
+from .balance import survey_map as survey_map
 from .blocks import heading as heading
 from .blocks import say as say
 from .builder import encounter_builder as encounter_builder
@@ -38,7 +39,6 @@ from .decisions import departures as departures
 from .decisions import good_play as good_play
 from .difficulty import describe_bands as describe_bands
 from .difficulty import verdict_colours as verdict_colours
-from .encounters import describe_encounters as describe_encounters
 from .encounters import encounters_plot as encounters_plot
 from .encounters import encounters_table as encounters_table
 from .fighters import describe_blows as describe_blows
@@ -75,11 +75,11 @@ from .rating import describe_abuse as describe_abuse
 from .rating import describe_growth as describe_growth
 from .rating import describe_listed as describe_listed
 from .rating import describe_rating as describe_rating
-from .rating import group_table as group_table
 from .rating import pair_table as pair_table
 from .rating import predicted_figure as predicted_figure
 from .rating import price_list as price_list
 from .rating import rating_doubts as rating_doubts
+from .rating import surprise_table as surprise_table
 from .rating import what_to_rate as what_to_rate
 from .results import by_winner as by_winner
 from .results import describe_lengths as describe_lengths
@@ -87,11 +87,8 @@ from .results import describe_result as describe_result
 from .results import shade_verdicts as shade_verdicts
 from .results import verdicts as verdicts
 from .rule_sets import RuleSets as RuleSets
-from .stakes import outcome as outcome
 from .stakes import outcome_table as outcome_table
 from .stakes import played_for as played_for
-from .survey import describe_survey as describe_survey
-from .survey import survey_map as survey_map
 from .survey import survey_points as survey_points
 from .survey import survey_table as survey_table
 from .tables import table as table

@@ -1,4 +1,4 @@
-"""A whole grid in one heatmap: the last two axes make a small table, and the others repeat it.
+"""A whole grid or survey in one heatmap: the last two axes make a small table, and the others repeat it.
 
 It is HTML and not a plot, so that it folds to fit a phone and each cell can be pressed.
 """
@@ -11,18 +11,19 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from trepsim.estimates.difficulty import ALL_DRAWN, difficulty_of, verdict_of
+from trepsim.questions.survey import SurveyOver
 from trepsim.rules.rules import Rules
 from trepsim.show.blocks import Html, say, tag
-from trepsim.show.difficulty import band_style, difficulty_key
+from trepsim.show.difficulty import band_style
 from trepsim.show.tables import MOST_ROWS
 from trepsim.words.keys import label, setting
 from trepsim.words.numbers import estimate, percent
+from trepsim.words.sentences import listing, sentence
 
 STEPS = (10, 20, 40)  # of edge, where a shade gives way to a deeper one
 MOST_ACROSS = 10  # cells, which a phone has room for
 LETTERS_ACROSS = 44  # likewise
 SIGNS = "★◆●▲■"
-Row = Mapping[Any, Any]
 
 
 class _Axis(NamedTuple):
@@ -64,8 +65,9 @@ def balance_map(
         steps = [tolerance, *(step for step in STEPS if step > tolerance)]
         looks = [_by_lead(row, steps) for row in rows]
         key = _lead_key(names, steps, set(cells["verdict"]))
-    key += tag("p", *(_link(row, f"{sign} {marks[row]}") for row, sign in signs.items()), class_="key")
-    boxes = [_box(row, look, signs.get(row)) for row, look in enumerate(looks)]
+    links = [tag("a", f"{sign} {marks[row]}", href=f"#cell-{row}") for row, sign in signs.items()]
+    key += tag("p", *links, class_="key")
+    boxes = [_box(look, f"#cell-{row}", signs.get(row)) for row, look in enumerate(looks)]
 
     moved = [
         _Axis(label(rules, name), [str(setting(rules, name, value)) for value in values])
@@ -80,7 +82,20 @@ def balance_map(
     return tag("figure", tag("figcaption", caption), key, say(*notes), *groups, class_="map")
 
 
-def _by_lead(cell: Row, steps: Sequence[float]) -> _Look:
+def survey_map(survey: SurveyOver, caption: str) -> Html:
+    """How often side a wins each scenario at each setting, shaded by difficulty where there are bands."""
+    first = survey.each[0]
+    looks = [_by_difficulty(result.rules, result) for name in first.hardest_first for result in survey.scenarios[name]]
+    boxes = [_box(look) for look in looks]
+    down = [first.label(name) for name in first.hardest_first]
+    across = [listing(map(str, at.values())) for at in survey.settings]
+    axes = listing(label(survey.rules, key) for key in survey.settings[0])
+    key = _difficulty_key(survey.rules, "the first side", looks) + say(f"Across: {axes}.")
+    tables = tag("div", *_tables("", down, across, boxes), class_="blocks")
+    return tag("figure", tag("figcaption", sentence(caption)), key, tables, class_="map")
+
+
+def _by_lead(cell: Any, steps: Sequence[float]) -> _Look:
     if cell["verdict"] == "fair" and not cell["wins_a"] + cell["wins_b"]:
         return _Look("=", ALL_DRAWN, "")
     lead = cell["out_of_balance"]
@@ -89,24 +104,19 @@ def _by_lead(cell: Row, steps: Sequence[float]) -> _Look:
     return _Look(text, estimate(cell, "out_of_balance"), f"{leader}{bisect_left(steps, lead)} {cell['verdict']}")
 
 
-def _by_difficulty(rules: Rules, cell: Row) -> _Look:
+def _by_difficulty(rules: Rules, cell: Any) -> _Look:
     text = f"{100 * cell['win_a']:.0f}"
     hint = f"{verdict_of(rules, cell)}; wins {percent(cell)}"
     if cell["verdict"] == "stalls":
         return _Look(text, hint, "stalls")
     found = difficulty_of(rules, cell)
-    return _Look(
-        text, hint, "undecided" if found.perhaps else "", band_style(rules, found.band) if found.band else None
-    )
+    style = band_style(rules, found.band) if found.band else None
+    return _Look(text, hint, "undecided" if found.perhaps else "", style)
 
 
-def _link(row: int, *parts: Any, **attributes: Any) -> Html:
-    return tag("a", *parts, href=f"#cell-{row}", **attributes)
-
-
-def _box(row: int, look: _Look, sign: str | None) -> Html:
+def _box(look: _Look, address: str | None = None, sign: str | None = None) -> Html:
     # The table's filters reach a cell from the keyboard sooner than hundreds of tab stops would.
-    link = _link(row, look.text, tabindex=-1, title=look.hint)
+    link = tag("a", look.text, href=address, tabindex=-1, title=look.hint)
     return tag("td", link, class_=look.classes, style=look.style, data_sign=sign)
 
 
@@ -156,4 +166,6 @@ def _difficulty_key(rules: Rules, party: str, looks: Sequence[_Look]) -> Html:
     marked = {look.classes for look in looks}
     meanings = {"undecided": "may be another band", "stalls": "stalls"}
     others = [tag("span", words, class_=kind) for kind, words in meanings.items() if kind in marked]
-    return difficulty_key(rules, *others) + say(f"A cell's number is how many fights in 100 {party} wins.")
+    shades = [tag("span", band, class_="band", style=band_style(rules, band)) for band in rules.difficulty]
+    key = tag("p", *reversed(shades), *others, class_="key")
+    return key + say(f"A cell's number is how many fights in 100 {party} wins.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -47,9 +48,13 @@ def _attribute(keyword: str, value: Any) -> str:
     return f' {name}="{escape(str(value))}"'
 
 
+def prose(sentences: Iterable[str]) -> str:
+    return " ".join(map(sentence, filter(None, sentences)))
+
+
 def say(*sentences: str, kind: str = "said") -> Html:
     """A paragraph, without the sentences that are empty."""
-    text = " ".join(map(sentence, filter(None, sentences)))
+    text = prose(sentences)
     return tag("p", text, class_=kind) if text else Html()
 
 

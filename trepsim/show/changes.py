@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from trepsim.estimates.measures import own
+from trepsim.estimates.measures import BUILT_IN, own
 from trepsim.questions.changes import wording
 from trepsim.questions.changes.edits import value_text
 from trepsim.questions.changes.fight import Change, is_untouched, main_figure, result_before
@@ -14,13 +14,13 @@ from trepsim.questions.promises import CheckedPromise
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
 from trepsim.words.keys import SIDES, label, setting
-from trepsim.words.numbers import counted, percent
+from trepsim.words.numbers import counted, percent, percentage_points
 from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import sides
 
 LONGEST_CAUSE = 100  # characters. Longer edits are left to their table
 FELT = 0.1  # a change in the length of fights by this share of it goes in the headline
-LENGTHS = {"mean_rounds": "Rounds", "mean_pauses": "Pauses"}
+MOST_FIGHTS = 15  # in a plot
 
 
 def describe_changes(comparison: Comparison) -> list[str]:
@@ -43,7 +43,7 @@ def describe_changes(comparison: Comparison) -> list[str]:
 
 def _is_pace_felt(change: Change) -> bool:
     longer = change.of("mean_rounds")
-    return max(longer.low, -longer.high) > FELT * result_before(change).mean_rounds
+    return bool(max(longer.low, -longer.high) > FELT * result_before(change).mean_rounds)
 
 
 def _cause(comparison: Comparison) -> str:
@@ -115,17 +115,13 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
         before = result_before(change)
         row = {"Fight": game.after.label("scenarios", name), "Wins before": f"{before.win_a:.1%}"}
         row["Wins after"] = f"{change.result.win_a:.1%}"
-        row["Change, in percentage points"] = "exactly 0" if is_untouched(change) else _change_in_wins(change)
+        row["Change, in percentage points"] = "exactly 0" if is_untouched(change) else percentage_points(change)
         was, now = wording.verdicts(change)
         if (was, now) != ("none", "none"):
             row["Difficulty" if game.after.difficulty else "Verdict"] = now if was == now else f"{was} → {now}"
         row["What else moves most"] = "; ".join(wording.clear_moves(change, wording.FOR_PAGES, but="win_a"))
         rows.append(row)
     return pd.DataFrame(rows)
-
-
-def _change_in_wins(change: Change) -> str:
-    return change.of("win_a").as_change().removesuffix(" percentage points")
 
 
 def figure_table(change: Change) -> pd.DataFrame:
@@ -135,8 +131,8 @@ def figure_table(change: Change) -> pd.DataFrame:
     side_a, _ = sides(*(result.rules for result in results))
     rows = [[f"Wins for {side_a}", *map(percent, results), change.of("win_a").as_change()]]
     for name, moved in change.measures.items():
-        if name not in LENGTHS or any(result[name] for result in results):
-            title = LENGTHS.get(name) or label(rules, name)
+        if name not in BUILT_IN or any(result[name] for result in results):
+            title = BUILT_IN.get(name, "").capitalize() or label(rules, name)
             rows.append([title, *(str(result.measures[name]) for result in results), moved.as_change()])
     return pd.DataFrame(rows, columns=["Result", "Before", "After", "Change"])
 
@@ -168,12 +164,12 @@ def _promised(rules: Rules, promise: CheckedPromise) -> str:
     return sentence(words)
 
 
-def before_and_after(comparison: Comparison, most: int = 15) -> pd.DataFrame:
+def before_and_after(comparison: Comparison) -> pd.DataFrame:
     """For a plot: two rows of results for each of the fights that changed most, with its `fight` and the `run`."""
     game = comparison.games[0]
     changed = {name: change for name, change in game.fights.items() if not is_untouched(change)}
     rows = []
-    for name, change in list((changed or game.fights).items())[:most]:
+    for name, change in list((changed or game.fights).items())[:MOST_FIGHTS]:
         for run, result in (("before", result_before(change)), ("after", change.result)):
             rows.append({**result.figures(), "fight": game.after.label("scenarios", name), "run": run})
     return pd.DataFrame(rows)

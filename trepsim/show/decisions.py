@@ -21,7 +21,7 @@ QUICK_LOOK = 20_000  # fights, for a page that is about something else
 
 def choice(rules: Rules, some: Sequence[Choice]) -> str:
     """What one side plays, from a result's `choices.a` or `choices.b`."""
-    plans = [listing(_changes(rules, one)) if _changes(rules, one) else "keeps to its script" for one in some]
+    plans = [listing(_changes(rules, one) or ["keeps to its script"]) for one in some]
     if len(some) == 1:
         return plans[0]
     return "; ".join(f"{one.share:.0%} of the time it {plan}" for one, plan in zip(some, plans, strict=True))
@@ -65,8 +65,8 @@ def plans(best: Result) -> list[str]:
 
 def explanations(best: Result) -> list[str]:
     """What `[about]` says of each field that a side's plans change."""
-    rules = best.rules
-    chosen = [_changes(rules, plan) for plan in (*best.choices.a, *best.choices.b)]
+    rules = _chosen_in(best.rules)
+    chosen = [_changes(best.rules, plan) for side in "ab" for plan in getattr(best.choices, side)]
     names = dict.fromkeys(rules.path(key)[-1] for plan in chosen for settings in plan.values() for key in settings)
     abouts = [rules.describe(f"fields.{name}") for name in names if name in rules.fields]
     return [f"About “{about.label}”: {about.description}" for about in abouts if about.description]

@@ -1,13 +1,10 @@
 """A game's difficulty bands on a page: what each means, and its colour."""
 
-from typing import Literal
-
 import matplotlib.pyplot as plt
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from trepsim.estimates.difficulty import NO_BAND
 from trepsim.rules.rules import Rules
-from trepsim.show.blocks import Html, tag
 from trepsim.words.verdicts import band_meaning
 
 EASIEST = "#EFDCE6"
@@ -32,12 +29,6 @@ def band_style(rules: Rules, band: str) -> str:
     return f"background: color-mix(in srgb, {HARDEST} {6 + 54 * _hardness(rules, band):.0f}%, transparent)"
 
 
-def difficulty_key(rules: Rules, *more: Html) -> Html:
-    """Each band in its shade, easiest first."""
-    shades = [tag("span", band, class_="band", style=band_style(rules, band)) for band in rules.difficulty]
-    return tag("p", *reversed(shades), *more, class_="key")
-
-
 def verdict_colours(rules: Rules) -> dict[str, str]:
     """A palette for the words that this game's fights can get. The harder a band is, the darker."""
     shades = LinearSegmentedColormap.from_list("difficulty", [EASIEST, HARDEST])
@@ -45,15 +36,14 @@ def verdict_colours(rules: Rules) -> dict[str, str]:
     return (bands or VERDICTS) | {NO_BAND: NEUTRAL, "stalls": "#555555", "none": NEUTRAL}
 
 
-def shade_bands(rules: Rules, along: Literal["x", "y"] = "y") -> None:
+def shade_bands(rules: Rules) -> None:
     """Shade each band on an axis of win percentages, if the bands go by side a's wins alone."""
     statements = [statement for band in rules.difficulty.values() for statement in band]
     if not statements or any(statement.figure != "wins_a" for statement in statements):
         return
-    span = plt.axhspan if along == "y" else plt.axvspan
     colours = verdict_colours(rules)
     for band, own in reversed(list(rules.difficulty.items())):  # an earlier band covers a later one
         low = max([0, *(statement.low for statement in own)])
         high = min([100, *(statement.high for statement in own)])
         pale = LinearSegmentedColormap.from_list("pale", ["white", colours[band]])(0.35)
-        span(low, high, color=pale, zorder=0, label=band, gid="band")
+        plt.axhspan(low, high, color=pale, zorder=0, label=band, gid="band")

@@ -3,14 +3,13 @@
 import math
 from typing import Any
 
-import matplotlib
+import matplotlib.pyplot as plt
 import pandas as pd
-from matplotlib.figure import Figure
 
 from trepsim.questions.encounters import Encounter, harm_done
 from trepsim.questions.simulate import Result
 from trepsim.show.blocks import Html
-from trepsim.show.charts import SIDES, THEME, finished
+from trepsim.show.charts import SIDES, figure
 from trepsim.words.keys import label
 from trepsim.words.numbers import percent
 from trepsim.words.sentences import listing
@@ -68,23 +67,15 @@ def encounters_plot(result: Result) -> Html:
     encounters = result.each_encounter
     if not encounters:
         return Html()
-    with matplotlib.rc_context(THEME):
-        return _progress_plot(result) + _supplies_plot(result)
-
-
-def _progress_plot(result: Result) -> Html:
-    encounters = result.each_encounter
     names = [encounter.heading for encounter in encounters]
     cleared = [100 * encounter.cleared for encounter in encounters]
     lost = [100 * encounter.lost for encounter in encounters]
-    drawing = Figure()
-    axes = drawing.subplots()
-    axes.barh(names, cleared, color=SIDES["a"], label="clears it")
-    axes.barh(names, lost, left=cleared, color=SIDES["b"], label="gets no further")
-    axes.invert_yaxis()
-    axes.set_xlim(0, 100)
-    axes.legend()
-    return finished(drawing, harm_done(result.rules, encounters), "Share of all fights (%)", "")
+    plt.barh(names, cleared, color=SIDES["a"], label="clears it")
+    plt.barh(names, lost, left=cleared, color=SIDES["b"], label="gets no further")
+    plt.gca().invert_yaxis()
+    plt.xlim(0, 100)
+    plt.legend()
+    return figure(harm_done(result.rules, encounters), x="Share of all fights (%)") + _supplies_plot(result)
 
 
 def _supplies_plot(result: Result) -> Html:
@@ -94,12 +85,10 @@ def _supplies_plot(result: Result) -> Html:
     if left.empty or len(reached) < 2:
         return Html()
     left = 100 * left[left.iloc[-1].sort_values().index[:MOST_LINES]]
-    drawing = Figure()
-    axes = drawing.subplots()
     for name in left:
-        axes.plot([encounter.number for encounter in reached], left[name], marker="o", label=label(rules, str(name)))
-    axes.set_ylim(bottom=0)
-    axes.legend()
+        plt.plot([encounter.number for encounter in reached], left[name], marker="o", label=label(rules, str(name)))
+    plt.ylim(bottom=0)
+    plt.legend()
     lowest = f"{left.iloc[-1].min():.0f}% of its {label(rules, str(left.columns[0]))}"
     caption = f"{side_name(rules, 'a')} walks into encounter {reached[-1].number} with {lowest}, on average."
-    return finished(drawing, caption, "Encounter", "Left on entering (% of the start)")
+    return figure(caption, x="Encounter", y="Left on entering (% of the start)")

@@ -1,7 +1,7 @@
 """Who did what in one rule set's fights: tables from a `fight_table` and a `blow_by_blow`, in a reader's words."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,8 +18,7 @@ FIFTHS = ["weakest", "weak", "middle", "strong", "strongest"]
 ENOUGH_FIGHTS = 100  # to sort into fifths
 
 
-@dataclass(frozen=True)
-class _Group:
+class _Group(NamedTuple):
     """The fighters of one kind on one side."""
 
     side: str

@@ -10,12 +10,12 @@ from trepsim import __version__
 from trepsim.estimates.results_csv import to_csv
 from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
-from trepsim.show.blocks import Html, download, say, tag
+from trepsim.show.blocks import Html, download, prose, say, tag
+from trepsim.show.difficulty import describe_bands
 from trepsim.show.names import page_name
 from trepsim.show.tables import table
 from trepsim.show.words import counted, label, listing, setting
-from trepsim.words.sentences import sentence
-from trepsim.words.verdicts import band_meaning, fair_band
+from trepsim.words.verdicts import fair_band
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first
 PLAIN = re.compile(r"[-+\d d]+")  # a number or dice, which a reader needs no help with
@@ -41,7 +41,7 @@ def lever(*sentences: str) -> Html:
 
 
 def _led_by(lead: str, sentences: tuple[str, ...]) -> Html:
-    text = " ".join(map(sentence, filter(None, sentences)))
+    text = prose(sentences)
     return tag("p", tag("b", lead), " ", text, class_="reason") if text else Html()
 
 
@@ -76,7 +76,7 @@ def method(rules: Rules, results: pd.DataFrame, effort: str, *, seed: int, toler
     made = say(
         f"Made by trepsim {__version__} from the rules {source} ({rules.fingerprint}), with seed {seed} and {effort}.",
         "Ranges in brackets, bars and shading are 95% intervals.",
-        *_meanings(rules, tolerance),
+        *(describe_bands(rules) or _fairness(tolerance)),
         kind="made",
     )
     return say(rules.description, kind="description") + _origins(rules) + tag("p", files) + made
@@ -96,10 +96,7 @@ def _origins(rules: Rules) -> Html:
     return table({title: column for title, column in columns.items() if any(column)}) if keys else Html()
 
 
-def _meanings(rules: Rules, tolerance: float) -> list[str]:
-    """Of the words that a page gives to a fight."""
-    if rules.difficulty:
-        return [band_meaning(rules, band) for band in rules.difficulty]
+def _fairness(tolerance: float) -> list[str]:
     return [
         fair_band(tolerance),
         "Where some fights are drawn or never end, that band is lower by half their share.",

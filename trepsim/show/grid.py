@@ -48,10 +48,11 @@ def _wanted(as_written: Result) -> str:
 
 def describe_map(rule_sets: RuleSets, cells: pd.DataFrame, as_written: Result) -> list[str]:
     """What the wanted rule sets have in common, and how far to trust a cell."""
-    figure = "how many fights in 100 are won" if rule_sets.game.difficulty else "how far out of balance it is"
-    widths = (
-        100 * (cells.win_a_high - cells.win_a_low) if rule_sets.game.difficulty else cells.edge_high - cells.edge_low
-    )
+    figure = "how far out of balance it is"
+    widths = cells.edge_high - cells.edge_low
+    if rule_sets.game.difficulty:
+        figure = "how many fights in 100 are won"
+        widths = 100 * (cells.win_a_high - cells.win_a_low)
     reading = f"A cell's number is {figure}, give or take {widths.max() / 2:.1f}."
     return [_shared(rule_sets, cells, as_written), reading]
 
@@ -88,12 +89,13 @@ def describe_grid(rule_sets: RuleSets, cells: pd.DataFrame, as_written: Result) 
         finding = f"These fights stop after {game.turn.rounds} rounds, so no rule set is called fair or unfair."
         return [finding, f"{written}."]
 
-    count = len(wanted_cells(cells, as_written))
+    wanted = wanted_cells(cells, as_written)
+    count = len(wanted)
     finding = f"{count:,} of {counted(len(cells), 'rule set')} {'is' if count == 1 else 'are'} {_wanted(as_written)}"
     finding += f" for {rule_sets.sides[0]}" if game.difficulty else f" between {listing(rule_sets.sides)}"
     if any(about.origin == "assumed" for about in game.about.values()):
         finding = f"Under our assumed rules, {finding}"
-    rest = _the_rest(rule_sets, cells.drop(wanted_cells(cells, as_written).index))
+    rest = _the_rest(rule_sets, cells.drop(wanted.index))
     if rest[TOO_CLOSE] > count:  # then that count says more of the sample than of the rules
         finding += f" for sure; {rest[TOO_CLOSE]:,} more would take further fights to call"
 

@@ -57,7 +57,7 @@ def describe_drift(early: Worth, late: Worth, level: str = "level") -> list[str]
     top = prices.iloc[0]
     if top.change_low <= top.change_high_late and top.change_low_late <= top.change_high:
         return ["No number clearly counts for more at one end than at the other.", _cure(early, late, prices, level)]
-    first, last = (worth.table.set_index("name").loc[top.name] for worth in (early, late))
+    first, last = (worth.table.set_index("name").loc[prices.index[0]] for worth in (early, late))
     wins = f"the wins for {side_name(late.before.rules, 'a')}"
     cause = (
         f"The number whose effect changes most with level is “{top.label}”."

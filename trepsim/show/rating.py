@@ -1,14 +1,13 @@
 """A rating's page: its finding, its price list, and its groups."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from trepsim.estimates.measures import Estimate
 from trepsim.estimates.results_csv import to_csv
-from trepsim.questions.rate.findings import Encounter, Mispriced
+from trepsim.questions.rate.findings import Mispriced
 from trepsim.questions.rate.rating import Rating
 from trepsim.questions.rate.sentences import Sentences, amount, bounded, group_text
 from trepsim.rules.rules import Rules
@@ -141,8 +140,8 @@ def pair_table(rating: Rating) -> Html:
     return say("Two traits may add more or less together than their prices add up to.") + table(rows)
 
 
-def group_table(rating: Rating, groups: Sequence[Encounter]) -> Html:
-    """Some groups that were fought, beside what their totals predict."""
+def surprise_table(rating: Rating) -> Html:
+    """The groups that no sum predicts, beside what their totals say."""
     scale = 100 if rating.curve.scale.is_share else 1
     rows = pd.DataFrame(
         {
@@ -154,9 +153,9 @@ def group_table(rating: Rating, groups: Sequence[Encounter]) -> Html:
             "Simulated_low": scale * one.simulated_low,
             "Simulated_high": scale * one.simulated_high,
         }
-        for one in groups
+        for one in rating.surprises
     )
-    return table(rows) if groups else say("Here there are none.")
+    return table(rows) if rating.surprises else say("Here there are none.")
 
 
 def predicted_figure(rating: Rating) -> tuple[str, int]:

@@ -90,11 +90,10 @@ class RuleSets:
         columns["Rounds"] = results.mean_rounds.map("{:.1f}".format)
         for name in self.game.measures:
             columns[label(self.game, name)] = measure(results, name, like)
-        columns["Open"] = [self._link(row, row in publish) for row in results.index]
+        columns["Open"] = [
+            cell_link(self._file, self._held | self._settings[row], row in publish) for row in results.index
+        ]
         return columns
-
-    def _link(self, row: int, publish: bool) -> Any:
-        return cell_link(self._file, self._held | self._settings[row], publish)
 
 
 def own_name(rules: Rules) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from trepsim.estimates.measures import Estimate
+from trepsim.estimates.measures import Estimate, estimate_of
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
 from trepsim.search.stakes import stakes_of
@@ -30,8 +30,7 @@ def outcome_table(results: Mapping[str, Result]) -> pd.DataFrame:
 
 
 def stake(result: Result) -> Estimate:
-    name = stakes_of(result.rules).figure
-    return Estimate.of(result, name, is_share=True) if name == "win_a" else result.measures[name]
+    return estimate_of(result, stakes_of(result.rules).figure)
 
 
 def outcome(result: Result, who: str = "") -> str:

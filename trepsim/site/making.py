@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -17,8 +16,7 @@ from trepsim.site.jupyter import WARM, JupyterPool, Run
 from trepsim.site.orders import EFFORT, SANDBOX, Failure, Order
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     order: Order
     record: Record
 
