@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from threading import RLock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -27,6 +27,15 @@ def _thread(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1)
 
 
+@cache
+def _unfinished(process: int) -> set[Future[Any]]:
+    return set()
+
+
+def jobs_in_hand() -> int:
+    return len(_unfinished(os.getpid()))
+
+
 def in_background(job: Callable[[], T]) -> Future[T]:
     """Start a job that uses numba's compiler or LLVM. The caller still hears Ctrl-C while it waits."""
 
@@ -34,4 +43,8 @@ def in_background(job: Callable[[], T]) -> Future[T]:
         with _working:
             return job()
 
-    return _thread(os.getpid()).submit(work)
+    future = _thread(os.getpid()).submit(work)
+    unfinished = _unfinished(os.getpid())
+    unfinished.add(future)
+    future.add_done_callback(unfinished.discard)
+    return future

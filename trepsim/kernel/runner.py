@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from trepsim.compiler.program import LARGEST, Program
 from trepsim.kernel import arena
 from trepsim.kernel.arena import ROUND_CODE, SETUP_CODE, Fights, Outputs, Script
-from trepsim.kernel.background import fork_safe_lock, in_background
+from trepsim.kernel.background import fork_safe_lock, in_background, jobs_in_hand
 from trepsim.kernel.column import Column
 from trepsim.kernel.generate import Generated, seconds_to_generate
 from trepsim.kernel.rows import LANES
 
 SAVING = 0.5  # of the interpreter's time, at least, in a long listing
 LINE_SECONDS = 8e-9  # that an instruction takes on a whole column, roughly
+MOST_JOBS = 4  # for the generator at once. More would pile up, for runs that are over before their turn comes
 _starting = fork_safe_lock()
 
 
@@ -64,7 +65,7 @@ class Runner:
             return
         self._spent[which] += seconds
         saving = SAVING * max(self._spent[which], ahead * seconds)
-        if saving > seconds_to_generate(self._listings[which]):
+        if saving > seconds_to_generate(self._listings[which]) and jobs_in_hand() < MOST_JOBS:
             self.generate(which)
 
     def generate(self, which: int) -> Future[Generated]:
