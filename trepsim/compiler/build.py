@@ -69,7 +69,8 @@ def measure_ranges(game: Game, spans: Mapping[str, Range]) -> dict[str, Range]:
 def _can_go_in_step(stage: Stage) -> bool:
     game = stage.game
     has_plain_turns = not (game.turn.budget or stage.granted or stage.parts or stage.watch.choices)
-    has_fixed_head_counts = game.matchup.counting.isdisjoint(stage.spans)
+    has_slots = any(fighter.codes for fighter in stage.fighters)
+    has_fixed_head_counts = game.matchup.counting.isdisjoint(stage.spans) and not has_slots
     may_bring_fallen = stage.watch.encounter > 1 and len(game.matchup.a) > 1
     all_stand = has_fixed_head_counts and not may_bring_fallen
     return len(stage.fighters) <= FEW_FIGHTERS and has_one_order(stage) and has_plain_turns and all_stand

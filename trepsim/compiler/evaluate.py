@@ -12,6 +12,7 @@ from trepsim import limits
 from trepsim.compiler.ir.dice import Handful
 from trepsim.compiler.ir.graph import TooLarge, Variable
 from trepsim.compiler.ir.value import Value, choose, select
+from trepsim.compiler.needs import Role
 from trepsim.compiler.program import Op
 from trepsim.compiler.view import PAST_THE_LIMIT, View
 from trepsim.formulas.dependencies import joined_by
@@ -166,10 +167,12 @@ class Evaluation:
         """For a measure: over all of one kind or side who have entered."""
         total = view.graph.value(0)
         for fighter in view.stage.fighters:
-            if fighter.role.is_among(whom, view.game):
+            kinds = [kind for kind in fighter.sheets if Role(fighter.side, kind).is_among(whom, view.game)]
+            if kinds:
                 has_entered = (view.stage.encounter() >= fighter.encounter) & fighter["is.listed"]
-                share = self.value(each, view.of(fighter).when(has_entered))
-                total = self.held(total + has_entered * share, each, view)
+                counts = has_entered & fighter.is_one_of(kinds)
+                share = self.value(each, view.of(fighter).when(counts))
+                total = self.held(total + counts * share, each, view)
         return total
 
     def allies_or_foes(self, call: Call, view: View) -> Value:

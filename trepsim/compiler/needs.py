@@ -34,6 +34,19 @@ class Needs:
         return any(effect.on == moment for effect in self.effects)
 
 
+def joined(several: Iterable[Needs]) -> Needs:
+    """The needs of one who may have any of several roles."""
+    together = Needs({})
+    for own in several:
+        together.weapons |= own.weapons
+        together.granted |= own.granted
+        together.effects += own.effects
+        together.settable |= own.settable
+        together.payable |= own.payable
+        together.totals += [total for total in own.totals if total not in together.totals]
+    return together
+
+
 def needs_of(game: Game, roles: Iterable[Role], keeps_all_totals: bool) -> dict[Role, Needs]:
     """Effects give conditions and weapons, which have further effects. So follow them until nothing new turns up."""
     needs = {role: Needs(dict.fromkeys(game.with_parts(game.kit(game.fighters[role.kind])))) for role in roles}

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import product
 from typing import TypeVar
 
 from trepsim import limits
@@ -23,16 +23,17 @@ Key = TypeVar("Key")
 
 @dataclass(eq=False)
 class Fighter:
-    """One who takes part. Its `sheet` is what the rule file says of its kind."""
+    """One who takes part; or a slot, where an input of the program says who takes part."""
 
-    number: int  # from 1, in listed order
-    kind: str
+    kind: str  # or a slot's input
     name: str  # such as "goblin 2"
     side: str
     encounter: int
-    sheet: schema.Fighter
-    count: Formula | None  # the head count that it is one of,
-    copy: int  # and which one, from 0
+    sheets: Mapping[str, schema.Fighter]  # what the rule file says of its kind, or of each kind that a slot may hold
+    count: Formula | None = None  # the head count that it is one of,
+    copy: int = 0  # and which one, from 0
+    codes: Mapping[str, int] = field(default_factory=dict)  # what a slot's input is for each kind
+    number: int = 0  # from 1, in listed order
     state: dict[str, Variable] = field(default_factory=dict)  # the engine's own names have a dot
 
     def __getitem__(self, name: str) -> Value:
@@ -41,6 +42,20 @@ class Fighter:
     @property
     def role(self) -> Role:
         return Role(self.side, self.kind)
+
+    def is_one_of(self, kinds: Collection[str]) -> Operand:
+        """Whether it is of one of these kinds. An empty slot may give either answer."""
+        own = [kind for kind in self.sheets if kind in kinds]
+        if len(own) in (0, len(self.sheets)):
+            return int(bool(own))
+        return any_of(self["slot.code"].equals(self.codes[kind]) for kind in own)
+
+    def kinds_by(self, key: Callable[[schema.Fighter], Key]) -> dict[Key, Operand]:
+        """Each key that its sheet may have, with whether it does."""
+        kinds: dict[Key, list[str]] = {}
+        for kind, sheet in self.sheets.items():
+            kinds.setdefault(key(sheet), []).append(kind)
+        return {shared: self.is_one_of(alike) for shared, alike in kinds.items()}
 
     @property
     def key(self) -> Value:
@@ -75,24 +90,40 @@ class Fighter:
 
 def roster(game: schema.Game, spans: Mapping[str, Range] | None = None) -> list[Fighter]:
     """Everyone in the matchup, in listed order. Where a sweep moves a head count, the most that it comes to."""
-    fighters: list[Fighter] = []
-    for wave, groups in enumerate(game.matchup.groups):  # side a, and then side b in each encounter
-        for kind, count in groups:
-            copies = _most(game, count, spans or {}) if count else 1
-            for copy in range(copies):
-                fighter = Fighter(
-                    number=len(fighters) + 1,
-                    kind=kind,
-                    name=kind,
-                    side="b" if wave else "a",
-                    encounter=wave or 1,
-                    sheet=game.fighters[kind],
-                    count=count,
-                    copy=copy,
-                )
-                fighters.append(fighter)
+    fighters = []
+    for wave in range(len(game.matchup.groups)):  # side a, and then side b in each encounter
+        fighters += _slots(game, wave, spans or {}) or _listed(game, wave, spans or {})
+    for number, fighter in enumerate(fighters, 1):
+        fighter.number = number
     _name_copies(game, fighters)
     return fighters
+
+
+def _listed(game: schema.Game, wave: int, spans: Mapping[str, Range]) -> list[Fighter]:
+    return [
+        Fighter(kind, kind, _side_of(wave), wave or 1, {kind: game.fighters[kind]}, count, copy)
+        for kind, count in game.matchup.groups[wave]
+        for copy in range(_most(game, count, spans) if count else 1)
+    ]
+
+
+def slot_input(side: str, place: int) -> str:
+    """The input that says who is in a slot: 0 for nobody, or else which of the side's list, from 1."""
+    return f"slot {place} of side {side}"
+
+
+def _slots(game: schema.Game, wave: int, spans: Mapping[str, Range]) -> list[Fighter]:
+    """If the program has inputs for a side's slots, that side's list is only the kinds that they pick from."""
+    inputs = itertools.takewhile(spans.__contains__, (slot_input(_side_of(wave), place) for place in itertools.count()))
+    codes = {group.kind: code for code, group in enumerate(game.matchup.groups[wave], 1)}
+    return [
+        Fighter(name, name, _side_of(wave), wave or 1, {kind: game.fighters[kind] for kind in codes}, codes=codes)
+        for name in inputs
+    ]
+
+
+def _side_of(wave: int) -> str:
+    return "b" if wave else "a"
 
 
 def _name_copies(game: schema.Game, fighters: list[Fighter]) -> None:
@@ -120,7 +151,7 @@ def _most(game: schema.Game, count: Formula, spans: Mapping[str, Range]) -> int:
     moved = {name: range(low, high + 1) for name, (low, high) in spans.items() if name in mentioned}
     if math.prod(map(len, moved.values())) > limits.HEAD_COUNTS:
         raise count.error("this head count has too many settings to compile together")
-    settings = (dict(zip(moved, values, strict=True)) for values in product(*moved.values()))
+    settings = (dict(zip(moved, values, strict=True)) for values in itertools.product(*moved.values()))
     counts = (head_count(count, {**game.params, **setting}, game.define) for setting in settings)
     return min(limits.SIDE, max(counts))
 
@@ -186,9 +217,22 @@ class Who:
         for fighter, is_it in self.masks.items():
             fighter.state[name].write(value, is_it & mask)
 
-    def grouped(self, key: Callable[[Fighter], Key]) -> dict[Key, Who]:
-        """Split into those who have the same key."""
+    def grouped(self, key: Callable[[schema.Fighter], Key]) -> dict[Key, Who]:
+        """Split into those whose sheets have the same key."""
         groups: dict[Key, dict[Fighter, Value]] = {}
         for fighter, mask in self.masks.items():
-            groups.setdefault(key(fighter), {})[fighter] = mask
+            for shared, has_it in fighter.kinds_by(key).items():
+                groups.setdefault(shared, {})[fighter] = mask & has_it
         return {shared: Who(masks, self.key) for shared, masks in groups.items()}
+
+    def sheets(self) -> Iterator[tuple[schema.Fighter, Value]]:
+        """Each sheet that it may have, with some fights in which it does. A side's slots are looked up together."""
+        for fighter, mask in self.masks.items():
+            if not fighter.codes:
+                yield fighter.sheets[fighter.kind], mask
+        for side in "ab":
+            slots = self.those(lambda fighter: fighter.codes and fighter.side == side)
+            if slots.masks:
+                code = slots.mask * slots["slot.code"]
+                first = next(iter(slots.masks))
+                yield from ((sheet, code.equals(first.codes[kind])) for kind, sheet in first.sheets.items())

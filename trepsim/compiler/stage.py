@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trepsim.compiler.ir.graph import Graph, Variable
 from trepsim.compiler.ir.value import Range, Value, any_of
-from trepsim.compiler.needs import Needs, needs_of
+from trepsim.compiler.needs import Needs, Role, joined, needs_of
 from trepsim.compiler.program import Watch
 from trepsim.compiler.roster import Fighter, most_turns, roster
 from trepsim.formulas.dependencies import has_dice, in_order, mentions, read_several_ways
@@ -50,8 +50,9 @@ class Stage:
         self.turns = most_turns(self.fighters)
 
         # What their rules can do
-        roles = dict.fromkeys(fighter.role for fighter in everyone)
+        roles = dict.fromkeys(Role(fighter.side, kind) for fighter in everyone for kind in fighter.sheets)
         self._needs = needs_of(game, roles, keeps_all_totals=watch.table)
+        self._needs_of_slots = {side: joined(self._needs[role] for role in roles if role.side == side) for side in "ab"}
         self.effects = [effect for needs in self._needs.values() for effect in needs.effects]
         self.moments = {effect.on for effect in self.effects}
         self.fading = self._moments_of_fading()
@@ -65,8 +66,8 @@ class Stage:
         # What their formulas mention
         self.written_out = written_out(game)
         self.budget_order = budget_order(game)
-        self.numbers = {kind: in_order(game.numbers_of(game.fighters[kind]), game.define) for _, kind in roles}
         self.mentioned = mentioned(game)
+        self.numbers = {kind: self._numbers_that_matter(kind) for _, kind in roles}
         self.declared = {name for name, _ in declarations(game)}
         self.read_several_ways = {name for _, formula in game.every_formula for name in read_several_ways(formula)}
         self.vital = self._mentions(game.damage.down, game.damage.dead)
@@ -74,11 +75,17 @@ class Stage:
         self.tires = bool(game.exhaustion.limit) or "fatigue" in self.mentioned
 
         # Filled in as the fight is laid out
-        self.state: dict[
-            str, Variable
-        ] = {}  # params, rolls, `[shared]`, and what the engine keeps of the fight as a whole
+        self.state: dict[str, Variable] = {}  # params, rolls, `[shared]`, and all else of the fight as a whole
         self.opening_rolls: dict[str, OpeningRoll] = {}
         self.checked: dict[Fighter, int] = {}  # how often each one's vital numbers had been written at the last check
+
+    def _numbers_that_matter(self, kind: str) -> dict[str, Formula]:
+        """Each after those that it needs. A field that no rule uses, such as a price, must not widen the columns."""
+        game = self.game
+        is_watched = self.watch.table or self.watch.stops
+        used = {*game.stats, *self.mentioned, *self.settable, *self.payable}
+        numbers = in_order(game.numbers_of(game.fighters[kind]), game.define)
+        return {name: formula for name, formula in numbers.items() if is_watched or name in used}
 
     def _moments_of_fading(self) -> set[str]:
         """A condition whose giver is gone fades each round."""
@@ -102,7 +109,7 @@ class Stage:
         return {name for formula in formulas for name in mentions(formula, self.written_out)}
 
     def needs(self, fighter: Fighter) -> Needs:
-        return self._needs[fighter.role]
+        return self._needs_of_slots[fighter.side] if fighter.codes else self._needs[fighter.role]
 
     def on_side(self, side: str) -> list[Fighter]:
         return [fighter for fighter in self.fighters if fighter.side == side]

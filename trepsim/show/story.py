@@ -173,7 +173,7 @@ class Teller:
         fighter = self.fighters[number]
         numbers = {name: value for name, value in self.numbers[number].items() if value or name in self.rules.stats}
         shown = [f"{self.rules.label('fields', name)} {value}" for name, value in numbers.items()]
-        shown += [self.rules.label("traits", name) for name in fighter.sheet.traits]
+        shown += [self.rules.label("traits", name) for name in self.rules.fighters[fighter.kind].traits]
         self.entrances[number] = f"  {self.name(number)} enters with {', '.join(shown)}{self.dice.take()}."
 
     def begin_encounter(self) -> None:

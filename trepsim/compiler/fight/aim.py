@@ -9,6 +9,7 @@ from trepsim.compiler.ir.value import Value, any_of, choose, select
 from trepsim.compiler.roster import Fighter, Who
 from trepsim.compiler.scope import Scope
 from trepsim.formulas.parse import Formula
+from trepsim.rules import schema
 from trepsim.rules.schema import is_random
 
 Candidates = Mapping[Fighter, Value]  # each with the mask of the fights where it is one
@@ -99,8 +100,8 @@ def _is_candidate(fighter: Fighter, uses: list[Use]) -> Value:
 def _tactics(scope: Scope, uses: list[Use]) -> Mapping[Formula, Mapping[Use, Value]]:
     """Where each is used, and with which weapons. It is the weapon's own, or else the fighter's, or else the file's."""
 
-    def tactic_of(fighter: Fighter) -> Formula:
-        return use.weapon.target or fighter.sheet.target or scope.game.turn.target
+    def tactic_of(sheet: schema.Fighter) -> Formula:
+        return use.weapon.target or sheet.target or scope.game.turn.target
 
     found: dict[Formula, dict[Use, Value]] = {}
     for use in uses:

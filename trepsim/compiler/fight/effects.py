@@ -47,7 +47,8 @@ def run_effects(scope: Scope, on: str) -> None:
         return
     for trait, holders in _traits_in_order(scope, on):
         for name, effect in _at(on, game.traits[trait].effects).items():
-            _try(scope.among(holders), name, effect)
+            own = scope.among(holders)
+            _try(own.when(own.me.pick(holders.__getitem__)), name, effect)
     for title, condition in game.conditions.items():
         for name, effect in _at(on, condition.effects).items():
             _try(scope.having(title), name, effect, condition=title)
@@ -85,13 +86,18 @@ def _at(on: str, effects: Mapping[str, Effect]) -> dict[str, Effect]:
     return {name: effect for name, effect in effects.items() if effect.on == on}
 
 
-def _traits_in_order(scope: Scope, on: str) -> list[tuple[str, list[Fighter]]]:
-    """Everyone's first trait with such effects, then everyone's second, and so on. Each comes with who has it there."""
-    holders: dict[tuple[int, str], list[Fighter]] = {}
+def _traits_in_order(scope: Scope, on: str) -> list[tuple[str, dict[Fighter, Operand]]]:
+    """Everyone's first trait with such effects, then everyone's second, and so on.
+
+    Each comes with those who may have it in that place, and whether they do.
+    """
+    active = {name for name, trait in scope.game.traits.items() if _at(on, trait.effects)}
+    holders: dict[tuple[int, str], dict[Fighter, Operand]] = {}
     for fighter in scope.me.masks:
-        traits = [trait for trait in fighter.sheet.traits if _at(on, scope.game.traits[trait].effects)]
-        for place, trait in enumerate(traits):
-            holders.setdefault((place, trait), []).append(fighter)
+        for traits, has_them in fighter.kinds_by(lambda sheet: tuple(filter(active.__contains__, sheet.traits))).items():
+            for place, trait in enumerate(traits):
+                found = holders.setdefault((place, trait), {})
+                found[fighter] = scope.graph.value(has_them) | found.get(fighter, 0)
     return [(trait, holders[place, trait]) for place, trait in sorted(holders)]
 
 

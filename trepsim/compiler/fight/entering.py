@@ -1,5 +1,6 @@
 """What a fight starts with, and each fighter as it enters."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 
 from trepsim import limits
@@ -8,7 +9,7 @@ from trepsim.compiler.fight.credit import credits_kept
 from trepsim.compiler.fight.poison import STACK
 from trepsim.compiler.fight.serials import serials_kept
 from trepsim.compiler.ir.graph import Variable
-from trepsim.compiler.ir.value import Range, Value, select
+from trepsim.compiler.ir.value import Range, Value, choose, select
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import OpeningRoll, Stage
@@ -95,6 +96,10 @@ def _list_fighters(scope: Scope) -> None:
     next_keys: dict[tuple[str, int], Value] = {}
     for fighter in scope.stage.fighters:
         is_listed = scope(fighter.count) > fighter.copy if fighter.count else graph.value(1)
+        if fighter.codes:
+            code = graph.param(fighter.kind, scope.stage.spans[fighter.kind])
+            fighter.state["slot.code"] = Variable(graph, code)
+            is_listed = code.as_mask()
         wave = fighter.side, fighter.encounter
         key = next_keys.get(wave, graph.value(1 if fighter.side == "a" else 2))
         next_keys[wave] = scope.held(key + is_listed * 2, "matchup")
@@ -111,7 +116,7 @@ def _enter(scope: Scope, fighter: Fighter) -> None:
     if fighter.encounter > 1:  # it has the same key as a foe of the first encounter
         own = own.arising(f"encounter {fighter.encounter}")
     _start_counters(scope.stage, fighter)
-    _roll_numbers(own, fighter)
+    _take_numbers(own, fighter)
     own.tell_change("enter")
 
 
@@ -120,7 +125,8 @@ def _start_counters(stage: Stage, fighter: Fighter) -> None:
     for name, span in _counters(stage, fighter).items():
         fighter.state[name] = Variable(graph, 0, span)
     for name in stage.game.traits:
-        fighter.state[name] = Variable(graph, int(name in fighter.sheet.traits))
+        holders = [kind for kind, sheet in fighter.sheets.items() if name in sheet.traits]
+        fighter.state[name] = Variable(graph, fighter.is_one_of(holders))
     is_in_first_wave = fighter.encounter == 1 or not stage.has_waves
     fighter.state["is.standing"] = Variable(graph, fighter["is.listed"] & int(is_in_first_wave), (0, 1))
 
@@ -150,15 +156,27 @@ def _counters(stage: Stage, fighter: Fighter) -> dict[str, Range | None]:
     return spans
 
 
-def _roll_numbers(scope: Scope, fighter: Fighter) -> None:
-    """Its stats and fields, each after those that it needs, and each with its side's boost."""
+def _take_numbers(scope: Scope, fighter: Fighter) -> None:
+    """Its stats and fields. A slot has those of whichever kind is in it."""
+    masks = {kind: scope.graph.value(fighter.is_one_of([kind])) for kind in fighter.sheets}
+    numbers = {kind: _roll_numbers(scope.when(mask), kind, fighter.side) for kind, mask in masks.items()}
+    for name in next(iter(numbers.values())):
+        value = choose((mask, numbers[kind][name]) for kind, mask in masks.items())
+        _keep_number(scope.stage, fighter, name, value)
+
+
+def _roll_numbers(scope: Scope, kind: str, side: str) -> dict[str, Value]:
+    """Each after those that it needs, and each with its side's boost."""
     game = scope.game
-    boosts = getattr(game.matchup.boost, fighter.side)
+    boosts = getattr(game.matchup.boost, side)
     unboosted: dict[str, Value] = {}
-    for name, formula in scope.stage.numbers[fighter.kind].items():
+    numbers: dict[str, Value] = {}
+    scope = scope.but(names=ChainMap(numbers, dict(scope.names)))
+    for name, formula in scope.stage.numbers[kind].items():
         is_stat = name in game.stats
-        sharers = shared_out(game, fighter.sheet, name) if is_stat and boosts else ()
-        value = scope.knowing({stat: unboosted[stat] for stat in sharers})(formula)
+        sharers = shared_out(game, game.fighters[kind], name) if is_stat and boosts else ()
+        own = scope.knowing({stat: unboosted[stat] for stat in sharers}) if sharers else scope
+        value = own(formula)
         if is_stat:
             value = value.max(0)
         unboosted[name] = value
@@ -166,7 +184,8 @@ def _roll_numbers(scope: Scope, fighter: Fighter) -> None:
             value = _boosted(scope, value, boosts[name])
             if is_stat:
                 value = value.max(0)
-        _keep_number(scope.stage, fighter, name, value)
+        numbers[name] = value
+    return numbers
 
 
 def _boosted(scope: Scope, value: Value, formula: Formula) -> Value:

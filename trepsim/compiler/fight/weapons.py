@@ -81,7 +81,7 @@ def may_have_a_weapon(scope: Scope) -> Value:
     game = scope.game
     carriers: dict[str, list[Fighter]] = {}
     for fighter in scope.me.masks:
-        for name in game.kit(fighter.sheet):
+        for name in game.carried_by(fighter.sheets):
             carriers.setdefault(name, []).append(fighter)
     found = scope.graph.value(0)
     for name, fighters in carriers.items():
@@ -100,8 +100,8 @@ def may_have_a_weapon(scope: Scope) -> Value:
 def _kits(scope: Scope, free: FreeAction | None) -> list[Kit]:
     """Fighters with the same list of weapons choose together. A free action is a list of one."""
     masks: dict[tuple[str, ...], list[Value]] = {}
-    for fighter, is_it in scope.me.masks.items():
-        param, alternatives = scope.game.kits(fighter.sheet)
+    for sheet, is_it in scope.me.sheets():
+        param, alternatives = scope.game.kits(sheet)
         for has_it, weapons in scope.picked_by(param, alternatives):
             masks.setdefault(weapons, []).append(is_it & has_it)
     kits = [Kit(weapons, any_of(theirs) & ~scope.is_free) for weapons, theirs in masks.items()]

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from trepsim.compiler.ir.value import Value, choose
 from trepsim.compiler.program import Op
-from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
-from trepsim.rules.schema import Game
+from trepsim.rules.schema import Fighter, Game
 
 
 class Route(NamedTuple):
@@ -33,10 +32,10 @@ def wound(scope: Scope, kind: str, damage: Value) -> Value:
 
 
 def _route(game: Game, kind: str, victim: Fighter) -> Route:
-    order = victim.sheet.order or game.damage.order or game.stats
+    order = victim.order or game.damage.order or game.stats
     own = game.damage.types[kind].stats or order
     return Route(
-        spread=victim.sheet.spread or game.damage.spread,
+        spread=victim.spread or game.damage.spread,
         first=tuple(stat for stat in dict.fromkeys([*order, *game.stats]) if stat in own),
         spill=tuple(stat for stat in order if game.damage.spill and stat not in own),
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,15 +11,17 @@ import numpy as np
 from scipy import sparse
 
 from trepsim.engine.cells import Cell
+from trepsim.engine.slots import Lineup, cells_with_slots, suits_slots
 from trepsim.engine.totals import OUTCOMES, measure_names
 from trepsim.engine.workers import Workers
+from trepsim.errors import RuleError
 from trepsim.estimates import statistics
 from trepsim.estimates.costs import Evidence, Scale
 from trepsim.estimates.measures import Estimate, parts
 from trepsim.estimates.statistics import Numbers
 from trepsim.rules.rules import Rules
 
-AT_ONCE = 200  # bouts, whose rules are all in memory together
+AT_ONCE = 1000  # bouts, whose rules may all be in memory together
 
 
 class Heads(NamedTuple):
@@ -69,19 +72,26 @@ class Referee:
         fought = []
         for start in range(0, len(bouts), AT_ONCE):
             some = bouts[start : start + AT_ONCE]
-            totals = self.totals_of([self.rules_of(bout) for bout in some], fights)
+            totals = self._totals_of_lineups(list(map(self._lineup, some)), fights)
             fought += [Fought(bout, row, self._estimate(row, scale)) for bout, row in zip(some, totals, strict=True)]
         return fought
 
-    def totals_of(self, rule_sets: Sequence[Rules], fights: int) -> Numbers:
-        first = self.fights
-        self.fights += len(rule_sets) * fights
-        numbers = [range(start, start + fights) for start in range(first, self.fights, fights)]
-        return self.workers.tally(list(map(Cell, rule_sets)), self.seed, numbers)
+    def _lineup(self, bout: Bout) -> Lineup:
+        groups = {side: group for side, group in bout._asdict().items() if group}
+        return {side: [self.kinds[kind] for kind, many in groups[side] for _ in range(many)] for side in groups}
 
-    def rules_of(self, bout: Bout) -> Rules:
-        sides = {f"matchup.{letter}": group for letter, group in bout._asdict().items() if group}
-        return self.rules.tweak({key: [{self.kinds[kind]: many} for kind, many in side] for key, side in sides.items()})
+    def _totals_of_lineups(self, lineups: Sequence[Lineup], fights: int) -> Numbers:
+        if suits_slots(self.rules, fights):
+            with suppress(RuleError):  # a fault may come of kinds that never meet, so try each lineup by itself
+                return self.totals_of(cells_with_slots(self.rules, self.kinds, lineups), fights)
+        tweaks = ({f"matchup.{side}": kinds for side, kinds in lineup.items()} for lineup in lineups)
+        return self.totals_of([Cell(self.rules.tweak(changes)) for changes in tweaks], fights)
+
+    def totals_of(self, cells: Sequence[Cell], fights: int) -> Numbers:
+        starts = range(self.fights, self.fights + len(cells) * fights, fights)
+        totals = self.workers.tally(cells, self.seed, [range(start, start + fights) for start in starts])
+        self.fights = starts.stop
+        return totals
 
     def mean_of(self, totals: Numbers, measure: str) -> Estimate:
         fights, sums, squares = (part[0] for part in parts(totals[None]))

@@ -66,5 +66,5 @@ def _sign(referee: Referee, figure: str, own: Estimate) -> int:
 
 def _measured(referee: Referee, rules: Rules, figure: str, fights: int) -> Estimate:
     measures = Measures([Mix([Cell(rules)])])
-    columns = measures.summarise(referee.totals_of([rules], fights), tolerance=0)
+    columns = measures.summarise(referee.totals_of([Cell(rules)], fights), tolerance=0)
     return Estimate.of(statistics.row(columns), figure, bool(measures.is_share[0, measures.names.index(figure)]))
