@@ -60,7 +60,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--armies": {"action": "store_true", "help": "buy both sides from the list"},
     "--traits": {"metavar": "FIGHTER", "help": "price each trait and each pair of traits on this fighter"},
     "--no-pairs": {"action": "store_true", "help": "price traits only one at a time"},
-    "--groups": {"metavar": "N", "help": "how many to fit the costs to (default: 8 for each kind, at least 150)"},
+    "--groups": {"metavar": "N", "help": "how many to fit the costs to (default: 16 for each kind, at least 150)"},
     "--no-worth": {"action": "store_true", "help": "don't price each weapon and reaction, which takes longest"},
     "--side": {"default": "a", "help": "who gets the extra point (default: a)"},
     "--measure": {"metavar": "NAME", "help": "what to price by, such as mean_rounds (default: win_a)"},

@@ -34,7 +34,7 @@ from trepsim.search.grid import Grid
 
 FIGHTS = 512  # for each group
 FEWEST_FIGHTS = 50
-GROUPS = 8  # for each kind
+GROUPS = 16  # for each kind
 FEWEST_GROUPS = 150
 MOST_GROUPS = 1_000_000
 FRESH_SHARE = 0.15  # as many again, to measure the error on
@@ -86,7 +86,7 @@ def rate(
     `listed` is the field that has the designer's own prices, and `budget` is the listed total to seek abuse within.
     With `armies`, both sides are bought from the list. `traits` is a fighter on whom to price each trait and pair.
     With `over`, which maps keys to values, there is a rating at each setting, and the answer is a `Ratings`.
-    The fit takes so many `groups`, by default 8 for each kind, and each gets so many `fights`.
+    The fit takes so many `groups`, by default 16 for each kind, and each gets so many `fights`.
     """
     rules = load(rules)
     if not isinstance(over, Mapping | None):
