@@ -227,12 +227,15 @@ class Who:
 
     def sheets(self) -> Iterator[tuple[schema.Fighter, Value]]:
         """Each sheet that it may have, with some fights in which it does. A side's slots are looked up together."""
+        slots_by_side: dict[str, dict[Fighter, Value]] = {}
         for fighter, mask in self.masks.items():
-            if not fighter.codes:
+            if fighter.codes:
+                slots_by_side.setdefault(fighter.side, {})[fighter] = mask
+            else:
                 yield fighter.sheets[fighter.kind], mask
-        for side in "ab":
-            slots = self.those(lambda fighter: fighter.codes and fighter.side == side)
-            if slots.masks:
-                code = slots.mask * slots["slot.code"]
-                first = next(iter(slots.masks))
-                yield from ((sheet, code.equals(first.codes[kind])) for kind, sheet in first.sheets.items())
+        for masks in slots_by_side.values():
+            slots = Who(masks, self.key)
+            code = slots.mask * slots["slot.code"]
+            first = next(iter(masks))
+            for kind, sheet in first.sheets.items():
+                yield sheet, code.equals(first.codes[kind])

@@ -15,6 +15,7 @@ from trepsim.compiler.ir.value import Operand, Value, any_of
 from trepsim.compiler.roster import Fighter
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.view import Blow
+from trepsim.rules import schema
 from trepsim.rules.moments import MOMENTS
 from trepsim.rules.schema import Effect, Weapon
 
@@ -92,9 +93,13 @@ def _traits_in_order(scope: Scope, on: str) -> list[tuple[str, dict[Fighter, Ope
     Each comes with those who may have it in that place, and whether they do.
     """
     active = {name for name, trait in scope.game.traits.items() if _at(on, trait.effects)}
+
+    def active_traits(sheet: schema.Fighter) -> tuple[str, ...]:
+        return tuple(trait for trait in sheet.traits if trait in active)
+
     holders: dict[tuple[int, str], dict[Fighter, Operand]] = {}
     for fighter in scope.me.masks:
-        for traits, has_them in fighter.kinds_by(lambda sheet: tuple(filter(active.__contains__, sheet.traits))).items():
+        for traits, has_them in fighter.kinds_by(active_traits).items():
             for place, trait in enumerate(traits):
                 found = holders.setdefault((place, trait), {})
                 found[fighter] = scope.graph.value(has_them) | found.get(fighter, 0)
