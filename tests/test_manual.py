@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import tomllib
-from itertools import pairwise
 from pathlib import Path
 
 import jsonschema
@@ -73,8 +72,10 @@ GUIDES = [page for page in PAGES if any(language == "sh" for language, _, _ in b
 def test_a_guides_commands_print_what_it_shows(page, tmp_path):
     """A line of … stands for lines that the guide leaves out."""
     output = events_of(page, tmp_path)
-    for (before, _, _), (language, _, text) in pairwise(blocks(page)):
-        if (before, language) == ("sh", "text"):
+    is_output = False
+    for language, _, text in blocks(page):
+        is_output = language == "sh" or (is_output and language == "text")
+        if is_output and language == "text":
             for part in text.split("…\n"):
                 assert part in output
     for front_page in tmp_path.glob("*/reports/index.html"):

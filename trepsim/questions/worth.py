@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from trepsim.arguments.options import Effort, Options
 from trepsim.engine.totals import measure_names
@@ -18,13 +18,10 @@ from trepsim.questions.steps import Step, step_of, usual_names
 from trepsim.rules.rules import Source, load
 from trepsim.search.stakes import stakes_of
 from trepsim.words import sides
-from trepsim.words.answer import Answer
+from trepsim.words.answer import Tabular
 from trepsim.words.numbers import counted, percentage_points
 from trepsim.words.sentences import listing
-from trepsim.words.tables import frame
-
-if TYPE_CHECKING:
-    import pandas as pd
+from trepsim.words.tables import Row, aligned, indented
 
 CEILING = 0.9  # of the way to 0% or 100%. A share that moves so far has too little room left to show a price
 
@@ -113,7 +110,7 @@ class Price(Measured):
 
 
 @dataclass(frozen=True, repr=False)
-class Worth(Answer):
+class Worth(Tabular):
     before: Result
     side: str
     measure: str  # what the prices are ranked by
@@ -125,14 +122,12 @@ class Worth(Answer):
             "before": self.before.to_dict(),
             "side": self.side,
             "measure": self.measure,
-            "prices": [price.figures() for price in self.prices],
+            "prices": self.rows(),
             "unpriced": dict(self.unpriced),
         }
 
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row for each price."""
-        return frame(price.figures() for price in self.prices)
+    def rows(self) -> list[Row]:
+        return [price.figures() for price in self.prices]
 
     def lines(self) -> list[str]:
         remarks = [*self._ceiling(), *self._stalls(), *self._method(), *self.before.rules.cautions]
@@ -170,14 +165,11 @@ class Worth(Answer):
         return f"at least {amount}" if price.is_at_ceiling else amount
 
     def _price_list(self) -> list[str]:
-        name_width = max(len(price.name) for price in self.prices)
-        step_width = max(len(price.step) for price in self.prices)
-        lines = []
+        rows = []
         for price in self.prices:
-            what = f"{price.name:{name_width}}  {price.kind:5}  {price.step:{step_width}}"
             doubt = "" if price.is_clear or self.before.effort.exact else ", which may be zero"
-            lines.append(f"  {what}  {self.amount(price)}{doubt}")
-        return lines
+            rows.append([price.name, price.kind, price.step, self.amount(price) + doubt])
+        return indented(aligned(rows))
 
     def _ceiling(self) -> list[str]:
         """Advice, if a share has too little room to move."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from trepsim import limits
 from trepsim.arguments.options import SEED, Effort
-from trepsim.arguments.values import real, whole
+from trepsim.arguments.values import axes_of, real, whole
 from trepsim.engine.workers import Workers
 from trepsim.errors import TrepsimError
 from trepsim.estimates import statistics
@@ -89,8 +89,7 @@ def rate(
     The fit takes so many `groups`, by default 16 for each kind, and each gets so many `fights`.
     """
     rules = load(rules)
-    if not isinstance(over, Mapping | None):
-        raise TrepsimError('give axes as {"key": values}, and a number of fights as fights=')
+    axes = axes_of(over)
     if budget is not None and not listed:
         raise TrepsimError("a budget is in listed prices, so say which field has those, with --listed")
     each = whole("fights", FIGHTS if fights is None else fights, FEWEST_FIGHTS, limits.FIGHTS // MOST_GROUPS)
@@ -105,12 +104,11 @@ def rate(
         pairs=pairs,
         groups=None if groups is None else whole("groups", groups, 1, MOST_GROUPS),
     )
-    grid = Grid(rules, over) if over else None
-    settings = list(map(grid.settings, grid.places(range(grid.size)).tolist())) if grid else [{}]
+    settings = Grid(rules, axes, optional=True).every_setting
     raters = [_Rater(rules.tweak(setting), asked, effort) for setting in settings]
     with workers_for(effort, sum(rater.work for rater in raters)) as started:
         ratings = [rater.rating(started) for rater in raters]
-    return Ratings(settings, ratings) if grid else ratings[0]
+    return Ratings(settings, ratings) if axes else ratings[0]
 
 
 class _Rater:
