@@ -5,8 +5,11 @@ import json
 import os
 import shutil
 import socket
+import threading
 import time
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -25,11 +28,39 @@ expect.set_options(timeout=PATIENCE)
 
 
 @contextmanager
-def new_page(**options):
+def launched():
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *LIGHT]).new_page(**options)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *LIGHT])
+
+
+@contextmanager
+def page_in(browser, **options):
+    with browser.new_page(**options) as page:
         page.set_default_timeout(PATIENCE)
         yield page
+
+
+@contextmanager
+def new_page(**options):
+    """In a browser of its own, which takes a second to start."""
+    with launched() as browser, page_in(browser, **options) as page:
+        yield page
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def served(folder):
+    """Gives the address of a folder, on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 def named(name):

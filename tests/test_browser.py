@@ -1,15 +1,15 @@
 """The site in a real browser."""
 
+import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
-from urllib.parse import unquote, urlparse
+from unittest import mock
 
 import pandas as pd
 import pytest
-from browsers import IN_A_BROWSER, new_page
+from browsers import IN_A_BROWSER, launched, page_in
+from clicking import Visit
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from notebook_runs import REPORTS, Run, usual
 from playwright.sync_api import expect
@@ -18,28 +18,70 @@ import trepsim
 from trepsim import show
 from trepsim.site.index import front_page
 from trepsim.site.page import Page
+from trepsim.site.sandbox_page import sandbox
+from trepsim.workbench.sandbox import contents
 
 pytestmark = IN_A_BROWSER
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with launched() as browser:
+        yield browser
+
+
 @pytest.fixture
-def page():
-    with new_page() as page:
+def page(browser):
+    with page_in(browser) as page:
         yield page
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The grid with its dossiers as `trepsim report` writes them, and beside them a page of each other notebook."""
+    """Trep's grid, with a dossier and a sandbox for it to link to, and beside them a page of each other notebook."""
     folder = tmp_path_factory.mktemp("site")
-    report = ["report", "trep", "--notebook", "grid", "--fights", "500", "--to", folder]
-    subprocess.run([sys.executable, "-m", "trepsim", *report], check=True)
-    for name in set(REPORTS) - {"grid"}:
-        usual(name).publish(folder / f"other-{name}.html")
+    for name in REPORTS:
+        usual(name).publish(folder / f"{'trep' if name in ('grid', 'dossier') else 'other'}-{name}.html")
     Run("dossier", rules="examples/d20", fights=200).publish(folder / "party-dossier.html")
-    for name, content in front_page(list(folder.glob("*-*.html"))).items():
+    trep = trepsim.load("trep")
+    others = dict.fromkeys(list(trep.scenarios)[:-1], False)  # each of which would be compiled
+    with mock.patch.object(contents, "FIGHTS", 500):
+        (folder / "trep-sandbox.html").write_text(sandbox(trep.tweak({"scenarios": others}), 500), "utf-8")
+    for name, content in front_page(list(folder.glob("*.html"))).items():
         (folder / name).write_bytes(content)
     return folder
+
+
+def test_every_link_and_button_on_every_page_does_what_it_says(request, page):
+    """`SITE=reports` tries a whole built site. Otherwise, of a grid's hundreds of like controls it tries the first."""
+    if folder := os.environ.get("SITE"):
+        visit = Visit(page, Path(folder))
+    else:
+        visit = Visit(page, request.getfixturevalue("site"), most_alike=25)
+        assert {"heatmap cell", "Show all", "encounter builder", "sandbox scenario"} <= visit.pressed.keys()
+    print(f"{len(visit.names)} pages, {visit.pressed.total()} controls: {dict(visit.pressed)}")
+    assert visit.faults == []
+    assert visit.pressed["link of the menu"] >= len(visit.names) > 0
+
+
+BROKEN = {
+    "<button>Roll</button>": "this test doesn't know",
+    '<a href="gone.html">Gone</a>': "which is not there",
+    '<a href="index.html">Dossier</a>': "“Dossier” leads to “all findings",
+    '<a href="#gone">Down</a>': "doesn't bring its place into sight",
+    '<p><a href="index.html?again#gone">Over there</a></p>': "leads to #gone",
+    '<a download="a.csv" href="data:,">Empty</a>': "can't be read",
+    '<details><summary onclick="return false">Stuck</summary><p>Text</p></details>': "doesn't open",
+    '<a href="index.html" style="pointer-events: none">All findings</a>': "is covered",
+    '<div class="table"><table><thead><tr><th><button>N</button><tbody><tr><td>2<tr><td>1</table></div>': "of order",
+    "<script>console.error('Oops')</script>": "Oops",
+}
+
+
+def test_the_clicking_finds_each_kind_of_fault(page, tmp_path):
+    (tmp_path / "index.html").write_text('<link rel="icon" href="data:,"><main>' + "<br>".join(BROKEN))
+    faults = "\n".join(Visit(page, tmp_path).faults)
+    assert [expected for expected in BROKEN.values() if expected not in faults] == []
 
 
 def every_cell(page):
@@ -80,19 +122,15 @@ TOO_SMALL_OR_CROPPED = """() => {
 }"""
 
 
-def test_on_a_phone_nothing_is_cropped_or_tiny_and_every_link_leads_somewhere(site, page):
-    errors, requests = [], []
-    page.on("pageerror", lambda error: errors.append(error))
+def test_on_a_phone_nothing_is_cropped_or_tiny_and_nothing_is_fetched(site, page):
+    requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.set_viewport_size({"width": 390, "height": 800})
-    files = [site / "index.html", site / "trep-grid.html", site / "party-dossier.html", *site.glob("other-*.html")]
+    files = sorted(set(site.glob("*.html")) - {site / "trep-sandbox.html"})
     assert len(files) == len(REPORTS) + 2
     for file in files:
         page.goto(file.as_uri())
         assert page.evaluate(TOO_SMALL_OR_CROPPED) == [], file.name
-        assert links_of(page)
-        assert all((site / Path(unquote(urlparse(url).path)).name).exists() for url in links_of(page))
-    assert errors == []
     assert all(url.startswith(("data:", site.as_uri())) for url in requests)
 
 
@@ -150,7 +188,8 @@ def test_a_table_sorts_filters_and_downloads_as_shown(site, page):
     table.get_by_role("button", name="Out of balance").click()
     table.get_by_role("button", name="Show all").click()
     shown = table.locator("tr:visible td:nth-child(7)").all_text_contents()
-    sizes, cells = [float(text.split()[0]) for text in shown], pd.read_csv(site / "trep-grid.csv")
+    sizes = [float(text.split()[0]) for text in shown]
+    cells = usual("grid").names["cells"]
     assert sizes == sorted(cells.query("str_bonus == 1 and out_of_balance < 9").out_of_balance.round(1))
     expect(table.get_by_role("status")).to_have_text(f"{len(sizes)} of 864 rows")
     with page.expect_download() as download:

@@ -4,14 +4,12 @@ import json
 import os
 import subprocess
 import sys
-import threading
-from functools import cache, partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from functools import cache
 from itertools import count
 from urllib.parse import urlencode
 
 import pytest
-from browsers import FIREFOX, IN_A_BROWSER, ChromiumTab, firefox_tab, new_page
+from browsers import FIREFOX, IN_A_BROWSER, ChromiumTab, firefox_tab, new_page, served
 from conftest import case, examples
 from hypothesis import given, note
 from hypothesis import strategies as st
@@ -411,11 +409,9 @@ def test_settings_are_shown_where_a_browser_will_not_copy_them(tab, visit):
 
 def test_a_page_on_the_web_has_a_link_to_copy(tab, visit, tmp_path):
     path = visit(STARTER)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/{path.name}"
+    with served(tmp_path) as folder:
+        address = folder + path.name
         tab.open(f"{address}#plate=3")
-        server.shutdown()
     assert_has(tab, {"plate": 3})
     tab.click("Copy link")
     tab.wait_for_text(".workbench", "Copied.")
