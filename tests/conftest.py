@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from trepsim import cli
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
+
+# At the usual threshold, a tenth of the tests' time goes on searching all that has been imported for garbage.
+gc.set_threshold(50_000)
 
 # Seeded and quick. `EXAMPLES=5000 pytest` searches further, at random.
 settings.register_profile(

@@ -3,6 +3,7 @@
 import os
 
 import tomli_w
+from hypothesis import note
 from hypothesis import strategies as st
 
 import trepsim
@@ -356,7 +357,10 @@ def documents(most_a_side=3, small=False):
 
 
 def rules_of(document):
-    return trepsim.loads(tomli_w.dumps(document))
+    """A test that fails shows their text."""
+    text = tomli_w.dumps(document)
+    note(text)
+    return trepsim.loads(text)
 
 
 def games(most_a_side=3, small=False):

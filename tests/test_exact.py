@@ -1,6 +1,6 @@
 import pytest
 from conftest import case
-from hypothesis import assume, given, note, settings
+from hypothesis import assume, given, settings
 from scipy.stats import binomtest
 from strategies import SMALL_DICE, formulas, games
 
@@ -75,7 +75,6 @@ def test_odds_agree_with_the_kernels_dice(formula):
 @settings(max_examples=max(1, settings.default.max_examples // 2))
 @given(games(most_a_side=2, small=True))
 def test_sampling_agrees_on_generated_games(rules):
-    note(rules.to_toml())
     try:
         exact = solve(rules)
     except trepsim.TrepsimError as error:

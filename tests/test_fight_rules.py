@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 from conftest import ROOT, examples
-from hypothesis import assume, given, note
+from hypothesis import assume, given
 from strategies import even_handed_documents, rules_of
 
 import trepsim
@@ -561,7 +561,6 @@ def test_swapping_the_sides_swaps_the_result(document):
     boost = matchup.get("boost", {"a": {}, "b": {}})
     swapped = {"a": matchup["b"], "b": matchup["a"], "boost": {"a": boost["b"], "b": boost["a"]}}
     rules = rules_of(document)
-    note(rules.to_toml())
     try:
         result = trepsim.simulate(rules, exact=True)
         mirrored = trepsim.simulate(rules_of(document | {"matchup": swapped}), exact=True)

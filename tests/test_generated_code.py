@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 from conftest import case, examples
-from hypothesis import given, note
+from hypothesis import given
 from hypothesis import strategies as st
 from strategies import games
 
@@ -49,7 +49,6 @@ def assert_same_fights(rules, bits, seed=1):
 @examples(1 / 20)
 @given(rules=games(most_a_side=2), seed=st.integers(0, 2**63 - 1))
 def test_generated_games(bits, rules, seed):
-    note(rules.to_toml())
     try:
         assert_same_fights(rules, bits, seed)
     except (TooLarge, Fault):  # the game needs wider columns

@@ -149,7 +149,11 @@ def test_an_edit_to_a_jitted_rule_gives_new_results(tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     combat = tmp_path / "trepsim" / "kernel" / "combat.py"
     combat.write_text(combat.read_text().replace("max(taken, 0))", "max(taken, 9))"))
-    script = "import trepsim; print(trepsim.simulate('trep', 1000).mean_rounds)"
+    script = """
+import trepsim, unittest.mock
+with unittest.mock.patch("trepsim.kernel.jit.program", LARGEST=[]):  # or it compiles every other width, for later
+    print(trepsim.simulate("trep", 1000).mean_rounds)
+"""
     ran = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True, env=os.environ
     )

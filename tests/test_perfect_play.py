@@ -2,11 +2,12 @@ import json
 import re
 
 import pytest
+import tomli_w
 from brute_force import TooBig, best_score
 from conftest import CASES, case
 from hypothesis import assume, event, given, note, settings
 from hypothesis import strategies as st
-from strategies import games
+from strategies import documents
 
 import trepsim
 
@@ -183,7 +184,7 @@ def test_long_fights_equal_brute_force(when):
 @st.composite
 def tiny_games(draw):
     """Generated games with few enough dice to try every fall of them, and with choices that tend to matter."""
-    text = draw(games(most_a_side=2, small=True)).to_toml()
+    text = tomli_w.dumps(draw(documents(most_a_side=2, small=True)))
     text = re.sub(r'(hand|omen) = "(2d2|\(power\)d3)"', r'\1 = "2d1"', text)
     text = re.sub(r"\b(1d2|1d3|d4|2d2|1dF)\b", lambda _: draw(st.sampled_from(["2", "1", "2", "1", "2", "1d2"])), text)
     try:

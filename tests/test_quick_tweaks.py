@@ -1,14 +1,16 @@
 """A tweak that reuses what is known to be sound must come out as a fresh load of the same keys does."""
 
 import pytest
+import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
 import trepsim
 from trepsim.rules.document import nested, revise, tidy
-from trepsim.rules.files.toml import read_toml, write_toml
+from trepsim.rules.files.toml import read_toml
 
 DRAGON = trepsim.load("examples/srd-dragon").tweak({"choices": False})
+DRAGON_AS_WRITTEN = read_toml(DRAGON.to_toml())
 VALUES = {
     "params.zombies": [0, 3, -1, 70, "two"],
     "params.trolls": [1],
@@ -32,21 +34,23 @@ CHANGES = st.lists(st.sampled_from([(key, value) for key, values in VALUES.items
 
 
 def outcome(rules):
-    return rules.to_toml(), repr(dict(rules)), [(key, formula.key) for key, formula in rules.every_formula]
+    return rules.fingerprint, repr(dict(rules)), [(key, formula.key) for key, formula in rules.every_formula]
 
 
 @given(CHANGES)
 def test_a_tweak_agrees_with_a_fresh_load(changes):
     rules = DRAGON
+    document = DRAGON_AS_WRITTEN
     for key, value in changes:
         try:
-            document = revise(read_toml(rules.to_toml()), tidy(nested(key.split("."), value)))
-            fresh = trepsim.loads(write_toml(document))
+            revised = revise(document, tidy(nested(key.split("."), value)))
+            fresh = trepsim.loads(tomli_w.dumps(revised))
         except trepsim.RuleError:
             with pytest.raises(trepsim.RuleError):
                 rules.tweak({key: value})
             continue
         rules = rules.tweak({key: value})
+        document = revised
         assert outcome(rules) == outcome(fresh)
 
 

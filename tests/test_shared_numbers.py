@@ -4,7 +4,7 @@ import numpy as np
 import psutil
 import pytest
 from conftest import case, examples
-from hypothesis import given, note
+from hypothesis import given
 from hypothesis import strategies as st
 from strategies import games
 
@@ -54,7 +54,6 @@ def opened(rules, is_open):
 @examples(1 / 10)
 @given(rules=games(most_a_side=2), random=st.randoms())
 def test_any_numbers_of_generated_games_can_be_inputs(rules, random):
-    note(rules.to_toml())
     cell = opened(rules, lambda _: random.random() < 0.5)
     assert records(cell or Cell(rules)) == records(Cell(rules))
 

@@ -11,6 +11,15 @@ from trepsim.estimates import statistics, stopping
 SEEDS = range(1_000)
 # Poison on both sides: quick to solve, with wins, losses and draws.
 VIPERS = case("trep-vipers", {"poison.delay": 5})
+# The same three endings in a round or two, for a test that needs 300 million fights.
+SHOOT_OUT = trepsim.loads("""
+    stats = ["HP"]
+    turn.simultaneous = true
+    damage.down = "HP == 0"
+    weapons = { rifle = { hit = "1d8 > 2", damage = 1 }, pistol = { hit = "1d8 > 4", damage = 1 } }
+    fighters = { sheriff = { weapon = "rifle", HP = 1 }, outlaw = { weapon = "pistol", HP = 1 } }
+    matchup = { a = ["sheriff"], b = ["outlaw"] }
+""")
 RARE_STALLS = trepsim.load(ROOT / "tests" / "faults" / "rare-stalls.toml")
 
 
@@ -95,8 +104,8 @@ def test_paired_changes_cover_the_exact_answer(effort):
 
 
 def test_an_edge_on_the_tolerance_is_seldom_called():
-    tolerance = abs(trepsim.simulate(VIPERS, exact=True).edge)
-    verdicts = [trepsim.simulate(VIPERS, adaptive=True, tolerance=tolerance, seed=seed).verdict for seed in SEEDS]
+    tolerance = abs(trepsim.simulate(SHOOT_OUT, exact=True).edge)
+    verdicts = [trepsim.simulate(SHOOT_OUT, adaptive=True, tolerance=tolerance, seed=seed).verdict for seed in SEEDS]
     assert 0.02 < np.mean(np.array(verdicts) != "undecided") <= 0.07
 
 

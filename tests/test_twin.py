@@ -3,7 +3,7 @@
 import pytest
 import twin
 from conftest import CASES, case, examples
-from hypothesis import given, note
+from hypothesis import given
 from hypothesis import strategies as st
 from strategies import games
 
@@ -37,14 +37,12 @@ def test_the_cases(name):
 @examples(1 / 3)
 @given(games(most_a_side=1), st.integers(0, 2**63 - 1))
 def test_generated_duels(rules, seed):
-    note(rules.to_toml())
     assert_same_fights(rules, 12, seed)
 
 
 @examples(1 / 5)
 @given(games(), st.integers(0, 99))
 def test_generated_parties_and_their_replays(rules, seed):
-    note(rules.to_toml())
     row = assert_same_fights(rules, 8, seed).iloc[5]
     replay = trepsim.replay(rules, 5, seed=seed)
     assert (replay.winner, replay.rounds, replay.pauses) == (row.winner, row.rounds, row.pauses)
@@ -58,7 +56,6 @@ def test_twenty_a_side():
 @examples(1 / 15)
 @given(games(most_a_side=2))
 def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
-    note(rules.to_toml())
     for row in trepsim.sweep(rules, {"power": [0, 1, 3]}, 300).itertuples():
         alone = trepsim.simulate(rules.tweak(power=row.power), 300)
         assert (row.wins_a, row.wins_b, row.mean_rounds) == (alone.wins_a, alone.wins_b, alone.mean_rounds)
@@ -68,7 +65,6 @@ def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
 @given(games(most_a_side=2), st.data())
 def test_a_formula_swept_over_numbers_gives_the_fights_of_each(rules, data):
     key = data.draw(st.sampled_from([key for key, _ in formulas(rules) if not key.endswith(("omen", "hand"))]))
-    note(f"{key}\n{rules.to_toml()}")
     for row in trepsim.sweep(rules, {key: [2, 1, 5]}, 100).to_dict("records"):
         alone = trepsim.simulate(rules.tweak({key: row[key]}), 100)
         assert (row["wins_a"], row["wins_b"], row["mean_rounds"]) == (alone.wins_a, alone.wins_b, alone.mean_rounds)
