@@ -393,3 +393,21 @@ def test_the_start_notebooks_cells_run(explore):
             exec(cell.source, names)
     names["bench"].close()
     assert len(names["fights"]) == 10_000
+
+
+def test_questions_about_the_benchs_rules_are_answered_as_for_the_saved_tweak(campaign):
+    """The scenario `pair` sets its own plate, which a tweak made in Python would overrule."""
+    campaign.edits = {"plate": 0, "matchup.b": ["knight"]}
+    saved = trepsim.load(campaign.save("mine"))
+    assert campaign.rules.scenario("pair").differences(saved.scenario("pair")) == {}
+    assert campaign.rules.tweak(plate=1).scenario("pair").params["plate"] == 1
+
+    def wins(comparison):
+        return {name: change.result.wins_a for name, change in comparison.scenarios.items()}
+
+    from_the_file = wins(trepsim.compare(saved.base, saved, fights=answers.FIRST_FIGHTS))
+    assert wins(campaign.comparison) == from_the_file
+    campaign.scenario = "pair"
+    campaign.working.result()
+    assert campaign.answer["wins_a"] == from_the_file["pair"]
+    assert wins(campaign.comparison) == {}

@@ -17,7 +17,7 @@ class Layer:
     source: str
     keys: Document = field(default_factory=dict)
     file: str = ""  # not a Path, which another kind of computer could not unpickle
-    kind: Literal["rules", "table", "tweak"] = "rules"
+    kind: Literal["rules", "table", "tweak", "draft"] = "rules"  # a draft is a tweak that counts as a file's lines
     rows: tuple[Entry, ...] = ()  # of a table
     may_have_slips: bool = True  # whether a new name in it could be a slip for an old one
     scenario: str = ""  # that this tweak sets up, if any

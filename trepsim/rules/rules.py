@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property, partial, reduce
 from itertools import accumulate
 from pathlib import Path
@@ -75,6 +76,15 @@ class Rules(Game):
     def scenario_name(self) -> str:
         """The scenario that these rules are for; or empty, for the file's own matchup."""
         return next((layer.scenario for layer in self._layers if layer.scenario), "")
+
+    def as_if_saved(self) -> Rules:
+        """The same rules, whose tweaks count as the lines of a variant do: a scenario is laid over them."""
+        if not self.tweaks:
+            return self
+        rules = self.in_play.model_copy()
+        drafts = [replace(layer, kind="draft", scenario="") for layer in self._unsaved]
+        rules._layers = (*self._loaded, *drafts)
+        return _with_every_row(rules)
 
     def for_fight(self, changes: Mapping[str, Any]) -> Rules:
         """A tweak that is read as a scenario is: if it gives side b, that is the only encounter."""
@@ -157,7 +167,11 @@ class Rules(Game):
 
     @property
     def _loaded(self) -> list[Layer]:
-        return [layer for layer in self._layers if layer.kind != "tweak"]
+        return [layer for layer in self._layers if layer.kind in ("rules", "table")]
+
+    @property
+    def _unsaved(self) -> Sequence[Layer]:
+        return self._layers[len(self._loaded) :]
 
     @property
     def tweaks(self) -> list[Document]:
@@ -172,7 +186,7 @@ class Rules(Game):
     @property
     def base(self) -> Rules | None:
         """What these rules were before their tweaks, or else the file that they extend."""
-        if self._layers[-1].kind == "tweak":
+        if self._unsaved:
             return _build(self._loaded)
         layers = list(self._layers[:-1])
         while layers and layers[-1].kind == "table":  # the file's own
@@ -241,7 +255,7 @@ class Rules(Game):
 
     def as_variant(self, name: str, folder: Path) -> str:
         """The tweaks alone, as a short rule file to keep in a folder."""
-        changes = reduce(partial(graft, is_later=True), self.tweaks, Document())
+        changes = reduce(partial(graft, is_later=True), (layer.keys for layer in self._unsaved), Document())
         if not self._loaded[-1].file or _build([*self._loaded, Layer.tweak(changes)]).differences(self):
             return write_toml(self._without_faulty_rows() | {"name": name})  # no one variant can say it
         base = self.source if self.source in built_ins() else Path(os.path.relpath(self.source, folder)).as_posix()

@@ -10,17 +10,13 @@ from typing import Any
 from trepsim.rules.document import SIDES
 from trepsim.rules.keys import Key
 from trepsim.rules.rules import Rules
-from trepsim.rules.scenarios import blamed_on_scenario
 
 OWN_FIGHT = ""  # in the place of a scenario's name, for the game's own matchup
 
 
 def fight_of(game: Rules, scenario: str) -> Rules:
     """The rules that are fought, just as they would be if the game's tweaks had been saved in a file."""
-    if scenario == OWN_FIGHT:
-        return game
-    with blamed_on_scenario(scenario):
-        return game.for_fight(game.scenarios[scenario])
+    return game if scenario == OWN_FIGHT else game.as_if_saved().scenario(scenario)
 
 
 def scenario_menu(game: Rules) -> list[dict[str, str]]:

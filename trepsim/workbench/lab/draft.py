@@ -76,9 +76,9 @@ class Draft:
     @cached_property
     def rules(self) -> Rules:
         changes = as_changes(self.start, self.edits)
-        rules = self.start.tweak(graft(self.notes, changes, is_later=True))
+        rules = self.start.tweak(graft(self.notes, changes, is_later=True)).as_if_saved()
         for scenario in table_at(changes, "scenarios").keys() & rules.scenarios.keys():
-            fight_of(rules, scenario)  # so that a mistake in one is not missed, and saved, while another is shown
+            rules.scenario(scenario)  # so that a mistake in one is not missed, and saved, while another is shown
         return rules
 
     def original(self, scenario: str) -> Rules | None:
