@@ -87,9 +87,22 @@ def test_a_promise_names_a_band_or_a_span_in_each_of_its_scenarios():
 def test_tuning_aims_at_a_band():
     tuning = trepsim.tune(GAME, {"plate": range(6)}, aim={"difficulty": "very hard"}, exact=True)
     assert [one.settings["plate"] for one in tuning.best if one.reaches] == [1]
-    assert tuning.lines()[0] == "plate=1 reaches the target of a fight that is very hard."
+    assert (
+        tuning.lines()[0] == "plate=1 reaches the target of a fight that is very hard. The smallest changes come first."
+    )
     longest = trepsim.tune(GAME, {"plate": range(6)}, aim={"difficulty": "deadly to medium"}, most="win_a", exact=True)
     assert longest.best[0].result.difficulty == "medium"
+
+
+@pytest.mark.parametrize(("now", "end"), [(4, min), (60, max)])
+def test_tuning_for_a_band_prefers_the_smallest_change(now, end):
+    rules = GAME.tweak({"fighters.knight.HP": now, "difficulty": False})
+    rules = rules.tweak({"difficulty": {"close": "a wins 20% to 80%", "other": True}})
+    tuning = trepsim.tune(rules, {"fighters.knight.HP": range(4, 61)}, aim={"difficulty": "close"}, exact=True)
+    found = [one.settings["fighters.knight.HP"] for one in tuning.best]
+    assert all(one.reaches for one in tuning.best)
+    assert (tuning.best[0].result.win_a < 0.5) == (end is min)
+    assert abs(found[0] - end(found)) <= 1
 
 
 def test_a_variant_replaces_the_table_whole_and_a_tweak_of_one_band_keeps_the_rest(tmp_path):

@@ -85,3 +85,9 @@ def test_an_adventure_has_the_figures_that_two_other_implementations_give():
     day = found["one_day"].encounters
     assert [encounter.cleared for encounter in day] == [share(1), share(1), share(0.935), share(0.749)]
     assert mean(day[2], "falls", 1.54)
+
+
+def test_a_survey_says_when_the_files_own_fight_is_not_in_it():
+    game = trepsim.load("examples/srd-bestiary")
+    assert "`main = {}`" in str(trepsim.survey(game, fights=50))
+    assert "`main = {}`" not in str(trepsim.survey(game.tweak({"scenarios.main": {}}), fights=50))

@@ -23,7 +23,7 @@ def suits_slots(rules: Rules, fights: int) -> bool:
 
 def cells_with_slots(rules: Rules, kinds: Sequence[str], lineups: Sequence[Lineup]) -> list[Cell]:
     """A cell for each lineup, all of which give the same sides. `kinds` has all that these and later ones may use."""
-    cells = {}
+    cells: dict[int, Cell] = {}
     for shortlist, places in _shortlists(kinds, lineups):
         some = [lineups[place] for place in places]
         cells |= dict(zip(places, _sharing_a_program(rules, shortlist, some), strict=True))
@@ -38,7 +38,7 @@ def _shortlists(kinds: Sequence[str], lineups: Sequence[Lineup]) -> list[tuple[l
     found = []
     while waiting:
         shortlist: set[str] = set()
-        places = []
+        places: list[int] = []
         while waiting:
             nearest = min(waiting, key=lambda place: len(waiting[place] - shortlist))
             if places and len(shortlist | waiting[nearest]) > MOST_KINDS:

@@ -29,6 +29,7 @@ from trepsim.words.tables import Row, after_settings, aligned, indented
 
 OWN_MATCHUP = "matchup"  # the name of the one fight of a game that has no scenarios
 NO_SCENARIOS = "That is the one fight of these rules. Name others under [scenarios] to see them side by side."
+NOT_A_SCENARIO = "The file's own [matchup] is not a scenario. To list it too, write `main = {}` under [scenarios]."
 MOST_RESULTS = 20_000  # each of which keeps its rules
 MOST_ACROSS = 10  # settings that are printed side by side
 
@@ -119,7 +120,14 @@ class Survey(Tabular):
             found = [result.measures[one].briefly() if one in result.measures else "" for one in measures]
             word = "" if result.verdict == "none" else verdict_of(result.rules, result)
             rows.append([self.label(name), word, percent(result), f"{result.mean_rounds:.1f}", *found])
-        return [*self.findings(), *indented(aligned(rows)), *_remarks(results)]
+        return [*self.findings(), *indented(aligned(rows)), *self._left_out(), *_remarks(results)]
+
+    def _left_out(self) -> list[str]:
+        """A designer may look for the file's own fight among them."""
+        are_all = self.scenarios.keys() == self.rules.scenarios.keys()
+        matchups = [result.rules.matchup for result in self.scenarios.values()]
+        sides = [(matchup.a, matchup.waves) for matchup in matchups]
+        return [NOT_A_SCENARIO] if are_all and (self.rules.matchup.a, self.rules.matchup.waves) not in sides else []
 
     def findings(self) -> list[str]:
         """How many scenarios are of each difficulty, and which are the hardest and the easiest."""

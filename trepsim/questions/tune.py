@@ -71,7 +71,7 @@ def tune(
         columns = results_of(mixes, final, started)
 
     candidates = []
-    for row in np.argsort(miss(target, mixes, columns), kind="stable"):
+    for row in np.argsort(miss(target, grid, places, mixes, columns), kind="stable"):
         chosen = grid.settings(places[row])
         result = Result.of(grid.rules.tweak(chosen), final, mixes[row], columns, row)
         candidates.append(Candidate(chosen, result, target.is_reached(result)))
@@ -126,6 +126,8 @@ class Tuning(Tabular):
         if not self.reached:
             missed = f"clearly reaches the target of {aims}" if self._aims() else "keeps fights from stalling"
             return f"No setting{tried} {missed}{play}. These come nearest."
+        if not self.target.wishes and not self.target.aims:
+            return f"{settings(first.settings)} reaches the target of {aims}{play}. The smallest changes come first."
         if not self.target.wishes:
             return f"{settings(first.settings)} reaches the target of {aims}{play}."
         wishes = [f"the {'most' if way == MOST else 'least'} {name}" for name, way in self.target.wishes.items()]

@@ -24,12 +24,13 @@ FIRST_CELLS = 1_024  # in the first stage. A larger space is explored for them, 
 GENERATIONS = 40
 POPULATION = 64
 MARGIN = 0.9  # of an aim's room. Further out, a setting's interval would poke over the edge
+CHANGING = 0.5  # how much the largest change counts against a setting, where being on a band's edge counts 1
 # Misses that nothing else makes up for.
 OFF_TARGET = 1e4
 STALLS = 1e12
 
 
-def miss(target: Target, mixes: Sequence[Mix], columns: Columns) -> Any:
+def miss(target: Target, grid: Grid, places: Places, mixes: Sequence[Mix], columns: Columns) -> Any:
     """How bad each cell is. Rules that stall come last, and before them those that are off target."""
     stalls = STALLS * (columns["verdict"] == "stalls")
     offs = [abs(columns[name] - aim.value) / aim.room for name, aim in target.aims.items()]
@@ -38,6 +39,8 @@ def miss(target: Target, mixes: Sequence[Mix], columns: Columns) -> Any:
         offs.append(_off_band(np.array([depth_in(target.bands, mix.rules, row) for mix, row in rows])))
     offs = offs or [0 * stalls]
     distance = np.sqrt(np.square(offs).sum(axis=0))
+    if not target.wishes and not target.aims:  # a band is wide, so the least change that reaches it is best
+        return stalls + distance + CHANGING * _sizes_of_change(grid, places)
     if not target.wishes:
         return stalls + distance
     gain = sum(way * _on_one_scale(columns[name], name in target.shares) for name, way in target.wishes.items())
@@ -46,8 +49,21 @@ def miss(target: Target, mixes: Sequence[Mix], columns: Columns) -> Any:
 
 
 def _off_band(depths: Numbers) -> Numbers:
-    """As for an aim, 1 is at the edge. Comfortably inside is best, and deeper is only a little worse."""
-    return np.where(depths < 1, np.minimum(1 - depths, OFF_TARGET), (1 - 1 / np.maximum(depths, 1)) / 2)
+    """As for an aim, 1 is at the edge. Comfortably inside is best, and deeper is hardly worse."""
+    return np.where(depths < 1, np.minimum(1 - depths, OFF_TARGET), (1 - 1 / np.maximum(depths, 1)) / 100)
+
+
+def _sizes_of_change(grid: Grid, places: Places) -> Numbers:
+    """How far each cell is from the rules as they stand: from 0, to about 1 for the whole length of every axis."""
+    sizes = []
+    for axis, (key, values) in enumerate(grid.axes.items()):
+        now = grid.rules.written(key)
+        if all(type(value) is int for value in (now, *values)):
+            moves = abs(np.array(values) - now)
+        else:
+            moves = np.array([value != now for value in values])
+        sizes.append(moves[places[:, axis]] / max(moves.max(), 1))
+    return np.asarray(np.mean(sizes, axis=0))
 
 
 def _on_one_scale(values: Numbers, is_share: bool) -> Numbers:
@@ -102,7 +118,7 @@ class NearestSearch:
         totals = self.ledger.totals(places, stage)
         mixes = self._mixes(places)
         columns = Measures(mixes).summarise(totals, self.effort.tolerance, exact=self.effort.exact)
-        return miss(self.target, mixes, columns)
+        return miss(self.target, self.grid, places, mixes, columns)
 
     def _explore(self) -> None:
         """Search a large space. Every cell fights with the same dice, so the search sees no noise to chase."""

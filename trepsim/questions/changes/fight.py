@@ -81,7 +81,7 @@ def has_new_verdict(change: Change) -> bool:
 
 
 def is_untouched(change: Change) -> bool:
-    """Whether every fight goes exactly as before."""
+    """Whether every fight has the same outcome, length and measures as before."""
     if change.altered is None:
         return not any(map(change.is_clear, ["win_a", *change.measures]))
     return change.altered == 0

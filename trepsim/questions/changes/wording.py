@@ -18,6 +18,7 @@ from trepsim.words.sentences import listing, sentence
 from trepsim.words.sides import side, side_name
 from trepsim.words.tables import aligned, indented, under
 
+COMPARED = "who wins, how long it lasts or any measure"
 MOST_EDITS = 40  # that are printed
 MOST_MOVES = 3  # measures, for each of several fights
 SMALL = 0.1  # so that a measure which goes from 0.001 to 0.002 doesn't count as doubling
@@ -58,13 +59,13 @@ def across_the_game(game: GameChange, naming: Naming = AS_TYPED) -> str:
     """Where the largest change is, and how many fights it is among."""
     changed = {name: change for name, change in game.fights.items() if not is_untouched(change)}
     if not changed:
-        return f"every fight goes exactly as before, in all {len(game.fights):,} that were compared."
+        return f"none of the {len(game.fights):,} fights that were compared changes in {COMPARED}."
     name, largest = next(iter(changed.items()))
     name = naming.fight(game.after, name)
     happens = what_happens(largest, telling_figure(largest), naming)
     untouched = len(game.fights) - len(changed)
     if len(changed) == 1:
-        rest = f" The other {counted(untouched, 'fight')} {'goes' if untouched == 1 else 'go'} exactly as before."
+        rest = f" The other {counted(untouched, 'fight')} {'ends' if untouched == 1 else 'end'} as before."
         return f"only {name} changes: {happens}.{rest if untouched else ''}"
     among = f"Of the {len(game.fights):,} fights, {len(changed):,} change." if untouched else "Every fight changes."
     return f"the largest change is in {name}: {happens}. {among}"
@@ -75,7 +76,7 @@ def what_happens(change: Change, figure: str, naming: Naming = AS_TYPED) -> str:
     before = result_before(change)
     after = change.result
     if change.altered == 0:
-        return f"all {after.fights:,} fights go exactly as before: a change of 0"
+        return f"not one of {counted(after.fights or 0, 'fight')} changes in {COMPARED}"
     if figure != "win_a":
         return f"the change in {naming.measure(after.rules, figure)} is {moved(change, figure)}"
     if before.rules.matchup.a == after.rules.matchup.a:
@@ -188,7 +189,7 @@ def _fight_lines(game: GameChange) -> list[str]:
         if others:
             lines.append(f"  Also: {'; '.join(others)}.")
     if untouched:
-        lines.append(f"Exactly as before: {listing(untouched, most=5 * MOST_NAMED)}.")
+        lines.append(f"No change in {COMPARED}: {listing(untouched, most=5 * MOST_NAMED)}.")
     return under("Fight by fight, the largest change first:", lines)
 
 
