@@ -8,7 +8,7 @@ from trepsim.compiler.fight.choices import counts_actions, forget_budget
 from trepsim.compiler.fight.free_actions import FreeAction, with_free_action
 from trepsim.compiler.fight.order import AT_A_TURNS_END, Point
 from trepsim.compiler.fight.routines import end_routines, is_under_way
-from trepsim.compiler.fight.weapons import Use, may_have_a_weapon, users_of
+from trepsim.compiler.fight.weapons import Use, may_have_a_weapon
 from trepsim.compiler.ir.graph import Variable
 from trepsim.compiler.ir.value import Operand, Step, Value, any_of, select
 from trepsim.compiler.program import Meter
@@ -16,8 +16,7 @@ from trepsim.compiler.roster import Who
 from trepsim.compiler.scope import Scope
 from trepsim.compiler.stage import Stage
 
-FEW_CARRIERS = 1 / 3  # of all fighters
-LONGEST_WAIT = 6  # passes
+WAITS = {1 / 3: 6, 2 / 3: 3}  # the most passes to put off a slow weapon for, if at most this share of fighters has one
 Actions = Iterator[tuple[Scope, FreeAction | None]]
 
 
@@ -93,7 +92,7 @@ class OwnPace:
         self.done = Variable(graph, 0, (0, limits.ACTIONS))  # of this turn's actions
         self.left = Variable(graph, 0, (0, limits.ACTIONS))
         self.waits = graph.value(0)  # the fights that have put off this action, to take it together with others
-        self.waited = Variable(graph, 0, (0, LONGEST_WAIT))  # for so many passes
+        self.waited = Variable(graph, 0, (0, max(WAITS.values())))  # for so many passes
         self.loop: Step | None = None
 
     def _is_at(self, point: Point) -> Value:
@@ -166,16 +165,24 @@ class OwnPace:
     def go_ahead(self, scope: Scope, uses: list[Use]) -> Scope:
         """A weapon with many targets holds up all the fights beside it. If few have one, their fights go together."""
         slow = [use for use in uses if use.has_many_targets and not use.is_part]  # a routine is paid for already
-        is_rare = len(users_of(scope, slow).masks) <= FEW_CARRIERS * self.stage.turns
-        if not slow or not is_rare or self.stage.watch.stops:
+        share = self._share_carrying({use.name for use in slow})
+        longest = max((passes for most, passes in WAITS.items() if share <= most), default=0)
+        if not slow or not longest or self.stage.watch.stops:
             return scope
         wants = any_of(use.mask for use in slow) > scope.is_free
         is_time = Variable(scope.graph, 0, (0, 1))
-        with scope.graph.provided(self.waited.read() >= LONGEST_WAIT):
+        with scope.graph.provided(self.waited.read() >= longest):
             is_time.write(1)  # in every fight that isn't skipped, and so in all those beside the one
         self.waits = wants > is_time.read()
-        self.waited.write(self.waits * (self.waited.read() + 1).min(LONGEST_WAIT))
+        self.waited.write(self.waits * (self.waited.read() + 1).min(longest))
         return scope.when(~self.waits)
+
+    def _share_carrying(self, weapons: set[str]) -> float:
+        """The share of a round's fighters who have any of some weapons. A slot counts by the kinds that it may hold."""
+        game = self.stage.game
+        carriers = {kind for kind in game.matchup.named if weapons.intersection(game.kit(game.fighters[kind]))}
+        shares = (len(carriers & fighter.sheets.keys()) / len(fighter.sheets) for fighter in self.stage.fighters)
+        return sum(shares) / self.stage.turns
 
     def stop_acting(self, mask: Value) -> None:
         self.left.write(0, mask)
