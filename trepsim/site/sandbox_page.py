@@ -9,7 +9,7 @@ from trepsim.arguments.options import FIGHTS, SEED, TOLERANCE
 from trepsim.rules.rules import Rules
 from trepsim.site.page import TEMPLATES
 from trepsim.workbench import scripts
-from trepsim.workbench.sandbox.contents import game_data, linkable_settings, page_script, worker_script
+from trepsim.workbench.sandbox.contents import game_data, linkable_settings
 
 INVITATION = "Move the sliders, and see what they do to the fight. It all runs in this page."
 
@@ -30,7 +30,7 @@ def sandbox(rules: Rules, fights: int = FIGHTS, seed: int = SEED, tolerance: flo
         description=rules.description,
         seed=seed,
         data=htmlsafe_json_dumps(game),  # unlike the template's own filter, it keeps tables in order
-        style=Markup(scripts.style()),
-        script=Markup(page_script()),
-        worker=Markup(worker_script()),
+        style=Markup(scripts.STYLE),
+        script=Markup(scripts.SANDBOX),
+        worker=Markup(scripts.WORKER),
     )

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from trepsim import limits
-from trepsim.rules.document import Document
-from trepsim.rules.keys import Key
+from trepsim.rules.document import leaves
+from trepsim.rules.keys import Key, dotted
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import NOT_RULES, About
 from trepsim.words.keys import label, setting
@@ -44,8 +44,8 @@ class Form:
     def sections(self, also: Sequence[Key] = ()) -> list[Section]:
         """The fighters and weapons under the keys in `also` are shown too, though they may not be in play."""
         fighters = self._entries("fighters", self.in_play.fighters, also)
-        carried = [weapon for kind in fighters for weapon in self.rules.kit(self.rules.fighters[kind])]
-        weapons = self._entries("weapons", [*self.in_play.weapons, *self.rules.with_parts(carried)], also)
+        carried = self.rules.with_parts(self.rules.carried_by(fighters))
+        weapons = self._entries("weapons", [*self.in_play.weapons, *carried], also)
         tables = [table for table in Rules.model_fields if table not in NO_SECTION]
         picks = [self._pick(path, values) for path, values in self.axes.items() if not path.param]
         sections = [
@@ -161,7 +161,7 @@ class Form:
         numbers = {**rules.fields, **fighter.numbers}
         for name in (*rules.stats, *rules.fields):
             control = self._number(Key.of("fighters", kind, name), _plain(numbers[name].text))
-            about = rules.about.get(str(Key.of("fields", name))) or About()
+            about = rules.about.get(dotted("fields", name)) or About()
             described = control["description"] or about.description
             yield control | {"label": about.label or name.replace("_", " "), "description": described}
         target = self._number(Key.of("fighters", kind, "target"), (fighter.target or rules.turn.target).text)
@@ -169,20 +169,18 @@ class Form:
 
     def _written_under(self, holder: Key) -> Iterator[Control]:
         """A box for each formula that the file gives in a table. Its other keys, such as `on`, are there to read."""
-        formulas = {str(key): formula for key, formula in formulas_under(self.rules, holder)}
+        formulas = {".".join(key): formula for key, formula in formulas_under(self.rules, holder)}
         silent = {path: _plain(formulas[str(path)].text) for path in ALWAYS if path.is_under(holder)}
-        written = self.rules.written(str(holder))
-        leaves = dict(_leaves(written, holder)) if isinstance(written, dict) else {}
-        for path, value in (silent | leaves).items():
-            dotted = Key.of(*holder, *".".join(path[len(holder) :]).split("."))  # as in set."target.HP"
-            is_bare_damage = f"{dotted}.normal" in formulas
+        table = self.rules.written(str(holder))
+        written = dict(leaves(table, *holder)) if isinstance(table, dict) else {}
+        for path, value in (silent | written).items():
+            key = ".".join(path)  # which has no quotes, though set."target.HP" is written with them
             if path[0] == "weapons" and path[2:] == ("routine",):
                 routine = self.control("list", path, value if isinstance(value, list) else [value])
-                words = {"label": "Attacks, in order", "title": self.rules.label("weapons", path[1])}
-                yield routine | words | {"table": "weapons", "is_sequence": True}
-            elif str(dotted) in formulas or is_bare_damage:
+                yield routine | {"label": "Attacks, in order", "table": "weapons", "is_sequence": True}
+            elif key in formulas or f"{key}.normal" in formulas:
                 yield self._number(path, value, len(holder))
-            else:
+            elif value != {}:
                 text = "no" if value is False else str(setting(self.rules, str(path), value))
                 yield as_text(self.control("text", path, value, len(holder)), text)
 
@@ -213,12 +211,3 @@ def _section(title: str, controls: Iterable[Control], group: str = "") -> Sectio
 
 def _plain(text: str) -> int | str:
     return int(text) if re.fullmatch(r"-?\d{1,9}", text) else text
-
-
-def _leaves(table: Document, path: Key) -> Iterator[tuple[Key, Any]]:
-    for name, value in table.items():
-        inner = Key.of(*path, name)
-        if isinstance(value, dict):
-            yield from _leaves(value, inner)
-        else:
-            yield inner, value

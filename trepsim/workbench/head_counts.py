@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from trepsim.rules.keys import Key
+from trepsim.rules.keys import Key, dotted
 from trepsim.rules.rules import Rules
 
 
@@ -38,10 +38,10 @@ def counting_param(side: Key, place: int) -> str:
 def counts_as_params(rules: Rules, side: Key, counts: Sequence[HeadCount], places: Iterable[int]) -> dict[str, Any]:
     """The changes that give a param to each of some of a side's head counts. The side keeps its name."""
     about = rules.about.get(str(side))
-    changes: dict[str, Any] = {str(Key.of("about", str(side), "label")): about.label} if about else {}
+    changes: dict[str, Any] = {dotted("about", str(side), "label"): about.label} if about else {}
     counts = list(counts)
     for place in places:
         param = counting_param(side, place)
-        changes[str(Key.of_param(param))] = counts[place].number
+        changes[dotted("params", param)] = counts[place].number
         counts[place] = HeadCount(counts[place].kind, param)
     return changes | {str(side): as_side(counts)}

@@ -9,14 +9,11 @@ SHARED = (
 )
 
 
-def joined(folder: str, *parts: str) -> str:
+def _joined(folder: str, *parts: str) -> str:
     return "\n".join((FOLDER / folder / f"{part}.js").read_text("utf-8") for part in parts)
 
 
-def front_end(host: str, *parts: str) -> str:
-    """What both hosts share, and then one host's own parts."""
-    return joined("front", *SHARED) + joined(host, *parts)
-
-
-def style() -> str:
-    return (FOLDER / "front" / "workbench.css").read_text("utf-8")
+LAB = _joined("front", *SHARED) + _joined("lab", "files", "search", "host")
+SANDBOX = _joined("front", *SHARED) + _joined("sandbox", "requests", "sharing", "host")
+WORKER = _joined("sandbox", "statistics", "difficulty", "tallies", "kernel", "worker")
+STYLE = (FOLDER / "front" / "workbench.css").read_text("utf-8")

@@ -5,7 +5,7 @@ from typing import Any
 
 from trepsim.estimates.difficulty import NO_BAND
 from trepsim.estimates.statistics import STALLING
-from trepsim.rules.keys import Key
+from trepsim.rules.keys import dotted
 from trepsim.rules.promise import Promise
 from trepsim.rules.rules import Rules
 from trepsim.words.keys import label
@@ -18,16 +18,19 @@ BUILT_IN = {"mean_rounds": "Rounds", "mean_pauses": "Pauses for breath"}
 
 def wording(rules: Rules, tolerance: float) -> dict[str, Any]:
     """The part of an answer that needs no fights."""
-    measures = {name: label(rules, str(Key.of("measures", name))) for name in rules.measures}
     return {
         "sides": sides(rules),
-        "labels": BUILT_IN | measures,
-        "own_measures": list(measures),
+        "labels": figure_labels(rules),
+        "own_measures": list(rules.measures),
         "tolerance": tolerance,
         "stalling": STALLING,
         "bands": [_band(rules, name) for name in rules.difficulty],
         "no_band": NO_BAND,
     }
+
+
+def figure_labels(rules: Rules) -> dict[str, str]:
+    return BUILT_IN | {name: label(rules, dotted("measures", name)) for name in rules.measures}
 
 
 def _band(rules: Rules, name: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ function linesBox(bench, { title, name, help, example, action }) {
 }
 
 function scenarioMenu(bench) {
-  const menu = h("select", { onchange: () => bench.setScenario(menu.value) });
+  const menu = h("select", { onchange: () => bench.tell("scenario", menu.value) });
   const draw = redrawing(menu, scenarios => scenarios.map(({ value, label }) => h("option", { value }, label)));
   const choosing = h("label", {}, "Scenario ", menu);
   const fight = h("span", { className: "matchup" });

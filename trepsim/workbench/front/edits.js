@@ -3,6 +3,7 @@
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const lookUp = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
 const isTable = value => typeof value === "object" && value !== null && !Array.isArray(value);
+const controlsIn = form => form.sections.flatMap(section => section.controls);
 
 function sameEdits(one, other) {
   if (!one || !other) return false;

@@ -22,16 +22,8 @@ class Bench {
     const rest = [details(this), own.underAnswer, changesList(this), own.underChanges].filter(Boolean);
     this.parts = [this.sections, scenarios, head, ...rest, own.above, own.amongControls, own.below].filter(Boolean);
 
-    const result = h(
-      "div",
-      { className: "result" },
-      head.element,
-      h(
-        "div",
-        {},
-        rest.map(part => part.element),
-      ),
-    );
+    const underHeadline = rest.map(part => part.element);
+    const result = h("div", { className: "result" }, head.element, h("div", {}, underHeadline));
     const panes = h("div", { className: "panes" }, this.sections.element, result);
     // The last two classes keep MathJax from reading a name such as $x$ as mathematics.
     const className = `workbench ${host.className} mathjax_ignore tex2jax_ignore`;
@@ -87,10 +79,6 @@ class Bench {
     this.tell("edits", edits);
   }
 
-  setScenario(name) {
-    this.tell("scenario", name);
-  }
-
   tell(name, value) {
     this.model.set(name, value);
     this.model.save_changes();
@@ -100,6 +88,11 @@ class Bench {
   // A request may overtake a change of the edits on its way to the host, so it brings them along.
   ask(request, given = {}) {
     this.model.send({ request, edits: this.edits, scenario: this.scenario, ...given });
+  }
+
+  giveUp(text) {
+    this.trouble = { text, is_outside: true };
+    this.update();
   }
 
   undo() {
@@ -149,7 +142,7 @@ class Bench {
     const labels = this.model.get("labels");
     if (labels !== this.labels) this.labelsVersion++;
     this.labels = labels;
-    this.controls = form.sections.flatMap(section => section.controls);
+    this.controls = controlsIn(form);
     if (form.start === this.start) return;
     this.start = form.start;
     this.answered = {};

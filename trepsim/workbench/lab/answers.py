@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +24,7 @@ LONGEST_IN_DOUBT = 1.5
 COUNTS = ("fights", "wins_a", "wins_b", "draws", "unresolved")
 
 
-class Step(NamedTuple):
-    comparison: Comparison
-    answer: dict[str, Any]
-
-
-def sharpening(original: Rules | None, rules: Rules, seed: int) -> Iterator[Step]:
+def sharpening(original: Rules | None, rules: Rules, seed: int) -> Iterator[tuple[Comparison, dict[str, Any]]]:
     """A new scenario may have no original to be compared with."""
     fights = FIRST_FIGHTS
     is_last = False
@@ -44,7 +39,7 @@ def sharpening(original: Rules | None, rules: Rules, seed: int) -> Iterator[Step
         remarks = [*rules.cautions, *result.unused.warning()] if is_last else []
         compared = _compared(comparison) if original else {"original": {}, "change": {}}
         answer = _of_result(result) | compared | {"lengths": lengths, "is_last": is_last, "remarks": remarks}
-        yield Step(comparison, answer)
+        yield comparison, answer
         fights = min(MOST_FIGHTS, fights * growth)
 
 

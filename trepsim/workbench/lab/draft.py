@@ -16,7 +16,7 @@ from trepsim.files import read_text, write
 from trepsim.rules.document import Document, graft, table_at, tidy
 from trepsim.rules.files.reading import read_keys
 from trepsim.rules.files.toml import read_toml, write_toml
-from trepsim.rules.keys import Key
+from trepsim.rules.keys import Key, dotted
 from trepsim.rules.rules import Rules, Source, load, loads
 from trepsim.rules.schema import NOT_RULES
 from trepsim.workbench.lab.edits import Edits, as_changes, as_edits, key_of, path_of
@@ -198,7 +198,7 @@ class Draft:
 
 def _standing_alone(rules: Rules, table: str, name: str) -> Document:
     """A fighter's or a weapon's keys, with those that a fighter has from one that it is `like`."""
-    entry: Document = rules.written(str(Key.of(table, name)))
+    entry: Document = rules.written(dotted(table, name))
     model = rules.fighters[name].like if table == "fighters" else None
     if model is None:
         return entry

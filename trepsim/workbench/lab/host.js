@@ -29,10 +29,7 @@ function render({ model, el }) {
   const bench = new Bench(model, LAB);
   el.append(bench.element);
   for (const name of LAB_STATE) model.on(`change:${name}`, () => bench.update());
-  model.on("comm_live_update", () => {
-    bench.trouble = { text: KERNEL_STOPPED, is_outside: true };
-    bench.update();
-  });
+  model.on("comm_live_update", () => bench.giveUp(KERNEL_STOPPED));
   // JupyterLab would take the arrows and Enter for its own shortcuts.
   bench.element.addEventListener("keydown", event => {
     if (!event.ctrlKey && !event.metaKey) event.stopPropagation();

@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from trepsim import limits
-from trepsim.arguments.options import TOLERANCE
 from trepsim.estimates.difficulty import verdict_of
 from trepsim.questions.simulate import Result, simulate
 from trepsim.questions.tune import Candidate, tune
@@ -20,7 +19,7 @@ from trepsim.words.numbers import counted, percent
 from trepsim.words.sentences import sentence
 from trepsim.words.sides import side_name
 from trepsim.workbench.head_counts import counting_param, counts_as_params, head_counts
-from trepsim.workbench.wording import wording
+from trepsim.workbench.wording import figure_labels
 
 BATCH_ENDS = (0, 12, 100, 1_000)  # of the nearest settings, which are tried in turn before all the rest
 MOST_STOPS = 41  # on one slider
@@ -78,7 +77,7 @@ class Goal:
     def outcome(self, result: Result) -> str:
         """What an offer gives, in a few words."""
         if self.figure != "win_a":
-            return f"{wording(result.rules, TOLERANCE)['labels'][self.figure]}: {result.measures[self.figure]}"
+            return f"{figure_labels(result.rules)[self.figure]}: {result.measures[self.figure]}"
         wins = sentence(f"{side_name(result.rules, 'a')} wins {percent(result)}")
         return wins if result.verdict == "none" else f"{wins}: {verdict_of(result.rules, result)}"
 

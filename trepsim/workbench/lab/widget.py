@@ -40,8 +40,8 @@ class Unwanted(Exception):
 class Workbench(AnyWidget):
     """`rules` is the last good state of the controls, and can be set. `comparison` is the latest result."""
 
-    _esm = scripts.front_end("lab", "files", "search", "host")
-    _css = scripts.style()
+    _esm = scripts.LAB
+    _css = scripts.STYLE
 
     edits = Dict().tag(sync=True)
     scenario = Unicode().tag(sync=True)

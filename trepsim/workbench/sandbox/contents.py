@@ -1,4 +1,4 @@
-"""All that a sandbox's page holds: the game as plain data, the front end, and the worker that fights."""
+"""A game as the plain data that a sandbox's page holds."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,6 @@ from trepsim.rules.files.reading import FORMAT
 from trepsim.rules.rules import Rules
 from trepsim.shipped import built_ins
 from trepsim.words.sides import BY_PLACE
-from trepsim.workbench import scripts
 from trepsim.workbench.form import Control, Form, controls_in, labels_of
 from trepsim.workbench.sandbox.controls import movable_controls, shown_sections
 from trepsim.workbench.sandbox.spaces import compiled_for, described_measures
@@ -28,14 +27,6 @@ CONSTANTS = {
     "UNBOUNDED": measures.UNBOUNDED,
     "FREAK": measures.FREAK,
 }
-
-
-def page_script() -> str:
-    return scripts.front_end("sandbox", "requests", "sharing", "host")
-
-
-def worker_script() -> str:
-    return scripts.joined("sandbox", "statistics", "difficulty", "tallies", "kernel", "worker")
 
 
 def game_data(rules: Rules, fights: int, seed: int, tolerance: float) -> dict[str, Any]:

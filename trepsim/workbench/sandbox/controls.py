@@ -6,9 +6,8 @@ Each must do just what `--set` would, so no two may overlap.
 from collections.abc import Iterator, Mapping, Sequence
 
 from trepsim import limits
-from trepsim.formulas.dependencies import mentions
-from trepsim.formulas.tree import Dice, walk
-from trepsim.rules.keys import Key
+from trepsim.formulas.dependencies import has_dice
+from trepsim.rules.keys import Key, dotted
 from trepsim.rules.rules import Rules
 from trepsim.words.keys import setting
 from trepsim.words.sentences import listing
@@ -25,8 +24,7 @@ ABOUT_FORMULAS = (
 
 def movable_controls(rules: Rules, sections: Sequence[Section]) -> list[Control]:
     """The params, the sides, the menus, and the plain numbers of those who fight."""
-    offered = [control for control in controls_in(sections) if _is_offered(control)]
-    offered = [control for control in offered if not _would_move_dice(rules, control)]
+    offered = [one for one in controls_in(sections) if _is_offered(one) and not _would_move_dice(rules, one)]
     paths = {control["path"] for control in offered}
     menus = [control["path"] for control in offered if control["kind"] == "pick"]
     movable = []
@@ -79,9 +77,7 @@ def _would_move_dice(rules: Rules, control: Control) -> bool:
     """
     match control["kind"], control["path"]:
         case "number", ["fighters", kind, name] if name not in rules.fighters[kind].numbers:
-            added = rules.numbers_of(rules.fighters[kind])[name]
-            defines = [rules.define[one] for one in mentions(added, rules.define) & rules.define.keys()]
-            return any(isinstance(node, Dice) for formula in (added, *defines) for node in walk(formula.tree))
+            return has_dice(rules.numbers_of(rules.fighters[kind])[name], rules.define)
     return False
 
 
@@ -108,7 +104,7 @@ def _sources(rules: Rules, path: Key) -> Iterator[Key]:
     if len(path) != 3 or path[0] != "fighters" or path[1] not in rules.fighters:
         return
     _, kind, name = path
-    while rules.written(str(Key.of("fighters", kind, name))) is None:
+    while rules.written(dotted("fighters", kind, name)) is None:
         model = rules.fighters[kind].like
         if model is None:
             yield Key.of("turn", "target") if name == "target" else Key.of("fields", name)
@@ -123,10 +119,9 @@ def _menu(rules: Rules, control: Control, is_inherited: bool) -> Control:
     values = [one["value"] for one in control["options"] if one["value"] is not None]
     usual = rules.turn.target
     is_tactic = path[0] == "fighters" and path[2:] == ("target",)
-    has_dice = any(isinstance(node, Dice) for node in walk(usual.tree))
     if is_inherited:
         value = None
-    elif control["value"] is None and is_tactic and not has_dice:
+    elif control["value"] is None and is_tactic and not has_dice(usual, rules.define):
         value = usual.text
     else:
         return control

@@ -67,18 +67,13 @@ class Page {
     const lack = whatTheBrowserLacks();
     if (lack) {
       const advice = "Open it in Chrome or Edge 110, Firefox 115, Safari 16.4, or any later version.";
-      return this.giveUp(`This page needs ${lack}, which this browser lacks or has switched off. ${advice}`);
+      return this.bench.giveUp(`This page needs ${lack}, which this browser lacks or has switched off. ${advice}`);
     }
     const script = new Blob([document.getElementById("worker").textContent]);
     this.worker = new Worker(URL.createObjectURL(script));
     this.worker.onmessage = ({ data }) => this.hear(data);
-    this.worker.onerror = () => this.giveUp("This browser would not run the page's fights in the background.");
+    this.worker.onerror = () => this.bench.giveUp("This browser would not run the page's fights in the background.");
     this.worker.postMessage({ game });
-  }
-
-  giveUp(text) {
-    this.bench.trouble = { text, is_outside: true };
-    this.bench.update();
   }
 
   readAddress() {

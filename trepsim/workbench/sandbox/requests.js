@@ -3,7 +3,7 @@
 const game = JSON.parse(document.getElementById("game").textContent);
 
 function controlsOf(scenario) {
-  const controls = game.scenarios[scenario].form.sections.flatMap(section => section.controls);
+  const controls = controlsIn(game.scenarios[scenario].form);
   return new Map(controls.filter(({ kind }) => kind !== "text").map(control => [control.key, control]));
 }
 

@@ -69,12 +69,8 @@ function linesOf({ scenario, edits }) {
 // Reads what `linesOf` writes, as mail and chat may have passed it on; or a link.
 function readLines(text) {
   if (/^\s*(https?|file):\S*\s*$/.test(text)) return readLink(text.trim());
-  const lines = text.split("\n").map(line =>
-    line
-      .replaceAll("\u00a0", " ")
-      .replace(/^[>\s]+/, "")
-      .trimEnd(),
-  );
+  const unquoted = line => line.replace(/^[>\s]+/, "").trimEnd();
+  const lines = text.replaceAll("\u00a0", " ").split("\n").map(unquoted);
   return settingsFrom(lines.map(readLine).filter(Boolean));
 }
 
