@@ -180,6 +180,12 @@ def test_a_tweak_whose_file_has_gone_leaves_its_games_changes_alone(explore):
         assert bench.edits == edits
 
 
+def test_changes_that_a_file_would_be_refused_for_are_a_mistake_before_they_are_saved(explore):
+    bench = explore()
+    bench.edits = {"poison.delay": 2, "poison.stacking": "plain"}  # which a sweep may set together
+    assert bench.mistake["key"] == "poison.delay"
+
+
 def test_a_mistake_that_only_fights_can_find_is_shown(explore):
     bench = explore()
     bench.edits = {"weapons.sword.damage": "6 // (1d6 - 1)", "plate": 3}

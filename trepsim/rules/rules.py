@@ -77,14 +77,13 @@ class Rules(Game):
         """The scenario that these rules are for; or empty, for the file's own matchup."""
         return next((layer.scenario for layer in self._layers if layer.scenario), "")
 
-    def as_if_saved(self) -> Rules:
-        """The same rules, whose tweaks count as the lines of a variant do: a scenario is laid over them."""
-        if not self.tweaks:
-            return self
+    def as_if_saved(self, changes: Mapping[str, Any] | None = None) -> Rules:
+        """A copy whose tweaks, and any further changes, count as a variant's lines do: a scenario is laid over them."""
         rules = self.in_play.model_copy()
         drafts = [replace(layer, kind="draft", scenario="") for layer in self._unsaved]
         rules._layers = (*self._loaded, *drafts)
-        return _with_every_row(rules)
+        rules = _with_every_row(rules)
+        return rules._under(Layer("tweak", rules._keys(changes.items()), kind="draft")) if changes else rules
 
     def for_fight(self, changes: Mapping[str, Any]) -> Rules:
         """A tweak that is read as a scenario is: if it gives side b, that is the only encounter."""

@@ -76,7 +76,7 @@ class Draft:
     @cached_property
     def rules(self) -> Rules:
         changes = as_changes(self.start, self.edits)
-        rules = self.start.tweak(graft(self.notes, changes, is_later=True)).as_if_saved()
+        rules = self.start.as_if_saved(graft(self.notes, changes, is_later=True))
         for scenario in table_at(changes, "scenarios").keys() & rules.scenarios.keys():
             rules.scenario(scenario)  # so that a mistake in one is not missed, and saved, while another is shown
         return rules
