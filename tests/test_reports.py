@@ -79,7 +79,7 @@ def test_pages_cope_with_stalemates_and_single_fights(notebook, settings, fights
     [
         ("grid", "would take further fights", {"axes": {"str_bonus": [4, 5]}}, r" 0 of 2 .* fighter\.$"),
         ("dossier", "too close to call", {"settings": {"str_bonus": 0}}, "favours DEX fighter"),
-        ("tweak", "the change in rounds is", {"settings": {"str_bonus": 0}}, "wins less often"),
+        ("tweak", "^Fights get shorter", {"settings": {"str_bonus": 0}}, "wins less often"),
         ("survey", "are unfair", {"settings": {"attack.hit": 0, "turn.max_rounds": 2}}, "5 stall"),
         ("worth", "One point of Hard to hit counts most", {"fights": 3}, "No single point"),
         (
@@ -262,7 +262,10 @@ def test_a_survey_agrees_with_the_dossier():
 
 
 def test_a_tweak_opens_with_the_length_of_fights_only_if_that_changes_much():
-    assert re.match(r"Fights get shorter: .* to 16\.\d", Run("tweak", rules="quick-trep", fights=4_000).finding)
+    quick = Run("tweak", rules="quick-trep", fights=20_000)
+    assert re.match(r"Fights get shorter: .* to 16\.\d.* Wins move by under 2\.5", quick.finding)
+    both = Run("tweak", settings={"str_bonus": 5}, fights=2_000)
+    assert re.match(r"The largest change .* Fights get shorter", both.finding)
     slight = Run("tweak", settings={"str_crit": 5}, fights=4_000)
     assert "Fights get shorter" in slight.opening.removeprefix(slight.finding)
 

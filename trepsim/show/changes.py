@@ -8,7 +8,7 @@ from trepsim.estimates.measures import BUILT_IN, own
 from trepsim.questions.changes import wording
 from trepsim.questions.changes.edits import value_text
 from trepsim.questions.changes.fight import Change, is_untouched, main_figure, result_before
-from trepsim.questions.changes.game import MAIN_FIGHT
+from trepsim.questions.changes.game import MAIN_FIGHT, GameChange
 from trepsim.questions.compare import Comparison
 from trepsim.questions.promises import CheckedPromise
 from trepsim.rules.keys import Key
@@ -32,18 +32,21 @@ def describe_changes(comparison: Comparison) -> list[str]:
     else:
         happens = wording.what_happens(game.main, main_figure(game.main), wording.FOR_PAGES) + "."
         details = _of_one_fight(game.main)
-    finding = sentence(happens)
+    finding, *rest = _with_pace(game, sentence(happens))
+    return [finding, _cause(comparison), *rest, *details, *wording.promises_in_brief(game.promises)]
+
+
+def _with_pace(game: GameChange, happens: str) -> list[str]:
+    """The headline, and what is left over. A large change in length is in it, and leads where wins hardly move."""
     pace = describe_pace(game.main)
-    if _is_pace_felt(game.main):
-        finding = f"{pace} {finding}"
-    else:
-        details.append(pace)
-    return [finding, _cause(comparison), *details, *wording.promises_in_brief(game.promises)]
-
-
-def _is_pace_felt(change: Change) -> bool:
-    longer = change.of("mean_rounds")
-    return bool(max(longer.low, -longer.high) > FELT * result_before(change).mean_rounds)
+    longer = game.main.of("mean_rounds")
+    if max(longer.low, -longer.high) <= FELT * result_before(game.main).mean_rounds:
+        return [happens, pace]
+    slight = game.main.result.effort.tolerance / 2
+    most = 100 * max(max(change.win_a_high, -change.win_a_low) for change in game.fights.values())
+    if most < slight and main_figure(game.main) == "win_a":
+        return [f"{pace} Wins move by under {slight:g} percentage points.", happens]
+    return [f"{happens} {pace}"]
 
 
 def _cause(comparison: Comparison) -> str:
