@@ -136,3 +136,13 @@ def test_a_files_own_names_win_over_the_new_words():
     swept = GAME.tweak({"params.difficulty": 0, "fighters.knight.aim": "difficulty"})
     assert list(trepsim.sweep(swept, {"difficulty": [1, 2]}, 10).difficulty) == [1, 2]
     assert trepsim.check(GAME.tweak({"measures.it": "3", "promises.p.that": "it is 2 to 4"}), 100)
+
+
+@pytest.mark.parametrize(
+    ("promise", "is_held"),
+    [("it is a stroll", True), ("it is an Ordeal", False), ("it is a stroll to an ordeal", True)],
+)
+def test_a_band_that_is_a_noun_may_have_its_article(promise, is_held):
+    bands = {"ordeal": "a wins under 20%", "stroll": True}
+    rules = trepsim.load("examples/starter").tweak({"difficulty": bands, "promises.p.that": promise})
+    assert bool(trepsim.check(rules)) == is_held

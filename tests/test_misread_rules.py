@@ -140,6 +140,26 @@ def test_a_number_as_a_rule_book_prints_it(tmp_path, cell, said):
         starter(f'tables.fighters = {json.dumps(str(tmp_path / "foes.csv"))}\nmatchup.b = ["orc"]')
 
 
+@pytest.mark.parametrize(
+    ("key", "value", "meant"),
+    [
+        ("matchup.b", "Snaper", "Snapper"),
+        ("matchup.then", [[{"Snaper": 2}]], "Snapper"),
+        ("fighters.pup.like", "Snaper", "Snapper"),
+        ("measures.left", "sum(Snaper, HP)", "Snapper"),
+        ("fighters.knight.weapon", "hag's clow", "hag's claw"),
+        ("weapons.flurry.routine", ["sword", "hag's clow"], "hag's claw"),
+    ],
+)
+def test_a_row_that_nothing_uses_yet_is_suggested(tmp_path, key, value, meant):
+    (tmp_path / "foes.csv").write_text("name,HP,weapon\nSnapper,5,hag's claw\n")
+    (tmp_path / "arms.csv").write_text("name,damage\nhag's claw,1d6\n")
+    game = tmp_path / "game.toml"
+    game.write_text('extends = "examples/starter"\ntables = { fighters = "foes.csv", weapons = "arms.csv" }')
+    with pytest.raises(trepsim.RuleError, match=f"Did you mean '{meant}'"):
+        trepsim.load(game).tweak({key: value})
+
+
 def test_a_variant_away_from_its_base(tmp_path):
     (tmp_path / "my-tweak.toml").write_text('extends = "my-game.toml"')
     with pytest.raises(trepsim.RuleError, match=r"Move this file into .* data/\.$"):
@@ -162,6 +182,7 @@ def test_a_variant_that_counts_its_own_dice_means_what_it_did():
 def test_a_heal_for_the_fallen_where_nobody_lingers():
     rules = trepsim.load("examples/starter").tweak({"weapons.sword.fallen": True})
     assert "weapons.sword.fallen changes nothing here" in str(trepsim.simulate(rules, 10))
+    assert "Write damage.dead = 0" in rules.cautions[0]
     assert not rules.tweak({"damage.dead": 0}).cautions
 
 

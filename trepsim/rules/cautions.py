@@ -75,7 +75,8 @@ def _no_fallen(game: Game) -> list[str]:
     if game.damage.leaves_fallen:
         return []
     reaching = [name for name, weapon in game.weapons.items() if weapon.fallen]
-    return [f"weapons.{name}.fallen changes nothing here: {DEAD_AT_ONCE}." for name in reaching]
+    fix = "Write damage.dead = 0 to leave them fallen, or give it a formula for when they die"
+    return [f"weapons.{name}.fallen changes nothing here: {DEAD_AT_ONCE}. {fix}." for name in reaching]
 
 
 def _never_rising(game: Game) -> list[str]:

@@ -3,13 +3,14 @@
 So a fight from a great bestiary costs no more than its own fighters do, and a faulty row is no error until it is used.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
 from trepsim import limits
-from trepsim.errors import RuleError
+from trepsim.errors import RuleError, unknown
 from trepsim.rules.document import Document, find, table_at
 from trepsim.rules.keys import Key
 from trepsim.rules.schema import Game
@@ -19,6 +20,7 @@ from trepsim.rules.uses import names_in, used_names
 
 LATER = ("grid", "choices", "promises", "scenarios")  # these use a row only when their settings are tried
 AT_ONCE = 32  # unused rows to check together
+UNKNOWN_NAME = re.compile(r"unknown (?P<kind>(?P<side>side or )?(?P<entry>fighter|weapon)) '(?P<name>.*?)'\.( |$)")
 T = TypeVar("T")
 
 
@@ -44,6 +46,7 @@ class TableRows:
         try:
             return self.validated_with(used, document, validate)
         except RuleError as error:
+            _suggest_any_row(error, document)
             raise in_its_table(error, document, self._still_in(document, self.rows), used) from None
 
     def validated_with(self, rows: Collection[Entry], document: Document, validate: Callable[[Document], T]) -> T:
@@ -97,6 +100,15 @@ class TableRows:
                 key = Key.of(entry.kind, entry.name)
                 problem = f"'{entry.name}' is both this row and {key} in {source_of(key)}, and it is in the fight"
                 raise RuleError(f"{problem}. Rename one of them", entry.row.place(), file=entry.row.file)
+
+
+def _suggest_any_row(error: RuleError, document: Document) -> None:
+    """The check that met an unknown name saw only the rows in use. Any other may be what was meant."""
+    found = UNKNOWN_NAME.search(error.problem)
+    if found:
+        sides = ["a", "b"] if found["side"] else []
+        known = [*sides, *table_at(document, found["entry"] + "s")]
+        error.problem = error.problem[: found.start()] + unknown(found["kind"], found["name"], known)
 
 
 class OnDemand(Mapping[str, T]):
