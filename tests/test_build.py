@@ -120,12 +120,26 @@ def test_this_site_has_its_games_own_studies(monkeypatch, tmp_path):
         ('game = ["gird"]', "Did you mean 'grid'"),
         ('game = "grid"', "expected a list"),
         ("game = [", "not valid TOML"),
+        ('game = [{ listed = "Gold" }]', "expected a list"),
+        ('game = [{ notebook = "rate", lisetd = "Gold" }]', "Did you mean 'listed'"),
+        ('game = [{ notebook = "sandbox", listed = "Gold" }]', "listed"),
+        ('game = [{ notebook = "rate", seed = 2 }]', "sets `seed` itself"),
+        ('game = ["rate", { notebook = "rate", listed = "Gold" }]', "listed twice"),
     ],
 )
 def test_a_faulty_list_of_pages(project, text, message):
     Path("site.toml").write_text(text)
     with pytest.raises(TrepsimError, match=message):
         trepsim.build()
+
+
+@slow
+def test_the_list_of_pages_sets_a_notebooks_own_parameter(project):
+    notebook("mine", "print('«', level, '»')", parameters=PARAMETERS + "\nlevel = 3")
+    for level in (4, 5):
+        Path("site.toml").write_text(f'game = [{{ notebook = "mine", level = {level} }}]')
+        trepsim.build(fights=300)
+        assert said("game-mine") == str(level)
 
 
 def test_the_main_game_is_never_a_tweak_or_a_guess(project):

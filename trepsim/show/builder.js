@@ -35,7 +35,7 @@ function verdict(rating, sides) {
   lines.push(value === undefined ? "That is outside the totals that were tried." : `${rating.figure} ${inWords(rating, value)}.`);
   if (rating.listed) {
     const listed = sides.map((counts) => sumOf(counts, (fighter) => fighter.listed).toLocaleString("en"));
-    lines.push(`In the game's own ${rating.listed}: ${listed.join(" against ")}.`);
+    lines.push(`Total of the listed ${rating.listed}: ${listed.join(" against ")}.`);
   }
   return [...lines, ...new Set(sides.flatMap((counts) => doubts(rating, counts)))];
 }

@@ -15,6 +15,7 @@ from trepsim.search.sides import kinds_on
 from trepsim.show.blocks import Html, download, say, tag
 from trepsim.show.tables import table
 from trepsim.words.keys import label
+from trepsim.words.numbers import counted
 from trepsim.words.sentences import listing
 from trepsim.words.sides import side_name
 
@@ -23,9 +24,9 @@ BESTIARY = 3  # kinds that aren't on side a. With fewer, both sides are bought f
 NAMED = 3  # in a sentence
 
 
-def what_to_rate(rules: Rules) -> dict[str, Any]:
+def what_to_rate(rules: Rules, listed: str = "") -> dict[str, Any]:
     """Keywords for `rate` that suit a game: for its bestiary, or else for its traits, or else for armies."""
-    listed = next((name for name in rules.fields if name.lower() in PRICE_FIELDS), None)
+    listed = listed or next((name for name in rules.fields if name.lower() in PRICE_FIELDS), "")
     asked: dict[str, Any] = {"listed": listed} if listed else {}
     if len(rules.fighters.keys() - kinds_on(rules, "a")) >= BESTIARY:
         return asked
@@ -40,8 +41,8 @@ def describe_rating(rating: Rating) -> list[str]:
     figure = "the chance of winning" if rating.measure == "win_a" else label(rating.rules, rating.measure)
     finding = f"Adding up our costs gives {figure} to within {_miss(rating, rating.miss)}, on average."
     if rating.listed_miss:
-        finding += f" Adding up the game's own {rating.listed} gives it to within {_miss(rating, rating.listed_miss)}."
-    scale = f"Our costs are not in {rating.listed}: they have a scale of their own." if rating.listed else ""
+        finding += f" Adding up the listed {rating.listed} gives it to within {_miss(rating, rating.listed_miss)}."
+    scale = f"Our costs are on another scale than the listed {rating.listed}." if rating.listed else ""
     return [finding, scale, *words.meaning(), *words.pairs()[:1]]
 
 
@@ -60,33 +61,41 @@ def describe_listed(rating: Rating) -> list[str]:
     lines = []
     for verb, is_cheap in (("Raise", True), ("Lower", False)):
         wrong = [one for one in rating.mispriced if (one.listed < one.should_be_low) == is_cheap][:NAMED]
-        changes = [f"{one.name} from {amount(one.listed)} to {_price(one)} {rating.listed}" for one in wrong]
+        changes = [f"of {one.name} from {amount(one.listed)} to {_price(one)}" for one in wrong]
         if changes:
-            lines.append(f"{verb} {listing(changes)}.")
+            lines.append(f"{verb} the listed {rating.listed} {listing(changes)}.")
     return [*lines, "Those are the furthest out."]
 
 
 def describe_growth(rating: Rating) -> list[str]:
-    """Whether the listed prices climb faster or slower than the costs, which no change to one of them would mend."""
+    """Why the listed prices miss: they climb faster or slower than the costs, or else single ones are wrong."""
     from scipy.stats import linregress
 
+    wrong = counted(len(rating.mispriced), "listed price")
+    singly = [f"Our costs show {wrong} to be clearly too high or too low."] if rating.mispriced else []
     rows = [one for one in rating.entries if one.kind == "fighter" and one.cost and one.listed]
     if len({one.cost for one in rows}) < BESTIARY + 1 or len({one.listed for one in rows}) < 2:
-        return []
+        return singly
     line = linregress([math.log(one.cost or 1) for one in rows], [math.log(one.listed or 1) for one in rows])
     if abs(line.slope - 1) < max(2 * line.stderr, 0.1):
-        return [f"On the whole, the listed {rating.listed} rises in step with our cost."]
+        return [*singly, "There is no clear lean towards overrating strong fighters, or weak ones."]
     groups = ["a few strong fighters", "a crowd of weak fighters"]
     overrated, underrated = groups if line.slope > 1 else reversed(groups)
     return [
-        f"Where our cost for a fighter doubles, the game lists {2**line.slope:.1f} times the {rating.listed}.",
-        f"So a total of {rating.listed} overrates {overrated}, and underrates {underrated}.",
+        f"Where our cost for a fighter doubles, its listed {rating.listed} is {2**line.slope:.1f} times as high.",
+        f"So adding up those prices overrates {overrated}, and underrates {underrated}.",
     ]
 
 
 def describe_abuse(rating: Rating) -> list[str]:
-    """The strongest group that the listed prices allow, beside a typical one."""
-    return _words(rating).abuse()
+    """The strongest group that the listed prices allow, beside a typical one; or how to list some."""
+    if rating.listed:
+        return _words(rating).abuse()
+    return [
+        "No prices were found. This page looks for a fighter's number called XP, points, cost or price.",
+        "If yours has another name, such as Gold, give -p listed=Gold to trepsim report.",
+        'Or list the page in site.toml as { notebook = "rate", listed = "Gold" }.',
+    ]
 
 
 def rating_doubts(rating: Rating) -> list[str]:
@@ -105,7 +114,7 @@ def price_list(rating: Rating) -> Html:
     if rating.listed:
         columns[f"Listed {rating.listed}"] = [one.listed for one in entries]
         if not rating.curve.scale.is_armies:
-            columns[f"{rating.listed} that would match"] = [
+            columns[f"Listed {rating.listed} should be"] = [
                 None if one.should_be is None else round(one.should_be) for one in entries
             ]
     rows = rating.table.replace([math.inf, -math.inf], math.nan).round(2)

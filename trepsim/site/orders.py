@@ -125,9 +125,10 @@ def of_project(effort: Mapping[str, Any], axes: Mapping[str, Any]) -> list[Order
         rules = load(source)
         usual = [] if rules.base else [*_suited(OF_A_GAME, rules), SANDBOX]
         always = _suited(OF_EVERY_FILE, rules) if source in files else []
+        own = listed.get(source, {})
         for kind in dict.fromkeys([*listed.get(source, usual), *always]):
             notebook = Path(kind) if kind == SANDBOX else notebooks.find(kind)
-            orders.append(Order(rules, notebook, {**effort, **_slice(kind, axes)}))
+            orders.append(Order(rules, notebook, {**effort, **own.get(kind, {}), **_slice(kind, axes)}))
     return orders
 
 
@@ -170,7 +171,7 @@ def _slice(kind: str, axes: Mapping[str, Any]) -> dict[str, Any]:
     return {"axes": {key: axis(key, values) for key, values in axes.items()}}
 
 
-def _listed_pages(files: list[Path]) -> dict[Path | str, list[str]]:
+def _listed_pages(files: list[Path]) -> dict[Path | str, dict[str, dict[str, Any]]]:
     """The notebooks that site.toml gives to some rule files or built-ins, in place of a game's usual ones."""
     try:
         listed = tomllib.loads(read_text(SITE)) if SITE.exists() else {}
@@ -178,9 +179,36 @@ def _listed_pages(files: list[Path]) -> dict[Path | str, list[str]]:
         raise TrepsimError(f"{SITE}: this is not valid TOML: {error}") from None
     known: dict[str, Path | str] = {name: name for name in built_ins()}
     known |= {file.stem: file for file in files}
-    for name, kinds in listed.items():
-        if not isinstance(kinds, list) or not all(isinstance(kind, str) for kind in kinds):
-            raise TrepsimError(f'{SITE}: {name}: expected a list of notebooks, as in {files[0].stem} = ["grid"]')
+    for name in listed:
         if name not in known:
             raise TrepsimError(f"{SITE}: {unknown('rule file', name, [file.stem for file in files])}")
-    return {known[name]: kinds for name, kinds in listed.items()}
+    return {known[name]: _with_parameters(name, entries) for name, entries in listed.items()}
+
+
+def _with_parameters(name: str, entries: Any) -> dict[str, dict[str, Any]]:
+    """Each notebook of a list in site.toml. An entry is its name, or a table with its `notebook` and parameters."""
+    example = f'{name} = ["grid", {{ notebook = "rate", listed = "Gold" }}]'
+    malformed = TrepsimError(f"{SITE}: {name}: expected a list of notebooks, as in {example}")
+    if not isinstance(entries, list):
+        raise malformed
+    pages: dict[str, dict[str, Any]] = {}
+    for entry in entries:
+        given = dict(entry) if isinstance(entry, dict) else {"notebook": entry}
+        kind = given.pop("notebook", None)
+        if not isinstance(kind, str):
+            raise malformed
+        if pages.setdefault(kind, given) != given:
+            raise TrepsimError(f"{SITE}: {name}: {kind} is listed twice. For a second page, copy its notebook")
+        for parameter in given:
+            _refuse_unless_own(kind, parameter)
+    return pages
+
+
+def _refuse_unless_own(kind: str, parameter: str) -> None:
+    """site.toml may set a notebook's own parameters, but not those that every build sets."""
+    always_set = {"rules", "settings", *EFFORT, *ALSO_SET.get(kind, ())}
+    if parameter in always_set:
+        raise TrepsimError(f"{SITE}: {kind}: the build sets `{parameter}` itself, so leave it out")
+    taken = [] if kind == SANDBOX else notebooks.parameters(notebooks.find(kind), ())
+    if parameter not in taken:
+        raise TrepsimError(f"{SITE}: {kind}: {unknown('parameter', parameter, sorted({*taken} - always_set))}")
