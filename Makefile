@@ -15,13 +15,18 @@ include trepsim/project/template/reports.mk
 	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python --editable '.[dev]'
 	@touch $@
 
-.PHONY: compiled test lint bench
+.PHONY: compiled compiled-for-browsers test lint bench
 
-# Before tests that run side by side each compile the kernel.
+# Before tests that run side by side each compile the kernel, and each process that they start compiles the source.
 compiled: $(INSTALLED)
+	@"$(PYTHON)" -m compileall -q trepsim
 	@$(TREPSIM) fight trep --fights 1 > /dev/null
 
-test: compiled ## Run the tests
+# Likewise for the sandbox's kernel, which the whole suite is sure to need.
+compiled-for-browsers: compiled
+	@"$(PYTHON)" -c "from trepsim.kernel import wasm; wasm.modules()"
+
+test: $(if $(TESTS),compiled,compiled-for-browsers) ## Run the tests
 	"$(PYTHON)" -m pytest -n auto --dist loadgroup $(TESTS)
 
 lint: $(INSTALLED) ## Run ruff on all code, and check the source's imports and types

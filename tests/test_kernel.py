@@ -91,7 +91,8 @@ def test_dice_are_uniform_and_independent():
 
 
 def test_seeds_give_independent_fights():
-    wins = np.array([trepsim.simulate("trep", 2_000, seed=seed).wins_a for seed in range(500)])
+    rules = trepsim.load("trep")
+    wins = np.array([trepsim.simulate(rules, 2_000, seed=seed).wins_a for seed in range(500)])
     spread = ((wins - wins.mean()) ** 2).sum() / (wins.mean() * (1 - wins.mean() / 2_000))
     assert 0.001 < stats.chi2.cdf(spread, len(wins) - 1) < 0.999
 
