@@ -65,7 +65,7 @@ def default(value: object) -> Any:
 
 def _entry(entry: object) -> str | HeadCount:
     if isinstance(entry, dict):
-        return HeadCount({kind: _formula(count) for kind, count in entry.items()})
+        return {kind: _formula(count) for kind, count in entry.items()}
     if not isinstance(entry, str):
         raise RuleError(f"expected a fighter's name, or a head count such as {{ goblin = 4 }}, not {entry!r:.60}")
     return entry

@@ -1,7 +1,6 @@
 """Short ways to say who fights: a fighter that is `like` another, and head counts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from trepsim import limits
@@ -9,6 +8,8 @@ from trepsim.errors import RuleError, unknown
 from trepsim.formulas.dependencies import in_order, mentions, nodes_of
 from trepsim.formulas.parse import Formula
 from trepsim.formulas.tree import Dice, Name, Number
+
+HeadCount = dict[str, Formula]  # such as `{ goblin = "2 * n" }`
 
 
 def with_likenesses(fighters: Mapping[str, Any]) -> dict[str, Any]:
@@ -32,13 +33,6 @@ def with_likenesses(fighters: Mapping[str, Any]) -> dict[str, Any]:
     return {name: whole(name, (name,)) for name in fighters}
 
 
-@dataclass(frozen=True)
-class HeadCount:
-    """Such as `{ goblin = "2 * n" }`."""
-
-    counts: Mapping[str, Formula]
-
-
 class Group(NamedTuple):
     kind: str
     heads: Formula | None  # its head count, if it has one
@@ -50,7 +44,7 @@ def groups_of(side: Sequence[str | HeadCount]) -> tuple[Group, ...]:
         if isinstance(entry, str):
             groups.append(Group(entry, None))
         else:
-            groups += [Group(kind, count) for kind, count in entry.counts.items()]
+            groups += [Group(kind, count) for kind, count in entry.items()]
     return tuple(groups)
 
 
