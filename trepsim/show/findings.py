@@ -14,7 +14,9 @@ from trepsim.show.blocks import Html, download, prose, say, tag
 from trepsim.show.difficulty import describe_bands
 from trepsim.show.names import page_name
 from trepsim.show.tables import table
-from trepsim.show.words import counted, label, listing, setting
+from trepsim.words.keys import label, setting
+from trepsim.words.numbers import counted
+from trepsim.words.sentences import listing
 from trepsim.words.verdicts import fair_band
 
 ORIGINS = ["assumed", "changed", "borrowed", "stated", None]  # the most doubtful first

@@ -9,7 +9,9 @@ from trepsim.estimates.statistics import Z, share
 from trepsim.questions.simulate import Result
 from trepsim.rules.rules import Rules
 from trepsim.rules.schema import Published
-from trepsim.show.words import listing, percent, sides
+from trepsim.words.numbers import percent
+from trepsim.words.sentences import listing
+from trepsim.words.sides import sides
 
 ROUNDING = 0.005  # how far off a figure given as "about" may be
 

@@ -32,16 +32,15 @@ class RuleSets:
         self._settings = [dict(zip(self.axes, values, strict=True)) for values in product(*self.axes.values())]
 
         moved = [key for key, values in self.axes.items() if len(values) > 1] or list(self.axes)
-        self.levers = pd.DataFrame({label(self.game, key): self._values_of(key) for key in moved})
+        self.levers = pd.DataFrame()
+        for key in moved:
+            self.levers[label(self.game, key)] = [setting(self.game, key, own[key]) for own in self._settings]
         params = [key for key in self.axes if key in self.game.params]
         self.levers_in_use = pd.Series([sum(own[key] != 0 for key in params) for own in self._settings])
 
         who = [key for key in self.axes if key.startswith(("matchup", "scenario")) or key in self.game.matchup.counting]
         self._matchups = [self.game.tweak({key: own[key] for key in who}) for own in self._settings]
         self.sides = sides(*self._matchups)
-
-    def _values_of(self, key: str) -> list[Any]:
-        return [setting(self.game, key, own[key]) for own in self._settings]
 
     def rules(self, row: int) -> Rules:
         return self.game.tweak(self._settings[row])

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from trepsim.show.blocks import Html, say, tag
-from trepsim.show.words import estimate, percent
+from trepsim.words.numbers import estimate, percent
 
 MOST_ROWS = 10_000  # the rest are in the raw results
 LONGEST_LINE = 32  # characters, past which a cell wraps

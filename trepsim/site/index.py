@@ -34,13 +34,13 @@ class Listing:
     is_extra: bool  # the dossier of one rule set among many
     description: str = ""  # of its game
     takes: dict[str, Any] = field(default_factory=dict)  # the settings that a link may give a sandbox
-    dossiers: list["Listing"] = field(default_factory=list)
 
 
 def front_page(files: Sequence[Path]) -> dict[str, bytes]:
     """The front page of some pages, and the script that links them. A page copied without it shows no links."""
     pages = [listing for listing in map(_listing, sorted(files)) if listing]
-    games = _by_game(_with_dossiers_under_them(pages))
+    linked = {file for page in pages for file in page.links}  # a reader comes to these from their own page
+    games = _by_game([page for page in pages if not (page.is_extra and page.file in linked)])
     site = {
         "menu": TEMPLATES.get_template("menu.html").render(games=games),
         "pages": {page.file: page.takes for page in pages},
@@ -65,15 +65,6 @@ def _picture(page: str) -> Markup:
     for part in picture.select("figcaption, .said, .shared, caption, th, td a, .key:has(a), tr:has([scope=col])"):
         part.extract()
     return Markup(picture)
-
-
-def _with_dossiers_under_them(pages: Sequence[Listing]) -> list[Listing]:
-    """The pages to list by themselves. A dossier that was made for one of them goes under it."""
-    extras = {page.file: page for page in pages if page.is_extra}
-    main = [page for page in pages if not page.is_extra]
-    for page in main:
-        page.dossiers = [extras.pop(file) for file in page.links if file in extras]
-    return [*main, *extras.values()]
 
 
 def _by_game(pages: Sequence[Listing]) -> list[tuple[str, list[Listing]]]:

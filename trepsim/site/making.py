@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tqdm import tqdm
 
@@ -14,11 +14,6 @@ from trepsim.site.contents import digest_of, from_project
 from trepsim.site.folder import Folder, Record
 from trepsim.site.jupyter import WARM, JupyterPool, Run
 from trepsim.site.orders import EFFORT, SANDBOX, Failure, Order
-
-
-class Job(NamedTuple):
-    order: Order
-    record: Record
 
 
 def make(
@@ -32,7 +27,7 @@ def make(
 
     `due` picks, from the dossiers that a page links to, those that have yet to be made.
     """
-    running: dict[Future[Run], Job] = {}
+    running: dict[Future[Run], tuple[Order, Record]] = {}
     failures = []
     taken = _Parameters()
 
@@ -40,16 +35,16 @@ def make(
         pool.start(len(running) + 1)
         record = _record(order, is_requested)
         run = pool.submit(order.notebook, _notebook(order), taken.given_to(order))
-        running[run] = Job(order, record)
+        running[run] = order, record
 
     def finish(run: Future[Run]) -> None:
-        job = running.pop(run)
+        order, record = running.pop(run)
         try:
-            _write(folder, job, run.result())
+            _write(folder, order, record, run.result())
         except TrepsimError as error:
-            failures.append(Failure(job.order, str(error)))
+            failures.append(Failure(order, str(error)))
             return
-        for linked in due(map(job.order.dossier, job.record.links)):
+        for linked in due(map(order.dossier, record.links)):
             begin(linked)
 
     with JupyterPool(at_once) as pool:
@@ -60,7 +55,7 @@ def make(
             begin(order)
         with tqdm(total=len(running), unit=" pages", leave=False, disable=None) as bar:
             while running:
-                bar.set_postfix_str(", ".join(job.order.name for run, job in running.items() if run.running()))
+                bar.set_postfix_str(", ".join(order.name for run, (order, _) in running.items() if run.running()))
                 for run in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     finish(run)
                     bar.total = bar.n + 1 + len(running)
@@ -117,18 +112,17 @@ def _record(order: Order, is_requested: bool) -> Record:
     return Record(order.name, order.recipe, inputs, is_requested=is_requested)
 
 
-def _write(folder: Folder, job: Job, run: Run) -> None:
+def _write(folder: Folder, order: Order, record: Record, run: Run) -> None:
     from trepsim.site.page import Page
 
-    order = job.order
-    job.record.inputs = run.inputs | job.record.inputs
+    record.inputs = run.inputs | record.inputs
     if order.kind == SANDBOX:
         html = notebooks.printed(run.notebook.cells[-1])
         downloads = {}
     else:
         is_extra = bool(order.changes) and order.kind == "dossier"
         page = Page(run.notebook, order.kind, is_extra, order.name)
-        job.record.links = page.dossiers()
+        record.links = page.dossiers()
         html = page.html()
         downloads = page.downloads()
-    folder.write(job.record, {f"{order.name}.html": html.encode(), **downloads})
+    folder.write(record, {f"{order.name}.html": html.encode(), **downloads})
