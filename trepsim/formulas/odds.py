@@ -42,6 +42,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "clamp": lambda value, low, high: max(low, min(value, high)),
 }
 TERM_WORK = 8  # what it costs to visit one term, in pairs of outcomes
+REWRITING_WORK = 3  # and to put a value in one argument
 
 Ways = dict[Any, int]  # each outcome, and the number of equally likely ways in which it comes about
 Known = dict[str, Any]  # what is left of each formula's tree, by name; or its dice, for a roll that is looked into
@@ -97,7 +98,7 @@ class _Solver:
             return value if node.name == name and not node.owner else node
         if type(node) not in (Call, Dice):
             return node
-        self.work += len(node.arguments)
+        self.work += REWRITING_WORK * len(node.arguments)
         arguments = tuple([self.given(name, value, argument) for argument in node.arguments])
         return _simplified(node, arguments) if type(node) is Call else replace(node, arguments=arguments)
 
