@@ -17,7 +17,7 @@ from trepsim.compiler.ir.graph import TooLarge
 from trepsim.compiler.program import LARGEST, Watch
 from trepsim.engine.cells import Cell
 from trepsim.engine.plan import plan
-from trepsim.kernel import NO_RECORDS, Column, Fault, Fights, Outputs, Runner
+from trepsim.kernel import NO_RECORDS, Column, Fault, Fights, Outputs, Runner, background, runner
 
 
 def generate(runners):
@@ -104,3 +104,18 @@ def test_ctrl_c_stops_the_threads():
     with pytest.raises(KeyboardInterrupt):
         trepsim.simulate(rules, 1e9, workers=2)
     assert trepsim.simulate("trep", 100_000, workers=2).fights == 100_000  # which needs those same threads
+
+
+def test_jobs_for_a_busy_generator_do_not_pile_up(monkeypatch):
+    game = trepsim.load("examples/starter")
+    trepsim.simulate(game, 100)  # which needs that thread to load the kernel
+    background.in_background(lambda: None).result()  # so that earlier jobs are over
+    monkeypatch.setattr(runner, "seconds_to_generate", lambda listing: 0)
+    is_done = threading.Event()
+    background.in_background(is_done.wait)
+    try:
+        for number in range(2 * runner.MOST_JOBS):
+            trepsim.simulate(game.tweak({f"measures.piled_{number}": "a_won"}), 100, workers=1)
+        assert 1 < background.jobs_in_hand() <= runner.MOST_JOBS
+    finally:
+        is_done.set()

@@ -55,6 +55,7 @@ def test_twenty_a_side():
 
 @examples(1 / 15)
 @given(games(most_a_side=2))
+@pytest.mark.filterwarnings("ignore::UserWarning")  # the cautions on a generated game
 def test_a_swept_param_gives_the_fights_of_a_fixed_one(rules):
     for row in trepsim.sweep(rules, {"power": [0, 1, 3]}, 300).itertuples():
         alone = trepsim.simulate(rules.tweak(power=row.power), 300)
