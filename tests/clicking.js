@@ -45,7 +45,7 @@ async ({ mostAlike, patience }) => {
   async function departure(control) {
     let leaving;
     navigation.onnavigate = event => {
-      if (event.navigationType === "replace" && event.destination.sameDocument && !event.sourceElement) return;
+      if (event.navigationType === "replace" && event.destination.sameDocument) return; // the page notes its state
       event.preventDefault();
       leaving = { url: event.destination.url, name: event.downloadRequest };
     };
