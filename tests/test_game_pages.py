@@ -34,7 +34,9 @@ def run(notebook, fights=4_000, **given):
         (
             "poison",
             [
-                "^Yes, for poisons that do 1 .* stacking is milder",
+                "^Stacking clearly changes who wins for poisons that do 1 .* and not for the others",
+                "stacking is milder",
+                "one dose at a time” comes nearest",
                 r"shrinking the doses raises .* second hit by itself lowers",
             ],
             {"weapons.light.hit": 0},
@@ -66,9 +68,13 @@ def run(notebook, fights=4_000, **given):
         ),
         (
             "questions",
-            ["“Evasion” does so most", "pays in none of 27", "the guards' evading raises .* attacks, it lowers"],
+            ["“Evasion” does so most", "27 trials, none showed", "the guards' evading raises .* attacks, it lowers"],
             FREE_EVASION,
-            ["“Health adds damage” does so most", r"pays in [1-9]\d? of 27", "When it gives 1, always evading pays"],
+            [
+                "“Health adds damage” does so most",
+                r"27 trials, [1-9]\d? showed",
+                "When it gives 1, always evading pays",
+            ],
         ),
         (
             "good-play",
@@ -110,6 +116,15 @@ def test_two_fights_prove_nothing(notebook, said):
     assert_is_clean(page)
 
 
+def test_the_armoury_says_what_each_item_does_and_its_advice_follows_the_rules():
+    page = usual("armoury")
+    assert "DEX weapon, plus 3 poison damage" in page.text
+    assert "Hard to hit −1" in page.text
+    assert "Thick hide from +2 to +1" in page.opening
+    useless_armour = run("armoury", settings={"damage.types.normal.taken": "amount - target.armour // 9"})
+    assert "Thick hide from +2 to +1" not in useless_armour.opening
+
+
 def test_the_best_builds_fight_on_fresh_dice_and_the_headline_has_its_rows():
     page = usual("good-play")
     heat, final, guards, against = (page.names[name] for name in ("heat", "final", "guards", "against"))
@@ -141,7 +156,7 @@ def test_the_manual_has_the_figures_of_treps_pages():
 
 def test_the_manual_has_the_figures_of_the_monitors_pages():
     (trials,) = figures_in_the_manual("monitors", "questions")
-    assert f"pays in none of {trials} trials" in usual("questions").opening
+    assert f"Of {trials} trials, none showed" in usual("questions").opening
     count, health, finesse = figures_in_the_manual("monitors", "good-play")
     assert count == f"{len(monitors.builds()):,}"
     assert f"it is Health {health} and Finesse {finesse}." in usual("good-play").finding

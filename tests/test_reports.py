@@ -142,7 +142,7 @@ def test_a_grid_of_a_game_with_bands_speaks_in_them():
 def test_levels_name_a_cause_and_a_lever():
     growing = STARTER.tweak({"params.level": 1, "fighters.knight.HP": "13 + level"})
     run = Run("levels", rules=growing, fights=4_000)
-    assert re.search(r"At level 10, one more point of .* would take the wins for knight from 8\d% to", run.opening)
+    assert re.search(r"At level 10, changing .* would take the wins for knight from 8\d% to", run.opening)
     flat = Run("levels", rules=STARTER.tweak({"params.level": 1}), fights=4_000)
     assert "No number clearly counts for more" in flat.opening
     assert "What you could change" not in flat.opening

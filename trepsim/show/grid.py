@@ -75,7 +75,7 @@ def describe_simplest(rule_sets: RuleSets, simplest: pd.DataFrame, as_written: R
     used = [f"{label(game, key)} at {rules.params[key]}" for key in params if rules.params[key]]
     in_use = sum(game.params[key] != 0 for key in params)
     return [
-        f"The simplest rule set that was {wanted} in the grid needs {listing(used) if used else 'no lever at all'}.",
+        f"One of the simplest rule sets that were {wanted} needs {listing(used) if used else 'no lever at all'}.",
         f"With new dice it is {verdicts(game, simplest)[0]}.",
         f"Under {own_name(game)}, {in_use} of the levers {'is' if in_use == 1 else 'are'} in use.",
     ]

@@ -88,8 +88,9 @@ def _cure(early: Worth, late: Worth, prices: pd.DataFrame, level: str) -> str:
 def _point_of(worth: Worth, price: pd.Series, name: str) -> str:
     if price.kind == "trait":
         return name
-    whose = "" if price.kind == "lever" else f" for {side_name(worth.before.rules, worth.side)}"
-    return f"one more point of {name}{whose}"
+    if price.kind == "lever":  # which may be a switch, so its label says from what to what
+        return f"changing {name}"
+    return f"one more point of {name} for {side_name(worth.before.rules, worth.side)}"
 
 
 def _at(worth: Worth, level: str) -> str:

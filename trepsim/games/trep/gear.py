@@ -44,6 +44,17 @@ def gear_as_traits(gear: str | Path, rules: Rules) -> tuple[dict[str, Any], dict
     return weapons, traits
 
 
+def describe_weapons(gear: str | Path, rules: Rules) -> dict[str, str]:
+    """Each weapon in a few words, such as "DEX weapon, plus 3 poison damage"."""
+    items = _items(gear)
+    described = {}
+    for name in _weapons(items, rules):
+        row = items[name]
+        extras = [f"plus {amount} {kind} damage" for kind, amount in _typed_damage(row, "damage", rules).items()]
+        described[name] = ", ".join([f"{row.choice('stat', STYLES)} weapon", *extras])
+    return described
+
+
 def _items(gear: str | Path) -> dict[str, Row]:
     columns = ["stat", "skill", "damage", "armour", "resistance"]
     return {row["name"]: row for row in read_sheet(gear, columns, needed=["stat"])}

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from trepsim.games.trep.gear import TABLES, gear_as_traits
+from trepsim.games.trep.gear import TABLES, describe_weapons, gear_as_traits
 from trepsim.games.trep.traits import FIELDS, read_traits
 from trepsim.rules.rules import Rules, Source, load
+from trepsim.words.numbers import signed
+from trepsim.words.sentences import listing
 
 RECRUIT = "recruit"
 SCORE = "2d6 + 1"
@@ -17,7 +19,7 @@ MODIFIER = 3  # the points of a stat that make one trait point
 
 class Armoury(NamedTuple):
     rules: Rules  # with a `recruit`, and a trait for each item
-    items: pd.DataFrame  # by trait: its `label`, its `kind`, and the `points` that the table of traits lists
+    items: pd.DataFrame  # by trait: its `label`, its `kind`, what it `does`, and its listed `points`
 
 
 def armoury(
@@ -42,4 +44,13 @@ def armoury(
     items = pd.DataFrame(rows, index=["has_" + re.sub(r"\W+", "_", row["label"]) for row in rows])
     recruit = {"weapon": list(rules.fighters["dex"].weapon), **dict.fromkeys(rules.stats, SCORE)}
     changes = {"weapons": weapons, "traits": items["keys"].to_dict(), f"fighters.{RECRUIT}": recruit}
+    attacks = describe_weapons(gear, rules)
+    items["does"] = [_describe(keys, attacks, rules) for keys in items["keys"]]
     return Armoury(rules.tweak(changes | {"turn.target": "random"}), items.drop(columns="keys"))
+
+
+def _describe(keys: dict[str, Any], attacks: dict[str, str], rules: Rules) -> str:
+    parts = [attacks[keys["weapon"]]] if "weapon" in keys else []
+    for field, more in keys.get("adds", {}).items():
+        parts.append(f"{rules.label('fields', field)} {signed(more, 0)}")
+    return listing(parts)
