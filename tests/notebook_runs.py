@@ -85,7 +85,7 @@ def usual(name):
     if name == "rate":  # whose own bestiary takes many seconds
         return Run(name, rules=ROOT / "tests" / "cases" / "small-bestiary.toml", fights=40_000)
     with few_builds():
-        return Run(name, fights=500 if name in ("grid", "readings") else 4_000)
+        return Run(name, fights={"grid": 500, "readings": 500, "poison": 100_000}.get(name, 4_000))
 
 
 def assert_is_clean(run):

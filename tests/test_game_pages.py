@@ -34,13 +34,13 @@ def run(notebook, fights=4_000, **given):
         (
             "poison",
             [
-                "^Stacking clearly changes who wins for poisons that do 1 .* and not for the others",
+                "^For poisons that do 2 damage a dose, it changes",
                 "stacking is milder",
-                "one dose at a time” comes nearest",
+                "comes nearest to it is “No stacking: one dose at a time”",
                 r"shrinking the doses raises .* second hit by itself lowers",
             ],
             {"weapons.light.hit": 0},
-            ["^No, .* much like plain damage", "shrinking the doses makes no clear difference"],
+            ["^No: .* much like plain damage", "shrinking the doses makes no clear difference"],
         ),
         (
             "defence",

@@ -148,6 +148,13 @@ def test_levels_name_a_cause_and_a_lever():
     assert "What you could change" not in flat.opening
 
 
+def test_levels_never_offer_a_point_of_a_switch_that_is_already_on():
+    training = {"params.level": 1, "params.trains": 1, "grid.trains": [0, 1]}
+    growing = STARTER.tweak(training | {"fighters.knight.HP": "14 + trains * (level - 1)"})
+    run = Run("levels", rules=growing, fights=4_000)
+    assert re.search(r"turning off [Tt]rains would take the wins for knight from 8\d% to 5\d%", run.opening)
+
+
 def test_a_dossier_opens_with_the_room_that_does_the_harm():
     day = STARTER.tweak(
         {"fighters.rat": {"weapon": "rapier", "HP": 1}, "matchup": {"b": ["rat"], "then": [["duellist"]]}}

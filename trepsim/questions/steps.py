@@ -27,7 +27,7 @@ def step_of(rules: Rules, name: str, side: str) -> Step:
         return _trait_step(rules, name, side)
     if name not in kinds:
         raise TrepsimError(unknown("stat, field, param or trait", name, kinds))
-    if _is_switched_on(rules, name):
+    if is_switched_on(rules, name):
         return Step("param", "0 → 1", rules.tweak({name: 0}), is_loss=True)
     if name in rules.params:
         start = rules.params[name]
@@ -52,7 +52,7 @@ def _is_counter(rules: Rules, name: str) -> bool:
     return any(key.endswith(settings) for key, _ in rules.every_formula)
 
 
-def _is_switched_on(rules: Rules, name: str) -> bool:
+def is_switched_on(rules: Rules, name: str) -> bool:
     return rules.params.get(name) == 1 and tuple(rules.grid.get(name, ())) in ((0, 1), (1, 0))
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from trepsim.questions.steps import is_switched_on
 from trepsim.questions.worth import Worth
 from trepsim.rules.rules import Rules
 from trepsim.show.prices import price_table
@@ -59,9 +60,14 @@ def describe_drift(early: Worth, late: Worth, level: str = "level") -> list[str]
         return ["No number clearly counts for more at one end than at the other.", _cure(early, late, prices, level)]
     first, last = (worth.table.set_index("name").loc[prices.index[0]] for worth in (early, late))
     wins = f"the wins for {side_name(late.before.rules, 'a')}"
+    name = top.label
+    point = _point_of(late, top, "it")
+    if is_switched_on(late.before.rules, prices.index[0]):
+        name = label(late.before.rules, prices.index[0])
+        point = "having it on and not off"
     cause = (
-        f"The number whose effect changes most with level is “{top.label}”."
-        f" At {_at(early, level)}, {_point_of(late, top, 'it')} {moves(first, wins)}."
+        f"The number whose effect changes most with level is “{name}”."
+        f" At {_at(early, level)}, {point} {moves(first, wins)}."
         f" At {_at(late, level)}, the same {moves(last, 'them')}."
     )
     return [cause, _cure(early, late, prices, level)]
@@ -74,21 +80,28 @@ def _cure(early: Worth, late: Worth, prices: pd.DataFrame, level: str) -> str:
     if abs(now - goal) <= late.before.effort.tolerance / 2:
         return ""
     a = side_name(late.before.rules, "a")
-    can_add = prices[prices.kind != "trait"]
-    best = can_add.iloc[int((now + can_add.change_late - goal).abs().argmin())]
-    after = now + best.change_late
+    numbers = prices[prices.kind != "trait"]
+    # A switch that is on is priced for the point that it has, so the only change left is to turn it off.
+    signs = [-1 if is_switched_on(late.before.rules, name) else 1 for name in numbers.index]
+    outcomes = now + numbers.change_late * signs
+    best = numbers.iloc[int((outcomes - goal).abs().argmin())]
+    name = str(best.name)
+    after = outcomes[name]
     if abs(after - goal) >= abs(now - goal):
         return f"No single added point at {_at(late, level)} brings {a} back towards {goal:.0f}%."
+    change = _point_of(late, best, best.label)
+    if is_switched_on(late.before.rules, name):
+        change = f"turning off {label(late.before.rules, name)}"
     return (
-        f"At {_at(late, level)}, {_point_of(late, best, best.label)} would take the wins for {a} from {now:.0f}% to"
-        f" {after:.0f}%. No other added point comes nearer to the {goal:.0f}% of {_at(early, level)}."
+        f"At {_at(late, level)}, {change} would take the wins for {a} from {now:.0f}% to {after:.0f}%."
+        f" No other change of one point comes nearer to the {goal:.0f}% of {_at(early, level)}."
     )
 
 
 def _point_of(worth: Worth, price: pd.Series, name: str) -> str:
     if price.kind == "trait":
         return name
-    if price.kind == "lever":  # which may be a switch, so its label says from what to what
+    if price.kind == "lever":  # its label says from what to what
         return f"changing {name}"
     return f"one more point of {name} for {side_name(worth.before.rules, worth.side)}"
 

@@ -82,7 +82,7 @@ def describe_options(found: Tactics) -> list[str]:
         top = int(table.worth.argmax())
         unit = " percentage points" if stake(found.scripted).is_share else ""
         unit += " of wins" if found.measure == "win_a" else ""
-        cost = f"forbidding it costs that side {table.worth[top]:.1f}{unit}"
+        cost = f"forbidding it, with nothing new in its place, costs that side {table.worth[top]:.1f}{unit}"
         sentences.append(f"The weapon or reaction that matters most is {names[top]}: {cost}.")
     spare = names[table.verdict.isin(["idle", "harmful"])]
     if len(spare):
