@@ -34,7 +34,7 @@ def run(notebook, fights=4_000, **given):
         (
             "poison",
             [
-                "^For poisons that do 2 damage a dose, it changes",
+                "^Mostly not: for 4 of 5 .* near enough at potency 2",
                 "stacking is milder",
                 "comes nearest to it is “No stacking: one dose at a time”",
                 r"shrinking the doses raises .* second hit by itself lowers",
