@@ -35,6 +35,7 @@ def run(notebook, fights=4_000, **given):
             "poison",
             [
                 "^Mostly not: for 4 of 5 .* near enough at potency 2",
+                "Plain damage comes that near to stacking at potency 3, 4 and 5",
                 "stacking is milder",
                 "comes nearest to it is “No stacking: one dose at a time”",
                 r"shrinking the doses raises .* second hit by itself lowers",
@@ -68,7 +69,11 @@ def run(notebook, fights=4_000, **given):
         ),
         (
             "questions",
-            ["“Evasion” does so most", "27 trials, none showed", "the guards' evading raises .* attacks, it lowers"],
+            [
+                "“Evasion” does so most. It hurts the guards",
+                "27 trials, none showed",
+                "the guards' evading raises .* attacks, it lowers",
+            ],
             FREE_EVASION,
             [
                 "“Health adds damage” does so most",

@@ -1,4 +1,4 @@
-"""Python's side of the workbench: its controls, its files and making a fight fair."""
+"""Python's side of the workbench: its controls, its files and its searches."""
 
 import os
 import shutil
