@@ -28,6 +28,7 @@ SMALLEST_JOB = 20_000  # fights of a duel. Fewer aren't worth another thread
 LARGEST_JOB = 1_000_000
 FEWEST_FIGHTS = 2_048  # in a job, however large they are, or too many lanes would stand idle
 MANY_FIGHTERS = 400  # in all the programs that are asked for at once. So many take about a second to compile
+JOBS_EACH = 4  # for each of several workers
 MOST_CELLS = 256  # in a job
 
 
@@ -52,7 +53,7 @@ class Workers:
     def job_size(self, rules: Rules, fights: int) -> int:
         """Of so many fights in all: enough to be worth handing out, and few enough to keep all workers busy."""
         duels = (_fighters_in(rules) / 2) ** 2  # that take as long as one of these fights, roughly
-        jobs = 4 * self.count - 3
+        jobs = JOBS_EACH * self.count if self.count > 1 else 1  # as many for each, so that all end together
         size = max(math.ceil(fights / jobs), SMALLEST_JOB / duels)
         size = min(size, LARGEST_JOB / duels)
         return max(FEWEST_FIGHTS, int(size))

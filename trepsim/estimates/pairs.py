@@ -180,8 +180,20 @@ def _tally(halt: Halt, shared_out: Sequence[Parts], seed: int, fights: range) ->
     for cell, part in chain(*shared_out):
         ahead[cell.rules] += max(0, part.stop - fights.stop)
     first = _fight(halt, shared_out[0], seed, fights, ahead)
-    later = (_beside(first, _fight(halt, own, seed, fights, ahead)) for own in shared_out[1:])
-    return [_beside(first, first), *later]
+    tallies = {0: _beside(first, first)}
+    for place in _in_running_order(shared_out):
+        tallies[place] = _beside(first, _fight(halt, shared_out[place], seed, fights, ahead))
+    return [tallies[place] for place in range(len(shared_out))]
+
+
+def _in_running_order(shared_out: Sequence[Parts]) -> list[int]:
+    """The places of all but the first. Those that share its program go last, while its code is being generated."""
+    first_rules = {cell.rules for cell, _ in shared_out[0]}
+
+    def shares_program(place: int) -> bool:
+        return any(cell.rules in first_rules for cell, _ in shared_out[place])
+
+    return sorted(range(1, len(shared_out)), key=shares_program)
 
 
 def _fight(halt: Halt, shared_out: Parts, seed: int, fights: range, ahead: Counter[Rules]) -> _Fights:
