@@ -76,3 +76,11 @@ def test_the_page_can_lead_with_a_trait(tmp_path):
 def test_a_field_that_only_a_reaction_fills_is_not_priced():
     marking = GAME.tweak({"fields.marked": 0, "effects.mark": {"on": "attacked", "set": {"attacker.marked": 1}}})
     assert {price.name for price in trepsim.worth(marking, fights=100).prices} == {"HP", "aim", "keen", "tough"}
+
+
+def test_a_param_that_nothing_mentions_is_priced_only_if_it_is_named():
+    dragon = trepsim.load("examples/srd-dragon")  # it inherits `trolls`, and has `zombies` in a head count
+    priced = {price.name for price in trepsim.worth(dragon, fights=100).prices}
+    assert priced & dragon.params.keys() == {"zombies", "legendary_actions", "heal_below", "blast_from"}
+    (trolls,) = trepsim.worth(dragon, ["trolls"], fights=100).prices
+    assert trolls.win_a == 0

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from trepsim.errors import TrepsimError, unknown
 from trepsim.rules.keys import Key
+from trepsim.rules.names import mentioned
 from trepsim.rules.rules import Rules
 from trepsim.search.sides import OTHER, kinds_on, with_fighters_apart
 
@@ -17,8 +18,9 @@ class Step:
 
 
 def usual_names(rules: Rules) -> list[str]:
-    """All that can be priced, but for the counters that effects keep."""
-    return [name for name in _kinds(rules) if not _is_counter(rules, name)]
+    """All that can be priced, but for the counters that effects keep and the params that nothing mentions."""
+    idle = rules.params.keys() - mentioned(rules.in_play)  # as a variant may inherit from its base
+    return [name for name in _kinds(rules) if name not in idle and not _is_counter(rules, name)]
 
 
 def step_of(rules: Rules, name: str, side: str) -> Step:

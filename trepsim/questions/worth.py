@@ -35,7 +35,7 @@ def worth(
     measure: str | None = None,
     **options: Unpack[Options],
 ) -> Worth:
-    """Price traits, or one more point of stats, fields or params; by default, all but the counters that effects keep.
+    """Price traits, or one more point of stats, fields or params; by default, all but counters and unused params.
 
     They are ranked by `measure`: by default `win_a`, or with `turn.rounds` the file's first measure.
     A switch that is on, with 0 and 1 for its `[grid]` values, is priced for the point that turned it on.
