@@ -1,6 +1,6 @@
 """The fight as the manual tells it: one at a time, point by point, with nothing clever.
 
-It borrows nothing that decides a fight from the product, so that it can catch the product's faults.
+It takes only the loaded rules from the product, so it can catch faults in fighting, but not in `like` or head counts.
 """
 
 from collections import Counter
